@@ -1,0 +1,98 @@
+package espo
+
+import (
+	"time"
+
+	"nesso/engine/report"
+)
+
+// Schema is what Espo tells its API user about itself: enough to foresee what a write will do.
+type Schema struct {
+	Session
+	// Entities holds those that the API user can see, by name.
+	Entities map[string]*Entity
+}
+
+// Session is the answer of App/user.
+type Session struct {
+	UserID   string
+	UserName string
+	Settings Settings
+	// CanAssign is true with the three rights that teams and assignees need.
+	CanAssign bool
+	// CanImport is true with the right to use the Import API.
+	CanImport bool
+}
+
+// Settings are the ones that change how values are read or stored.
+type Settings struct {
+	Version            string
+	Zone               *time.Location
+	DefaultCurrency    string
+	Currencies         []string
+	PhoneInternational bool
+	PhoneExtensions    bool
+}
+
+// Entity is a kind of record, with the API user's rights on it.
+type Entity struct {
+	Name   string
+	Labels map[report.Language]string
+	// Custom is true for an entity that an administrator created.
+	Custom bool
+	// Object is true for business records, as opposed to Espo's own machinery.
+	Object bool
+	// Versioned is true where Espo honours X-Version-Number.
+	Versioned   bool
+	StatusField string
+	// CanRead and CanEdit are true only at level "all": with less, a record out of sight would get a twin.
+	CanCreate, CanRead, CanEdit bool
+	Fields                      map[string]*Field
+}
+
+// Field is one field's metadata.
+type Field struct {
+	Name   string
+	Type   string
+	Labels map[report.Language]string
+	// Options has optionsReference and optionsPath resolved.
+	Options []string
+	// OptionLabels maps a language, then an option, to its label.
+	OptionLabels map[report.Language]map[string]string
+	// CustomOptions is true where values outside Options are taken.
+	CustomOptions bool
+	// Pattern is a PCRE that the whole value must match, with $names resolved.
+	Pattern   string
+	MaxLength int
+	MaxCount  int
+	// Min and Max are decimal numbers, or empty.
+	Min, Max string
+	// Decimal is true for a currency that is stored exactly and travels as a string.
+	Decimal bool
+	// Target is the entity that a link points to.
+	Target     string
+	Required   bool
+	HasDefault bool
+	// ReadOnly covers the metadata's readOnly; NoRead and NoEdit, the role's field rights.
+	ReadOnly, ReadOnlyAfterCreate, NoRead, NoEdit bool
+	NotStorable, Utility, Disabled                bool
+	ImportDisabled                                bool
+}
+
+// The fields that prepare adds, without the prefix that Entity.Own gives them.
+const (
+	KeyField        = "externalKey"
+	BadgeField      = "nessoOrigin"
+	VATField        = "vatNumber"
+	FiscalCodeField = "fiscalCode"
+	StatusField     = "status"
+)
+
+// Own gives the name under which Espo keeps a field that was added to this entity: it prefixes either
+// the entity or its added fields, never both.
+func (e *Entity) Own(field string) string {
+	if e.Custom {
+		return field
+	}
+	return "c" + string(field[0]-'a'+'A') + field[1:]
+}

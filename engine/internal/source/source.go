@@ -1,0 +1,149 @@
+// Package source says what the engine needs from anything that yields rows. Each kind is a package below it.
+package source
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"nesso/engine/report"
+)
+
+// Source is one connection, seen from an inbound integration.
+type Source interface {
+	// Fetch takes what is waiting and changes nothing. A place that cannot be reached is an error, never
+	// an empty delivery. Errors are report.Messages and hold no secret.
+	Fetch(ctx context.Context, req Request) (Delivery, error)
+	// Sample shows the columns and up to rows first rows, with no mapping to go by.
+	Sample(ctx context.Context, rows int) (report.Sample, error)
+}
+
+// Watchable is a source whose input waits as files.
+type Watchable interface {
+	// Waiting lists the matching files, settled or not, oldest first, without reading them.
+	Waiting(ctx context.Context) ([]File, error)
+}
+
+// File is a waiting file as its folder lists it.
+type File struct {
+	Name    string
+	Size    int64
+	ModTime time.Time
+}
+
+// Request says how to fetch.
+type Request struct {
+	// Columns are the columns that the integration reads, as it spells them, each once.
+	Columns []string
+	// Scratch is a private folder for copies. The engine removes it after the run.
+	Scratch string
+	// Cursor is the Cursor of the last delivery that was run to its end.
+	Cursor string
+	// NotBefore sets aside older files as superseded.
+	NotBefore time.Time
+	// Sleep waits for a file that has not settled. When nil, files are taken as they are.
+	Sleep func(context.Context, time.Duration) error
+	// Now is the engine's clock.
+	Now func() time.Time
+}
+
+// Delivery is what one run reads.
+type Delivery struct {
+	// Parts come oldest first. None means that nothing is waiting.
+	Parts []Part
+	// Superseded names the files older than Request.NotBefore.
+	Superseded []string
+	// Unsettled names the files that were left because they are still growing.
+	Unsettled []string
+}
+
+// Part is one file, one result of a SELECT or one webhook body.
+type Part interface {
+	Info() Info
+	// Rows is ranged over once. It skips blank rows, and may reuse a Row's slices for the next.
+	// An error is the last thing yielded: a Fault rejects this part whole, any other fails the run.
+	Rows(ctx context.Context) iter.Seq2[Row, error]
+}
+
+// Info describes a part. Header, Partial and Cursor are final only once Rows has ended.
+type Info struct {
+	// Name is the file's name, or the connection's id.
+	Name    string
+	ModTime time.Time
+	// Digest changes when the content does. It is empty where that cannot be known without reading.
+	Digest string
+	// Header names the cells of Row.All. It is set by the time the first row is yielded.
+	Header []string
+	// Partial is true when absence means nothing: a cursor read, a webhook, a corrected reject export.
+	Partial bool
+	// Cursor is where the next read starts if this one is run to its end.
+	Cursor string
+}
+
+// Finisher is a part that leaves its place when a run is done with it.
+type Finisher interface {
+	// Unchanged says whether the original is still what was read.
+	Unchanged(ctx context.Context) (bool, error)
+	// Finish moves the original to elaborati, never over another file, if it is unchanged.
+	Finish(ctx context.Context) (moved bool, err error)
+}
+
+// BackWriter is a part that can take Espo's values back.
+type BackWriter interface {
+	// WriteBack changes the given cells and nothing else, all or none, before Finish and at most once.
+	// identity names the columns that Edit.Identity holds the cells of.
+	WriteBack(ctx context.Context, identity []string, edits []Edit) error
+}
+
+// Edit is one cell to write back.
+type Edit struct {
+	Line     int
+	Identity []Cell
+	Column   string
+	Value    Cell
+}
+
+// Row is one row that is not blank.
+type Row struct {
+	// Line is where the row starts, as an editor or a spreadsheet counts.
+	Line int
+	// Cells follow Request.Columns.
+	Cells []Cell
+	// All is the whole row as text, for the reject export.
+	All []string
+	// Flaw is set when the row has too many or too few cells. Cells is then a guess.
+	Flaw *report.Message
+}
+
+// Kind says what a source knew about a cell beyond its text.
+type Kind uint8
+
+// The kinds of cell, with the form of Cell.Exact.
+const (
+	Text     Kind = iota // Exact is empty; Text is read by the integration's locale
+	Number               // -1234.5
+	Date                 // 2006-01-02
+	WallTime             // 2006-01-02 15:04:05 in the source's time zone
+	Instant              // RFC 3339
+	Bool                 // true or false
+	Absent               // a webhook left the property out, so its field is left alone
+)
+
+// Cell is one value. NULL is the zero Cell.
+type Cell struct {
+	// Text is what a person sees, and what a text field or an identity gets: 00184 for a number so formatted.
+	Text  string
+	Exact string
+	Kind  Kind
+}
+
+// Fault rejects a part whole.
+type Fault struct {
+	Line    int
+	Message report.Message
+}
+
+func (f Fault) Error() string { return f.Message.Error() }
+
+// Unwrap lets report.Explain find the sentence.
+func (f Fault) Unwrap() error { return f.Message }

@@ -1,0 +1,30 @@
+package report
+
+// Entity is a kind of record that an integration can target.
+type Entity struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	// Prepared is true when the entity has Nesso's key field.
+	Prepared bool `json:"prepared"`
+	// StatusField is the field that closing would naturally use, if there is one.
+	StatusField string `json:"status_field,omitempty"`
+}
+
+// Field is a field of an entity that a column can be mapped to.
+type Field struct {
+	Name     string   `json:"name"`
+	Label    string   `json:"label"`
+	Type     string   `json:"type"`
+	Required bool     `json:"required"`
+	Options  []string `json:"options,omitempty"`
+	// Target is the entity that a link field points to.
+	Target string `json:"target,omitempty"`
+}
+
+// Sample is the beginning of a source: its columns and first rows.
+type Sample struct {
+	File    string     `json:"file,omitempty"`
+	Sheets  []string   `json:"sheets,omitempty"`
+	Columns []string   `json:"columns"`
+	Rows    [][]string `json:"rows"`
+}

@@ -1,0 +1,75 @@
+// Package rule holds the plain data that goes into the engine, and its validation.
+package rule
+
+import "time"
+
+// Kind says what sort of channel a connection is.
+type Kind string
+
+// The kinds of connection.
+const (
+	Folder   Kind = "folder"
+	SFTP     Kind = "sftp"
+	Database Kind = "database"
+	Webhook  Kind = "webhook"
+	Inbox    Kind = "inbox"
+	HTTP     Kind = "http"
+)
+
+const (
+	defaultSettle  = 5 * time.Second
+	defaultTimeout = 10 * time.Minute
+)
+
+// Connection is a channel to an outside system. Its secret is kept apart, so it is always safe to show.
+type Connection struct {
+	ID   string `json:"id" yaml:"id"`
+	Name string `json:"name,omitempty" yaml:"name,omitempty"`
+	Kind Kind   `json:"kind" yaml:"kind"`
+
+	// Path is the folder, on this machine or on the SFTP server.
+	Path string `json:"path,omitempty" yaml:"path,omitempty"`
+	// Pattern picks files by name, whatever their letter case; empty takes every CSV, TSV, TXT and XLSX.
+	Pattern  string `json:"pattern,omitempty" yaml:"pattern,omitempty"`
+	Encoding string `json:"encoding,omitempty" yaml:"encoding,omitempty"`
+	// Separator is found from the header when empty.
+	Separator string `json:"separator,omitempty" yaml:"separator,omitempty"`
+	Sheet     string `json:"sheet,omitempty" yaml:"sheet,omitempty"`
+	// NoHeader names the columns 1, 2, 3 and so on.
+	NoHeader bool `json:"no_header,omitempty" yaml:"no_header,omitempty"`
+	// DropLast is how many last rows, such as totals, are not data.
+	DropLast      int  `json:"drop_last,omitempty" yaml:"drop_last,omitempty"`
+	SettleSeconds *int `json:"settle_seconds,omitempty" yaml:"settle_seconds,omitempty"`
+
+	// Address is host:port/database for a database, the file for SQLite, and host:port for SFTP.
+	Address string `json:"address,omitempty" yaml:"address,omitempty"`
+	User    string `json:"user,omitempty" yaml:"user,omitempty"`
+	// HostKey is the fingerprint of the SFTP server's key that a person accepted.
+	HostKey string `json:"host_key,omitempty" yaml:"host_key,omitempty"`
+
+	Driver string `json:"driver,omitempty" yaml:"driver,omitempty"`
+	Query  string `json:"query,omitempty" yaml:"query,omitempty"`
+	// Cursor names a column that grows when a row changes, to read only what changed.
+	Cursor string `json:"cursor,omitempty" yaml:"cursor,omitempty"`
+	// Table is where write-back sends its UPDATEs.
+	Table          string `json:"table,omitempty" yaml:"table,omitempty"`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty" yaml:"timeout_seconds,omitempty"`
+
+	URL string `json:"url,omitempty" yaml:"url,omitempty"`
+}
+
+// Settle is how long a file must stay the same before it is read.
+func (c Connection) Settle() time.Duration {
+	if c.SettleSeconds == nil {
+		return defaultSettle
+	}
+	return time.Duration(*c.SettleSeconds) * time.Second
+}
+
+// Timeout is how long a SELECT may take.
+func (c Connection) Timeout() time.Duration {
+	if c.TimeoutSeconds == 0 {
+		return defaultTimeout
+	}
+	return time.Duration(c.TimeoutSeconds) * time.Second
+}
