@@ -1,0 +1,90 @@
+// Package secret turns a secret into what the data file keeps for it, and back.
+package secret
+
+import (
+	"strings"
+
+	"nesso/engine/report"
+)
+
+// Place says how a secret is kept.
+type Place string
+
+// The places of a secret.
+const (
+	Clear   Place = "clear"   // readable by anyone who can read the data file
+	Sealed  Place = "sealed"  // in the data file, encrypted with NESSO_SECRET_KEY
+	Keyring Place = "keyring" // in the system's keyring; the data file holds a reference
+)
+
+const (
+	sealPrefix      = "enc1:"
+	referencePrefix = "keyring:"
+	// escapePrefix marks a clear secret that begins with one of these three prefixes.
+	escapePrefix = "clear:"
+)
+
+// Keeper stores and opens secrets. It is safe for concurrent use, and its errors hold no secret, seal or reference.
+type Keeper struct {
+	sealer *sealer
+	ring   ring
+}
+
+// New takes the value of NESSO_SECRET_KEY, which may be empty.
+func New(key string) *Keeper {
+	return &Keeper{sealer: newSealer(key), ring: systemRing()}
+}
+
+// HasKey says whether secrets can be sealed.
+func (k *Keeper) HasKey() bool { return k.sealer.key != "" }
+
+// Put gives what the data file keeps for secret. An empty secret is no secret, and stays empty in every place.
+func (k *Keeper) Put(place Place, secret string) (stored string, err error) {
+	switch {
+	case place != Clear && place != Sealed && place != Keyring:
+		return "", report.Say("secret.unknown_place").With("place", string(place))
+	case secret == "":
+		return "", nil
+	case place == Sealed && !k.HasKey():
+		return "", report.Say("secret.no_key_to_seal")
+	case place == Sealed:
+		return k.sealer.seal(secret)
+	case place == Keyring:
+		return k.ring.put(secret)
+	case PlaceOf(secret) != Clear || strings.HasPrefix(secret, escapePrefix):
+		return escapePrefix + secret, nil
+	}
+	return secret, nil
+}
+
+// Get gives back the secret that Put stored, wherever it is.
+func (k *Keeper) Get(stored string) (string, error) {
+	switch place := PlaceOf(stored); {
+	case place == Sealed && !k.HasKey():
+		return "", report.Say("secret.no_key_to_open")
+	case place == Sealed:
+		return k.sealer.open(stored)
+	case place == Keyring:
+		return k.ring.get(stored)
+	}
+	return strings.TrimPrefix(stored, escapePrefix), nil
+}
+
+// Discard removes whatever stored holds outside the data file. What is already gone is no error.
+func (k *Keeper) Discard(stored string) error {
+	if PlaceOf(stored) != Keyring {
+		return nil
+	}
+	return k.ring.discard(stored)
+}
+
+// PlaceOf says where the secret behind a stored value is.
+func PlaceOf(stored string) Place {
+	switch {
+	case strings.HasPrefix(stored, sealPrefix):
+		return Sealed
+	case strings.HasPrefix(stored, referencePrefix):
+		return Keyring
+	}
+	return Clear
+}
