@@ -17,7 +17,9 @@ type Schema struct {
 type Session struct {
 	UserID   string
 	UserName string
-	Settings Settings
+	// Admin and API tell the user's type; a regular person is neither.
+	Admin, API bool
+	Settings   Settings
 	// CanAssign is true with the three rights that teams and assignees need.
 	CanAssign bool
 	// CanImport is true with the right to use the Import API.
@@ -26,7 +28,9 @@ type Session struct {
 
 // Settings are the ones that change how values are read or stored.
 type Settings struct {
-	Version            string
+	Version string
+	// Language is Espo's default one, such as it_IT.
+	Language           string
 	Zone               *time.Location
 	DefaultCurrency    string
 	Currencies         []string

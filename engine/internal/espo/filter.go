@@ -1,0 +1,44 @@
+package espo
+
+import "strings"
+
+// Filter is one condition of a list. Values always travel as text, since MariaDB compares a number loosely.
+// On MariaDB, comparisons also ignore letter case, accents and trailing spaces.
+type Filter struct {
+	Type      string `json:"type"`
+	Attribute string `json:"attribute,omitempty"`
+	Value     any    `json:"value,omitempty"`
+}
+
+// Equals matches one value. The empty text matches nothing.
+func Equals(attribute, value string) Filter { return Filter{"equals", attribute, value} }
+
+// OneOf matches any of a few values. Client.In takes any number of them.
+func OneOf(attribute string, values ...string) Filter {
+	return Filter{"in", attribute, orEmpty(values)}
+}
+
+// IsNull matches an empty field.
+func IsNull(attribute string) Filter { return Filter{Type: "isNull", Attribute: attribute} }
+
+// NotNull matches a field that has a value.
+func NotNull(attribute string) Filter { return Filter{Type: "isNotNull", Attribute: attribute} }
+
+// After matches what is strictly greater.
+func After(attribute, value string) Filter { return Filter{"after", attribute, value} }
+
+var wildcards = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
+
+// StartsWith takes prefix literally.
+func StartsWith(attribute, prefix string) Filter {
+	return Filter{"startsWith", attribute, wildcards.Replace(prefix)}
+}
+
+// Or matches what any of the filters matches.
+func Or(filters ...Filter) Filter { return Filter{Type: "or", Value: orEmpty(filters)} }
+
+// And matches what all of the filters match.
+func And(filters ...Filter) Filter { return Filter{Type: "and", Value: orEmpty(filters)} }
+
+// orEmpty keeps a nil list from travelling as null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,0 +1,144 @@
+package espo
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"nesso/engine/report"
+)
+
+// ImportAction says what an import does with a row.
+type ImportAction string
+
+// The actions of an import.
+const (
+	ImportCreate          ImportAction = "create"
+	ImportUpdate          ImportAction = "update"
+	ImportCreateAndUpdate ImportAction = "createAndUpdate"
+)
+
+// Import describes an uploaded CSV: commas, double quotes and no header row. Dates are YYYY-MM-DD,
+// times HH:mm:ss in UTC, and the decimal mark is a point.
+type Import struct {
+	Entity       string `json:"entityType"`
+	AttachmentID string `json:"attachmentId"`
+	// Attributes has one for each column; "" leaves a column out.
+	Attributes []string     `json:"attributeList"`
+	Action     ImportAction `json:"action"`
+	// UpdateBy has the indexes of the columns that find a row's record.
+	UpdateBy []int `json:"updateBy,omitempty"`
+}
+
+// ImportResult has no count of failures: a row that is in neither count may have an ImportError.
+type ImportResult struct {
+	ID      string `json:"id"`
+	Created int    `json:"countCreated"`
+	Updated int    `json:"countUpdated"`
+}
+
+func (r *ImportResult) fromEspo() bool { return r.ID != "" }
+
+// ImportError is a row that an import did not write.
+type ImportError struct {
+	// Row counts from 0.
+	Row int
+	// Err is NotFound for an update whose record is gone, and otherwise Refused.
+	Err *Error
+}
+
+type uploadAnswer struct{ AttachmentID string }
+
+func (a *uploadAnswer) fromEspo() bool { return a.AttachmentID != "" }
+
+// UploadImport stores a CSV in Espo. If no import comes of it, DeleteUpload removes it.
+func (c *Client) UploadImport(ctx context.Context, csv []byte) (attachmentID string, err error) {
+	req := request{method: http.MethodPost, path: "Import/file", body: csv, header: http.Header{"Content-Type": {"text/csv"}}}
+	var got uploadAnswer
+	err = c.do(ctx, req, &got)
+	return got.AttachmentID, err
+}
+
+// RunImport writes the rows before it answers. It is not silent, so modifiedAt moves.
+func (c *Client) RunImport(ctx context.Context, job Import) (ImportResult, error) {
+	body := struct {
+		Import
+		Delimiter             string `json:"delimiter"`
+		TextQualifier         string `json:"textQualifier"`
+		DateFormat            string `json:"dateFormat"`
+		TimeFormat            string `json:"timeFormat"`
+		Timezone              string `json:"timezone"`
+		DecimalMark           string `json:"decimalMark"`
+		HeaderRow             bool   `json:"headerRow"`
+		SilentMode            bool   `json:"silentMode"`
+		SkipDuplicateChecking bool   `json:"skipDuplicateChecking"`
+	}{
+		Import: job, Delimiter: ",", TextQualifier: `"`, DateFormat: "YYYY-MM-DD", TimeFormat: "HH:mm:ss",
+		Timezone: "UTC", DecimalMark: ".", SkipDuplicateChecking: true,
+	}
+	var result ImportResult
+	err := c.Call(ctx, http.MethodPost, "Import", body, &result)
+	return result, err
+}
+
+// ImportErrors gives all the failed rows of an import, in order.
+func (c *Client) ImportErrors(ctx context.Context, importID string) ([]ImportError, error) {
+	path, err := recordPath("Import", importID)
+	if err != nil {
+		return nil, err
+	}
+	var failed []ImportError
+	for more := true; more; {
+		var page []Record
+		page, more, err = c.list(ctx, path+"/errors", searchParams{OrderBy: "rowIndex", Offset: len(failed)})
+		if err != nil {
+			return nil, err
+		}
+		for _, record := range page {
+			row := ImportError{Err: importFailure(record)}
+			if json.Unmarshal(record["rowIndex"], &row.Row) != nil {
+				return nil, c.notEspo(http.StatusOK)
+			}
+			failed = append(failed, row)
+		}
+	}
+	return failed, nil
+}
+
+func importFailure(record Record) *Error {
+	var failures []struct{ Field, Type string }
+	if json.Unmarshal(record["validationFailures"], &failures) == nil && len(failures) > 0 {
+		first := failures[0]
+		return &Error{Kind: Refused, Field: first.Field, Message: invalid(first.Field, first.Type)}
+	}
+	switch reason := record.Text("type"); reason {
+	case "Not-Found":
+		return notFound()
+	case "":
+		return &Error{Kind: Refused, Message: report.Say("espo.refused")}
+	default:
+		return &Error{Kind: Refused, Message: report.Say("espo.refused_because").With("reason", reason)}
+	}
+}
+
+// DeleteImport removes an import's record and its CSV, and keeps what it wrote. One that is gone
+// already is no error. Like every write it passes the gate, which WithGate(ctx, nil) lifts.
+func (c *Client) DeleteImport(ctx context.Context, importID string) error {
+	return c.discard(ctx, "Import", importID)
+}
+
+// DeleteUpload removes a CSV that no import took over. One that is gone already is no error.
+func (c *Client) DeleteUpload(ctx context.Context, attachmentID string) error {
+	return c.discard(ctx, "Attachment", attachmentID)
+}
+
+func (c *Client) discard(ctx context.Context, entity, id string) error {
+	path, err := recordPath(entity, id)
+	if err == nil {
+		err = c.do(ctx, request{method: http.MethodDelete, path: path}, nil)
+	}
+	if KindOf(err) == NotFound {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,202 @@
+package espo
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const defaultVarcharLength = 255
+
+type metadata struct {
+	App struct {
+		RegExpPatterns map[string]struct{ Pattern string }
+	}
+	Scopes map[string]struct {
+		Entity, Object, IsCustom, Disabled bool
+		StatusField                        string
+	}
+	EntityDefs map[string]entityDefs
+	EntityACL  map[string]struct {
+		Fields map[string]struct{ ReadOnly bool }
+	}
+}
+
+func (m *metadata) fromEspo() bool { return m.Scopes != nil && m.EntityDefs != nil }
+
+type entityDefs struct {
+	Fields                       map[string]fieldDefs
+	Links                        map[string]struct{ Entity string }
+	OptimisticConcurrencyControl bool
+}
+
+type fieldDefs struct {
+	Type, Entity, Pattern                          string
+	OptionsReference, OptionsPath, Translation     string
+	Options                                        []json.RawMessage
+	Default, Min, Max                              json.RawMessage
+	MaxLength, MaxCount                            int
+	Required, AllowCustomOptions, Decimal          bool
+	ReadOnly, ReadOnlyAfterCreate                  bool
+	NotStorable, Utility, Disabled, ImportDisabled bool
+}
+
+// Schema reads the session, the metadata and the labels.
+func (c *Client) Schema(ctx context.Context) (*Schema, error) {
+	var (
+		session       *sessionAnswer
+		meta          metadata
+		own, standard translations
+	)
+	group, ctx := errgroup.WithContext(ctx)
+	readSession := func() (err error) {
+		session, err = c.readSession(ctx)
+		if err == nil && session.Language != session.Settings.Language {
+			// Espo gives labels in two languages only: the user's own, and the default one.
+			group.Go(func() error { return c.Call(ctx, http.MethodGet, "I18n?default=true", nil, &standard) })
+		}
+		return err
+	}
+	if c.limiter.isTrusted() {
+		group.Go(readSession)
+	} else if err := readSession(); err != nil {
+		return nil, err
+	}
+	group.Go(func() error { return c.Call(ctx, http.MethodGet, "Metadata", nil, &meta) })
+	group.Go(func() error { return c.Call(ctx, http.MethodGet, "I18n", nil, &own) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	builder := schemaBuilder{session, &meta, pickLanguages(session, own, standard)}
+	return builder.schema(), nil
+}
+
+type schemaBuilder struct {
+	session *sessionAnswer
+	meta    *metadata
+	labels  labels
+}
+
+func (b schemaBuilder) schema() *Schema {
+	schema := &Schema{Session: b.session.session(), Entities: map[string]*Entity{}}
+	for name, defs := range b.meta.EntityDefs {
+		scope := b.meta.Scopes[name]
+		can, visible := b.session.rightsOn(name)
+		if !visible || !scope.Entity || scope.Disabled {
+			continue
+		}
+		entity := &Entity{
+			Name: name, Labels: b.labels.entity(name), Custom: scope.IsCustom, Object: scope.Object,
+			Versioned: defs.OptimisticConcurrencyControl, StatusField: scope.StatusField,
+			CanCreate: can.Create == "yes", CanRead: can.Read == "all", CanEdit: can.Edit == "all",
+			Fields: make(map[string]*Field, len(defs.Fields)),
+		}
+		for field := range defs.Fields {
+			entity.Fields[field] = b.field(name, field)
+		}
+		for _, field := range entity.Fields {
+			handDown(entity, field)
+		}
+		schema.Entities[name] = entity
+	}
+	return schema
+}
+
+func (b schemaBuilder) field(entity, name string) *Field {
+	defs := b.meta.EntityDefs[entity].Fields[name]
+	can := b.session.ACL.FieldTable[entity][name]
+	field := &Field{
+		Name: name, Type: defs.Type, Labels: b.labels.field(entity, name),
+		Pattern: defs.Pattern, MaxLength: defs.MaxLength, MaxCount: defs.MaxCount,
+		Min: scalar(defs.Min), Max: scalar(defs.Max), Decimal: defs.Decimal,
+		Target: defs.Entity, Required: defs.Required, HasDefault: scalar(defs.Default) != "",
+		ReadOnly:            defs.ReadOnly || b.meta.EntityACL[entity].Fields[name].ReadOnly,
+		ReadOnlyAfterCreate: defs.ReadOnlyAfterCreate,
+		NoRead:              can.Read == "no", NoEdit: can.Edit == "no",
+		NotStorable: defs.NotStorable, Utility: defs.Utility, Disabled: defs.Disabled, ImportDisabled: defs.ImportDisabled,
+	}
+	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
+		field.Target = link.Entity
+	}
+	if named, ok := strings.CutPrefix(defs.Pattern, "$"); ok {
+		field.Pattern = b.meta.App.RegExpPatterns[named].Pattern
+	}
+	switch defs.Type {
+	case "varchar":
+		if field.MaxLength == 0 {
+			field.MaxLength = defaultVarcharLength
+		}
+	case "enum", "multiEnum", "array", "checklist":
+		b.addOptions(entity, field, defs)
+	}
+	return field
+}
+
+func (b schemaBuilder) addOptions(entity string, field *Field, defs fieldDefs) {
+	options, from := defs.Options, optionsOwner(defs)
+	if from != "" {
+		other, name, _ := strings.Cut(from, ".")
+		options = b.meta.EntityDefs[other].Fields[name].Options
+	}
+	// With no list in sight, only Espo can tell what it takes.
+	field.CustomOptions = defs.AllowCustomOptions || options == nil
+	for _, option := range options {
+		field.Options = append(field.Options, scalar(option))
+	}
+	translated := strings.Replace(defs.Translation, ".options.", ".", 1)
+	field.OptionLabels = b.labels.options(entity+"."+field.Name, translated, from, "Global."+field.Name)
+}
+
+// optionsOwner names, as Entity.field, the field whose options this one borrows.
+func optionsOwner(defs fieldDefs) string {
+	if defs.OptionsPath == "" {
+		return defs.OptionsReference
+	}
+	if path := strings.Split(defs.OptionsPath, "."); len(path) == 5 && path[0] == "entityDefs" {
+		return path[1] + "." + path[3]
+	}
+	return defs.OptionsPath
+}
+
+// handDown gives the parts of a composite field its limits, which Espo states on the whole only.
+func handDown(entity *Entity, whole *Field) {
+	for _, name := range whole.Parts() {
+		if part := entity.Fields[name]; part != nil {
+			part.NoRead, part.NoEdit = part.NoRead || whole.NoRead, part.NoEdit || whole.NoEdit
+			part.ReadOnly = part.ReadOnly || whole.ReadOnly
+			part.ReadOnlyAfterCreate = part.ReadOnlyAfterCreate || whole.ReadOnlyAfterCreate
+		}
+	}
+}
+
+// Parts names the fields that an address, a person's name or an amount is made of, besides itself.
+func (f *Field) Parts() []string {
+	switch f.Type {
+	case "address":
+		return []string{f.Name + "Street", f.Name + "City", f.Name + "State", f.Name + "PostalCode", f.Name + "Country"}
+	case "personName":
+		name := strings.ToUpper(f.Name[:1]) + f.Name[1:]
+		return []string{"salutation" + name, "first" + name, "middle" + name, "last" + name}
+	case "currency":
+		return []string{f.Name + "Currency"}
+	}
+	return nil
+}
+
+// OffLimits says whether an entity is one that Nesso never targets: people, their rights, portals and mail.
+func OffLimits(entity string) bool {
+	return slices.Contains([]string{"User", "Team", "Role", "Email"}, entity) || strings.HasPrefix(entity, "Portal")
+}
+
+// scalar spells a JSON value as Record.Text does.
+func scalar(raw json.RawMessage) string { return Record{"": raw}.Text("") }
+
+// lenient gives what fits T in raw, and leaves the rest at zero.
+func lenient[T any](raw json.RawMessage) (value T) {
+	_ = json.Unmarshal(raw, &value)
+	return value
+}

@@ -1,0 +1,193 @@
+package espo
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	attempts       = 5
+	requestTimeout = 2 * time.Minute
+	// patientTimeout is for an import, and for an administrator's change that rebuilds a table.
+	patientTimeout = 15 * time.Minute
+	// largestAnswer is counted after gzip is undone.
+	largestAnswer = 128 << 20
+)
+
+var errTooLarge = errors.New("answer too large")
+
+type request struct {
+	method string
+	// path follows /api/v1/ and is escaped already, as is query.
+	path, query string
+	header      http.Header
+	body        []byte
+	patient     bool
+	// record is true for a create or an update, where a refusal can be the row's fault.
+	record bool
+}
+
+func (r request) writes() bool { return r.method != http.MethodGet }
+
+// entity is the path's first part.
+func (r request) entity() string {
+	entity, _, _ := strings.Cut(r.path, "/")
+	return entity
+}
+
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// Call sends any request, for the administrator's endpoints. path follows /api/v1/ and may have a query.
+// body and out are JSON, or nil. Every method but GET is a write.
+func (c *Client) Call(ctx context.Context, method, path string, body, out any) error {
+	req := request{method: method, patient: method != http.MethodGet}
+	req.path, req.query, _ = strings.Cut(path, "?")
+	if body != nil {
+		var err error
+		if req.body, err = json.Marshal(body); err != nil {
+			return err
+		}
+	}
+	return c.do(ctx, req, out)
+}
+
+// do sends a request, again where that is safe, and decodes the answer into out.
+func (c *Client) do(ctx context.Context, req request, out any) error {
+	for attempt := 0; ; attempt++ {
+		again, err := c.attempt(ctx, req, attempt, out)
+		if !again {
+			return err
+		}
+	}
+}
+
+// attempt keeps its place in the limiter while it waits to try again, so that no other request takes it.
+func (c *Client) attempt(ctx context.Context, req request, attempt int, out any) (again bool, err error) {
+	round, err := c.limiter.acquire(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer c.limiter.release()
+	if refusal := c.refusal.Load(); refusal != nil {
+		return false, refusal
+	}
+	if req.writes() {
+		if err := passGate(ctx); err != nil {
+			return false, err
+		}
+	}
+	start := time.Now()
+	got, err := c.exchange(ctx, req)
+	if err != nil && ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	failure := c.judge(req, got, err, out)
+	switch {
+	case failure == nil:
+		c.limiter.succeeded(round, req.method+req.entity(), time.Since(start))
+		return false, nil
+	case failure.Kind == Unauthorized:
+		c.refusal.Store(failure)
+	case got.status == http.StatusTooManyRequests, got.status == http.StatusServiceUnavailable:
+		c.limiter.overloaded(round)
+	}
+	safe := !req.writes() || got.status == http.StatusTooManyRequests
+	if !failure.passing || !safe || attempt+1 == attempts {
+		return false, failure
+	}
+	err = c.config.Sleep(ctx, Backoff(attempt, RetryAfter(got.header)))
+	return err == nil, err
+}
+
+// exchange goes straight to the transport, which follows no redirect and puts no URL in its errors.
+func (c *Client) exchange(ctx context.Context, req request) (answer, error) {
+	timeout := requestTimeout
+	if req.patient {
+		timeout = patientTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	out, err := http.NewRequestWithContext(ctx, req.method, c.URL()+"/api/v1/"+req.path, bytes.NewReader(req.body))
+	if err != nil {
+		return answer{}, err
+	}
+	out.URL.RawQuery = req.query
+	if req.writes() {
+		// Without GetBody, net/http cannot send the request a second time on its own.
+		out.GetBody = nil
+		out.Header.Set("Content-Type", "application/json")
+	}
+	out.Header.Set("Accept", "application/json")
+	out.Header.Set("User-Agent", "Nesso")
+	maps.Copy(out.Header, req.header)
+	c.authenticate(out, req.path)
+
+	resp, err := c.config.Transport.RoundTrip(out)
+	if err != nil {
+		return answer{}, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	c.note(resp.Header)
+	body, err := io.ReadAll(io.LimitReader(resp.Body, largestAnswer+1))
+	if len(body) > largestAnswer {
+		return answer{}, errTooLarge
+	}
+	return answer{resp.StatusCode, resp.Header, body}, err
+}
+
+func (c *Client) note(header http.Header) {
+	if header.Get("X-Nesso-Practice") != "" {
+		c.practice.Store(true)
+	}
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		c.clock.Store(date.Unix())
+	}
+}
+
+// judge decodes a good answer into out, and gives the error for any other.
+func (c *Client) judge(req request, got answer, err error, out any) *Error {
+	var failure *Error
+	switch {
+	case err != nil:
+		failure = c.networkError(err)
+	case got.status != http.StatusOK:
+		failure = c.statusError(req, got)
+	case !decode(req, got.body, out):
+		failure = c.notEspo(got.status)
+	default:
+		return nil
+	}
+	failure.Unsure = failure.Unsure && req.writes()
+	return failure
+}
+
+// checked is an answer that can tell Espo's JSON from that of some other server.
+type checked interface{ fromEspo() bool }
+
+func decode(req request, body []byte, out any) bool {
+	if len(body) == 0 && req.entity() == "Metadata" && req.query != "" {
+		// This is how Espo says that a key has no value.
+		return true
+	}
+	if out == nil {
+		return json.Valid(body)
+	}
+	err := json.Unmarshal(body, out)
+	if answer, ok := out.(checked); ok {
+		// PHP spells an empty object [], and extensions bend types. The decoder skips such a value and goes on.
+		_, bent := errors.AsType[*json.UnmarshalTypeError](err)
+		return (err == nil || bent) && answer.fromEspo()
+	}
+	return err == nil
+}

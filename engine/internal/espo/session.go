@@ -1,0 +1,85 @@
+package espo
+
+import (
+	"context"
+	"net/http"
+	"time"
+	// Windows has no zone database of its own.
+	_ "time/tzdata"
+)
+
+const sessionPath = "App/user"
+
+// rights is a role's line for one scope: true or false, or a level for each action.
+type rights struct {
+	Create, Read, Edit string
+}
+
+type sessionAnswer struct {
+	User     struct{ ID, UserName, Type string }
+	Language string
+	ACL      struct {
+		// Table is decoded further by rightsOn.
+		Table                Record
+		FieldTable           map[string]map[string]rights
+		AssignmentPermission string
+	}
+	Settings struct {
+		Version, TimeZone, DefaultCurrency, Language    string
+		CurrencyList                                    []string
+		PhoneNumberInternational, PhoneNumberExtensions bool
+		RecordListMaxSizeLimit                          int64
+	}
+}
+
+func (a *sessionAnswer) fromEspo() bool { return a.User.ID != "" }
+
+func (a *sessionAnswer) rightsOn(scope string) (r rights, visible bool) {
+	if a.ACL.Table.Text(scope) == "true" {
+		return rights{Create: "yes", Read: "all", Edit: "all"}, true
+	}
+	r = lenient[rights](a.ACL.Table[scope])
+	return r, r != rights{}
+}
+
+func (a *sessionAnswer) session() Session {
+	zone, err := time.LoadLocation(a.Settings.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	teams, _ := a.rightsOn("Team")
+	users, _ := a.rightsOn("User")
+	_, canImport := a.rightsOn("Import")
+	return Session{
+		UserID: a.User.ID, UserName: a.User.UserName,
+		Admin:     a.User.Type == "admin" || a.User.Type == "super-admin",
+		API:       a.User.Type == "api",
+		CanAssign: a.ACL.AssignmentPermission == "all" && teams.Read == "all" && users.Read == "all",
+		CanImport: canImport,
+		Settings: Settings{
+			Version: a.Settings.Version, Zone: zone, Language: a.Settings.Language,
+			DefaultCurrency: a.Settings.DefaultCurrency, Currencies: a.Settings.CurrencyList,
+			PhoneInternational: a.Settings.PhoneNumberInternational, PhoneExtensions: a.Settings.PhoneNumberExtensions,
+		},
+	}
+}
+
+// Session says who the client is to Espo. It also learns the page size that this Espo allows.
+func (c *Client) Session(ctx context.Context) (Session, error) {
+	got, err := c.readSession(ctx)
+	if err != nil {
+		return Session{}, err
+	}
+	return got.session(), nil
+}
+
+func (c *Client) readSession(ctx context.Context) (*sessionAnswer, error) {
+	var got sessionAnswer
+	if err := c.do(ctx, request{method: http.MethodGet, path: sessionPath}, &got); err != nil {
+		return nil, err
+	}
+	if limit := got.Settings.RecordListMaxSizeLimit; limit > 0 {
+		c.pageSize.Store(min(limit, largestPageSize))
+	}
+	return &got, nil
+}

@@ -1,0 +1,81 @@
+package espo
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"nesso/engine/report"
+)
+
+type idAnswer struct{ ID string }
+
+func (a *idAnswer) fromEspo() bool { return a.ID != "" }
+
+func notFound() *Error { return &Error{Kind: NotFound, Message: report.Say("espo.not_found")} }
+
+// recordPath refuses an id that would make the path that of the whole list.
+func recordPath(entity, id string) (string, error) {
+	if strings.Trim(id, ".") == "" {
+		return "", notFound()
+	}
+	return url.PathEscape(entity) + "/" + url.PathEscape(id), nil
+}
+
+// Get reads a whole record: long texts, every e-mail address and every phone number.
+func (c *Client) Get(ctx context.Context, entity, id string) (Record, error) {
+	path, err := recordPath(entity, id)
+	if err != nil {
+		return nil, err
+	}
+	var record Record
+	if err := c.do(ctx, request{method: http.MethodGet, path: path}, &record); err != nil {
+		return nil, err
+	}
+	if record.ID() == "" {
+		return nil, c.notEspo(http.StatusOK)
+	}
+	// An administrator is shown deleted records.
+	if record.Text("deleted") == "true" {
+		return nil, notFound()
+	}
+	return record, nil
+}
+
+// Create makes a record, however like another it is.
+func (c *Client) Create(ctx context.Context, entity string, patch Record) (id string, err error) {
+	return c.save(ctx, request{method: http.MethodPost, path: url.PathEscape(entity), header: http.Header{}}, patch)
+}
+
+// Update changes the attributes in patch. With a version other than 0, a record that has changed since
+// gives Modified.
+func (c *Client) Update(ctx context.Context, entity, id string, patch Record, version int) error {
+	path, err := recordPath(entity, id)
+	if err != nil {
+		return err
+	}
+	req := request{method: http.MethodPut, path: path, header: http.Header{}}
+	if version != 0 {
+		req.header.Set("X-Version-Number", strconv.Itoa(version))
+	}
+	_, err = c.save(ctx, req, patch)
+	return err
+}
+
+func (c *Client) save(ctx context.Context, req request, patch Record) (id string, err error) {
+	if patch == nil {
+		patch = Record{}
+	}
+	if req.body, err = json.Marshal(patch); err != nil {
+		return "", err
+	}
+	req.record = true
+	// An administrator can turn the check on for updates too.
+	req.header.Set("X-Skip-Duplicate-Check", "true")
+	var saved idAnswer
+	err = c.do(ctx, req, &saved)
+	return saved.ID, err
+}
