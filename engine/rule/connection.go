@@ -26,6 +26,8 @@ type Connection struct {
 	ID   string `json:"id" yaml:"id"`
 	Name string `json:"name,omitempty" yaml:"name,omitempty"`
 	Kind Kind   `json:"kind" yaml:"kind"`
+	// Draft keeps a connection that still lacks its address. Only drafts may use it.
+	Draft bool `json:"draft,omitempty" yaml:"draft,omitempty"`
 
 	// Path is the folder, on this machine or on the SFTP server.
 	Path string `json:"path,omitempty" yaml:"path,omitempty"`

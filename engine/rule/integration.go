@@ -1,5 +1,7 @@
 package rule
 
+import "slices"
+
 // Direction says whether records enter or leave Espo. Empty means Inbound.
 type Direction string
 
@@ -74,7 +76,7 @@ type Integration struct {
 	NoBulk bool `json:"no_bulk,omitempty" yaml:"no_bulk,omitempty"`
 }
 
-// MappingRow carries one column into one field.
+// MappingRow carries one column into one field. A row with no field is a column left unmapped: a run skips it.
 type MappingRow struct {
 	Column    string    `json:"column,omitempty" yaml:"column,omitempty"`
 	Field     string    `json:"field" yaml:"field"`
@@ -153,4 +155,57 @@ func (i Integration) KeyPrefix() string {
 		return i.KeyOf + ":"
 	}
 	return i.ID + ":"
+}
+
+// Waits lists the integrations that go before this one, each once: those named in After, and those whose
+// keys it borrows or looks up.
+func (i Integration) Waits() []string {
+	named := append(slices.Clone(i.After), i.KeyOf)
+	for _, row := range i.Mapping {
+		named = append(named, row.KeyOf)
+	}
+	var ids []string
+	for _, id := range named {
+		// A link by its own keys, such as a parent company, is no reason to wait.
+		if id != "" && id != i.ID && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+const (
+	defaultAskOver        = 10
+	defaultAskOverPercent = 20
+)
+
+// Asks says whether closing so many of the open records must wait for a yes. The first close, and a source
+// with no rows, are the engine's to ask about.
+func (c Close) Asks(closing, open int) bool {
+	records, percent := defaultAskOver, defaultAskOverPercent
+	if c.AskOver != nil {
+		records = *c.AskOver
+	}
+	if c.AskOverPercent != nil {
+		percent = *c.AskOverPercent
+	}
+	return !c.NoGuard && closing > records && closing*100 > percent*open
+}
+
+// WithoutAddresses is the form that goes from a trial to real use. Connections lose their folder, server
+// or URL, and so become drafts, as do their integrations.
+func (c Config) WithoutAddresses() Config {
+	c.Connections, c.Integrations = slices.Clone(c.Connections), slices.Clone(c.Integrations)
+	drafts := map[string]bool{}
+	for n := range c.Connections {
+		conn := &c.Connections[n]
+		conn.Path, conn.Address, conn.HostKey, conn.URL = "", "", "", ""
+		conn.Draft = conn.Draft || (conn.Kind != Webhook && conn.Kind != Inbox)
+		drafts[conn.ID] = conn.Draft
+	}
+	for n := range c.Integrations {
+		in := &c.Integrations[n]
+		in.Draft = in.Draft || drafts[in.Connection]
+	}
+	return c
 }

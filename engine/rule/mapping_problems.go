@@ -1,0 +1,70 @@
+package rule
+
+import (
+	"slices"
+	"strconv"
+
+	"nesso/engine/report"
+)
+
+// keptFields are written by Espo or by Nesso itself. A cell in one of them would cut a record off from its row.
+var keptFields = []string{"id", "cExternalKey", "externalKey", "cNessoOrigin", "nessoOrigin"}
+
+// outboundKeyName is the property that carries the record's key in what is sent.
+const outboundKeyName = "key"
+
+func mappingKey(n int, name string) string { return "mapping." + strconv.Itoa(n) + "." + name }
+
+func (i Integration) checkMapping(p *problems) {
+	targets := map[string]bool{}
+	for n, row := range i.Mapping {
+		var found problems
+		switch {
+		case row.Field == "":
+			found.addIf(row.Required, "field", report.Say("rule.mapping.no_field"))
+		case i.Direction == Outbound:
+			row.check(&found)
+			row.checkSent(&found, targets)
+		default:
+			row.check(&found)
+			row.checkWritten(&found, targets)
+		}
+		for _, problem := range found {
+			p.add(mappingKey(n, problem.Key), report.Say("rule.mapping.row").Num("row", n+1).Because(problem.Message))
+		}
+	}
+	p.addIf(len(targets) == 0, "mapping", report.Say("rule.mapping.empty"))
+}
+
+func (r MappingRow) check(p *problems) {
+	p.addIf(!espoName.MatchString(r.Field), "field", report.Say("rule.mapping.field_form").With("field", r.Field))
+	p.owner("owner", r.Owner)
+	if _, err := r.Transform.Steps(); err != nil {
+		p.add("transform", report.Explain(err))
+	}
+}
+
+func (r MappingRow) checkWritten(p *problems, fields map[string]bool) {
+	p.addIf(len(r.Columns()) == 0 && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
+	p.addIf(slices.Contains(keptFields, r.Field), "field", report.Say("rule.mapping.kept_field").With("field", r.Field))
+	p.addIf(fields[r.Field], "field", report.Say("rule.mapping.field_twice").With("field", r.Field))
+	fields[r.Field] = true
+}
+
+func (r MappingRow) checkSent(p *problems, names map[string]bool) {
+	switch {
+	case blank(r.Column):
+		p.add("column", report.Say("rule.mapping.no_name").With("field", r.Field))
+	case r.Column == outboundKeyName:
+		p.add("column", report.Say("rule.mapping.key_name"))
+	case names[r.Column]:
+		p.add("column", report.Say("rule.mapping.name_twice").With("column", r.Column))
+	}
+	names[r.Column] = true
+}
+
+// suppliesValue is also true for a transform that cannot be read, which has a problem of its own.
+func (t Transform) suppliesValue() bool {
+	steps, err := t.Steps()
+	return err != nil || slices.ContainsFunc(steps, func(s Step) bool { return s.Name == "constant" || s.Name == "default" })
+}

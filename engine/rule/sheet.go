@@ -1,0 +1,243 @@
+package rule
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gocarina/gocsv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// sheetRow is a mapping row as a spreadsheet holds it.
+type sheetRow struct {
+	Column    sheetCell `csv:"column"`
+	Field     sheetCell `csv:"field"`
+	Transform sheetCell `csv:"transform"`
+	Owner     sheetCell `csv:"owner"`
+	Required  sheetCell `csv:"required"`
+	Unique    sheetCell `csv:"unique"`
+	KeyOf     sheetCell `csv:"key_of"`
+}
+
+// sheetCell is text that a spreadsheet does not take for a formula.
+type sheetCell string
+
+func (c sheetCell) MarshalCSV() (string, error) { return source.GuardCell(string(c)), nil }
+
+func (c *sheetCell) UnmarshalCSV(text string) error {
+	*c = sheetCell(source.UnguardCell(strings.TrimSpace(text)))
+	return nil
+}
+
+var (
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of"}
+	italianHeaders = map[string]string{
+		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
+		"obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
+		"univoco": "unique", "unico": "unique", "chiave_di": "key_of",
+	}
+	sheetOwners = map[string]Owner{
+		"": "", "source": "", "origine": "", "sorgente": "", "gestionale": "", "espo": OwnerEspo, "espocrm": OwnerEspo,
+	}
+	yesNo = map[bool]sheetCell{true: "yes", false: "no"}
+)
+
+// Sheet writes the mapping as a CSV that a spreadsheet set to the integration's locale opens in columns.
+func (i Integration) Sheet(w io.Writer) error {
+	rows := make([]sheetRow, len(i.Mapping))
+	for n, row := range i.Mapping {
+		rows[n] = sheetRow{
+			Column: sheetCell(row.Column), Field: sheetCell(row.Field), Transform: sheetCell(row.Transform),
+			Owner: sheetCell(cmp.Or(row.Owner, OwnerSource)), Required: yesNo[row.Required], KeyOf: sheetCell(row.KeyOf),
+		}
+		if row.Unique != nil {
+			rows[n].Unique = yesNo[*row.Unique]
+		}
+	}
+	// Without the byte order mark, Excel garbles accents.
+	out := bytes.NewBufferString("\ufeff")
+	writer := csv.NewWriter(out)
+	if !strings.HasPrefix(strings.ToLower(i.Locale), "en") {
+		writer.Comma = ';'
+	}
+	if err := gocsv.MarshalCSV(rows, writer); err != nil {
+		return fmt.Errorf("write mapping sheet: %w", err)
+	}
+	if _, err := out.WriteTo(w); err != nil {
+		return fmt.Errorf("write mapping sheet: %w", err)
+	}
+	return nil
+}
+
+// ReadSheet reads a mapping sheet, also after a spreadsheet has saved it. The owner source comes back as empty.
+func ReadSheet(r io.Reader) ([]MappingRow, error) {
+	text, err := sheetText(r)
+	if err != nil {
+		return nil, err
+	}
+	table, err := findTable(text)
+	if err != nil {
+		return nil, err
+	}
+	var cells []sheetRow
+	if err := gocsv.UnmarshalCSV(table, &cells); err != nil {
+		return nil, report.Explain(err)
+	}
+	if len(cells) == 0 {
+		return nil, report.Say("rule.sheet.no_rows")
+	}
+	rows := make([]MappingRow, len(cells))
+	for n, row := range cells {
+		if rows[n], err = row.mappingRow(); err != nil {
+			return nil, report.Say("rule.sheet.line").Num("line", table.lines[n]).Because(err)
+		}
+	}
+	return rows, nil
+}
+
+func sheetText(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if err != nil {
+		return "", report.Say("rule.sheet.unreadable").Because(err)
+	}
+	if len(data) > maxFileBytes {
+		return "", tooLarge()
+	}
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return "", report.Say("rule.sheet.workbook")
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if err != nil || strings.ContainsAny(text, "\ufffd\x00") {
+		return "", report.Say("rule.sheet.not_utf8")
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+}
+
+// sheetTable is the part of a sheet that starts at its header. It gives gocsv headers that are known to be
+// right, since gocsv would read the cells under a misspelt one as empty.
+type sheetTable struct {
+	*csv.Reader
+	header []string
+	// lines holds each row's line, once ReadAll has run.
+	lines []int
+}
+
+// findTable looks for the header with each separator, past any title or sep= line.
+func findTable(text string) (*sheetTable, error) {
+	for _, separator := range ";,\t|" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		for {
+			cells, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err == nil && isHeader(cells) {
+				header, err := readHeader(cells)
+				return &sheetTable{Reader: reader, header: header}, err
+			}
+		}
+	}
+	return nil, report.Say("rule.sheet.no_header")
+}
+
+func headerName(cell string) string {
+	name := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(cell, "-", " ")), "_"))
+	return cmp.Or(italianHeaders[name], name)
+}
+
+func isHeader(cells []string) bool {
+	known := 0
+	for _, cell := range cells {
+		if nearest(headerName(cell), sheetHeaders) != "" {
+			known++
+		}
+	}
+	return known >= 2
+}
+
+func readHeader(cells []string) ([]string, error) {
+	header := make([]string, len(cells))
+	for n, cell := range cells {
+		name := headerName(cell)
+		switch {
+		case name == "":
+		case !slices.Contains(sheetHeaders, name):
+			return nil, report.Say("rule.sheet.unknown_header").With("header", cell).With("known", strings.Join(sheetHeaders, ", "))
+		case slices.Contains(header, name):
+			return nil, report.Say("rule.sheet.repeated_header").With("header", cell)
+		}
+		header[n] = name
+	}
+	for _, name := range sheetHeaders[:2] {
+		if !slices.Contains(header, name) {
+			return nil, report.Say("rule.sheet.missing_header").With("header", name)
+		}
+	}
+	return header, nil
+}
+
+// ReadAll gives the header and the rows that are not blank.
+func (t *sheetTable) ReadAll() ([][]string, error) {
+	records := [][]string{t.header}
+	for {
+		cells, err := t.Read()
+		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, report.Say("rule.sheet.line").Num("line", broken.StartLine).Because(report.Say("rule.sheet.quote"))
+		}
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		}
+		if blank(strings.Join(cells, "")) {
+			continue
+		}
+		line, _ := t.FieldPos(0)
+		for n, cell := range cells {
+			if !blank(cell) && (n >= len(t.header) || t.header[n] == "") {
+				return nil, report.Say("rule.sheet.line").Num("line", line).Because(report.Say("rule.sheet.stray_cell"))
+			}
+		}
+		records, t.lines = append(records, cells), append(t.lines, line)
+	}
+}
+
+func (r sheetRow) mappingRow() (MappingRow, error) {
+	owner, known := sheetOwners[strings.ToLower(string(r.Owner))]
+	if !known {
+		return MappingRow{}, report.Say("rule.sheet.owner").With("value", string(r.Owner))
+	}
+	required, err := r.Required.answer("required")
+	if err != nil {
+		return MappingRow{}, err
+	}
+	row := MappingRow{
+		Column: string(r.Column), Field: string(r.Field), Transform: Transform(r.Transform),
+		Owner: owner, Required: required, KeyOf: string(r.KeyOf),
+	}
+	if r.Unique != "" {
+		unique, err := r.Unique.answer("unique")
+		if err != nil {
+			return MappingRow{}, err
+		}
+		row.Unique = &unique
+	}
+	return row, nil
+}
+
+func (c sheetCell) answer(header string) (bool, error) {
+	yes, ok := readYesNo(string(c))
+	if !ok && c != "" {
+		return false, report.Say("rule.sheet.yes_no").With("header", header).With("value", string(c))
+	}
+	return yes, nil
+}

@@ -1,0 +1,170 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"nesso/engine/report"
+)
+
+// Validate gives the first problem of the configuration, naming its connection or integration. It checks each
+// entry, and then what they say of one another, so the configuration must hold everything that it refers to.
+func (c Config) Validate() error {
+	all := entries{connections: map[string]Connection{}, integrations: map[string]Integration{}}
+	for n, conn := range c.Connections {
+		if found := conn.Problems(); len(found) > 0 {
+			return inEntry(report.Say("rule.in.connection"), conn.ID, n, found[0].Message)
+		}
+		if _, taken := all.connections[conn.ID]; taken {
+			return report.Say("rule.id.two_connections").With("id", conn.ID)
+		}
+		all.connections[conn.ID] = conn
+	}
+	for n, in := range c.Integrations {
+		if found := in.Problems(); len(found) > 0 {
+			return inEntry(report.Say("rule.in.integration"), in.ID, n, found[0].Message)
+		}
+		if _, taken := all.integrations[in.ID]; taken {
+			return report.Say("rule.id.two_integrations").With("id", in.ID)
+		}
+		all.integrations[in.ID] = in
+	}
+	for n, in := range c.Integrations {
+		if found := all.references(in, c.Integrations[:n]); len(found) > 0 {
+			return inEntry(report.Say("rule.in.integration"), in.ID, n, found[0].Message)
+		}
+	}
+	if err := all.checkNoCycle(c.Integrations); err != nil {
+		return err
+	}
+	return all.checkPlan(c.Plan)
+}
+
+// inEntry names an entry by its id or, when it has none, by its place in the list.
+func inEntry(m report.Message, id string, index int, problem report.Message) report.Message {
+	if id == "" {
+		return m.Num("id", index+1).Because(problem)
+	}
+	return m.With("id", id).Because(problem)
+}
+
+type entries struct {
+	connections  map[string]Connection
+	integrations map[string]Integration
+}
+
+func (e entries) references(in Integration, earlier []Integration) problems {
+	if in.Draft {
+		return nil
+	}
+	var p problems
+	e.checkConnection(&p, in, earlier)
+	if lender, ok := e.keyHolder(&p, in.KeyOf); ok {
+		checkLoan(&p, in, lender)
+	}
+	for _, row := range in.Mapping {
+		e.keyHolder(&p, row.KeyOf)
+	}
+	for _, id := range in.After {
+		_, known := e.integrations[id]
+		p.addIf(!known, "after", report.Say("rule.after.unknown").With("id", id))
+	}
+	return p
+}
+
+func (e entries) checkConnection(p *problems, in Integration, earlier []Integration) {
+	conn, known := e.connections[in.Connection]
+	called := conn.Kind == Webhook || conn.Kind == Inbox
+	files := conn.Kind == Folder || conn.Kind == SFTP || conn.Kind == Inbox
+	rival := slices.IndexFunc(earlier, func(other Integration) bool { return !other.Draft && other.Connection == conn.ID })
+
+	var m report.Message
+	switch {
+	case !known:
+		m = report.Say("rule.uses.unknown")
+	case conn.Draft:
+		m = report.Say("rule.uses.draft")
+	case in.Direction == Outbound && conn.Kind != HTTP:
+		m = report.Say("rule.uses.cannot_send")
+	case in.Direction != Outbound && conn.Kind == HTTP:
+		m = report.Say("rule.uses.cannot_read")
+	case called && rival >= 0:
+		m = report.Say("rule.uses.taken").With("other", earlier[rival].ID)
+	case in.Cadence == OnArrival && !called && !files:
+		m = report.Say("rule.uses.no_arrival")
+	case bool(in.WriteBack) && conn.Kind == Webhook:
+		m = report.Say("rule.write_back.webhook")
+	case bool(in.WriteBack) && conn.Kind == Database && blank(conn.Table):
+		m = report.Say("rule.write_back.no_table")
+	default:
+		return
+	}
+	p.add("connection", m.With("connection", in.Connection))
+}
+
+// keyHolder finds the integration that a key_of names, which must be one that writes keys.
+func (e entries) keyHolder(p *problems, id string) (Integration, bool) {
+	holder, known := e.integrations[id]
+	switch {
+	case id == "":
+	case !known:
+		p.add("key_of", report.Say("rule.key_of.unknown").With("id", id))
+	case holder.Direction == Outbound:
+		p.add("key_of", report.Say("rule.key_of.outbound").With("id", id))
+	case holder.KeyOf != "":
+		p.add("key_of", report.Say("rule.key_of.borrower").With("id", id).With("other", holder.KeyOf))
+	default:
+		return holder, true
+	}
+	return Integration{}, false
+}
+
+func checkLoan(p *problems, in, lender Integration) {
+	p.addIf(lender.Entity != in.Entity, "key_of",
+		report.Say("rule.key_of.entity").With("id", lender.ID).With("entity", in.Entity))
+	if in.Direction == Outbound {
+		return
+	}
+	for n, row := range in.Mapping {
+		p.addIf(lender.maps(row.Field), mappingKey(n, "field"),
+			report.Say("rule.key_of.shared_field").With("id", lender.ID).With("field", row.Field))
+	}
+}
+
+func (e entries) checkNoCycle(inOrder []Integration) error {
+	cleared := map[string]bool{}
+	var visit func(trail []string, id string) error
+	visit = func(trail []string, id string) error {
+		if start := slices.Index(trail, id); start >= 0 {
+			return report.Say("rule.after.cycle").With("cycle", strings.Join(trail[start:], " → ")+" → "+id)
+		}
+		if cleared[id] || e.integrations[id].Draft {
+			return nil
+		}
+		for _, first := range e.integrations[id].Waits() {
+			if err := visit(append(trail, id), first); err != nil {
+				return err
+			}
+		}
+		cleared[id] = true
+		return nil
+	}
+	for _, in := range inOrder {
+		if err := visit(nil, in.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e entries) checkPlan(plan Names) error {
+	for n, id := range plan {
+		if _, known := e.integrations[id]; !known {
+			return report.Say("rule.plan.unknown").With("id", id)
+		}
+		if slices.Contains(plan[:n], id) {
+			return report.Say("rule.plan.repeated").With("id", id)
+		}
+	}
+	return nil
+}
