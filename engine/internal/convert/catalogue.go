@@ -1,0 +1,225 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// refusedEntities are Espo's accounts, rights and mail.
+var refusedEntities = []string{"User", "Team", "Role", "Portal", "PortalUser", "PortalRole", "Email"}
+
+// Targetable says whether an integration may write to the entity at all, rights aside.
+func Targetable(e *espo.Entity) bool {
+	return e != nil && e.Object && !slices.Contains(refusedEntities, e.Name)
+}
+
+// catalogue makes the fields of one entity.
+type catalogue struct {
+	schema *espo.Schema
+	entity *espo.Entity
+	locale *locale
+}
+
+func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
+	entity := schema.Entities[in.Entity]
+	switch {
+	case entity == nil && !slices.Contains(refusedEntities, in.Entity):
+		return catalogue{}, report.Say("convert.entity_unknown").With("entity", in.Entity)
+	case !Targetable(entity):
+		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
+	}
+	l, err := newLocale(in, schema.Settings)
+	return catalogue{schema, entity, l}, err
+}
+
+// FieldOf gives any writable field of the integration's entity, mapped or not.
+func FieldOf(schema *espo.Schema, in rule.Integration, name string) (Field, error) {
+	c, err := newCatalogue(schema, in)
+	if err != nil {
+		return nil, err
+	}
+	return c.field(name)
+}
+
+func (c catalogue) about(why report.Message, field string) report.Message {
+	return why.With("entity", c.entity.Name).With("field", field)
+}
+
+func (c catalogue) field(name string) (Field, error) {
+	def := c.entity.Fields[name]
+	if def == nil {
+		return nil, c.about(c.whyUnknown(name), name)
+	}
+	field := c.build(def)
+	var why report.Message
+	switch parts := c.parts(def); {
+	case len(parts) > 0:
+		why = report.Say("convert.field_composite").With("parts", strings.Join(parts, ", "))
+	case def.ReadOnly:
+		why = report.Say("convert.field_read_only")
+	case def.Disabled || def.Utility || def.NotStorable && !c.storedElsewhere(def):
+		why = report.Say("convert.field_not_stored")
+	case field == nil:
+		why = report.Say("convert.field_unsupported").With("type", def.Type)
+	case def.NoRead || def.NoEdit:
+		why = report.Say("convert.field_forbidden")
+	case field.Sharing() == OursWhenWritten && !c.schema.CanAssign:
+		why = report.Say("convert.cannot_assign")
+	default:
+		return field, nil
+	}
+	return nil, c.about(why, name)
+}
+
+// whyUnknown knows the usual slips: letter case, Espo's prefix, and a link's attribute for the link.
+func (c catalogue) whyUnknown(name string) report.Message {
+	for _, known := range slices.Sorted(maps.Keys(c.entity.Fields)) {
+		for _, slip := range [...]string{known, strings.TrimPrefix(known, "c"), "c" + known, known + "Id", known + "Name"} {
+			if strings.EqualFold(slip, name) {
+				return report.Say("convert.field_misspelt").With("known", known)
+			}
+		}
+	}
+	return report.Say("convert.field_unknown")
+}
+
+// storedElsewhere is true of the fields that have no column and are saved all the same.
+func (c catalogue) storedElsewhere(def *espo.Field) bool {
+	return def.Type == "email" || def.Type == "phone" || def.Name == teamsName || c.isContactTitle(def.Name)
+}
+
+// isContactTitle is true of the field that Espo keeps on the link between a contact and its account.
+func (c catalogue) isContactTitle(name string) bool {
+	return c.entity.Name == "Contact" && name == "title"
+}
+
+func (c catalogue) build(def *espo.Field) Field {
+	if c.amountOf(def) != nil {
+		return newCurrencyField(def, c.schema.Settings)
+	}
+	switch def.Type {
+	case "varchar", "text", "wysiwyg", "barcode", "colorpicker", "url":
+		return newTextField(def)
+	case "enum":
+		return enumField{plain{def: def}, newOptions(def)}
+	case "enumInt", "enumFloat":
+		return numberEnumField{newNumberField(def, c.locale), newOptions(def)}
+	case "multiEnum", "array", "checklist", "urlMultiple":
+		return newListField(def)
+	case "int", "float", "decimal":
+		return newNumberField(def, c.locale)
+	case "currency":
+		return amountField{newNumberField(def, c.locale), c.schema.Settings.DefaultCurrency}
+	case "bool":
+		return boolField{plain{def, canonicalBool}, c.locale}
+	case "date", "datetime":
+		return dateField{plain{def: def}, c.locale}
+	case "datetimeOptional":
+		return optionalTimeField{dateField{plain{def: def}, c.locale}}
+	}
+	return c.buildRelated(def)
+}
+
+// buildRelated makes the fields whose values are records of their own. Espo saves addresses and
+// numbers only under their usual names.
+func (c catalogue) buildRelated(def *espo.Field) Field {
+	switch {
+	case def.Type == "email" && def.Name == "emailAddress":
+		return emailField{reachField{plain{def, canonicalEmail}}}
+	case def.Type == "phone" && def.Name == "phoneNumber":
+		return newPhoneField(def, c.locale, c.schema.Settings)
+	case def.Type == "linkMultiple" && def.Name == teamsName:
+		return teamsField{newLinkField(c.entity, def)}
+	case def.Type == "link" && def.Name == assigneeName:
+		return assigneeField{newLinkField(c.entity, def)}
+	case def.Type == "link" || def.Type == "linkOne":
+		return newLinkField(c.entity, def)
+	}
+	return nil
+}
+
+// amountOf gives the amount whose currency def is, or nil.
+func (c catalogue) amountOf(def *espo.Field) *espo.Field {
+	name, ok := strings.CutSuffix(def.Name, currencySuffix)
+	if amount := c.entity.Fields[name]; ok && amount != nil && amount.Type == "currency" {
+		return amount
+	}
+	return nil
+}
+
+// parts names the fields that a composite one is written through.
+func (c catalogue) parts(def *espo.Field) []string {
+	var parts []string
+	prefixed := func(prefixes ...string) {
+		for _, prefix := range prefixes {
+			parts = append(parts, prefix+strings.ToUpper(def.Name[:1])+def.Name[1:])
+		}
+	}
+	switch def.Type {
+	case "address":
+		for _, suffix := range [...]string{"Street", "City", "State", "PostalCode", "Country"} {
+			parts = append(parts, def.Name+suffix)
+		}
+	case "personName":
+		prefixed("salutation", "first", "middle", "last")
+	case "rangeInt", "rangeFloat", "rangeCurrency":
+		prefixed("from", "to")
+	}
+	return slices.DeleteFunc(parts, func(part string) bool { return c.entity.Fields[part] == nil })
+}
+
+// isNessos is true of the key and the badge.
+func (c catalogue) isNessos(name string) bool {
+	return name == c.entity.Own(espo.KeyField) || name == c.entity.Own(espo.BadgeField)
+}
+
+// Mappable lists the fields that a mapping row may name, by label. Teams and the assignee are left to
+// the visibility rule.
+func Mappable(schema *espo.Schema, entity string, lang report.Language) ([]report.Field, error) {
+	c, err := newCatalogue(schema, rule.Integration{Entity: entity})
+	if err != nil {
+		return nil, err
+	}
+	var fields []report.Field
+	for name, def := range c.entity.Fields {
+		field, err := c.field(name)
+		if err != nil || c.isNessos(name) || field.Sharing() == OursWhenWritten {
+			continue
+		}
+		options := def.Options
+		if c.amountOf(def) != nil {
+			options = currencyList(schema.Settings)
+		}
+		fields = append(fields, report.Field{
+			Name: name, Label: c.label(def, lang), Type: def.Type, Required: def.Required, Target: def.Target,
+			Options: newOptions(&espo.Field{Options: options}).list,
+		})
+	}
+	slices.SortFunc(fields, func(a, b report.Field) int {
+		return cmp.Or(cmp.Compare(fold(a.Label), fold(b.Label)), cmp.Compare(a.Name, b.Name))
+	})
+	return fields, nil
+}
+
+// label puts the address before its part, since Espo calls both the billing and the shipping one "City".
+func (c catalogue) label(def *espo.Field, lang report.Language) string {
+	if amount := c.amountOf(def); amount != nil {
+		return report.Say("convert.currency_label").With("amount", ownLabel(amount, lang)).In(lang)
+	}
+	for _, whole := range c.entity.Fields {
+		if whole.Type == "address" && slices.Contains(c.parts(whole), def.Name) {
+			return ownLabel(whole, lang) + ": " + ownLabel(def, lang)
+		}
+	}
+	return ownLabel(def, lang)
+}
+
+func ownLabel(def *espo.Field, lang report.Language) string {
+	return cmp.Or(def.Labels[lang], def.Labels[report.English], def.Name)
+}

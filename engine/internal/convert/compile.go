@@ -1,0 +1,245 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Compile checks an inbound integration against Espo's schema and rights. The error is a report.Message.
+func Compile(in rule.Integration, schema *espo.Schema) (*Mapping, error) {
+	cat, err := newCatalogue(schema, in)
+	if err != nil {
+		return nil, err
+	}
+	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale}}
+	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	c.findUnmapped()
+	c.Fingerprint = c.fingerprint()
+	return c.Mapping, nil
+}
+
+type compiler struct {
+	cat catalogue
+	in  rule.Integration
+	*Mapping
+}
+
+func (c compiler) checkRights() error {
+	if e := c.Entity; !e.CanRead || !e.CanEdit || !e.CanCreate && c.in.KeyOf == "" {
+		return report.Say("convert.entity_forbidden").With("entity", e.Name)
+	}
+	return nil
+}
+
+func (c compiler) checkPrepared() error {
+	for _, own := range [...]string{espo.KeyField, espo.BadgeField} {
+		name := c.Entity.Own(own)
+		if c.Entity.Fields[name] == nil {
+			return c.cat.about(report.Say("convert.not_prepared"), name)
+		}
+		if _, err := c.cat.field(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// column gives a column's place in Columns, and adds it if it is new.
+func (c compiler) column(name string) int {
+	if strings.TrimSpace(name) == "" {
+		return noColumn
+	}
+	if i := slices.IndexFunc(c.Columns, func(known string) bool { return source.SameColumn(known, name) }); i >= 0 {
+		return i
+	}
+	c.Columns = append(c.Columns, name)
+	return len(c.Columns) - 1
+}
+
+func (c compiler) target(field string) int {
+	return slices.IndexFunc(c.Targets, func(t Target) bool { return t.def.Name == field })
+}
+
+func (c compiler) addTargets() error {
+	for _, name := range c.in.Identity {
+		c.column(name)
+	}
+	if c.in.Only != nil {
+		c.column(c.in.Only.Column)
+	}
+	for _, row := range c.in.Mapping {
+		c.column(row.Column)
+	}
+	for _, row := range c.in.Mapping {
+		steps, err := row.Transform.Steps()
+		if err != nil {
+			return report.Say("convert.transform").With("field", row.Field).Because(err)
+		}
+		if err := c.add(row, steps); err != nil {
+			return err
+		}
+	}
+	return c.addVisibility()
+}
+
+func (c compiler) addVisibility() error {
+	v := c.in.Visibility
+	if v == nil {
+		return nil
+	}
+	if v.Team != "" || v.TeamColumn != "" {
+		fixed := rule.Step{Name: "default", Text: v.Team}
+		if v.TeamColumn == "" {
+			fixed.Name = "constant"
+		}
+		if err := c.add(rule.MappingRow{Column: v.TeamColumn, Field: teamsName, Owner: v.Owner}, []rule.Step{fixed}); err != nil {
+			return err
+		}
+	}
+	if v.UserColumn == "" {
+		return nil
+	}
+	return c.add(rule.MappingRow{Column: v.UserColumn, Field: assigneeName, Owner: v.Owner}, nil)
+}
+
+func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
+	field, err := c.cat.field(row.Field)
+	if err != nil {
+		return err
+	}
+	def := c.Entity.Fields[row.Field]
+	t := Target{
+		Field: field, Label: def.Name, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
+		Required: row.Required, CreateOnly: def.ReadOnlyAfterCreate, NeededOnCreate: neededOnCreate(def),
+		def: def, recipe: c.recipe(row.Column, steps),
+		taxCode: def.Name == c.Entity.Own(espo.VATField) || def.Name == c.Entity.Own(espo.FiscalCodeField),
+	}
+	t.Unique = *cmp.Or(row.Unique, &t.taxCode)
+	switch {
+	case c.cat.isNessos(def.Name):
+		return c.cat.about(report.Say("convert.field_is_nessos"), def.Name)
+	case c.target(def.Name) != noTarget:
+		return c.cat.about(report.Say("convert.field_twice"), def.Name)
+	case t.recipe.column == noColumn && !t.recipe.has("constant", "join"):
+		return c.cat.about(report.Say("convert.no_column"), def.Name)
+	}
+	if t.Link, err = c.link(def, row.KeyOf); err != nil {
+		return err
+	}
+	c.Targets = append(c.Targets, t)
+	return nil
+}
+
+func (c compiler) recipe(column string, steps []rule.Step) recipe {
+	r := recipe{column: c.column(column)}
+	for _, s := range steps {
+		var joined []int
+		for _, name := range s.Columns {
+			joined = append(joined, c.column(name))
+		}
+		r.steps = append(r.steps, step{s, joined})
+	}
+	return r
+}
+
+func (c compiler) link(def *espo.Field, keyOf string) (*Link, error) {
+	isLink := def.Type == "link" || def.Type == "linkOne" || def.Name == teamsName
+	entity := cmp.Or(map[string]string{teamsName: "Team", assigneeName: "User"}[def.Name], def.Target)
+	linked := c.cat.schema.Entities[entity]
+	var why report.Message
+	switch {
+	case keyOf != "" && (!isLink || slices.Contains(refusedEntities, entity)):
+		why = report.Say("convert.key_of_no_link")
+	case !isLink:
+		return nil, nil
+	case entity == "User" && c.cat.schema.CanAssign, entity == "User" && linked != nil && linked.CanRead:
+		return &Link{Entity: entity, By: []string{"userName", "name", "emailAddress"}}, nil
+	case def.Name != teamsName && (linked == nil || !linked.CanRead):
+		why = report.Say("convert.link_forbidden").With("linked", entity)
+	case keyOf == "":
+		return &Link{Entity: entity, By: []string{"name"}}, nil
+	case linked.Fields[linked.Own(espo.KeyField)] == nil:
+		return nil, report.Say("convert.not_prepared").With("entity", entity).With("field", linked.Own(espo.KeyField))
+	default:
+		return &Link{Entity: entity, By: []string{linked.Own(espo.KeyField)}, KeyPrefix: keyOf + ":"}, nil
+	}
+	return nil, c.cat.about(why, def.Name)
+}
+
+func (c compiler) markMatchBy() error {
+	for _, name := range c.in.MatchBy {
+		i := c.target(name)
+		if i == noTarget {
+			return report.Say("convert.not_mapped").With("setting", "match_by").With("field", name)
+		}
+		c.Targets[i].MatchBy = true
+	}
+	return nil
+}
+
+func (c compiler) markWriteBack() error {
+	for _, name := range c.in.WriteFields {
+		i := c.target(name)
+		if i == noTarget {
+			i = slices.IndexFunc(c.Targets, func(t Target) bool { return t.Column != "" && source.SameColumn(t.Column, name) })
+		}
+		if i == noTarget {
+			return report.Say("convert.not_mapped").With("setting", "write_fields").With("field", name)
+		}
+		t := &c.Targets[i]
+		// Espo's value would reach the source in a form that the source never had.
+		if t.WriteBack = bool(c.in.WriteBack); t.WriteBack && (t.Link != nil || t.recipe.has("constant", "join", "map", "date")) {
+			return c.cat.about(report.Say("convert.no_way_back"), t.def.Name)
+		}
+	}
+	return nil
+}
+
+// pairFields finds the fields whose values depend on each other.
+func (c compiler) pairFields() error {
+	c.title, c.account = noTarget, c.target("account")
+	for i, t := range c.Targets {
+		if _, ok := t.Field.(amountField); ok {
+			c.prices = append(c.prices, price{i, c.target(t.def.Name + currencySuffix)})
+		}
+		if c.cat.isContactTitle(t.def.Name) {
+			c.title = i
+		}
+	}
+	// With borrowed keys, the other integration may be the one that sets the account.
+	if c.title != noTarget && c.account == noTarget && c.in.KeyOf == "" {
+		return report.Say("convert.title_needs_account")
+	}
+	return nil
+}
+
+func neededOnCreate(def *espo.Field) bool {
+	return def.Required && !def.HasDefault && def.Type != "bool"
+}
+
+func (c compiler) findUnmapped() {
+	for _, name := range slices.Sorted(maps.Keys(c.Entity.Fields)) {
+		def := c.Entity.Fields[name]
+		filled := c.target(name) != noTarget || c.cat.isNessos(name) || c.cat.amountOf(def) != nil || len(c.cat.parts(def)) > 0
+		// Espo asks for no field that the API user may not write.
+		if filled || !neededOnCreate(def) || def.ReadOnly || def.NoEdit || def.Disabled || def.Utility {
+			continue
+		}
+		field := c.cat.build(def)
+		if field == nil {
+			field = newTextField(def)
+		}
+		c.Unmapped = append(c.Unmapped, field)
+	}
+}

@@ -1,0 +1,113 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/currency"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+)
+
+// currencySuffix names the attribute that holds an amount's currency.
+const currencySuffix = "Currency"
+
+// currencySigns lists what each sign may stand for.
+var currencySigns = map[string][]string{
+	"€": {"EUR"}, "EURO": {"EUR"}, "£": {"GBP"}, "¥": {"JPY", "CNY"}, "₹": {"INR"}, "US$": {"USD"}, "R$": {"BRL"},
+	"$": {"USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD", "ARS", "CLP", "COP"},
+}
+
+// currenciesOf gives the codes that a sign or a code stands for, and nil for any other text.
+func currenciesOf(sign string) []string {
+	sign = strings.ToUpper(sign)
+	if codes := currencySigns[sign]; codes != nil {
+		return codes
+	}
+	if _, err := currency.ParseISO(sign); err == nil {
+		return []string{sign}
+	}
+	return nil
+}
+
+func inCurrencySign(r rune) bool { return unicode.IsLetter(r) || unicode.Is(unicode.Sc, r) }
+
+// cutCurrency takes a currency's sign or code from before or after the digits.
+func cutCurrency(text string) (amount string, codes []string) {
+	start := strings.IndexFunc(text, inCurrencySign)
+	if start < 0 {
+		return text, nil
+	}
+	before, after := text[:start], strings.TrimLeftFunc(text[start:], inCurrencySign)
+	codes = currenciesOf(text[start : len(text)-len(after)])
+	if codes == nil || strings.ContainsFunc(before, unicode.IsDigit) && strings.ContainsFunc(after, unicode.IsDigit) {
+		return text, nil
+	}
+	return strings.TrimSpace(before) + strings.TrimSpace(after), codes
+}
+
+// amountField is a currency field's number. The currency is a field of its own.
+type amountField struct {
+	numberField
+	defaultCurrency string
+}
+
+func (f amountField) currency() string     { return f.def.Name + currencySuffix }
+func (f amountField) Attributes() []string { return []string{f.def.Name, f.currency()} }
+
+func (f amountField) Shown(rec espo.Record) string {
+	amount, code := f.numberField.Shown(rec), rec.Text(f.currency())
+	if amount == "" || code == "" || code == f.defaultCurrency {
+		return amount
+	}
+	return amount + " " + code
+}
+
+// Put always sends a currency with an amount, since Espo refuses one that has none.
+func (f amountField) Put(patch, rec espo.Record, from, to Value) {
+	f.numberField.Put(patch, rec, from, to)
+	if to != "" && !patch.Has(f.currency()) && rec.Text(f.currency()) == "" {
+		patch.Set(f.currency(), f.defaultCurrency)
+	}
+}
+
+// currencyField is the currency of an amount. It is never cleared: Espo would put its default back.
+type currencyField struct{ enumField }
+
+func newCurrencyField(def *espo.Field, settings espo.Settings) currencyField {
+	offered := espo.Field{Options: currencyList(settings)}
+	return currencyField{enumField{plain{def: def}, newOptions(&offered)}}
+}
+
+func currencyList(settings espo.Settings) []string {
+	if len(settings.Currencies) == 0 {
+		return []string{settings.DefaultCurrency}
+	}
+	return settings.Currencies
+}
+
+func (f currencyField) Parse(cell source.Cell) (Value, error) {
+	if code := f.only(currenciesOf(cellText(cell))); code != "" {
+		return code, nil
+	}
+	return f.enumField.Parse(cell)
+}
+
+// only gives the one of the codes that Espo has, or nothing when it has none or several.
+func (f currencyField) only(codes []string) Value {
+	offered := slices.DeleteFunc(slices.Clone(codes), func(code string) bool { return !slices.Contains(f.options.list, code) })
+	if len(offered) != 1 {
+		return ""
+	}
+	return Value(offered[0])
+}
+
+func (f currencyField) Clearable() bool { return true }
+
+func (f currencyField) Put(patch, _ espo.Record, _, to Value) {
+	if to != "" {
+		patch.Set(f.def.Name, string(to))
+	}
+}

@@ -1,0 +1,40 @@
+package convert
+
+import (
+	"encoding/hex"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"nesso/engine/internal/source"
+)
+
+// rulesVersion goes up when a release converts the same cell to another value, so that every row is compared again.
+const rulesVersion = 1
+
+// fingerprint leaves out a field's limits: they refuse values and change none, and a refused row keeps no hash.
+func (c compiler) fingerprint() string {
+	hash := xxh3.New()
+	write := func(parts ...any) { _, _ = fmt.Fprintf(hash, "%#v\n", parts) }
+	settings := c.cat.schema.Settings
+	write(rulesVersion, c.Entity.Name, c.locale.name, c.locale.zone.String())
+	write(settings.DefaultCurrency, settings.PhoneInternational, settings.PhoneExtensions)
+	for _, t := range c.Targets {
+		write(t.def.Name, t.def.Type, t.def.Decimal, t.def.Options, t.def.OptionLabels)
+		write(source.ColumnKey(t.Column), t.Owner, t.Required, t.Unique, t.CreateOnly)
+		if t.Link != nil {
+			write(t.Link.Entity, t.Link.By, t.Link.KeyPrefix)
+		}
+		for _, s := range t.recipe.steps {
+			write(s.Name, s.Text, s.Width, s.Values)
+			for _, column := range s.Columns {
+				write(source.ColumnKey(column))
+			}
+			if s.Otherwise != nil {
+				write(*s.Otherwise)
+			}
+		}
+	}
+	sum := hash.Sum128().Bytes()
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,133 @@
+package convert
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+)
+
+const (
+	teamsName    = "teams"
+	assigneeName = "assignedUser"
+)
+
+// mirrors names the lists in which Espo repeats a link, and leaves the old record when the link moves.
+var mirrors = map[string]string{"Contact.account": "accounts", "Opportunity.contact": "contacts", "Case.contact": "contacts"}
+
+type linkField struct {
+	plain
+	// mirror is the ids attribute of the list that repeats this link, if there is one.
+	mirror string
+}
+
+func newLinkField(entity *espo.Entity, def *espo.Field) linkField {
+	f := linkField{plain: plain{def: def}}
+	if list := entity.Fields[mirrors[entity.Name+"."+def.Name]]; list != nil && !list.NoRead && !list.NoEdit && !list.Disabled {
+		f.mirror = list.Name + "Ids"
+	}
+	return f
+}
+
+func (f linkField) id() string { return f.def.Name + "Id" }
+
+func (f linkField) Attributes() []string {
+	attributes := []string{f.id(), f.def.Name + "Name"}
+	if f.mirror != "" {
+		attributes = append(attributes, f.mirror)
+	}
+	return attributes
+}
+
+func (f linkField) Parse(cell source.Cell) (Value, error) {
+	text := cellText(cell)
+	if err := f.legible(text); err != nil {
+		return "", err
+	}
+	return Value(text), nil
+}
+
+func (f linkField) Stored(rec espo.Record) Value                   { return Value(rec.Text(f.id())) }
+func (f linkField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+
+func (f linkField) Shown(rec espo.Record) string {
+	return cmp.Or(rec.Text(f.def.Name+"Name"), rec.Text(f.id()))
+}
+
+func (f linkField) NeedsWhole(rec espo.Record, _ Mark, incoming Value) bool {
+	return f.mirror != "" && !rec.Has(f.mirror) && f.Stored(rec) != incoming
+}
+
+func (f linkField) Put(patch, rec espo.Record, from, to Value) {
+	setOrNull(patch, f.id(), to)
+	if f.mirror != "" && rec.Has(f.mirror) {
+		patch.Set(f.mirror, swapID(rec.Texts(f.mirror), from, to))
+	}
+}
+
+// swapID never gives nil, since Espo ignores a null list of ids.
+func swapID(ids []string, from, to Value) []string {
+	swapped := slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return id == string(from) })
+	if to != "" && !slices.Contains(swapped, string(to)) {
+		swapped = append(swapped, string(to))
+	}
+	return swapped
+}
+
+type assigneeField struct{ linkField }
+
+func (f assigneeField) Sharing() Sharing { return OursWhenWritten }
+
+func (f assigneeField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+	if stored := f.Stored(rec); incoming != "" || f.Mark(stored) == ours {
+		return stored
+	}
+	return ""
+}
+
+// teamsField's value is one team's id, among those that the record has.
+type teamsField struct{ linkField }
+
+const teamIDs, teamNames = "teamsIds", "teamsNames"
+
+func (f teamsField) Attributes() []string                             { return []string{teamIDs, teamNames} }
+func (f teamsField) Sharing() Sharing                                 { return OursWhenWritten }
+func (f teamsField) NeedsWhole(rec espo.Record, _ Mark, _ Value) bool { return !rec.Has(teamIDs) }
+
+func (f teamsField) Stored(rec espo.Record) Value {
+	if ids := rec.Texts(teamIDs); len(ids) > 0 {
+		return Value(ids[0])
+	}
+	return ""
+}
+
+func (f teamsField) Shown(rec espo.Record) string {
+	var names map[string]string
+	_ = json.Unmarshal(rec[teamNames], &names) // a team with no name is shown by its id
+	shown := rec.Texts(teamIDs)
+	for i, id := range shown {
+		shown[i] = cmp.Or(names[id], id)
+	}
+	slices.Sort(shown)
+	return strings.Join(shown, ", ")
+}
+
+func (f teamsField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+	var held Value
+	for _, id := range rec.Texts(teamIDs) {
+		if f.Mark(Value(id)) == ours {
+			return Value(id)
+		}
+		if Value(id) == incoming {
+			held = incoming
+		}
+	}
+	return held
+}
+
+func (f teamsField) Put(patch, rec espo.Record, from, to Value) {
+	patch.Set(teamIDs, swapID(rec.Texts(teamIDs), from, to))
+}

@@ -1,0 +1,208 @@
+package convert
+
+import (
+	"slices"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Mapping is an integration checked against Espo's schema, ready to convert rows. It is safe for concurrent use.
+type Mapping struct {
+	Entity *espo.Entity
+	// Columns are all that the integration reads, each once: the identity's first, then those of only,
+	// of the mapping rows, of joins and of visibility.
+	Columns []string
+	// Targets are the mapping rows in order, then visibility's teams and assignedUser.
+	Targets []Target
+	// Fingerprint changes whenever the same cells could give other values or other writes.
+	Fingerprint string
+	// Unmapped are the fields that Espo requires on create, that have no default and that nobody mapped.
+	Unmapped []Field
+
+	locale *locale
+	prices []price
+	// title and account are the places of a contact's two fields among Targets, or noTarget.
+	title, account int
+}
+
+const noTarget = -1
+
+// Target is a field that the integration writes.
+type Target struct {
+	Field
+	// Label is the field's name, the same in every language.
+	Label string
+	// Column is empty for a constant or a fixed team.
+	Column string
+	// Owner is never empty.
+	Owner rule.Owner
+	// Required is the mapping row's own setting.
+	Required, Unique, MatchBy, WriteBack bool
+	// Link is set when the value is a text to look up.
+	Link *Link
+	// CreateOnly is true where Espo drops the value from an update.
+	CreateOnly bool
+	// NeededOnCreate is true where Espo refuses a new record without the value. Convert cannot tell a create,
+	// so it lets such a value be Absent, or empty when Espo owns it.
+	NeededOnCreate bool
+
+	def    *espo.Field
+	recipe recipe
+	// taxCode is true for the VAT number and the fiscal code.
+	taxCode bool
+}
+
+// Link says how a text finds its record.
+type Link struct {
+	Entity string
+	// By are the attributes, any of which may match.
+	By []string
+	// KeyPrefix stands before the text in a look-up by key.
+	KeyPrefix string
+}
+
+// Input is what a row says of one field. For a Link, Value is the text to look up.
+type Input struct {
+	Value  Value
+	Absent bool
+}
+
+// Problem is what is wrong with one field of a row.
+type Problem struct {
+	Field   string
+	Message report.Message
+}
+
+// Convert takes cells that follow Columns and gives inputs that follow Targets. A problem rejects the row,
+// and comes with nothing else.
+func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Problem, problem *Problem) {
+	inputs = make([]Input, len(m.Targets))
+	for i := range m.Targets {
+		t := &m.Targets[i]
+		input, err := t.convert(cells)
+		if err != nil {
+			return nil, nil, &Problem{t.Name(), report.Explain(err)}
+		}
+		if inputs[i] = input; t.taxCode && input.Value != "" && doubtfulCode(string(input.Value), m.locale) {
+			warnings = append(warnings, Problem{t.Name(), t.about(report.Say("convert.check_digit"), input.Value)})
+		}
+	}
+	for _, p := range m.prices {
+		if err := p.settle(m, cells, inputs); err != nil {
+			return nil, nil, &Problem{m.Targets[p.amount].Name(), report.Explain(err)}
+		}
+	}
+	if m.losesTitle(inputs) {
+		t := &m.Targets[m.title]
+		return nil, nil, &Problem{t.Name(), t.about(report.Say("convert.title_without_account"), inputs[m.title].Value)}
+	}
+	return inputs, warnings, nil
+}
+
+// ConvertOne gives one of Convert's inputs, whatever is wrong with the row's other fields.
+func (m *Mapping) ConvertOne(target int, cells []source.Cell) (Input, error) {
+	i := slices.IndexFunc(m.prices, func(p price) bool { return p.amount == target || p.currency == target })
+	if i < 0 {
+		return m.Targets[target].convert(cells)
+	}
+	p, inputs := m.prices[i], make([]Input, len(m.Targets))
+	var err error
+	if inputs[p.amount], err = m.Targets[p.amount].convert(cells); err == nil && p.currency != noTarget {
+		inputs[p.currency], err = m.Targets[p.currency].convert(cells)
+	}
+	if err == nil {
+		err = p.settle(m, cells, inputs)
+	}
+	if err != nil {
+		return Input{}, err
+	}
+	return inputs[target], nil
+}
+
+func (t *Target) about(why report.Message, v Value) report.Message {
+	return plain{def: t.def}.refuse(why, string(v))
+}
+
+func (t *Target) convert(cells []source.Cell) (Input, error) {
+	cell, err := t.recipe.cell(t.def.Name, cells)
+	if err != nil {
+		return Input{}, err
+	}
+	if cell.Kind == source.Absent {
+		return Input{Absent: true}, nil
+	}
+	v, err := t.Parse(cell)
+	switch {
+	case err != nil:
+		return Input{}, err
+	case v == "":
+		return t.empty()
+	case t.holdsCodes() && Spoiled(string(v)):
+		return Input{}, t.about(report.Say("convert.spoiled"), v)
+	}
+	return Input{Value: v}, nil
+}
+
+func (t *Target) holdsCodes() bool {
+	return t.taxCode || t.Unique || t.MatchBy || t.def.Type == "barcode" || t.Link != nil && t.Link.KeyPrefix != ""
+}
+
+func (t *Target) empty() (Input, error) {
+	var why report.Message
+	_, isCurrency := t.Field.(currencyField)
+	switch {
+	case t.Required:
+		why = report.Say("convert.required")
+	case isCurrency:
+		return Input{Absent: true}, nil
+	case t.Owner == rule.OwnerEspo || t.Clearable():
+		return Input{}, nil
+	case t.def.Required:
+		why = report.Say("convert.required")
+	default:
+		why = report.Say("convert.not_clearable")
+	}
+	return Input{}, why.With("field", t.def.Name)
+}
+
+// losesTitle is true for a title beside an empty account. One that Espo owns may be there all the same.
+func (m *Mapping) losesTitle(inputs []Input) bool {
+	return m.title != noTarget && m.account != noTarget && inputs[m.title].Value != "" &&
+		inputs[m.account] == Input{} && m.Targets[m.account].Owner == rule.OwnerSource
+}
+
+// price is the places among Targets of an amount and of its currency, which may be noTarget.
+type price struct{ amount, currency int }
+
+// settle gives an amount with no currency the one that its cell shows, or else Espo's default, and
+// refuses a cell that shows another currency than it would be stored in.
+func (p price) settle(m *Mapping, cells []source.Cell, inputs []Input) error {
+	if inputs[p.amount].Value == "" {
+		return nil
+	}
+	t := &m.Targets[p.amount]
+	cell, err := t.recipe.cell(t.def.Name, cells)
+	if err != nil {
+		return err
+	}
+	_, shown := cutCurrency(cellText(cell))
+	code := Value(t.Field.(amountField).defaultCurrency)
+	if p.currency != noTarget {
+		given := &m.Targets[p.currency]
+		if inputs[p.currency].Value != "" {
+			code = inputs[p.currency].Value
+		} else if only := given.Field.(currencyField).only(shown); only != "" {
+			code, inputs[p.currency] = only, Input{Value: only}
+		} else if given.Owner == rule.OwnerSource && given.recipe.start(cells).Kind != source.Absent {
+			inputs[p.currency] = Input{Value: code}
+		}
+	}
+	if shown != nil && !slices.Contains(shown, string(code)) {
+		why := report.Say("convert.other_currency").With("currency", string(code)).With("other", t.def.Name+currencySuffix)
+		return t.about(why, Value(cell.Text))
+	}
+	return nil
+}

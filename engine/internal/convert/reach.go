@@ -1,0 +1,103 @@
+package convert
+
+import (
+	"encoding/json"
+	"slices"
+
+	"nesso/engine/internal/espo"
+)
+
+// reachField is what e-mail addresses and phone numbers have in common: a record holds several, a list
+// shows only the primary one, and the whole record has them all in its …Data attribute.
+type reachField struct{ plain }
+
+func (f reachField) data() string     { return f.def.Name + "Data" }
+func (f reachField) Sharing() Sharing { return OursWhenListed }
+
+// entries keeps each one as Espo sent it, so that flags and types go back untouched.
+func (f reachField) entries(rec espo.Record) (entries []espo.Record, whole bool) {
+	if json.Unmarshal(rec[f.data()], &entries) == nil && entries != nil {
+		return entries, true
+	}
+	if f.Stored(rec) == "" {
+		return nil, false
+	}
+	return []espo.Record{{f.def.Name: rec[f.def.Name]}}, false
+}
+
+func (f reachField) find(entries []espo.Record, mark Mark) int {
+	return slices.IndexFunc(entries, func(entry espo.Record) bool { return mark != "" && f.Mark(f.Stored(entry)) == mark })
+}
+
+func (f reachField) NeedsWhole(rec espo.Record, ours Mark, incoming Value) bool {
+	if rec.Has(f.data()) {
+		return false
+	}
+	primary := f.Stored(rec)
+	if ours == "" {
+		return primary != "" && incoming != "" && !f.Same(primary, incoming)
+	}
+	return ours != f.Mark(primary) || incoming == ""
+}
+
+func (f reachField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+	entries, _ := f.entries(rec)
+	for _, mark := range [...]Mark{ours, f.Mark(incoming)} {
+		if i := f.find(entries, mark); i >= 0 {
+			return f.Stored(entries[i])
+		}
+	}
+	return ""
+}
+
+// Put writes the primary one alone wherever that is enough. Writing the whole list resets the opt-out
+// of a new entry, which Espo shares with every other record that has it.
+func (f reachField) Put(patch, rec espo.Record, from, to Value) {
+	entries, whole := f.entries(rec)
+	primary := f.Stored(rec)
+	old, present := f.find(entries, f.Mark(from)), f.find(entries, f.Mark(to))
+	switch {
+	case old == present && (to == "" || present >= 0), old < 0 && present >= 0:
+	case primary == "" && old < 0, f.Same(primary, from) && (to != "" && present < 0 || !whole):
+		setOrNull(patch, f.def.Name, to)
+	case whole:
+		f.putAll(patch, f.replace(entries, old, present, to))
+	default:
+		panic("convert: " + f.def.Name + " was put without the whole record that NeedsWhole asked for")
+	}
+}
+
+// replace gives to the place of the entry at old. With no such entry, to becomes the primary one.
+func (f reachField) replace(entries []espo.Record, old, present int, to Value) []espo.Record {
+	wasPrimary := old < 0 || entries[old].Text("primary") == "true"
+	if to != "" && present < 0 {
+		entry := espo.Record{}
+		entry.Set(f.def.Name, string(to))
+		if old >= 0 && entries[old].Has("type") {
+			entry["type"] = entries[old]["type"]
+		}
+		entries, present = append(entries, entry), len(entries)
+	}
+	if present >= 0 && wasPrimary {
+		for i, entry := range entries {
+			entry.Set("primary", i == present)
+		}
+	}
+	if old >= 0 {
+		entries = slices.Delete(entries, old, old+1)
+	}
+	return entries
+}
+
+// putAll names the primary one itself: left to Espo, version 10 promotes another and version 9 does not.
+func (f reachField) putAll(patch espo.Record, entries []espo.Record) {
+	primary := max(0, slices.IndexFunc(entries, func(entry espo.Record) bool { return entry.Text("primary") == "true" }))
+	patch.Set(f.def.Name, nil)
+	for i, entry := range entries {
+		entry.Set("primary", i == primary)
+		if i == primary {
+			patch[f.def.Name] = entry[f.def.Name]
+		}
+	}
+	patch.Set(f.data(), entries)
+}
