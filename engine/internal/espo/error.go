@@ -23,13 +23,13 @@ const (
 	Refused
 	// Modified means that the record changed after it was read, and was not written.
 	Modified
-	// NotFound means that the record, or the entity, does not exist.
+	// NotFound means that Espo itself says the record does not exist.
 	NotFound
 	// Internal means that Espo failed or could not follow the request. After a 500, a write's outcome is unknown.
 	Internal
 	// Unauthorized means wrong credentials. The client sends nothing after the first.
 	Unauthorized
-	// Forbidden means a missing right, or the lock-out.
+	// Forbidden means a missing right or entity, or the lock-out.
 	Forbidden
 	// Unavailable means that no answer came from Espo itself.
 	Unavailable

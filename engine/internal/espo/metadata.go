@@ -18,7 +18,7 @@ type metadata struct {
 	}
 	Scopes map[string]struct {
 		Entity, Object, IsCustom, Disabled bool
-		StatusField                        string
+		StatusField, Type                  string
 	}
 	EntityDefs map[string]entityDefs
 	EntityACL  map[string]struct {
@@ -43,6 +43,7 @@ type fieldDefs struct {
 	Required, AllowCustomOptions, Decimal          bool
 	ReadOnly, ReadOnlyAfterCreate                  bool
 	NotStorable, Utility, Disabled, ImportDisabled bool
+	Index, Unique, DuplicateIgnore                 bool
 }
 
 // Schema reads the session, the metadata and the labels.
@@ -90,7 +91,7 @@ func (b schemaBuilder) schema() *Schema {
 			continue
 		}
 		entity := &Entity{
-			Name: name, Labels: b.labels.entity(name), Custom: scope.IsCustom, Object: scope.Object,
+			Name: name, Labels: b.labels.entity(name), Custom: scope.IsCustom, Template: scope.Type, Object: scope.Object,
 			Versioned: defs.OptimisticConcurrencyControl, StatusField: scope.StatusField,
 			CanCreate: can.Create == "yes", CanRead: can.Read == "all", CanEdit: can.Edit == "all",
 			Fields: make(map[string]*Field, len(defs.Fields)),
@@ -118,6 +119,7 @@ func (b schemaBuilder) field(entity, name string) *Field {
 		ReadOnlyAfterCreate: defs.ReadOnlyAfterCreate,
 		NoRead:              can.Read == "no", NoEdit: can.Edit == "no",
 		NotStorable: defs.NotStorable, Utility: defs.Utility, Disabled: defs.Disabled, ImportDisabled: defs.ImportDisabled,
+		Indexed: defs.Index || defs.Unique, NotCopied: defs.DuplicateIgnore,
 	}
 	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
 		field.Target = link.Entity

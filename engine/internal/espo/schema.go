@@ -44,6 +44,8 @@ type Entity struct {
 	Labels map[report.Language]string
 	// Custom is true for an entity that an administrator created.
 	Custom bool
+	// Template is what a custom entity was made from, such as Base, Person or Company.
+	Template string
 	// Object is true for business records, as opposed to Espo's own machinery.
 	Object bool
 	// Versioned is true where Espo honours X-Version-Number.
@@ -81,6 +83,8 @@ type Field struct {
 	ReadOnly, ReadOnlyAfterCreate, NoRead, NoEdit bool
 	NotStorable, Utility, Disabled                bool
 	ImportDisabled                                bool
+	// Indexed covers a unique index too. NotCopied keeps the value out of the Duplicate action.
+	Indexed, NotCopied bool
 }
 
 // The fields that prepare adds, without the prefix that Entity.Own gives them.

@@ -1,0 +1,169 @@
+package prepare
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+)
+
+const (
+	keyLength   = 150
+	badgeLength = 255
+	// taxLength has room for any country's number, typed with spaces.
+	taxLength = 32
+
+	// An existing field may be shorter than the one that would be added, down to these.
+	shortestBadge      = 100
+	shortestVAT        = 11
+	shortestFiscalCode = 16
+
+	statusOpen   = "Active"
+	statusClosed = "Closed"
+)
+
+// fieldDefs is what the field manager takes and answers.
+type fieldDefs struct {
+	Name              string            `json:"name,omitempty"`
+	Type              string            `json:"type"`
+	Label             string            `json:"label,omitempty"`
+	MaxLength         int               `json:"maxLength,omitempty"`
+	Options           []string          `json:"options,omitempty"`
+	TranslatedOptions map[string]string `json:"translatedOptions,omitempty"`
+	Default           string            `json:"default,omitempty"`
+	Index             bool              `json:"index,omitempty"`
+	DuplicateIgnore   bool              `json:"duplicateIgnore,omitempty"`
+	// Additional must name index and duplicateIgnore, or Espo drops them silently.
+	Additional []parameter `json:"fieldManagerAdditionalParamList,omitempty"`
+}
+
+type parameter struct {
+	Name string `json:"name"`
+}
+
+// textField is one of the varchar fields that Nesso needs.
+type textField struct {
+	name               string
+	label              report.Message
+	length, shortest   int
+	indexed, notCopied bool
+}
+
+func textFields(entity *espo.Entity) []textField {
+	fields := []textField{
+		{espo.KeyField, report.Say("prepare.label_key"), keyLength, keyLength, true, true},
+		{espo.BadgeField, report.Say("prepare.label_badge"), badgeLength, shortestBadge, false, false},
+	}
+	if !paysTax(entity) {
+		return fields
+	}
+	return append(fields,
+		textField{espo.VATField, report.Say("prepare.label_vat"), taxLength, shortestVAT, true, false},
+		textField{espo.FiscalCodeField, report.Say("prepare.label_fiscal_code"), taxLength, shortestFiscalCode, true, false},
+	)
+}
+
+// paysTax is true where the records are companies or people.
+func paysTax(entity *espo.Entity) bool {
+	return slices.Contains([]string{"Account", "Contact", "Lead"}, entity.Name) ||
+		entity.Template == "Company" || entity.Template == "Person"
+}
+
+// planFields gives the fields that belong on the detail layout.
+func (w *Work) planFields(entity *espo.Entity) (shown []string, err error) {
+	for _, want := range textFields(entity) {
+		if err := w.planText(entity, want); err != nil {
+			return nil, err
+		}
+		shown = append(shown, entity.Own(want.name))
+	}
+	ours, err := w.planStatus(entity)
+	if ours {
+		shown = append(shown, entity.Own(espo.StatusField))
+	}
+	return shown, err
+}
+
+func (w *Work) planText(entity *espo.Entity, want textField) error {
+	name, label := entity.Own(want.name), want.label.In(w.request.Language)
+	about := func(m report.Message) report.Message { return m.With("entity", entity.Name).With("field", name) }
+	field := entity.Fields[name]
+	switch {
+	case field == nil:
+		defs := fieldDefs{
+			Name: want.name, Type: "varchar", Label: label, MaxLength: want.length,
+			Index: want.indexed, DuplicateIgnore: want.notCopied,
+		}
+		w.add(about(report.Say("prepare.add_field")).With("label", label), w.saveField(entity.Name, name, defs))
+		return nil
+	case field.Type != "varchar" || field.NotStorable || field.Disabled:
+		return about(report.Say("prepare.wrong_type")).With("type", field.Type)
+	case field.MaxLength < want.shortest:
+		return about(report.Say("prepare.too_short")).Num("length", field.MaxLength).Num("needed", want.shortest)
+	case field.ReadOnly || field.ReadOnlyAfterCreate:
+		return about(report.Say("prepare.read_only"))
+	}
+	if want.indexed && !field.Indexed {
+		w.add(about(report.Say("prepare.add_index")), w.saveField(entity.Name, name, fieldDefs{Type: field.Type, Index: true}))
+	}
+	if want.notCopied && !field.NotCopied {
+		w.add(about(report.Say("prepare.stop_copy")), w.saveField(entity.Name, name, fieldDefs{Type: field.Type, DuplicateIgnore: true}))
+	}
+	return nil
+}
+
+// planStatus says whether the entity has, or will have, Nesso's status field rather than one of its own.
+func (w *Work) planStatus(entity *espo.Entity) (ours bool, err error) {
+	name := entity.Own(espo.StatusField)
+	field := entity.Fields[name]
+	switch {
+	case w.request.NoStatus, entity.StatusField != "", name != espo.StatusField && entity.Fields[espo.StatusField] != nil:
+		return false, nil
+	case field != nil && field.Type != "enum" && field.Type != "varchar":
+		return false, report.Say("prepare.wrong_status").With("entity", entity.Name).With("field", name).With("type", field.Type)
+	case field != nil:
+		return slices.Equal(field.Options, []string{statusOpen, statusClosed}), nil
+	}
+	lang := w.request.Language
+	defs := fieldDefs{
+		Name: espo.StatusField, Type: "enum", Label: report.Say("prepare.label_status").In(lang),
+		Options: []string{statusOpen, statusClosed}, Default: statusOpen,
+		TranslatedOptions: map[string]string{
+			statusOpen:   report.Say("prepare.label_open").In(lang),
+			statusClosed: report.Say("prepare.label_closed").In(lang),
+		},
+	}
+	says := report.Say("prepare.add_status").With("entity", entity.Name).With("field", name).With("label", defs.Label)
+	w.add(says, w.saveField(entity.Name, name, defs))
+	return true, nil
+}
+
+// saveField creates the field if defs has a name, and otherwise adds defs to what the field has.
+func (w *Work) saveField(entity, name string, defs fieldDefs) func(context.Context) error {
+	method, path := http.MethodPost, "Admin/fieldManager/"+entity
+	if defs.Name == "" {
+		method, path = http.MethodPut, path+"/"+name
+	}
+	if defs.Index {
+		defs.Additional = append(defs.Additional, parameter{"index"})
+	}
+	if defs.DuplicateIgnore {
+		defs.Additional = append(defs.Additional, parameter{"duplicateIgnore"})
+	}
+	return func(ctx context.Context) error {
+		var saved struct{ Index, DuplicateIgnore bool }
+		if err := w.admin.Call(ctx, method, path, defs, &saved); err != nil {
+			return err
+		}
+		// Both rest on an internal parameter of Espo's. Nesso works without them, so they only warn.
+		if defs.Index && !saved.Index {
+			w.progress(report.Say("prepare.index_dropped").With("entity", entity).With("field", name))
+		}
+		if defs.DuplicateIgnore && !saved.DuplicateIgnore {
+			w.progress(report.Say("prepare.still_copied").With("entity", entity).With("field", name))
+		}
+		return nil
+	}
+}
