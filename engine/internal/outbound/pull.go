@@ -1,0 +1,113 @@
+package outbound
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"strings"
+	"time"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+)
+
+// settleTime is how old a change must be to leave. Until then more records can turn up with its second:
+// the second is still running, or a slow save was stamped before it was stored.
+const settleTime = 5 * time.Second
+
+// pull is the one walk that preview and run share.
+func pull(ctx context.Context, job Job, take func(Item, position) error) error {
+	shape, err := newShape(job.Integration, job.Schema)
+	if err != nil {
+		return err
+	}
+	taken := 0
+	for record, err := range settled(ctx, job, shape) {
+		if err != nil {
+			return err
+		}
+		item, ok, err := shape.item(ctx, job.Espo, record)
+		if err != nil {
+			return err
+		}
+		if !ok {
+			continue
+		}
+		if err := take(item, positionOf(record)); err != nil {
+			return err
+		}
+		if taken++; taken == job.Limit {
+			break
+		}
+	}
+	return nil
+}
+
+// settled yields the records past the cursor that were old enough when the walk began. One that changes
+// meanwhile moves beyond that moment, and so waits for the next run.
+func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[espo.Record, error] {
+	return func(yield func(espo.Record, error) bool) {
+		at, err := parseCursor(job.Cursor)
+		if err == nil {
+			// Any answer sets the clock. It must be read before the first list, not with it.
+			_, err = job.Espo.Session(ctx)
+		}
+		latest := job.Espo.Clock().Add(-settleTime).Format(time.DateTime)
+		for more := true; more && err == nil; {
+			var page []espo.Record
+			page, more, err = job.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
+			for _, record := range page {
+				if at = positionOf(record); at.modifiedAt > latest || !yield(record, nil) {
+					return
+				}
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// item gives false for a record that is not, or no longer, this walk's to send.
+func (s *shape) item(ctx context.Context, client *espo.Client, record espo.Record) (Item, bool, error) {
+	key := record.Text(s.keyField)
+	if strings.TrimSpace(key) == "" {
+		return Item{}, false, s.keyless(ctx, client, record)
+	}
+	// Espo's own match on the prefix ignores letter case.
+	if !strings.HasPrefix(key, s.keyPrefix) {
+		return Item{}, false, nil
+	}
+	item := Item{Key: key, RecordID: record.ID(), Name: cmp.Or(nameOf(record), key), Skipped: s.portal.skips(s.entity, record)}
+	if item.Skipped {
+		return item, true, nil
+	}
+	if s.incomplete(record) {
+		whole, err := client.Get(ctx, s.entity, record.ID())
+		if espo.KindOf(err) == espo.NotFound {
+			return Item{}, false, nil
+		}
+		// A record that has changed since the list comes up again, in its new place.
+		if err != nil || positionOf(whole) != positionOf(record) {
+			return Item{}, false, err
+		}
+		record = whole
+	}
+	item.Body = s.body(key, record)
+	return item, true, nil
+}
+
+func (s *shape) keyless(ctx context.Context, client *espo.Client, record espo.Record) error {
+	name := nameOf(record)
+	if name == "" {
+		// The name only helps to find the record, which the link does too.
+		whole, _ := client.Get(ctx, s.entity, record.ID())
+		name = cmp.Or(nameOf(whole), record.ID())
+	}
+	link := client.URL() + "/#" + s.entity + "/view/" + record.ID()
+	return report.Say("outbound.keyless").With("name", name).With("link", link).With("field", s.keyField)
+}
+
+func nameOf(record espo.Record) string {
+	return cmp.Or(record.Text("name"), strings.TrimSpace(record.Text("firstName")+" "+record.Text("lastName")))
+}
