@@ -1,0 +1,92 @@
+package database
+
+import (
+	"database/sql"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// dialect is what sets one kind of database apart. Each has a file of its own.
+type dialect struct {
+	// open contacts nothing.
+	open func(login) (*sql.DB, error)
+	// classOf takes a column's type as the driver names it, in capitals.
+	classOf func(typeName string) class
+	// blame says what a driver's error is about.
+	blame func(error) trouble
+
+	// tokens splits a statement; see tokenPattern.
+	tokens *regexp.Regexp
+	// forbidden are the words, besides INTO, that a SELECT may not hold.
+	forbidden []string
+	// quotes are the two marks around a name.
+	quotes string
+	// fold spells a name that was typed without quotes as the server stores it. Nil keeps it.
+	fold func(string) string
+	// numbered, followed by its position, marks a parameter. Empty means a question mark.
+	numbered string
+	// stored and compared wrap the parameter that is stored in, or compared with, a column of some class.
+	stored, compared map[class]string
+	// unstamped is the test, besides NULL, for a cursor column that holds no value.
+	unstamped map[class]string
+	// wallTime makes the parameter for a time without a zone. Nil sends it as text.
+	wallTime func(time.Time) any
+	// nest splits a query into what must precede an outer SELECT and what can go inside it. Nil puts it all inside.
+	nest func(statement) (before, inside string)
+	// reread gives the query to run instead, once the columns are known, or nothing.
+	reread func(query string, columns []column) string
+
+	// readOnly says that the driver can begin a read-only transaction.
+	readOnly bool
+	// beforeRead and beforeWrite are the first statements of their transactions.
+	beforeRead, beforeWrite string
+	// vagueCounts says that the number of rows that an UPDATE reports cannot be trusted.
+	vagueCounts bool
+}
+
+var dialects = map[string]*dialect{
+	"postgres":  postgresDialect,
+	"mysql":     mysqlDialect,
+	"sqlserver": sqlServerDialect,
+	"oracle":    oracleDialect,
+	"firebird":  firebirdDialect,
+	"sqlite":    sqliteDialect,
+}
+
+// classesByName makes a classOf from lists of type names, separated by commas. Any other type is plain.
+func classesByName(lists map[class]string) func(string) class {
+	classes := map[string]class{}
+	for c, list := range lists {
+		for name := range strings.SplitSeq(list, ",") {
+			classes[name] = c
+		}
+	}
+	return func(name string) class { return classes[name] }
+}
+
+func (d *dialect) quote(name string) string {
+	opening, closing := d.quotes[:1], d.quotes[1:]
+	return opening + strings.ReplaceAll(name, closing, closing+closing) + closing
+}
+
+var (
+	namePart  = regexp.MustCompile(`"(?:[^"]|"")+"|\[(?:[^\]]|\]\])+\]|` + "`(?:[^`]|``)+`" + `|[^.]+`)
+	plainName = regexp.MustCompile(`^[\w$#]+$`)
+)
+
+// quoteTable takes a table as one would type it in a SELECT, with or without schema and quotes.
+func (d *dialect) quoteTable(typed string) string {
+	parts := namePart.FindAllString(strings.TrimSpace(typed), -1)
+	for i, name := range parts {
+		last := len(name) - 1
+		switch marks := name[:1] + name[last:]; {
+		case last > 1 && (marks == `""` || marks == "[]" || marks == "``"):
+			name = strings.ReplaceAll(name[1:last], marks[1:]+marks[1:], marks[1:])
+		case d.fold != nil && plainName.MatchString(name):
+			name = d.fold(name)
+		}
+		parts[i] = d.quote(name)
+	}
+	return strings.Join(parts, ".")
+}

@@ -1,0 +1,65 @@
+package database
+
+import (
+	"database/sql"
+	"errors"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+var mysqlDialect = &dialect{
+	open: openMySQL,
+	classOf: classesByName(map[class]string{
+		padded: "CHAR",
+		number: "TINYINT,SMALLINT,MEDIUMINT,INT,BIGINT,DECIMAL,DOUBLE,YEAR," +
+			"UNSIGNED TINYINT,UNSIGNED SMALLINT,UNSIGNED MEDIUMINT,UNSIGNED INT,UNSIGNED BIGINT",
+		single: "FLOAT",
+		bits:   "BIT",
+		binary: "BINARY",
+		day:    "DATE",
+		wall:   "DATETIME,TIMESTAMP",
+	}),
+	blame:     blameMySQL,
+	tokens:    tokenPattern(`#[^\n]*`, `'(?:[^'\\]|\\.)*'`, `"(?:[^"\\]|\\.)*"`, backQuoted),
+	quotes:    "``",
+	unstamped: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'"},
+	readOnly:  true,
+	// A server that is not strict would cut a long value short without a word.
+	beforeWrite: "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')",
+}
+
+func openMySQL(as login) (*sql.DB, error) {
+	at, err := parseAddress(as.address)
+	if err != nil {
+		return nil, err
+	}
+	at.prefer("tls", "preferred")
+	config, err := mysql.ParseDSN("/?" + at.options.Encode())
+	if err != nil {
+		return nil, err
+	}
+	config.Addr, config.DBName, config.User, config.Passwd = at.host, at.database, as.user, as.password
+	config.MultiStatements, config.AllowAllFiles = false, false
+	config.ParseTime = false      // parsed, a zero date would be a day of the year 1
+	config.ClientFoundRows = true // count a row that already holds the value
+	config.Logger = &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+func blameMySQL(err error) trouble {
+	answer, ok := errors.AsType[*mysql.MySQLError](err)
+	if !ok {
+		return noAnswer
+	}
+	switch answer.Number {
+	case 1045, 1698: // access denied
+		return wrongLogin
+	case 1053, 1927: // shutting down, connection killed
+		return noAnswer
+	}
+	return refusal
+}

@@ -1,0 +1,59 @@
+package database
+
+import (
+	"database/sql"
+	"errors"
+	"net"
+	"strings"
+	"time"
+
+	goora "github.com/sijms/go-ora/v2"
+	"github.com/sijms/go-ora/v2/network"
+)
+
+var oracleDialect = &dialect{
+	open: openOracle,
+	// The driver names types as the wire does: its NCHAR is VARCHAR2.
+	classOf: classesByName(map[class]string{
+		padded:  "CHAR",
+		number:  "NUMBER,FLOAT,BDOUBLE,IBDOUBLE",
+		single:  "BFLOAT,IBFLOAT",
+		binary:  "RAW",
+		wall:    "DATE,TIMESTAMP,TIMESTAMPDTY",
+		instant: "TIMESTAMPTZ,TIMESTAMPTZ_DTY,TIMESTAMPELTZ,TIMESTAMPLTZ_DTY",
+	}),
+	blame:    blameOracle,
+	tokens:   tokenPattern(`[qQ]'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|!.*?!)'`),
+	quotes:   `""`,
+	fold:     strings.ToUpper,
+	numbered: ":",
+	// Padding is ignored only when both sides are CHAR.
+	compared:   map[class]string{padded: "CAST(%s AS CHAR(2000))"},
+	wallTime:   func(t time.Time) any { return goora.TimeStamp(t) },
+	beforeRead: "SET TRANSACTION READ ONLY",
+}
+
+func openOracle(as login) (*sql.DB, error) {
+	at, err := parseAddress(as.address)
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := net.SplitHostPort(at.host); err != nil {
+		at.host += ":1521"
+	}
+	return sql.OpenDB(goora.NewConnector(at.url("oracle", as).String())), nil
+}
+
+func blameOracle(err error) trouble {
+	answer, ok := errors.AsType[*network.OracleError](err)
+	if !ok {
+		return noAnswer
+	}
+	switch answer.ErrCode {
+	case 1005, 1017: // no password, invalid credentials
+		return wrongLogin
+	case 28, 3113, 3114, 3135: // session killed, connection lost
+		return noAnswer
+	}
+	return refusal
+}

@@ -1,0 +1,81 @@
+package database
+
+import (
+	"database/sql"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// notText stands in Row.All for a value, such as a picture, that no mapping reads and no text can hold.
+const notText = "\uFFFD"
+
+// rowReader turns the driver's values into one Row that it reuses.
+type rowReader struct {
+	columns []column
+	// wanted and cursorAt are places among columns.
+	wanted   []int
+	cursorAt int
+	cursor   *cursor
+
+	values, targets []any
+	cells           []source.Cell
+	row             source.Row
+}
+
+func (p *part) newRowReader(columns []column) (*rowReader, error) {
+	wanted, err := locate(p.wanted, columns)
+	if err != nil {
+		return nil, err
+	}
+	n := len(columns)
+	r := &rowReader{
+		columns: columns, wanted: wanted, cursor: p.cursor,
+		values: make([]any, n), targets: make([]any, n), cells: make([]source.Cell, n),
+		row: source.Row{Cells: make([]source.Cell, len(wanted)), All: make([]string, n)},
+	}
+	for i := range r.values {
+		r.targets[i] = &r.values[i]
+	}
+	if p.cursor != nil {
+		place, err := locate([]string{p.from.conn.Cursor}, columns)
+		if err != nil {
+			return nil, err
+		}
+		r.cursorAt = place[0]
+	}
+	return r, nil
+}
+
+func (r *rowReader) scan(rows *sql.Rows) error {
+	if err := rows.Scan(r.targets...); err != nil {
+		return err
+	}
+	r.row.Line++
+	for i, c := range r.columns {
+		cell, ok := cellOf(r.values[i], c.class)
+		if !ok && slices.Contains(r.wanted, i) {
+			return source.Fault{
+				Line:    r.row.Line,
+				Message: report.Say("database.not_text").Num("line", r.row.Line).With("column", c.name),
+			}
+		}
+		r.cells[i], r.row.All[i] = cell, cell.Text
+		if !ok {
+			r.row.All[i] = notText
+		}
+	}
+	for i, place := range r.wanted {
+		r.row.Cells[i] = r.cells[place]
+	}
+	if r.cursor != nil {
+		r.cursor.see(r.cells[r.cursorAt], r.columns[r.cursorAt])
+	}
+	return nil
+}
+
+func (r *rowReader) blank() bool {
+	return !slices.ContainsFunc(r.row.All, func(text string) bool { return strings.TrimSpace(text) != "" })
+}

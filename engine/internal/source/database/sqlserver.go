@@ -1,0 +1,81 @@
+package database
+
+import (
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+
+	mssql "github.com/microsoft/go-mssqldb"
+)
+
+var sqlServerDialect = &dialect{
+	open: openSQLServer,
+	classOf: classesByName(map[class]string{
+		padded:  "CHAR,NCHAR",
+		number:  "TINYINT,SMALLINT,INT,BIGINT,DECIMAL,MONEY,SMALLMONEY,FLOAT",
+		single:  "REAL",
+		boolean: "BIT",
+		binary:  "BINARY", // rowversion too
+		guid:    "UNIQUEIDENTIFIER",
+		day:     "DATE",
+		clock:   "TIME",
+		wall:    "DATETIME,DATETIME2,SMALLDATETIME",
+		instant: "DATETIMEOFFSET",
+	}),
+	blame:  blameSQLServer,
+	tokens: tokenPattern(bracketed),
+	// Here a second statement needs no semicolon. All these words are reserved, so no name is refused.
+	forbidden: strings.Fields(`ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE
+		GRANT INSERT KILL RECONFIGURE RESTORE REVOKE ROLLBACK SET SHUTDOWN TRUNCATE UPDATE UPDATETEXT WRITETEXT`),
+	quotes:   "[]",
+	numbered: "@p",
+	// The server reads a date sent as text by the login's language.
+	wallTime: func(t time.Time) any { return t },
+	nest:     nestSQLServer,
+	// Triggers add their own rows, and NOCOUNT reports none.
+	vagueCounts: true,
+}
+
+func openSQLServer(as login) (*sql.DB, error) {
+	at, err := parseAddress(as.address)
+	if err != nil {
+		return nil, err
+	}
+	at.options.Set("database", at.database)
+	at.prefer("app name", "Nesso")
+	// The driver wants the named instance where the others have the database.
+	at.host, at.database, _ = strings.Cut(at.host, `\`)
+	connector, err := mssql.NewConnector(strings.Replace(at.url("sqlserver", as).String(), "/?", "?", 1))
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+// nestSQLServer works around a subquery that may hold neither WITH nor a bare ORDER BY.
+func nestSQLServer(query statement) (before, inside string) {
+	inside = query.text
+	if _, ok := query.outer["WITH"]; ok {
+		start := query.outer["SELECT"]
+		before, inside = inside[:start], inside[start:]
+	}
+	_, ordered := query.outer["ORDER"]
+	_, top := query.outer["TOP"]
+	_, offset := query.outer["OFFSET"]
+	if ordered && !top && !offset {
+		inside += " OFFSET 0 ROWS"
+	}
+	return before, inside
+}
+
+func blameSQLServer(err error) trouble {
+	answer, ok := errors.AsType[mssql.Error](err)
+	switch {
+	case !ok:
+		return noAnswer
+	case answer.Number == 18456: // login failed
+		return wrongLogin
+	}
+	return refusal
+}
