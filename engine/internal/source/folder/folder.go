@@ -1,0 +1,149 @@
+// Package folder is the source whose input waits as files in a folder.
+package folder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// doneFolder is where finished files go, in every language.
+const doneFolder = "elaborati"
+
+// Source is a folder of CSV files and workbooks.
+type Source struct {
+	conn rule.Connection
+	fs   FS
+}
+
+// New reads the folder conn.Path of this machine.
+func New(conn rule.Connection) *Source { return Over(conn, local(conn.Path)) }
+
+// Over reads a folder wherever files keeps it.
+func Over(conn rule.Connection, files FS) *Source { return &Source{conn: conn, fs: files} }
+
+// Waiting implements source.Watchable.
+func (s *Source) Waiting(ctx context.Context) ([]source.File, error) {
+	if _, err := path.Match(s.conn.Pattern, ""); err != nil {
+		return nil, report.Say("source.bad_pattern").With("pattern", s.conn.Pattern)
+	}
+	if s.conn.Path == "" && s.conn.Kind != rule.SFTP {
+		return nil, report.Say("source.no_folder") // or the working folder would be read, and its files moved
+	}
+	files, err := s.list(ctx, ".", func(name string) bool { return Matches(s.conn, name) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, report.Say("source.folder_missing").With("path", s.conn.Path)
+	}
+	return files, explain(err, report.Say("source.folder_unreadable").With("path", s.conn.Path))
+}
+
+func (s *Source) list(ctx context.Context, dir string, matches func(string) bool) ([]source.File, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	entries, err := s.fs.ReadDir(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	var files []source.File
+	for _, entry := range entries {
+		if entry.IsDir() || !matches(entry.Name()) {
+			continue
+		}
+		// A listing does not follow links, and on Windows is behind for a file that is being written.
+		name := path.Join(dir, entry.Name())
+		info, err := s.fs.Stat(ctx, name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err == nil && info.Mode().IsRegular() {
+			files = append(files, source.File{Name: name, Size: info.Size(), ModTime: info.ModTime()})
+		}
+	}
+	slices.SortFunc(files, func(a, b source.File) int {
+		return cmp.Or(a.ModTime.Compare(b.ModTime), cmp.Compare(a.Name, b.Name))
+	})
+	return files, nil
+}
+
+// Fetch implements source.Source. Its parts are source.Finishers and source.BackWriters.
+func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
+	files, unsettled, err := settle(ctx, req, s.conn.Settle(), s.Waiting)
+	if err != nil {
+		return source.Delivery{}, err
+	}
+	var delivery source.Delivery
+	for _, file := range files {
+		if unsettled[file.Name] {
+			delivery.Unsettled = append(delivery.Unsettled, file.Name)
+			continue
+		}
+		if file.ModTime.Before(req.NotBefore) {
+			delivery.Superseded = append(delivery.Superseded, file.Name)
+			continue
+		}
+		switch copied, err := s.take(ctx, file, req); {
+		case errors.Is(err, errChanged):
+			delivery.Unsettled = append(delivery.Unsettled, file.Name)
+		case err != nil:
+			return source.Delivery{}, err
+		default:
+			delivery.Parts = append(delivery.Parts, &waitingFile{copied, s.fs})
+		}
+	}
+	return delivery, nil
+}
+
+// Sample implements source.Source. It shows the newest file; when none waits, the last one that was finished.
+func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
+	files, err := s.Waiting(ctx)
+	if err != nil {
+		return report.Sample{}, err
+	}
+	if len(files) == 0 {
+		files, _ = s.list(ctx, doneFolder, func(name string) bool {
+			return Matches(s.conn, name) || Matches(s.conn, nameBeforeFinish(name))
+		})
+	}
+	if len(files) == 0 {
+		return report.Sample{}, report.Say("source.no_file").With("path", s.conn.Path)
+	}
+	return s.sample(ctx, files[len(files)-1], rows)
+}
+
+func (s *Source) sample(ctx context.Context, file source.File, rows int) (report.Sample, error) {
+	content, err := s.fs.Open(ctx, file.Name)
+	if err != nil {
+		return report.Sample{}, unreadable(file.Name, err)
+	}
+	defer content.Close()
+	sample, err := table.NewReader(content, file.Size, s.conn, nil).Sample(ctx, rows)
+	sample.File = path.Base(file.Name)
+	return sample, unreadable(file.Name, err)
+}
+
+func unreadable(name string, err error) error {
+	return explain(err, report.Say("source.file_unreadable").With("file", name))
+}
+
+// explain gives a system's error a sentence, unless it has one.
+func explain(err error, message report.Message) error {
+	if _, explained := errors.AsType[report.Message](err); explained || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return message.Because(report.Say("source.no_permission"))
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return message.Because(err)
+}

@@ -1,0 +1,67 @@
+package folder
+
+import (
+	"context"
+	"time"
+
+	"nesso/engine/internal/source"
+)
+
+// patience is how long a run waits for growing files before it leaves them for the next.
+const patience = time.Minute
+
+// sighting is a file as it was last seen, and how much longer it must stay so.
+type sighting struct {
+	file source.File
+	left time.Duration
+}
+
+// settle lists the files until all have stayed the same for quiet, and names those that never did.
+// It adds up its own sleeps, so that a file dated in the future settles too.
+func settle(ctx context.Context, req source.Request, quiet time.Duration,
+	list func(context.Context) ([]source.File, error),
+) (files []source.File, unsettled map[string]bool, err error) {
+	if files, err = list(ctx); err != nil || req.Sleep == nil || quiet <= 0 {
+		return files, nil, err
+	}
+	now := time.Now
+	if req.Now != nil {
+		now = req.Now
+	}
+	seen := map[string]sighting{}
+	for _, file := range files {
+		seen[file.Name] = sighting{file, quiet - max(now().Sub(file.ModTime), 0)}
+	}
+	for waited := time.Duration(0); ; {
+		var pause time.Duration
+		unsettled = map[string]bool{}
+		for name, s := range seen {
+			if s.left > 0 {
+				unsettled[name], pause = true, max(pause, s.left)
+			}
+		}
+		if pause == 0 || waited >= max(patience, 2*quiet) {
+			return files, unsettled, nil
+		}
+		if err := req.Sleep(ctx, pause); err != nil {
+			return nil, nil, err
+		}
+		waited += pause
+		if files, err = list(ctx); err != nil {
+			return nil, nil, err
+		}
+		seen = sightAgain(seen, files, quiet)
+	}
+}
+
+// sightAgain follows a pause long enough for every file seen: those that are the same have settled.
+func sightAgain(before map[string]sighting, files []source.File, quiet time.Duration) map[string]sighting {
+	seen := make(map[string]sighting, len(files))
+	for _, file := range files {
+		seen[file.Name] = sighting{file, quiet}
+		if last, ok := before[file.Name]; ok && last.file.Size == file.Size && last.file.ModTime.Equal(file.ModTime) {
+			seen[file.Name] = sighting{file, 0}
+		}
+	}
+	return seen
+}

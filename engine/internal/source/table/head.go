@@ -1,0 +1,187 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"nesso/engine/internal/source"
+)
+
+// The header is looked for in the first headRows rows that are not blank, or as many as fit in headSize bytes.
+const (
+	headRows = 100
+	headSize = 2 * MaxRowSize
+)
+
+// grid is one way to read a file: a sheet, or text split by one separator.
+type grid struct {
+	separator string // empty for a sheet
+	open      func() (records, error)
+}
+
+// head is the beginning of a grid, and how well it suits the columns wanted.
+type head struct {
+	grid
+	rows    []record
+	fault   error // what ended the reading early
+	header  int   // index in rows
+	matches int   // wanted columns in the header
+	export  bool
+}
+
+func (r *Reader) readHead(ctx context.Context, g grid) (*head, error) {
+	h := &head{grid: g}
+	if err := h.read(ctx); isFault(err) {
+		h.fault = err
+	} else if err != nil {
+		return nil, err
+	}
+	h.export = len(h.rows) > 0 && isExportHeader(h.rows[0].cells)
+	switch {
+	case h.export:
+		h.matches = countMatches(h.rows[0].cells, columnKeys(r.columns))
+	case !r.conn.NoHeader:
+		h.findHeader(columnKeys(r.columns))
+	}
+	return h, nil
+}
+
+func (h *head) read(ctx context.Context) error {
+	rows, err := h.open()
+	if err != nil {
+		return err
+	}
+	for size := 0; len(h.rows) < headRows && size < headSize; {
+		var rec record
+		if err := nextFilled(ctx, rows, &rec); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		h.rows = append(h.rows, rec)
+		size += len(rec.raw)
+	}
+	return nil
+}
+
+func nextFilled(ctx context.Context, rows records, into *record) error {
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := rows.next(into); err != nil || !into.blank() {
+			return err
+		}
+	}
+}
+
+// findHeader takes the first row with most of the wanted columns, or failing that one that looks like a header.
+func (h *head) findHeader(wanted []string) {
+	for i := range h.rows {
+		matches := countMatches(h.rows[i].cells, wanted)
+		titleNamedLikeColumn := matches == 1 && h.matches == 1 && h.rows[h.header].filled() == 1 && h.rows[i].filled() > 1
+		if matches > h.matches || titleNamedLikeColumn {
+			h.header, h.matches = i, matches
+		}
+		if h.matches == len(wanted) && h.rows[h.header].filled() > 1 {
+			break
+		}
+	}
+	if h.matches == 0 {
+		h.header = h.firstBelowTitles()
+	}
+}
+
+func (h *head) firstBelowTitles() int {
+	width, _ := usualWidth(h.rows, func(*record) bool { return true })
+	fullest := 0
+	for i := range h.rows {
+		if h.separator == "" || len(h.rows[i].cells) == width {
+			fullest = max(fullest, h.rows[i].filled())
+		}
+	}
+	for i := range h.rows {
+		filled := h.rows[i].filled()
+		namesBelow := i+1 < len(h.rows) && h.rows[i+1].filled() > filled && !slices.ContainsFunc(h.rows[i+1].cells, hasDigit)
+		if 2*filled > fullest && !namesBelow {
+			return i
+		}
+	}
+	return 0
+}
+
+// beats says whether h's separator suits the file better than that of other, which is preferred in a tie.
+func (h *head) beats(other *head) bool {
+	if h.matches != other.matches {
+		return h.matches > other.matches
+	}
+	if h.matches > 0 {
+		return len(h.rows[h.header].cells) > len(other.rows[other.header].cells)
+	}
+	return h.steadyRows() > other.steadyRows()
+}
+
+// steadyRows counts the rows of the most usual width above one, if the separator splits enough of the file
+// to be more than a comma in a few names.
+func (h *head) steadyRows() int {
+	_, count := usualWidth(h.rows, func(rec *record) bool { return len(rec.cells) > 1 })
+	if len(h.rows) > 0 && len(h.rows[len(h.rows)-1].cells) == 1 && 2*count < len(h.rows) {
+		return 0
+	}
+	return count
+}
+
+// usualWidth is the most frequent number of cells among the rows that count; of two as frequent, the larger.
+func usualWidth(rows []record, counts func(*record) bool) (width, count int) {
+	seen := map[int]int{}
+	for i := range rows {
+		if !counts(&rows[i]) {
+			continue
+		}
+		n := len(rows[i].cells)
+		seen[n]++
+		if seen[n] > count || seen[n] == count && n > width {
+			width, count = n, seen[n]
+		}
+	}
+	return width, count
+}
+
+// hasDataAbove notices a header that was sorted in among its rows, which would otherwise pass for titles.
+func (h *head) hasDataAbove() bool {
+	header, rows := &h.rows[h.header], 0
+	for i := h.header - 1; i >= 0; i-- {
+		above := &h.rows[i]
+		touches := above.line+above.breaks+1 == h.rows[i+1].line
+		if !touches || above.filled() < 2 || 2*above.filled() < header.filled() || !slices.ContainsFunc(above.cells, looksLikeCode) {
+			break
+		}
+		if rows++; rows > 2 || looksLikeCode(above.cells[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+func columnKeys(names []string) []string {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = source.ColumnKey(name)
+	}
+	return keys
+}
+
+func countMatches(cells, wanted []string) (n int) {
+	if len(wanted) == 0 {
+		return 0
+	}
+	keys := columnKeys(cells)
+	for _, key := range wanted {
+		if slices.Contains(keys, key) {
+			n++
+		}
+	}
+	return n
+}

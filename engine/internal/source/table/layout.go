@@ -1,0 +1,142 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// A message lists at most this many columns, each cut to this many characters.
+const (
+	listedColumns = 60
+	listedLength  = 60
+)
+
+// layout is what the head of a file says about the rest.
+type layout struct {
+	grid
+	sheets     []string
+	header     []string
+	headerLine int   // 0 with no header
+	positions  []int // of the wanted columns
+	expected   int   // cells in a sound row of text: more than the header names if rows end with a separator
+	dropLast   int
+	export     bool
+	surplus    int // position of an export's column of surplus cells, or -1
+}
+
+func (r *Reader) layOut(h *head) (layout, error) {
+	switch {
+	case h.fault != nil && (len(h.rows) == 0 || h.matches == 0 && len(r.columns) > 0 && !r.conn.NoHeader):
+		return layout{}, h.fault
+	case len(h.rows) == 0:
+		return layout{}, source.Fault{Message: report.Say("source.empty_file")}
+	}
+	l := layout{grid: h.grid, export: h.export, surplus: -1}
+	if !h.export {
+		l.dropLast = max(r.conn.DropLast, 0)
+	}
+	if r.conn.NoHeader && !h.export {
+		l.numberColumns(h, r.columns)
+	} else {
+		l.nameColumns(h)
+	}
+	if err := l.locate(r.columns); err != nil {
+		return layout{}, err
+	}
+	if h.matches > 0 && h.hasDataAbove() {
+		return layout{}, faultAt(l.headerLine, report.Say("source.rows_above_header"))
+	}
+	return l, nil
+}
+
+func (l *layout) numberColumns(h *head, wanted []string) {
+	l.expected, _ = usualWidth(h.rows, func(*record) bool { return true })
+	if len(h.rows) > 1 && l.expected == len(h.rows[0].cells)+1 && h.separator != "" {
+		// With nothing else to go by, a tie goes to the shorter row: stray separators are the commoner fault.
+		_, long := usualWidth(h.rows, func(rec *record) bool { return len(rec.cells) == l.expected })
+		if _, short := usualWidth(h.rows, func(rec *record) bool { return len(rec.cells) == l.expected-1 }); short == long {
+			l.expected--
+		}
+	}
+	if l.separator == "" { // a sheet does not store its empty cells, so any column is there
+		for i := range h.rows {
+			l.expected = max(l.expected, h.rows[i].reach())
+		}
+		for _, name := range wanted {
+			if n, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && n <= MaxColumns && len(h.rows) == headRows {
+				l.expected = max(l.expected, n)
+			}
+		}
+	}
+	for i := range l.expected {
+		l.header = append(l.header, strconv.Itoa(i+1))
+	}
+}
+
+func (l *layout) nameColumns(h *head) {
+	header, below := &h.rows[h.header], h.rows[h.header+1:]
+	named, typed := header.reach(), len(header.cells)
+	l.headerLine, l.expected = header.line, typed
+
+	// A separator may end every line, only the header or only the rows. Most rows tell which.
+	_, likeHeader := usualWidth(below, func(rec *record) bool { return len(rec.cells) == typed })
+	width, count := usualWidth(below, func(rec *record) bool { return len(rec.cells) >= named && rec.reach() <= named })
+	if count > likeHeader && 2*count > len(below) {
+		l.expected = width
+	}
+	for i := range below {
+		if l.expected == typed && len(below[i].cells) == typed {
+			named = max(named, below[i].reach()) // data under no name
+		}
+	}
+	for _, name := range header.cells[:named] {
+		if l.export {
+			name = unguardExported(name)
+		}
+		l.header = append(l.header, strings.Join(strings.Fields(name), " "))
+	}
+	if l.export {
+		l.surplus = slices.Index(columnKeys(l.header), surplusColumn)
+	}
+}
+
+func (l *layout) locate(columns []string) error {
+	keys := columnKeys(l.header)
+	var missing []string
+	for _, name := range columns {
+		key := source.ColumnKey(name)
+		at := slices.Index(keys, key)
+		if at < 0 {
+			missing = append(missing, name)
+		} else if slices.Contains(keys[at+1:], key) {
+			return faultAt(l.headerLine, report.Say("source.duplicate_column").With("column", name))
+		}
+		l.positions = append(l.positions, at)
+	}
+	if len(missing) > 0 {
+		message := report.Say("source.missing_column").Count(len(missing))
+		return source.Fault{Line: l.headerLine, Message: message.With("column", list(missing)).With("found", list(l.header))}
+	}
+	return nil
+}
+
+func list(names []string) string {
+	var shown []string
+	for _, name := range names {
+		if len(shown) == listedColumns {
+			shown = append(shown, "…")
+			break
+		}
+		if letters := []rune(name); len(letters) > listedLength {
+			name = string(letters[:listedLength]) + "…"
+		}
+		if name != "" {
+			shown = append(shown, `"`+name+`"`)
+		}
+	}
+	return strings.Join(shown, ", ")
+}

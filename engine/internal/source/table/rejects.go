@@ -1,0 +1,177 @@
+package table
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nesso/engine/internal/source"
+)
+
+// The export's own columns. The last is there only when some row had too many or too few cells.
+const (
+	fileColumn    = "nesso_file"
+	lineColumn    = "nesso_line"
+	fieldColumn   = "nesso_field"
+	reasonColumn  = "nesso_reason"
+	surplusColumn = "nesso_surplus"
+
+	exportSeparator = ";"
+	noSurplus       = "?" // marks a flawed row that has no surplus text to show
+)
+
+var ownColumns = []string{fileColumn, lineColumn, fieldColumn, reasonColumn, surplusColumn}
+
+var (
+	// Excel reads these as numbers, dates or times, and saves them in another spelling: 00184 as 184.
+	excelRewrites = regexp.MustCompile(`^'* *[0-9][0-9.,:/%+Ee-]*( [0-9]+[:.][0-9:.]+)? *$`)
+	excelKeeps    = regexp.MustCompile(`^'*((0|[1-9][0-9]{0,10})(,[0-9]{0,3}[1-9])?|[0-9]{2}/[0-9]{2}/[0-9]{4})$`)
+)
+
+// Reject is a rejected row as it was read, with why.
+type Reject struct {
+	Header, Cells []string
+	File          string
+	Line          int
+	Field, Reason string
+}
+
+// WriteRejects writes a CSV to correct and drop in again: every column that some row has, then Nesso's own.
+// A row that had too many or too few cells is marked in nesso_surplus, and is rejected again until that is emptied.
+func WriteRejects(w io.Writer, rows []Reject) error {
+	var columns union
+	flawed := false
+	for _, row := range rows {
+		columns.places(row.Header)
+		flawed = flawed || row.surplus() != ""
+	}
+	own := ownColumns
+	if !flawed {
+		own = own[:len(own)-1]
+	}
+	out := bufio.NewWriter(w)
+	_, _ = out.WriteString(byteOrderMark) // a bufio.Writer keeps its first error for Flush
+	writeExported(out, slices.Concat(columns.names, own))
+	for _, row := range rows {
+		cells := make([]string, len(columns.names), len(columns.names)+len(ownColumns))
+		for i, at := range columns.places(row.Header) {
+			if at >= 0 && i < len(row.Cells) {
+				cells[at] = row.Cells[i]
+			}
+		}
+		cells = append(cells, row.File, strconv.Itoa(row.Line), row.Field, row.Reason, row.surplus())
+		writeExported(out, cells[:len(columns.names)+len(own)])
+	}
+	return out.Flush()
+}
+
+func (r Reject) surplus() string {
+	if len(r.Cells) != len(r.Header) {
+		extra := r.Cells[min(len(r.Header), len(r.Cells)):]
+		return cmp.Or(strings.Trim(strings.Join(extra, exportSeparator), exportSeparator+" \t"), noSurplus)
+	}
+	if at := slices.Index(r.Header, surplusColumn); at >= 0 {
+		return r.Cells[at] // from an export that was dropped in again
+	}
+	return ""
+}
+
+// union gathers the columns of several headers. A name that one header has twice is two columns.
+type union struct {
+	names, keys []string
+	last        []string // most rows share the header of the row before
+	lastPlaces  []int
+}
+
+// places says where each of a header's columns goes, or -1 for the export's own.
+func (u *union) places(header []string) []int {
+	if slices.Equal(header, u.last) {
+		return u.lastPlaces
+	}
+	places, seen := make([]int, len(header)), map[string]int{}
+	for i, key := range columnKeys(header) {
+		if slices.Contains(ownColumns, key) {
+			places[i] = -1
+			continue
+		}
+		seen[key]++
+		key += "\n" + strconv.Itoa(seen[key])
+		if places[i] = slices.Index(u.keys, key); places[i] < 0 {
+			places[i] = len(u.keys)
+			u.names, u.keys = append(u.names, header[i]), append(u.keys, key)
+		}
+	}
+	u.last, u.lastPlaces = header, places
+	return places
+}
+
+// writeExported does not use encoding/csv, which rewrites the line breaks inside cells.
+func writeExported(out *bufio.Writer, cells []string) {
+	for i, text := range cells {
+		if text = guardExported(text); needsQuotes(text, exportSeparator) {
+			text = quote(text)
+		}
+		cells[i] = text
+	}
+	_, _ = out.WriteString(strings.Join(cells, exportSeparator) + "\r\n")
+}
+
+func needsQuotes(text, separator string) bool {
+	return strings.ContainsAny(text, separator+"\"\r\n"+endOfFileMark+byteOrderMark)
+}
+
+func quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+
+// isExportHeader asks for any one of the export's columns: taking a few rows for the whole list would close the rest.
+func isExportHeader(cells []string) bool {
+	return slices.ContainsFunc(cells, func(name string) bool {
+		return slices.Contains(ownColumns, strings.ToLower(strings.TrimSpace(name)))
+	})
+}
+
+func guardExported(text string) string {
+	if spoiledByExcel(text) {
+		return "'" + text
+	}
+	return eachPiece(text, source.GuardCell)
+}
+
+func unguardExported(text string) string {
+	if !strings.Contains(text, "'") {
+		return text
+	}
+	if rest, ok := strings.CutPrefix(text, "'"); ok && spoiledByExcel(rest) {
+		return rest
+	}
+	return eachPiece(text, source.UnguardCell)
+}
+
+func spoiledByExcel(text string) bool {
+	if eachPiece(strings.TrimLeft(text, "'"), source.GuardCell) != strings.TrimLeft(text, "'") {
+		return false
+	}
+	return excelRewrites.MatchString(text) && !excelKeeps.MatchString(text)
+}
+
+// eachPiece changes whatever could start a cell. A spreadsheet that expects commas splits this file at them,
+// and then at the line breaks whose quotes it has lost track of.
+func eachPiece(text string, change func(string) string) string {
+	var out strings.Builder
+	for first := true; text != ""; first = false {
+		end := len(text)
+		if i := strings.IndexAny(text, ",\n"); i >= 0 {
+			end = i + 1
+		}
+		piece := text[:end]
+		if first || !isBlank(strings.TrimLeft(piece, "'")) {
+			piece = change(piece)
+		}
+		out.WriteString(piece)
+		text = text[end:]
+	}
+	return out.String()
+}

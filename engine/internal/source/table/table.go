@@ -1,0 +1,130 @@
+// Package table reads CSV, TSV, TXT and XLSX files as people really save them, and writes the reject export.
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Input past these limits is refused. Sizes are in bytes.
+const (
+	MaxFileSize     = 2 * 1024 * megabyte
+	MaxUnpackedSize = 4 * 1024 * megabyte // all of a workbook's parts together
+	MaxRowSize      = 8 * megabyte
+	MaxCellSize     = 1 * megabyte
+	MaxColumns      = 2000
+
+	megabyte = 1 << 20
+)
+
+var (
+	zipMark      = []byte("PK\x03\x04")
+	compoundMark = []byte("\xD0\xCF\x11\xE0") // .xls, and any workbook with a password
+)
+
+// Reader reads one file with a connection's settings. What the file is goes by its content, not its name.
+type Reader struct {
+	data    *io.SectionReader
+	conn    rule.Connection
+	columns []string
+	layout  layout
+}
+
+// NewReader prepares to read the given columns from size bytes of data.
+func NewReader(data io.ReaderAt, size int64, conn rule.Connection, columns []string) *Reader {
+	return &Reader{data: io.NewSectionReader(data, 0, size), conn: conn, columns: columns}
+}
+
+// Header names the cells of Row.All, from the first row on.
+func (r *Reader) Header() []string { return r.layout.header }
+
+// Partial says whether the file turned out to be a reject export.
+func (r *Reader) Partial() bool { return r.layout.export }
+
+// CheckSize gives the Fault for a file too large to read, so that nobody need copy it first.
+func CheckSize(size int64) error {
+	if size > MaxFileSize {
+		return source.Fault{Message: report.Say("source.file_too_large").Num("limit", MaxFileSize/megabyte)}
+	}
+	return nil
+}
+
+// Rows follows the contract of source.Part.
+func (r *Reader) Rows(ctx context.Context) iter.Seq2[source.Row, error] {
+	return func(yield func(source.Row, error) bool) {
+		err := r.find(ctx)
+		if err == nil {
+			err = r.layout.walk(ctx, func(row source.Row, _ *record) bool { return yield(row, nil) })
+		}
+		if err != nil {
+			yield(source.Row{}, err)
+		}
+	}
+}
+
+// Sample shows the columns and up to limit first rows. A fault further down is left for the preview to report.
+func (r *Reader) Sample(ctx context.Context, limit int) (report.Sample, error) {
+	if err := r.find(ctx); err != nil {
+		return report.Sample{}, err
+	}
+	sample := report.Sample{Sheets: r.layout.sheets, Columns: r.layout.header, Rows: [][]string{}}
+	if limit <= 0 {
+		return sample, nil
+	}
+	err := r.layout.walk(ctx, func(row source.Row, _ *record) bool {
+		cells := make([]string, len(sample.Columns))
+		copy(cells, row.All)
+		sample.Rows = append(sample.Rows, cells)
+		return len(sample.Rows) < limit
+	})
+	if errors.Is(err, errCutShort) {
+		err = nil // most often a totals line, and the form that drops it needs the sample
+	}
+	return sample, err
+}
+
+func (r *Reader) find(ctx context.Context) (err error) {
+	if err := CheckSize(r.data.Size()); err != nil {
+		return err
+	}
+	mark, err := r.mark()
+	switch {
+	case err != nil:
+	case bytes.HasPrefix(mark, compoundMark):
+		err = source.Fault{Message: report.Say("source.old_workbook")}
+	case bytes.HasPrefix(mark, zipMark):
+		r.layout, err = r.findInWorkbook(ctx)
+	default:
+		r.layout, err = r.findInText(ctx)
+	}
+	return err
+}
+
+// mark is the file's first bytes.
+func (r *Reader) mark() ([]byte, error) {
+	mark := make([]byte, len(zipMark))
+	n, err := r.data.ReadAt(mark, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return slices.Clip(mark[:n]), nil
+}
+
+func (r *Reader) fromStart() io.Reader { return io.NewSectionReader(r.data, 0, r.data.Size()) }
+
+func faultAt(line int, message report.Message) error {
+	return source.Fault{Line: line, Message: message.Num("line", line)}
+}
+
+func isFault(err error) bool {
+	_, ok := errors.AsType[source.Fault](err)
+	return ok
+}

@@ -1,0 +1,192 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"nesso/engine/report"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	lostCharacter = "\uFFFD"
+	endOfFileMark = "\x1a" // Ctrl-Z, from DOS programs
+	readSize      = 64 << 10
+)
+
+// separators come in order of preference. The comma is last because it is also the decimal mark.
+var separators = []string{";", "\t", "|", ","}
+
+var separatorHint = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[;,\t| ]*$`)
+
+// charset is how a text file's bytes stand for characters.
+type charset struct {
+	encoding encoding.Encoding
+	name     string
+	mark     []byte // the byte order mark, if the file has one
+}
+
+// charset follows the byte order mark, or else the setting. It never guesses.
+func (r *Reader) charset() (charset, error) {
+	mark, err := r.mark()
+	switch {
+	case err != nil:
+		return charset{}, err
+	case bytes.HasPrefix(mark, []byte(byteOrderMark)):
+		return charset{encoding.Nop, "utf-8", mark[:3]}, nil
+	case bytes.HasPrefix(mark, []byte{0xFF, 0xFE}):
+		return charset{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-16", mark[:2]}, nil
+	case bytes.HasPrefix(mark, []byte{0xFE, 0xFF}):
+		return charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16", mark[:2]}, nil
+	}
+	name := cmp.Or(r.conn.Encoding, "utf-8")
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		named, _ = ianaindex.IANA.Encoding(name) // has the DOS code pages, and gives nil for a name it lacks
+	}
+	switch named {
+	case nil:
+		return charset{}, report.Say("source.unknown_encoding").With("encoding", name)
+	case unicode.UTF8:
+		named = encoding.Nop // its decoder would hide invalid bytes among the U+FFFD that a file may hold
+	}
+	return charset{named, name, nil}, nil
+}
+
+func (r *Reader) decoded(set charset) io.Reader {
+	skip := int64(len(set.mark))
+	return transform.NewReader(io.NewSectionReader(r.data, skip, r.data.Size()-skip), set.encoding.NewDecoder())
+}
+
+func (c charset) valid(line []byte) bool {
+	if c.encoding == encoding.Nop {
+		return utf8.Valid(line)
+	}
+	return !bytes.Contains(line, []byte(lostCharacter))
+}
+
+// findInText tries each separator on the head of the file.
+func (r *Reader) findInText(ctx context.Context) (layout, error) {
+	set, err := r.charset()
+	if err != nil {
+		return layout{}, err
+	}
+	hint := hintedSeparator(r.decoded(set))
+	fixed, err := settingSeparator(r.conn.Separator)
+	if err != nil {
+		return layout{}, err
+	}
+	tried := separators
+	if fixed = cmp.Or(fixed, hint); fixed != "" {
+		// The others are still tried, since a reject export keeps its own separator whatever the setting.
+		tried = append([]string{fixed}, separators...)
+	}
+	var best *head
+	for _, separator := range tried {
+		h, err := r.readHead(ctx, grid{separator: separator, open: func() (records, error) {
+			return newScanner(r.decoded(set), set, separator, hint != ""), nil
+		}})
+		if err != nil {
+			return layout{}, err
+		}
+		if best == nil || h.export && !best.export || fixed == "" && !best.export && h.beats(best) {
+			best = h
+		}
+	}
+	return r.layOut(best)
+}
+
+func settingSeparator(setting string) (string, error) {
+	if strings.EqualFold(setting, "tab") || setting == `\t` {
+		return "\t", nil
+	}
+	if utf8.RuneCountInString(setting) > 1 || strings.ContainsAny(setting, "\"\r\n") {
+		return "", report.Say("source.bad_separator").With("separator", setting)
+	}
+	return setting, nil
+}
+
+// hintedSeparator reads the "sep=;" line that some programs write for Excel.
+func hintedSeparator(text io.Reader) string {
+	lines := bufio.NewScanner(text)
+	lines.Split(splitLines)
+	lines.Scan()
+	if hint := separatorHint.FindSubmatch(bytes.TrimRight(lines.Bytes(), "\r\n")); hint != nil {
+		return string(hint[1])
+	}
+	return ""
+}
+
+// splitLines ends a line at LF, CRLF or CR, and keeps the ending.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for i, c := range data {
+		if c > '\r' || c != '\n' && c != '\r' {
+			continue
+		}
+		if c == '\r' && i+1 == len(data) && !atEOF {
+			return 0, nil, nil
+		}
+		if c == '\r' && i+1 < len(data) && data[i+1] == '\n' {
+			i++
+		}
+		return i + 1, data[:i+1], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// readLine adds the next line to the row being read.
+func (s *scanner) readLine() error {
+	more := s.lines.Scan()
+	// After a failed read the scanner still hands over the half line that it holds.
+	if err := s.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return rowTooLarge(s.line + 1)
+	} else if err != nil {
+		return err
+	}
+	if !more {
+		return io.EOF
+	}
+	line := s.lines.Bytes()
+	s.line++
+	s.offset += int64(len(line))
+	if bytes.IndexByte(line, 0) >= 0 {
+		return faultAt(s.line, report.Say("source.not_text"))
+	}
+	if !s.charset.valid(line) {
+		return faultAt(s.line, report.Say("source.wrong_encoding").With("encoding", s.charset.name))
+	}
+	s.end = len(s.row) + len(bytes.TrimRight(line, "\r\n"+endOfFileMark))
+	s.row = append(s.row, line...)
+	if s.end > MaxRowSize {
+		return rowTooLarge(s.line)
+	}
+	return nil
+}
+
+func rowTooLarge(line int) error {
+	return faultAt(line, report.Say("source.row_too_large").Num("limit", MaxRowSize/megabyte))
+}
+
+func cellTooLarge(line int) error {
+	return faultAt(line, report.Say("source.cell_too_large").Num("limit", MaxCellSize/megabyte))
+}
+
+func tooManyColumns(line int) error {
+	return faultAt(line, report.Say("source.too_many_columns").Num("limit", MaxColumns))
+}

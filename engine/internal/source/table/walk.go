@@ -1,0 +1,162 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+var errCutShort = report.Say("source.cut_short")
+
+// walk visits the rows below the header until visit returns false. It reads ahead, to know which are last.
+func (l *layout) walk(ctx context.Context, visit func(source.Row, *record) bool) error {
+	rows, err := l.open()
+	if err != nil {
+		return err
+	}
+	cells := make([]source.Cell, len(l.positions))
+	var ahead []*record // a ring, oldest at index oldest
+	oldest, spare := 0, new(record)
+	for err = l.nextData(ctx, rows, spare); err == nil; err = l.nextData(ctx, rows, spare) {
+		if len(ahead) <= l.dropLast {
+			ahead, spare = append(ahead, spare), new(record)
+			continue
+		}
+		if !visit(l.row(ahead[oldest], cells), ahead[oldest]) {
+			return nil
+		}
+		ahead[oldest], spare = spare, ahead[oldest]
+		oldest = (oldest + 1) % len(ahead)
+	}
+	ahead = slices.Concat(ahead[oldest:], ahead[:oldest])
+	if errors.Is(err, io.EOF) {
+		ahead, err = l.withoutLast(ahead)
+	} else if !isFault(err) {
+		return err
+	}
+	for _, rec := range ahead {
+		if !visit(l.row(rec, cells), rec) {
+			return nil
+		}
+	}
+	return err
+}
+
+// withoutLast takes from the file's last rows those that are not data.
+func (l *layout) withoutLast(last []*record) ([]*record, error) {
+	if l.dropLast > 0 || len(last) == 0 {
+		return last[:max(len(last)-l.dropLast, 0)], nil
+	}
+	if rec := last[0]; len(rec.cells) < l.expected && !l.fits(rec) {
+		return nil, faultAt(rec.line, errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected))
+	}
+	return last, nil
+}
+
+func (l *layout) nextData(ctx context.Context, rows records, into *record) error {
+	for {
+		if err := nextFilled(ctx, rows, into); err != nil {
+			return err
+		}
+		if into.line <= l.headerLine {
+			continue
+		}
+		if into.breaks > 0 && !l.export && l.swallowsRows(into) {
+			return openQuote(into.line)
+		}
+		if l.headerLine == 0 || !l.isHeader(into) {
+			return nil
+		}
+		if !slices.EqualFunc(into.cells[:len(l.header)], l.header, source.SameColumn) {
+			return faultAt(into.line, report.Say("source.header_changes"))
+		}
+	}
+}
+
+// isHeader says whether a row holds the header's names again, in any order, as joined or paged files do.
+func (l *layout) isHeader(rec *record) bool {
+	if len(rec.cells) < len(l.header) {
+		return false
+	}
+	first := strings.TrimSpace(rec.cells[0])
+	quickly := func(name string) bool { return len(name) == len(first) && strings.EqualFold(name, first) }
+	if !slices.ContainsFunc(l.header, quickly) && !strings.ContainsAny(first, "\r\n") {
+		return false
+	}
+	return countMatches(rec.cells, columnKeys(l.header)) == len(l.header)
+}
+
+// fits says whether a row has the right number of cells. One empty cell too many is not let through:
+// it is what a stray separator leaves when the last column is empty.
+func (l *layout) fits(rec *record) bool {
+	n, named := len(rec.cells), len(l.header)
+	if l.separator == "" {
+		return true
+	}
+	if n == l.expected {
+		return n == named || rec.reach() <= named
+	}
+	typedWithoutLastSeparator := n == named && n < l.expected && rec.reach() == n
+	return typedWithoutLastSeparator && !rec.unterminated
+}
+
+func (l *layout) row(rec *record, cells []source.Cell) source.Row {
+	if l.export {
+		for i, text := range rec.cells {
+			rec.cells[i] = unguardExported(text)
+		}
+	}
+	row := source.Row{Line: rec.line, Cells: cells}
+	for i, at := range l.positions {
+		cells[i] = source.Cell{Text: rec.cell(at)}
+		if at < len(rec.typed) && rec.typed[at].Kind != source.Text {
+			cells[i] = rec.typed[at]
+		}
+	}
+	if !l.fits(rec) {
+		row.All, row.Flaw = l.misfit(rec)
+		return row
+	}
+	for len(rec.cells) < len(l.header) {
+		rec.cells = append(rec.cells, "")
+	}
+	row.All, row.Flaw = rec.cells[:len(l.header)], l.flaw(rec)
+	return row
+}
+
+// misfit keeps the row's cells more or fewer than the header's, which is how the export knows it for flawed.
+func (l *layout) misfit(rec *record) ([]string, *report.Message) {
+	all, found, expected := rec.cells, len(rec.cells), l.expected
+	if found == len(l.header) {
+		all = all[:min(rec.reach(), found-1)]
+	}
+	if found == expected {
+		expected = len(l.header)
+	}
+	message := report.Say("source.too_many_cells")
+	if found < expected {
+		message = report.Say("source.too_few_cells")
+	}
+	return all, new(message.Num("found", found).Num("expected", expected))
+}
+
+// flaw finds what makes a row of the right width unfit to be written.
+func (l *layout) flaw(rec *record) *report.Message {
+	if l.surplus >= 0 && !isBlank(rec.cells[l.surplus]) {
+		return new(report.Say("source.not_corrected").With("column", surplusColumn))
+	}
+	for _, at := range l.positions {
+		if strings.Contains(rec.cells[at], lostCharacter) {
+			return new(report.Say("source.lost_character").With("column", l.header[at]))
+		}
+		if slices.Contains(rec.uncomputed, at) {
+			return new(report.Say("source.formula_not_computed").With("column", l.header[at]))
+		}
+	}
+	return nil
+}
