@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 
 	"nesso/engine/report"
 )
@@ -67,15 +68,21 @@ func (c Connection) checkFileSettings(p *problems) {
 	_, err := path.Match(c.Pattern, "")
 	p.addIf(err != nil || strings.ContainsAny(c.Pattern, `/\`), "pattern",
 		report.Say("rule.connection.pattern").With("pattern", c.Pattern))
-	_, err = htmlindex.Get(c.Encoding)
-	p.addIf(c.Encoding != "" && err != nil, "encoding", report.Say("rule.connection.encoding").With("encoding", c.Encoding))
+	p.addIf(c.Encoding != "" && !knownEncoding(c.Encoding), "encoding", report.Say("rule.connection.encoding").With("encoding", c.Encoding))
 	p.addIf(!validSeparator(c.Separator), "separator", report.Say("rule.connection.separator"))
 	p.between("drop_last", &c.DropLast, 0, mostRowsDropped)
 	p.between("settle_seconds", c.SettleSeconds, 0, secondsInDay)
 }
 
+// knownEncoding asks both indexes, since only IANA's has the DOS code pages.
+func knownEncoding(name string) bool {
+	_, err := htmlindex.Get(name)
+	registered, _ := ianaindex.IANA.Encoding(name)
+	return err == nil || registered != nil
+}
+
 func validSeparator(text string) bool {
-	return text == "tab" || text == `\t` || (utf8.RuneCountInString(text) <= 1 && !strings.ContainsAny(text, "\"\r\n\x00\ufffd"))
+	return strings.EqualFold(text, "tab") || text == `\t` || (utf8.RuneCountInString(text) <= 1 && !strings.ContainsAny(text, "\"\r\n\x00\ufffd"))
 }
 
 var (

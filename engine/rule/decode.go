@@ -205,10 +205,13 @@ func keysOf(t reflect.Type) []string {
 
 // unknownKey never repeats the key's value, which may be a secret.
 func unknownKey(name, value, section *yaml.Node, known []string) report.Message {
+	key := name.Value
+	// With no space after its colon, a value is read as part of the key.
+	head, _, _ := strings.Cut(strings.ReplaceAll(key, "=", ":"), ":")
 	var m report.Message
-	switch likely := nearest(name.Value, known); {
-	case namesSecret(name.Value):
-		m = report.Say("rule.yaml.secret_key")
+	switch likely := nearest(key, known); {
+	case namesSecret(head):
+		m, key = report.Say("rule.yaml.secret_key"), head
 	case likely != "":
 		m = report.Say("rule.yaml.misspelt_key").With("likely", likely)
 	case section.Style&yaml.FlowStyle != 0 && isNull(value):
@@ -216,5 +219,5 @@ func unknownKey(name, value, section *yaml.Node, known []string) report.Message 
 	default:
 		m = report.Say("rule.yaml.unknown_key").With("known", strings.Join(known, ", "))
 	}
-	return m.With("key", name.Value).Num("line", name.Line)
+	return m.With("key", key).Num("line", name.Line)
 }

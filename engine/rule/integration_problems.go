@@ -112,7 +112,6 @@ func (c Close) check(p *problems) {
 func (i Integration) checkVisibility(p *problems) {
 	v := i.Visibility
 	twice := func(field string) report.Message { return report.Say("rule.visibility.mapped").With("field", field) }
-	p.addIf(v.Team != "" && v.TeamColumn != "", "visibility.team", report.Say("rule.visibility.two_teams"))
 	p.addIf(v.Team+v.TeamColumn != "" && i.maps("teams"), "visibility.team", twice("teams"))
 	p.addIf(v.UserColumn != "" && i.maps("assignedUser"), "visibility.user_column", twice("assignedUser"))
 	p.owner("visibility.owner", v.Owner)

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -52,19 +53,15 @@ func (r MappingRow) checkWritten(p *problems, fields map[string]bool) {
 }
 
 func (r MappingRow) checkSent(p *problems, names map[string]bool) {
-	switch {
-	case blank(r.Column):
-		p.add("column", report.Say("rule.mapping.no_name").With("field", r.Field))
-	case r.Column == outboundKeyName:
-		p.add("column", report.Say("rule.mapping.key_name"))
-	case names[r.Column]:
-		p.add("column", report.Say("rule.mapping.name_twice").With("column", r.Column))
-	}
-	names[r.Column] = true
+	name := cmp.Or(r.Column, r.Field)
+	p.addIf(name == outboundKeyName, "column", report.Say("rule.mapping.key_name"))
+	p.addIf(names[name], "column", report.Say("rule.mapping.name_twice").With("column", name))
+	p.addIf(r.Transform != "", "transform", report.Say("rule.integration.inbound_only").With("key", "transform"))
+	names[name] = true
 }
 
 // suppliesValue is also true for a transform that cannot be read, which has a problem of its own.
 func (t Transform) suppliesValue() bool {
 	steps, err := t.Steps()
-	return err != nil || slices.ContainsFunc(steps, func(s Step) bool { return s.Name == "constant" || s.Name == "default" })
+	return err != nil || slices.ContainsFunc(steps, func(s Step) bool { return s.Name == "constant" })
 }
