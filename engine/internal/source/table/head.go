@@ -38,10 +38,9 @@ func (r *Reader) readHead(ctx context.Context, g grid) (*head, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	h.export = len(h.rows) > 0 && isExportHeader(h.rows[0].cells)
-	switch {
-	case h.export:
-		h.matches = countMatches(h.rows[0].cells, columnKeys(r.columns))
+	switch at := slices.IndexFunc(h.rows, func(rec record) bool { return isExportHeader(rec.cells) }); {
+	case at >= 0:
+		h.export, h.header, h.matches = true, at, len(r.columns)
 	case !r.conn.NoHeader:
 		h.findHeader(columnKeys(r.columns))
 	}
@@ -103,13 +102,20 @@ func (h *head) firstBelowTitles() int {
 		}
 	}
 	for i := range h.rows {
-		filled := h.rows[i].filled()
-		namesBelow := i+1 < len(h.rows) && h.rows[i+1].filled() > filled && !slices.ContainsFunc(h.rows[i+1].cells, hasDigit)
-		if 2*filled > fullest && !namesBelow {
+		if 2*h.rows[i].filled() > fullest && (i+1 == len(h.rows) || !isTitleOf(&h.rows[i], &h.rows[i+1])) {
 			return i
 		}
 	}
 	return 0
+}
+
+// isTitleOf says whether the next row makes a better header: it has no digits, and is fuller or set apart from a date.
+func isTitleOf(rec, next *record) bool {
+	if slices.ContainsFunc(next.cells, hasDigit) || next.filled() < rec.filled() {
+		return false
+	}
+	apart := rec.line+rec.breaks+1 < next.line
+	return next.filled() > rec.filled() || apart && slices.ContainsFunc(rec.cells, hasDigit)
 }
 
 // beats says whether h's separator suits the file better than that of other, which is preferred in a tie.

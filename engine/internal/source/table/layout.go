@@ -54,13 +54,12 @@ func (r *Reader) layOut(h *head) (layout, error) {
 }
 
 func (l *layout) numberColumns(h *head, wanted []string) {
-	l.expected, _ = usualWidth(h.rows, func(*record) bool { return true })
-	if len(h.rows) > 1 && l.expected == len(h.rows[0].cells)+1 && h.separator != "" {
-		// With nothing else to go by, a tie goes to the shorter row: stray separators are the commoner fault.
-		_, long := usualWidth(h.rows, func(rec *record) bool { return len(rec.cells) == l.expected })
-		if _, short := usualWidth(h.rows, func(rec *record) bool { return len(rec.cells) == l.expected-1 }); short == long {
-			l.expected--
-		}
+	var count int
+	l.expected, count = usualWidth(h.rows, func(*record) bool { return true })
+	// In a tie the longer rows have a stray separator, unless the file was cut in the middle of a shorter one.
+	shorter := func(rec *record) bool { return len(rec.cells) < l.expected && !rec.unterminated }
+	if width, n := usualWidth(h.rows, shorter); n == count {
+		l.expected = width
 	}
 	if l.separator == "" { // a sheet does not store its empty cells, so any column is there
 		for i := range h.rows {

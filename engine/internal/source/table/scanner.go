@@ -35,8 +35,8 @@ func (s span) quoted() bool { return s.from != s.start }
 
 func newScanner(text io.Reader, set charset, separator string, skipHint bool) *scanner {
 	lines := bufio.NewScanner(text)
-	lines.Buffer(make([]byte, readSize), MaxRowSize+len("\r\n"))
-	lines.Split(splitLines)
+	lines.Buffer(nil, MaxRowSize+len("\r\n"))
+	lines.Split(splitLines())
 	return &scanner{lines: lines, charset: set, separator: []byte(separator), skipHint: skipHint}
 }
 

@@ -68,7 +68,9 @@ func (r *Reader) charset() (charset, error) {
 
 func (r *Reader) decoded(set charset) io.Reader {
 	skip := int64(len(set.mark))
-	return transform.NewReader(io.NewSectionReader(r.data, skip, r.data.Size()-skip), set.encoding.NewDecoder())
+	size := r.data.Size() - skip
+	data := bufio.NewReaderSize(io.NewSectionReader(r.data, skip, size), int(min(size, readSize)))
+	return transform.NewReader(data, set.encoding.NewDecoder())
 }
 
 func (c charset) valid(line []byte) bool {
@@ -122,7 +124,7 @@ func settingSeparator(setting string) (string, error) {
 // hintedSeparator reads the "sep=;" line that some programs write for Excel.
 func hintedSeparator(text io.Reader) string {
 	lines := bufio.NewScanner(text)
-	lines.Split(splitLines)
+	lines.Split(splitLines())
 	lines.Scan()
 	if hint := separatorHint.FindSubmatch(bytes.TrimRight(lines.Bytes(), "\r\n")); hint != nil {
 		return string(hint[1])
@@ -131,23 +133,24 @@ func hintedSeparator(text io.Reader) string {
 }
 
 // splitLines ends a line at LF, CRLF or CR, and keeps the ending.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	for i, c := range data {
-		if c > '\r' || c != '\n' && c != '\r' {
-			continue
-		}
-		if c == '\r' && i+1 == len(data) && !atEOF {
-			return 0, nil, nil
-		}
-		if c == '\r' && i+1 < len(data) && data[i+1] == '\n' {
+func splitLines() bufio.SplitFunc {
+	searched := 0 // a long line comes in many reads, and is not searched again at each
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		i := searched
+		for i < len(data) && data[i] != '\n' && data[i] != '\r' {
 			i++
 		}
-		return i + 1, data[:i+1], nil
+		rest := data[i:]
+		if len(data) == 0 || !atEOF && (len(rest) == 0 || string(rest) == "\r") {
+			searched = i
+			return 0, nil, nil
+		}
+		searched, advance = 0, min(i+1, len(data))
+		if bytes.HasPrefix(rest, []byte("\r\n")) {
+			advance++
+		}
+		return advance, data[:advance], nil
 	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
-	}
-	return 0, nil, nil
 }
 
 // readLine adds the next line to the row being read.
