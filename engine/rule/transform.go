@@ -168,7 +168,7 @@ func respellDateFormat(format string) (string, error) {
 			verb = "%M"
 		}
 		switch {
-		case verb == "t" || strings.Contains(" /-.,:_", part):
+		case verb == "t" || strings.ContainsAny(part, " /-.,:_"):
 			verb = part
 		case !known:
 			return "", bad

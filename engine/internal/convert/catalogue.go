@@ -11,12 +11,9 @@ import (
 	"nesso/engine/rule"
 )
 
-// refusedEntities are Espo's accounts, rights and mail.
-var refusedEntities = []string{"User", "Team", "Role", "Portal", "PortalUser", "PortalRole", "Email"}
-
 // Targetable says whether an integration may write to the entity at all, rights aside.
 func Targetable(e *espo.Entity) bool {
-	return e != nil && e.Object && !slices.Contains(refusedEntities, e.Name)
+	return e != nil && e.Object && !espo.OffLimits(e.Name)
 }
 
 // catalogue makes the fields of one entity.
@@ -29,7 +26,7 @@ type catalogue struct {
 func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
 	entity := schema.Entities[in.Entity]
 	switch {
-	case entity == nil && !slices.Contains(refusedEntities, in.Entity):
+	case entity == nil && !espo.OffLimits(in.Entity):
 		return catalogue{}, report.Say("convert.entity_unknown").With("entity", in.Entity)
 	case !Targetable(entity):
 		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
@@ -96,12 +93,15 @@ func (c catalogue) storedElsewhere(def *espo.Field) bool {
 
 // isContactTitle is true of the field that Espo keeps on the link between a contact and its account.
 func (c catalogue) isContactTitle(name string) bool {
-	return c.entity.Name == "Contact" && name == "title"
+	return c.entity.Name == "Contact" && name == titleName
 }
 
 func (c catalogue) build(def *espo.Field) Field {
 	if c.amountOf(def) != nil {
 		return newCurrencyField(def, c.schema.Settings)
+	}
+	if c.entity.Name == "Opportunity" && def.Name == "probability" {
+		return derivedField{newNumberField(def, c.locale)}
 	}
 	switch def.Type {
 	case "varchar", "text", "wysiwyg", "barcode", "colorpicker", "url":
@@ -138,6 +138,8 @@ func (c catalogue) buildRelated(def *espo.Field) Field {
 		return teamsField{newLinkField(c.entity, def)}
 	case def.Type == "link" && def.Name == assigneeName:
 		return assigneeField{newLinkField(c.entity, def)}
+	case c.entity.Name == "Contact" && def.Name == accountName:
+		return employerField{newLinkField(c.entity, def)}
 	case def.Type == "link" || def.Type == "linkOne":
 		return newLinkField(c.entity, def)
 	}
@@ -155,21 +157,13 @@ func (c catalogue) amountOf(def *espo.Field) *espo.Field {
 
 // parts names the fields that a composite one is written through.
 func (c catalogue) parts(def *espo.Field) []string {
-	var parts []string
-	prefixed := func(prefixes ...string) {
-		for _, prefix := range prefixes {
-			parts = append(parts, prefix+strings.ToUpper(def.Name[:1])+def.Name[1:])
-		}
-	}
+	parts := def.Parts()
 	switch def.Type {
-	case "address":
-		for _, suffix := range [...]string{"Street", "City", "State", "PostalCode", "Country"} {
-			parts = append(parts, def.Name+suffix)
-		}
-	case "personName":
-		prefixed("salutation", "first", "middle", "last")
+	case "currency":
+		return nil
 	case "rangeInt", "rangeFloat", "rangeCurrency":
-		prefixed("from", "to")
+		name := strings.ToUpper(def.Name[:1]) + def.Name[1:]
+		parts = []string{"from" + name, "to" + name}
 	}
 	return slices.DeleteFunc(parts, func(part string) bool { return c.entity.Fields[part] == nil })
 }

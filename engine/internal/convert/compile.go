@@ -121,7 +121,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	def := c.Entity.Fields[row.Field]
 	t := Target{
 		Field: field, Label: def.Name, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
-		Required: row.Required, CreateOnly: def.ReadOnlyAfterCreate, NeededOnCreate: neededOnCreate(def),
+		Required: row.Required, CreateOnly: def.ReadOnlyAfterCreate,
 		def: def, recipe: c.recipe(row.Column, steps),
 		taxCode: def.Name == c.Entity.Own(espo.VATField) || def.Name == c.Entity.Own(espo.FiscalCodeField),
 	}
@@ -159,7 +159,7 @@ func (c compiler) link(def *espo.Field, keyOf string) (*Link, error) {
 	linked := c.cat.schema.Entities[entity]
 	var why report.Message
 	switch {
-	case keyOf != "" && (!isLink || slices.Contains(refusedEntities, entity)):
+	case keyOf != "" && (!isLink || espo.OffLimits(entity)):
 		why = report.Say("convert.key_of_no_link")
 	case !isLink:
 		return nil, nil
@@ -208,13 +208,16 @@ func (c compiler) markWriteBack() error {
 
 // pairFields finds the fields whose values depend on each other.
 func (c compiler) pairFields() error {
-	c.title, c.account = noTarget, c.target("account")
+	c.title, c.account = noTarget, c.target(accountName)
 	for i, t := range c.Targets {
 		if _, ok := t.Field.(amountField); ok {
 			c.prices = append(c.prices, price{i, c.target(t.def.Name + currencySuffix)})
 		}
 		if c.cat.isContactTitle(t.def.Name) {
 			c.title = i
+		}
+		if c.Entity.Name == "Lead" && c.in.KeyOf == "" && slices.Contains(leadNames, t.def.Name) {
+			c.names = append(c.names, i)
 		}
 	}
 	// With borrowed keys, the other integration may be the one that sets the account.
@@ -224,8 +227,12 @@ func (c compiler) pairFields() error {
 	return nil
 }
 
-func neededOnCreate(def *espo.Field) bool {
-	return def.Required && !def.HasDefault && def.Type != "bool"
+// Espo refuses a lead that has none of these, though its metadata requires no field.
+var leadNames = []string{"firstName", "middleName", "lastName", "accountName", "emailAddress", "phoneNumber"}
+
+func (c compiler) neededOnCreate(def *espo.Field) bool {
+	nameless := c.Entity.Name == "Lead" && def.Name == "lastName" && len(c.names) == 0
+	return nameless || def.Required && !def.HasDefault && def.Type != "bool"
 }
 
 func (c compiler) findUnmapped() {
@@ -233,7 +240,7 @@ func (c compiler) findUnmapped() {
 		def := c.Entity.Fields[name]
 		filled := c.target(name) != noTarget || c.cat.isNessos(name) || c.cat.amountOf(def) != nil || len(c.cat.parts(def)) > 0
 		// Espo asks for no field that the API user may not write.
-		if filled || !neededOnCreate(def) || def.ReadOnly || def.NoEdit || def.Disabled || def.Utility {
+		if filled || !c.neededOnCreate(def) || def.ReadOnly || def.NoEdit || def.Disabled || def.Utility {
 			continue
 		}
 		field := c.cat.build(def)

@@ -9,6 +9,8 @@ import (
 
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/source"
+	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // currencySuffix names the attribute that holds an amount's currency.
@@ -110,4 +112,37 @@ func (f currencyField) Put(patch, _ espo.Record, _, to Value) {
 	if to != "" {
 		patch.Set(f.def.Name, string(to))
 	}
+}
+
+// price is the places among Targets of an amount and of its currency, which may be noTarget.
+type price struct{ amount, currency int }
+
+// settle gives an amount with no currency the one that its cell shows, or else Espo's default, and
+// refuses a cell that shows another currency than it would be stored in.
+func (p price) settle(m *Mapping, cells []source.Cell, inputs []Input) error {
+	if inputs[p.amount].Value == "" {
+		return nil
+	}
+	t := &m.Targets[p.amount]
+	cell, err := t.recipe.cell(t.def.Name, cells)
+	if err != nil {
+		return err
+	}
+	_, shown := cutCurrency(cellText(cell))
+	code := Value(t.Field.(amountField).defaultCurrency)
+	if p.currency != noTarget {
+		given := &m.Targets[p.currency]
+		if inputs[p.currency].Value != "" {
+			code = inputs[p.currency].Value
+		} else if only := given.Field.(currencyField).only(shown); only != "" {
+			code, inputs[p.currency] = only, Input{Value: only}
+		} else if given.Owner == rule.OwnerSource && given.recipe.start(cells).Kind != source.Absent {
+			inputs[p.currency] = Input{Value: code}
+		}
+	}
+	if shown != nil && !slices.Contains(shown, string(code)) {
+		why := report.Say("convert.other_currency").With("currency", string(code)).With("other", t.def.Name+currencySuffix)
+		return t.about(why, Value(cell.Text))
+	}
+	return nil
 }

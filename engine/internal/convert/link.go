@@ -13,6 +13,8 @@ import (
 const (
 	teamsName    = "teams"
 	assigneeName = "assignedUser"
+	accountName  = "account"
+	titleName    = "title"
 )
 
 // mirrors names the lists in which Espo repeats a link, and leaves the old record when the link moves.
@@ -75,6 +77,18 @@ func swapID(ids []string, from, to Value) []string {
 		swapped = append(swapped, string(to))
 	}
 	return swapped
+}
+
+// employerField is a contact's account. Espo keeps the contact's title on that link, so a move would lose it.
+type employerField struct{ linkField }
+
+func (f employerField) Attributes() []string { return append(f.linkField.Attributes(), titleName) }
+
+func (f employerField) Put(patch, rec espo.Record, from, to Value) {
+	f.linkField.Put(patch, rec, from, to)
+	if title := rec.Text(titleName); title != "" && to != "" && patch.Has(f.mirror) && !slices.Contains(rec.Texts(f.mirror), string(to)) {
+		patch.Set("accountsColumns", map[Value]map[string]string{to: {"role": title}})
+	}
 }
 
 type assigneeField struct{ linkField }

@@ -26,6 +26,8 @@ type Mapping struct {
 	prices []price
 	// title and account are the places of a contact's two fields among Targets, or noTarget.
 	title, account int
+	// names are the places of the fields of which a lead needs one.
+	names []int
 }
 
 const noTarget = -1
@@ -45,9 +47,6 @@ type Target struct {
 	Link *Link
 	// CreateOnly is true where Espo drops the value from an update.
 	CreateOnly bool
-	// NeededOnCreate is true where Espo refuses a new record without the value. Convert cannot tell a create,
-	// so it lets such a value be Absent, or empty when Espo owns it.
-	NeededOnCreate bool
 
 	def    *espo.Field
 	recipe recipe
@@ -98,6 +97,9 @@ func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Probl
 	if m.losesTitle(inputs) {
 		t := &m.Targets[m.title]
 		return nil, nil, &Problem{t.Name(), t.about(report.Say("convert.title_without_account"), inputs[m.title].Value)}
+	}
+	if m.isNameless(inputs) {
+		return nil, nil, &Problem{m.Targets[m.names[0]].Name(), report.Say("convert.nameless")}
 	}
 	return inputs, warnings, nil
 }
@@ -174,35 +176,9 @@ func (m *Mapping) losesTitle(inputs []Input) bool {
 		inputs[m.account] == Input{} && m.Targets[m.account].Owner == rule.OwnerSource
 }
 
-// price is the places among Targets of an amount and of its currency, which may be noTarget.
-type price struct{ amount, currency int }
-
-// settle gives an amount with no currency the one that its cell shows, or else Espo's default, and
-// refuses a cell that shows another currency than it would be stored in.
-func (p price) settle(m *Mapping, cells []source.Cell, inputs []Input) error {
-	if inputs[p.amount].Value == "" {
-		return nil
-	}
-	t := &m.Targets[p.amount]
-	cell, err := t.recipe.cell(t.def.Name, cells)
-	if err != nil {
-		return err
-	}
-	_, shown := cutCurrency(cellText(cell))
-	code := Value(t.Field.(amountField).defaultCurrency)
-	if p.currency != noTarget {
-		given := &m.Targets[p.currency]
-		if inputs[p.currency].Value != "" {
-			code = inputs[p.currency].Value
-		} else if only := given.Field.(currencyField).only(shown); only != "" {
-			code, inputs[p.currency] = only, Input{Value: only}
-		} else if given.Owner == rule.OwnerSource && given.recipe.start(cells).Kind != source.Absent {
-			inputs[p.currency] = Input{Value: code}
-		}
-	}
-	if shown != nil && !slices.Contains(shown, string(code)) {
-		why := report.Say("convert.other_currency").With("currency", string(code)).With("other", t.def.Name+currencySuffix)
-		return t.about(why, Value(cell.Text))
-	}
-	return nil
+// isNameless is false while a name that Espo owns, or an Absent one, may be on the record.
+func (m *Mapping) isNameless(inputs []Input) bool {
+	return len(m.names) > 0 && !slices.ContainsFunc(m.names, func(i int) bool {
+		return inputs[i] != Input{} || m.Targets[i].Owner == rule.OwnerEspo
+	})
 }

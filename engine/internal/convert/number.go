@@ -171,3 +171,8 @@ func (f numberField) Put(patch, _ espo.Record, _, to Value) {
 	}
 	patch[f.def.Name] = json.RawMessage(to)
 }
+
+// derivedField is a number that Espo works out by itself when it is cleared.
+type derivedField struct{ numberField }
+
+func (f derivedField) Clearable() bool { return false }

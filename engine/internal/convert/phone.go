@@ -2,6 +2,7 @@ package convert
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -15,6 +16,8 @@ import (
 const (
 	maxPhoneLength = 36
 	italyCode      = 39
+	// usualLength is the fewest digits of most Italian numbers. Shorter ones exist, but look like the start of a longer one.
+	usualLength = 9
 	// extensionMark is how Espo spells an extension.
 	extensionMark = " ext. "
 )
@@ -81,6 +84,9 @@ func readPhone(dialled, region string) *phonenumbers.PhoneNumber {
 	if !onlyDialled(dialled) {
 		return nil
 	}
+	if number := plainItalianPhone(dialled, region); number != nil {
+		return number
+	}
 	number, err := phonenumbers.Parse(dialled, region)
 	if err != nil || phonenumbers.IsPossibleNumberWithReason(number) != phonenumbers.IS_POSSIBLE {
 		return nil
@@ -91,11 +97,27 @@ func readPhone(dialled, region string) *phonenumbers.PhoneNumber {
 	return number
 }
 
+// plainItalianPhone spares the usual number the library's parser, which would take most of a preview's time.
+func plainItalianPhone(dialled, region string) *phonenumbers.PhoneNumber {
+	digits, prefixed := strings.CutPrefix(squeeze(dialled, "()-./"), "+39")
+	if !prefixed && region != "IT" || len(digits) < usualLength || strings.HasPrefix(digits, "00") {
+		return nil
+	}
+	national, err := strconv.ParseUint(digits, 10, 64)
+	number := &phonenumbers.PhoneNumber{
+		CountryCode: new(int32(italyCode)), NationalNumber: &national, ItalianLeadingZero: new(digits[0] == '0'),
+	}
+	if err != nil || !phonenumbers.IsValidNumberForRegion(number, "IT") {
+		return nil
+	}
+	return number
+}
+
 func spellPhone(number *phonenumbers.PhoneNumber, extension string) string {
 	if extension != "" {
 		extension = extensionMark + extension
 	}
-	return phonenumbers.Format(number, phonenumbers.E164) + extension
+	return "+" + strconv.Itoa(int(number.GetCountryCode())) + phonenumbers.GetNationalSignificantNumber(number) + extension
 }
 
 func (f phoneField) Parse(cell source.Cell) (Value, error) {
@@ -139,8 +161,6 @@ func (f phoneField) endsInSecondLine(dialled string) bool {
 	if parts == nil {
 		return false
 	}
-	// Shorter numbers exist, but then 0432 1234-56 could not be written.
-	const usualLength = 9
 	first := readPhone(parts[1], f.locale.region)
 	return first != nil && len(phonenumbers.GetNationalSignificantNumber(first)) >= usualLength
 }

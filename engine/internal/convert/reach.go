@@ -37,7 +37,7 @@ func (f reachField) NeedsWhole(rec espo.Record, ours Mark, incoming Value) bool 
 	if ours == "" {
 		return primary != "" && incoming != "" && !f.Same(primary, incoming)
 	}
-	return ours != f.Mark(primary) || incoming == ""
+	return ours != f.Mark(primary) || !f.Same(primary, incoming)
 }
 
 func (f reachField) Current(rec espo.Record, ours Mark, incoming Value) Value {
@@ -50,18 +50,17 @@ func (f reachField) Current(rec espo.Record, ours Mark, incoming Value) Value {
 	return ""
 }
 
-// Put writes the primary one alone wherever that is enough. Writing the whole list resets the opt-out
-// of a new entry, which Espo shares with every other record that has it.
+// Put writes the whole list when there is one. Given the primary one alone, Espo would copy the old one's
+// flags onto it, and so undo the opt-out of an entry that the record already has.
 func (f reachField) Put(patch, rec espo.Record, from, to Value) {
 	entries, whole := f.entries(rec)
-	primary := f.Stored(rec)
 	old, present := f.find(entries, f.Mark(from)), f.find(entries, f.Mark(to))
 	switch {
 	case old == present && (to == "" || present >= 0), old < 0 && present >= 0:
-	case primary == "" && old < 0, f.Same(primary, from) && (to != "" && present < 0 || !whole):
-		setOrNull(patch, f.def.Name, to)
-	case whole:
+	case whole && len(entries) > 0:
 		f.putAll(patch, f.replace(entries, old, present, to))
+	case len(entries) == 0 || old >= 0:
+		setOrNull(patch, f.def.Name, to)
 	default:
 		panic("convert: " + f.def.Name + " was put without the whole record that NeedsWhole asked for")
 	}
@@ -73,8 +72,11 @@ func (f reachField) replace(entries []espo.Record, old, present int, to Value) [
 	if to != "" && present < 0 {
 		entry := espo.Record{}
 		entry.Set(f.def.Name, string(to))
-		if old >= 0 && entries[old].Has("type") {
-			entry["type"] = entries[old]["type"]
+		// Whoever opted out has done so at the new address too, as when it is retyped in Espo.
+		for _, kept := range [...]string{"type", "optOut"} {
+			if old >= 0 && entries[old].Has(kept) {
+				entry[kept] = entries[old][kept]
+			}
 		}
 		entries, present = append(entries, entry), len(entries)
 	}
