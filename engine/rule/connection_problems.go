@@ -47,7 +47,7 @@ func (c Connection) Problems() []Problem {
 	case Webhook, Inbox:
 	}
 	c.checkFileSettings(&p)
-	p.between("timeout_seconds", &c.TimeoutSeconds, 0, secondsInDay)
+	p.upTo("timeout_seconds", &c.TimeoutSeconds, secondsInDay)
 	return p
 }
 
@@ -70,8 +70,8 @@ func (c Connection) checkFileSettings(p *problems) {
 		report.Say("rule.connection.pattern").With("pattern", c.Pattern))
 	p.addIf(c.Encoding != "" && !knownEncoding(c.Encoding), "encoding", report.Say("rule.connection.encoding").With("encoding", c.Encoding))
 	p.addIf(!validSeparator(c.Separator), "separator", report.Say("rule.connection.separator"))
-	p.between("drop_last", &c.DropLast, 0, mostRowsDropped)
-	p.between("settle_seconds", c.SettleSeconds, 0, secondsInDay)
+	p.upTo("drop_last", &c.DropLast, mostRowsDropped)
+	p.upTo("settle_seconds", c.SettleSeconds, secondsInDay)
 }
 
 // knownEncoding asks both indexes, since only IANA's has the DOS code pages.

@@ -58,7 +58,7 @@ func sectionNode(v reflect.Value) *yaml.Node {
 
 func listNode(v reflect.Value) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.SequenceNode}
-	if names, ok := v.Interface().(Names); ok {
+	if names, ok := reflect.TypeAssert[Names](v); ok {
 		if len(names) == 1 && names[0] != "" {
 			return textNode(names[0])
 		}

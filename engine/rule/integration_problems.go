@@ -105,8 +105,8 @@ func (c Close) check(p *problems) {
 	p.addIf(c.Closed == "", "close.closed", report.Say("rule.close.no_closed"))
 	p.addIf(c.Open == "", "close.open", report.Say("rule.close.no_open"))
 	p.addIf(c.Open != "" && c.Open == c.Closed, "close.open", report.Say("rule.close.same"))
-	p.between("close.ask_over", c.AskOver, 0, math.MaxInt32)
-	p.between("close.ask_over_percent", c.AskOverPercent, 0, 100)
+	p.upTo("close.ask_over", c.AskOver, math.MaxInt32)
+	p.upTo("close.ask_over_percent", c.AskOverPercent, 100)
 }
 
 func (i Integration) checkVisibility(p *problems) {

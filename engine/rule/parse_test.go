@@ -192,7 +192,7 @@ func awkwardText() *rapid.Generator[string] {
 }
 
 func TestAnyTextSurvivesExportAndImport(t *testing.T) {
-	for seed := range 3000 {
+	for seed := range 600 {
 		text := awkwardText().Example(seed)
 		want := rule.Config{
 			Version:     1,

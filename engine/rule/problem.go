@@ -45,9 +45,9 @@ func (p *problems) choice(key, value string, choices ...string) {
 	p.add(key, m.With("key", lastName(key)).With("choices", strings.Join(choices, ", ")))
 }
 
-func (p *problems) between(key string, value *int, lowest, highest int) {
-	p.addIf(value != nil && (*value < lowest || *value > highest), key,
-		report.Say("rule.number.range").With("key", lastName(key)).Num("min", lowest).Num("max", highest))
+func (p *problems) upTo(key string, value *int, highest int) {
+	p.addIf(value != nil && (*value < 0 || *value > highest), key,
+		report.Say("rule.number.range").With("key", lastName(key)).Num("max", highest))
 }
 
 func lastName(key string) string { return key[strings.LastIndex(key, ".")+1:] }

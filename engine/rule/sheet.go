@@ -202,13 +202,24 @@ func (t *sheetTable) ReadAll() ([][]string, error) {
 			continue
 		}
 		line, _ := t.FieldPos(0)
-		for n, cell := range cells {
-			if !blank(cell) && (n >= len(t.header) || t.header[n] == "") {
-				return nil, report.Say("rule.sheet.line").Num("line", line).Because(report.Say("rule.sheet.stray_cell"))
-			}
+		if err := t.checkWidth(cells); err != nil {
+			return nil, report.Say("rule.sheet.line").Num("line", line).Because(err)
 		}
 		records, t.lines = append(records, cells), append(t.lines, line)
 	}
+}
+
+// checkWidth lets a row stop short, as one typed by hand does, but not before its first separator.
+func (t *sheetTable) checkWidth(cells []string) error {
+	if len(cells) == 1 {
+		return report.Say("rule.sheet.one_cell")
+	}
+	for n, cell := range cells {
+		if !blank(cell) && (n >= len(t.header) || t.header[n] == "") {
+			return report.Say("rule.sheet.stray_cell")
+		}
+	}
+	return nil
 }
 
 func (r sheetRow) mappingRow() (MappingRow, error) {

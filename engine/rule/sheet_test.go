@@ -60,6 +60,7 @@ func TestABadSheetSaysWhatIsWrong(t *testing.T) {
 		{"column;field;required\n\na;b;maybe", "rule.sheet.yes_no", " 3 "},
 		{"column;field;owner\na;b;me", "rule.sheet.owner", "me"},
 		{"column,field,transform\na,b,join(x,y)", "rule.sheet.stray_cell", " 2 "},
+		{"column;field\na;b\nc,d", "rule.sheet.one_cell", " 3 "},
 		{"column;field\n\"a;b\nc;d\n", "rule.sheet.quote", " 2 "},
 		{"column;field\ncitt\xe0;b", "rule.sheet.not_utf8", ""},
 		{"PK\x03\x04", "rule.sheet.workbook", ""},

@@ -73,9 +73,10 @@ func TestSynonymListsAgreeWithThemselvesAndTheFields(t *testing.T) {
 	l := italianFirst()
 	for _, lang := range []string{"it", "en"} {
 		v := load[vocabulary](lang)
+		alone := newLexicon(v)
 		for m, headers := range v.Headers {
 			for _, header := range headers {
-				if got := newLexicon(v).read(header); got != (reading{m, strengthOf(header)}) {
+				if got := alone.read(header); got != (reading{m, strengthOf(header)}) {
 					t.Errorf("%s: %q is listed for %s and reads as %v", lang, header, m, got)
 				}
 			}
