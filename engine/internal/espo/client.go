@@ -94,11 +94,10 @@ var insideEspo = regexp.MustCompile(`(?i)/(api/v1|index\.php)(/.*)?$`)
 // normalise gives one spelling for an address, since memory is tied to it. Its errors never repeat the
 // address, which may hold a password.
 func normalise(address string) (string, error) {
-	address = strings.TrimSpace(address)
+	address, _, _ = strings.Cut(strings.TrimSpace(address), "#")
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
-	address, _, _ = strings.Cut(address, "#")
 	u, err := url.Parse(address)
 	if err == nil && u.User != nil {
 		return "", report.Say("espo.address_credentials")
