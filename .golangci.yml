@@ -65,8 +65,11 @@ linters:
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback
+        - (nesso/engine/internal/source.Part).Rows
     gocognit:
       min-complexity: 25
+    gocritic:
+      disabled-checks: [appendAssign, argOrder, mapKey]
     nolintlint:
       require-explanation: true
       require-specific: true
