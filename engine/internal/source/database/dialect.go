@@ -15,6 +15,8 @@ type dialect struct {
 	classOf func(typeName string) class
 	// blame says what a driver's error is about.
 	blame func(error) trouble
+	// gist picks out of an error the part worth showing. Nil shows it all.
+	gist func(error) error
 
 	// tokens splits a statement; see tokenPattern.
 	tokens *regexp.Regexp

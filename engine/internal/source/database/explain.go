@@ -64,6 +64,9 @@ func (s *Source) explain(ctx, limited context.Context, err error, refused report
 
 // discreet is a driver's text on one line, without the password in any of its spellings.
 func (s *Source) discreet(err error) string {
+	if s.dialect.gist != nil {
+		err = s.dialect.gist(err)
+	}
 	text := err.Error()
 	if s.password != "" {
 		inURL := strings.TrimPrefix(url.UserPassword("", s.password).String(), ":")

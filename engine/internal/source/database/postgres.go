@@ -3,6 +3,7 @@ package database
 import (
 	"database/sql"
 	"errors"
+	"net"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +24,7 @@ var postgresDialect = &dialect{
 		instant: "TIMESTAMPTZ",
 	}),
 	blame:    blamePostgres,
+	gist:     gistOfPostgres,
 	tokens:   tokenPattern(`[eE]'(?:[^'\\]|\\.|'')*'`, `\$(?:[A-Za-z_]\w*)?\$`),
 	quotes:   `""`,
 	fold:     strings.ToLower,
@@ -44,6 +46,17 @@ func openPostgres(as login) (*sql.DB, error) {
 		return nil, err
 	}
 	return stdlib.OpenDB(*config), nil
+}
+
+// gistOfPostgres drops the driver's account of each attempt, with and without TLS.
+func gistOfPostgres(err error) error {
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return errors.New(answer.Message)
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network
+	}
+	return err
 }
 
 func blamePostgres(err error) trouble {

@@ -136,6 +136,10 @@ func (p *part) stream(ctx context.Context, tx *sql.Tx, yield func(source.Row) bo
 		return err
 	}
 	for rows.Next() {
+		// database/sql notices on another goroutine, and so some rows later.
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if err := reader.scan(rows); err != nil {
 			return err
 		}

@@ -1,0 +1,108 @@
+package database
+
+import (
+	"strings"
+	"testing"
+
+	"nesso/engine/internal/source"
+)
+
+func (s *server) writeBack(r reading, identity []string, edits ...source.Edit) error {
+	return r.part.(source.BackWriter).WriteBack(s.Context(), identity, edits)
+}
+
+func edit(code, column string, value source.Cell) source.Edit {
+	return source.Edit{Identity: []source.Cell{text(code)}, Column: column, Value: value}
+}
+
+var byCode = []string{"Codice"}
+
+func TestWriteBackChangesOnlyTheGivenCells(t *testing.T) {
+	onEveryDatabase(t, func(s *server) {
+		s.customers()
+		s.must(s.writeBack(s.read("", "codice"), byCode,
+			edit("C1", "CITTA", source.Cell{}),
+			edit("C2", "citta", text(`L'Aquila"; -- \ è`)),
+			edit("C3", "citta", typed(source.Number, "00184", "184")),
+			edit("C3", "nome", text("Ovest")),
+		))
+		s.wantRows(s.read("", "codice", "nome", "citta"), "C1|Nord Est|", `C2|Sud|L'Aquila"; -- \ è`, "C3|Ovest|00184")
+		s.selects("SELECT codice FROM $t WHERE citta IS NULL")
+		s.wantRows(s.read("", "codice"), "C1")
+	})
+}
+
+func TestWriteBackStoresTypedValuesExactly(t *testing.T) {
+	onEveryDatabase(t, func(s *server) {
+		s.table("codice VARCHAR(9), fido DECIMAL(12,2), n BIGINT, nato DATE, visto "+wholeSeconds(s)+", attivo BOOLEAN, flag SMALLINT",
+			"'C1', NULL, NULL, NULL, NULL, NULL, NULL")
+		s.must(s.writeBack(s.read("", "codice"), byCode,
+			edit("C1", "fido", typed(source.Number, "1.234,56", "1234.56")),
+			edit("C1", "n", same(source.Number, "9007199254740993")),
+			edit("C1", "nato", typed(source.Date, "04/03/2026", "2026-03-04")),
+			edit("C1", "visto", typed(source.WallTime, "04/03/2026 10:20", "2026-03-04 10:20:30")),
+			edit("C1", "attivo", typed(source.Bool, "sì", "true")),
+			edit("C1", "flag", typed(source.Bool, "no", "false")),
+		))
+		s.selects("SELECT * FROM $t WHERE attivo = true")
+		s.wantRows(s.read("", "fido", "n", "nato", "visto", "flag"), "1234.56|9007199254740993|2026-03-04|2026-03-04 10:20:30|0")
+	})
+}
+
+func TestWriteBackStoresMoneyAndInstants(t *testing.T) {
+	s := newServer(t, "postgres")
+	s.table("codice TEXT, fido MONEY, visto TIMESTAMPTZ", "'C1', NULL, NULL", "'C2', NULL, NULL")
+	s.must(s.writeBack(s.read("", "codice"), byCode,
+		edit("C1", "fido", same(source.Number, "1234.5")),
+		edit("C2", "fido", same(source.Number, "7")),
+		edit("C1", "visto", same(source.Instant, "2026-03-04T10:20:30+01:00")),
+	))
+	s.wantRows(s.read("", "fido", "visto"), "1234.50|2026-03-04T09:20:30Z", "7.00|")
+}
+
+func TestWriteBackFindsARowByTheCellsThatWereRead(t *testing.T) {
+	onEveryDatabase(t, func(s *server) {
+		s.table("sede CHAR(8), codice VARCHAR(9), n BIGINT, dal $timestamp, reparto VARCHAR(9), nota VARCHAR(9)",
+			"'A', ' C1', 9007199254740993, '2026-03-04 10:20:30.25', NULL, 'x'",
+			"'A', ' C1', 9007199254740993, '2026-03-04 10:20:30', NULL, 'y'",
+			"'A', ' C1', 9007199254740992, '2026-03-04 10:20:30.25', NULL, 'z'")
+		s.selects("SELECT * FROM $t ORDER BY nota")
+		identity := []string{"sede", "codice", "n", "dal", "reparto"}
+		r := s.read("", identity...)
+		s.must(s.writeBack(r, identity, source.Edit{Identity: r.rows[0], Column: "nota", Value: text("nuova")}))
+		s.wantRows(s.read("", "nota"), "nuova", "y", "z")
+	})
+}
+
+func TestWriteBackIsAllOrNone(t *testing.T) {
+	onEveryDatabase(t, func(s *server) {
+		s.table("codice VARCHAR(9), citta VARCHAR(9) CHECK (citta <> 'vietata')", "'C1', 'Udine'", "'C2', 'Asti'", "'C2', 'Bari'")
+		r := s.read("", "codice")
+		for code, bad := range map[string]source.Edit{
+			"database.write_no_row":    edit("C9", "citta", text("Roma")),
+			"database.write_many_rows": edit("C2", "citta", text("Roma")),
+			"database.write_column":    edit("C1", `citta" = 1 --`, text("Roma")),
+			"database.write_failed":    edit("C1", "citta", text("vietata")),
+		} {
+			s.wantProblem(s.writeBack(r, byCode, edit("C1", "citta", text("Trieste")), bad), code, s.conn.Table)
+			s.wantRows(s.read("", "codice", "citta"), "C1|Udine", "C2|Asti", "C2|Bari")
+		}
+		table := s.conn.Table
+		s.conn.Table = ""
+		s.wantProblem(s.writeBack(s.read("", "codice"), byCode, edit("C1", "citta", text("Roma"))), "database.no_table")
+		s.conn.Table = table
+	})
+}
+
+func TestWriteBackIsSafeOnALaxMySQL(t *testing.T) {
+	s := newServer(t, "mysql")
+	s.conn.Address += "?sql_mode=''"
+	s.exec("CREATE TABLE $t (codice VARCHAR(9), citta VARCHAR(9) NOT NULL) ENGINE = MyISAM")
+	s.insert("'C1', 'Udine'", "'C2', 'Asti'", "'C2', 'Bari'")
+	r := s.read("", "codice")
+	s.wantProblem(s.writeBack(r, byCode, edit("C1", "citta", text("Roma")), edit("C2", "citta", text("Roma"))), "database.write_many_rows")
+	s.wantProblem(s.writeBack(r, byCode, edit("C1", "citta", text(strings.Repeat("x", 10)))), "database.write_failed")
+	s.wantRows(s.read("", "citta"), "Udine", "Asti", "Bari")
+	s.must(s.writeBack(r, byCode, edit("C1", "citta", source.Cell{})))
+	s.wantRows(s.read("", "codice", "citta"), "C1|", "C2|Asti", "C2|Bari")
+}
