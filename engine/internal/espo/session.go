@@ -4,8 +4,7 @@ import (
 	"context"
 	"net/http"
 	"time"
-	// Windows has no zone database of its own.
-	_ "time/tzdata"
+	_ "time/tzdata" // Windows has no zone database of its own.
 )
 
 const sessionPath = "App/user"

@@ -31,6 +31,12 @@ func parseCursor(cursor string) (position, error) {
 	return position{at, id}, nil
 }
 
+// follows is false for a record with no time, as a migration can leave, and for a list that ignored the
+// query. Either would spoil the cursor. How ids sort is the database's own affair.
+func (p position) follows(earlier position) bool {
+	return p.modifiedAt != "" && p.modifiedAt >= earlier.modifiedAt && p != earlier
+}
+
 // past narrows a query to the records after p.
 func (p position) past(q espo.Query) espo.Query {
 	if p == (position{}) {

@@ -57,7 +57,12 @@ func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[espo.Record, 
 			var page []espo.Record
 			page, more, err = job.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
 			for _, record := range page {
-				if at = positionOf(record); at.modifiedAt > latest || !yield(record, nil) {
+				next := positionOf(record)
+				if !next.follows(at) {
+					err = report.Say("outbound.out_of_order").With("link", shape.link(job.Espo, record))
+					break
+				}
+				if at = next; at.modifiedAt > latest || !yield(record, nil) {
 					return
 				}
 			}
@@ -104,8 +109,12 @@ func (s *shape) keyless(ctx context.Context, client *espo.Client, record espo.Re
 		whole, _ := client.Get(ctx, s.entity, record.ID())
 		name = cmp.Or(nameOf(whole), record.ID())
 	}
-	link := client.URL() + "/#" + s.entity + "/view/" + record.ID()
-	return report.Say("outbound.keyless").With("name", name).With("link", link).With("field", s.keyField)
+	return report.Say("outbound.keyless").With("name", name).With("link", s.link(client, record)).With("field", s.keyField)
+}
+
+// link opens the record in a browser.
+func (s *shape) link(client *espo.Client, record espo.Record) string {
+	return client.URL() + "/#" + s.entity + "/view/" + record.ID()
 }
 
 func nameOf(record espo.Record) string {

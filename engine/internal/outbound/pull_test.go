@@ -204,5 +204,8 @@ func TestWhatCannotRunIsNamed(t *testing.T) {
 	f.job.Cursor = ""
 	f.transport.Inject(func(espotest.Request) espotest.Fault { return espotest.LoginPage })
 	same(t, "a login page", espo.KindOf(f.run()), espo.Unavailable)
+	undated := espotest.Answer(200, `{"total":-2,"list":[{"id":"1","modifiedAt":null,"name":"A","cExternalKey":"`+f.key("A")+`"}]}`)
+	f.transport.FailOnce(func(r espotest.Request) bool { return r.About("Account") }, 0, undated)
+	same(t, "a record with no time", report.Explain(f.run()).Code, "outbound.out_of_order")
 	same(t, "sent", f.received(), nil)
 }
