@@ -95,7 +95,6 @@ func hashPassword(userID, password string) string { return hex.EncodeToString(si
 
 // prepareUser does for a user what Espo does before saving one: unique name, password, keys.
 func (k *call) prepareUser(e *schema.Entity, user table.Record) error {
-	user["userName"] = strings.ToLower(user.Text("userName"))
 	if other := k.table(e.Name).First("userName", user.Text("userName")); other != nil && other.ID() != user.ID() {
 		return refuse.Conflict("userNameExists")
 	}

@@ -53,7 +53,7 @@ func (c *CRM) channelFlag(record table.Record, flag *schema.Field) any {
 func (w *write) storeChannels(f *schema.Field) {
 	all := f.Name + "Data"
 	keys, primary := w.old.Texts(all), w.old.Text(f.Name)
-	if list, isList := w.sent[all].([]any); isList {
+	if list, isList := w.sent[all].([]any); isList && !sameJSON(list, w.showChannels(w.old, f)) {
 		keys, primary = w.replaceChannels(f, value.Entries(list))
 	} else if w.sent.Has(f.Name) {
 		keys, primary = w.replacePrimary(f, keys, primary)
@@ -80,7 +80,7 @@ func (w *write) replaceChannels(f *schema.Field, entries []table.Record) (keys [
 		if key == "" {
 			continue
 		}
-		w.Channels[key] = channel{spelling, cmp.Or(entry.Text("type"), f.DefaultType), entry.Is("optOut"), entry.Is("invalid")}
+		w.share(f, key, channel{spelling, cmp.Or(entry.Text("type"), f.DefaultType), entry.Is("optOut"), entry.Is("invalid")})
 		if !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
@@ -91,6 +91,14 @@ func (w *write) replaceChannels(f *schema.Field, entries []table.Record) (keys [
 	return keys, primary
 }
 
+// share leaves a user's own address or number to administrators.
+func (w *write) share(f *schema.Field, key string, ch channel) {
+	if w.rights.admin || w.table("User").First(f.Name+"Data", key) == nil {
+		w.Channels[key] = ch
+	}
+}
+
+// replacePrimary gives the new primary the flags of the old one, even if it had opted out by itself.
 func (w *write) replacePrimary(f *schema.Field, keys []string, old string) (kept []string, primary string) {
 	spelling := w.sent.Text(f.Name)
 	primary = strings.ToLower(spelling)
@@ -101,8 +109,11 @@ func (w *write) replacePrimary(f *schema.Field, keys []string, old string) (kept
 		}
 		return kept, ""
 	}
-	if _, known := w.Channels[primary]; !known {
-		w.Channels[primary] = channel{Spelling: spelling, Type: f.DefaultType}
+	ch, known := w.Channels[primary]
+	if !known {
+		ch = channel{Spelling: spelling, Type: f.DefaultType}
 	}
+	ch.OptOut, ch.Invalid = w.Channels[old].OptOut, w.Channels[old].Invalid
+	w.Channels[primary] = ch
 	return append(kept, primary), primary
 }

@@ -18,7 +18,10 @@ import (
 )
 
 // Admin and Password open the administrator's account of a fresh practice CRM.
-const Admin, Password = "admin", "admin"
+const (
+	Admin    = "admin"
+	Password = "admin"
+)
 
 // Options are the choices for a practice CRM. The zero value imitates Espo 9 and keeps nothing.
 type Options struct {

@@ -61,8 +61,11 @@ func (k *call) createField(e *schema.Entity) (any, error) {
 		return nil, err
 	}
 	name := request.Text("name")
-	if !customName.MatchString(name) || request.Text("type") == "" {
+	switch {
+	case name == "" || request.Text("type") == "":
 		return nil, refuse.Bare(http.StatusBadRequest)
+	case !customName.MatchString(name):
+		return nil, refuse.With(http.StatusInternalServerError, "Field name should contain only letters and numbers.")
 	}
 	if !e.Custom {
 		name = "c" + capitalized(name)
@@ -102,8 +105,8 @@ func (k *call) updateField(e *schema.Entity) (any, error) {
 		return nil, err
 	}
 	old := e.Field(k.PathValue("field"))
-	if old == nil {
-		return k.readField(e)
+	if old == nil { // Espo makes it, under the name as given
+		old = &schema.Field{Name: k.PathValue("field"), Params: map[string]any{"isCustom": true}}
 	}
 	f, err := k.storeField(e, old, request)
 	if err != nil {

@@ -47,12 +47,14 @@ func (c *CRM) load(file string) error {
 	if err := json.Unmarshal(text, &saved); err != nil {
 		return err
 	}
-	if err := json.Unmarshal(saved.Entities, &c.Schema); err != nil {
+	var entities schema.Schema
+	if err := json.Unmarshal(saved.Entities, &entities); err != nil {
 		return err
 	}
-	if c.Schema == nil {
+	if len(entities) == 0 {
 		return fs.ErrInvalid
 	}
+	maps.Copy(c.Schema, entities)
 	maps.Copy(c.Settings, saved.Settings)
 	maps.Copy(c.Languages, saved.Languages)
 	maps.Copy(c.Channels, saved.Channels)

@@ -79,7 +79,9 @@ func (m *importer) prepare() error {
 	switch {
 	case m.EntityType == "" || m.AttachmentID == "" || m.AttributeList == nil:
 		return refuse.Bare(http.StatusBadRequest)
-	case m.entity == nil || m.rights.level(m.EntityType, "create") == "no":
+	case m.entity == nil:
+		return refuse.Crash()
+	case m.rights.level(m.EntityType, "create") == "no":
 		return refuse.Forbidden("No create access for '%s'.", m.EntityType)
 	case len(m.Uploads[m.AttachmentID]) == 0:
 		return refuse.Crash()
@@ -142,7 +144,7 @@ func (m *importer) saveRow(w *write) *rowError {
 	if isNew && m.table(m.EntityType).Live(w.record.ID()) != nil || slices.ContainsFunc(m.entity.Fields, w.breaksColumn) {
 		return &rowError{Type: "Integrity-Constraint-Violation"}
 	}
-	if len(w.record.ID()) > idLength || w.save() != nil {
+	if id := w.record.ID(); id == "" || len(id) > idLength || w.save() != nil {
 		return &rowError{}
 	}
 	if isNew {
@@ -191,11 +193,12 @@ func (m *importer) fill(w *write, row []string) (failures []failure) {
 	for i, cell := range row[:min(len(row), len(m.AttributeList))] {
 		a := m.entity.Attribute(m.AttributeList[i])
 		switch {
-		case a == nil || cell == "" && w.old == nil && a.Field.Type != "bool":
+		case a == nil:
 		case a.Name == "id":
-			if w.old == nil && (m.Action == "create" || slices.Contains(m.UpdateBy, i)) {
+			if w.old == nil && (m.Action == "create" && cell != "" || m.Action != "create" && slices.Contains(m.UpdateBy, i)) {
 				w.record["id"] = cell
 			}
+		case cell == "" && w.old == nil && a.Field.Type != "bool":
 		case !m.setCell(w, a, cell):
 			failures = append(failures, failure{m.EntityType, a.Name, "valid"})
 		}

@@ -47,7 +47,7 @@ func withImport(next func(*call, importLog) (any, error)) handler {
 		log, found := k.Imports[k.PathValue("id")]
 		switch {
 		case !found:
-			return nil, refuse.Bare(http.StatusNotFound)
+			return nil, refuse.NotFound("Record %s does not exist.", k.PathValue("id"))
 		case !k.owns(log):
 			return nil, refuse.Bare(http.StatusForbidden)
 		}
@@ -105,11 +105,20 @@ func (k *call) importedRecords(log importLog) (any, error) {
 	if !known {
 		return nil, refuse.Bare(http.StatusNotFound)
 	}
-	records := make([]table.Record, len(ids))
-	for i, id := range ids {
-		records[i] = k.table(log.Entity).Get(id)
+	written := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		written[id] = true
 	}
-	return k.listOf(k.Schema[log.Entity], table.New(records))
+	p, err := k.listOf(k.Schema[log.Entity], func(q *table.Query) {
+		wanted := q.Match
+		q.Match = func(r table.Record) bool { return written[r.ID()] && wanted(r) }
+		q.Probes = []table.Probe{{Attribute: "id", Texts: ids}}
+	})
+	for _, shown := range p.List { // unlike an ordinary list, this one never loads the teams
+		delete(shown, "teamsIds")
+		delete(shown, "teamsNames")
+	}
+	return p, err
 }
 
 func (k *call) deleteImport(log importLog) (any, error) {

@@ -23,7 +23,7 @@ type page struct {
 }
 
 func (k *call) list(e *schema.Entity) (any, error) {
-	p, err := k.listOf(e, k.table(e.Name))
+	p, err := k.listOf(e, func(*table.Query) {})
 	if e.Stars {
 		for _, shown := range p.List {
 			shown["isStarred"] = false
@@ -45,7 +45,7 @@ func (k *call) pageParams() (search.Params, error) {
 	return params, err
 }
 
-func (k *call) listOf(e *schema.Entity, records *table.Table) (page, error) {
+func (k *call) listOf(e *schema.Entity, narrow func(*table.Query)) (page, error) {
 	if err := k.rights.require(e.Name, "read"); err != nil {
 		return page{}, err
 	}
@@ -57,10 +57,11 @@ func (k *call) listOf(e *schema.Entity, records *table.Table) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	found, total := records.Find(query)
+	narrow(&query)
+	found, total := k.table(e.Name).Find(query)
 	switch {
 	case query.Count:
-	case total > query.Offset+query.Limit:
+	case total > query.Offset+query.Limit && query.Limit > 0:
 		total = moreRowsFollow
 	default:
 		total = lastPage
@@ -98,12 +99,17 @@ func (k *call) query(e *schema.Entity, params search.Params) (table.Query, error
 	return query, err
 }
 
+var alwaysSelected = map[string][]string{
+	"User":        {"userName", "type", "isActive"},
+	"Lead":        {"accountName", "emailAddress", "phoneNumber"},
+	"Contact":     {"accountId", "accountName"},
+	"Opportunity": {"accountId", "accountName"},
+}
+
 // selection gives the attributes asked for, and those that Espo adds unasked.
 func (k *call) selection(e *schema.Entity, names []string, orderBy string) []*schema.Attribute {
 	names = slices.Concat(names, []string{"id", orderBy, "createdById", "assignedUserId"})
-	if e.Name == "User" {
-		names = append(names, "userName", "type", "isActive")
-	}
+	names = append(names, alwaysSelected[e.Name]...)
 	var selected []*schema.Attribute
 	for _, name := range names {
 		switch a := e.Attribute(name); {

@@ -54,6 +54,7 @@ func (k *call) update(e *schema.Entity) (any, error) {
 		return nil, err
 	}
 	w := k.newWrite(e, old)
+	w.before = k.showSome(e, old, lagsInEcho)
 	return w.through(w.takeBody, w.checkVersion, w.validate, w.checkAssignment, w.checkLinks, w.checkLock)
 }
 
@@ -79,7 +80,8 @@ func (w *write) takeBody() error {
 	settings := w.valueSettings()
 	for name, v := range body {
 		a := w.entity.Attribute(name)
-		if a == nil || !w.accepts(a) || a.Role == schema.LinkName || v == nil && a.Role == schema.LinkIDs {
+		_, isList := v.([]any)
+		if a == nil || !w.accepts(a) || a.Role == schema.LinkName || !isList && a.Role == schema.LinkIDs {
 			continue
 		}
 		w.set(name, value.Clean(a, v, settings))

@@ -39,6 +39,9 @@ func (k *call) checkSyntax() (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if request.Text("expression") == "" {
+		return nil, refuse.BadRequest("No or non-string expression.")
+	}
 	if _, broken := formula.Parse(request.Text("expression")); broken != nil {
 		return map[string]any{"isSuccess": false, "message": broken.Error()}, nil
 	}

@@ -64,12 +64,12 @@ func (c *CRM) serveAPI(w http.ResponseWriter, k *call) {
 		}
 	}
 	text, err := k.answer()
+	if c.saver != nil && k.user != nil && k.Method != http.MethodGet { // even a refusal can leave a change
+		c.saver.changed()
+	}
 	if err != nil {
 		writeRefusal(w, err)
 		return
-	}
-	if c.saver != nil && k.Method != http.MethodGet {
-		c.saver.changed()
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = w.Write(text) // a client that has gone cannot be told

@@ -1,8 +1,6 @@
 package practice
 
 import (
-	"strings"
-
 	"nesso/engine/practice/internal/schema"
 	"nesso/engine/practice/internal/table"
 )
@@ -97,39 +95,4 @@ func (k *call) decorate(e *schema.Entity, record, shown table.Record) table.Reco
 		shown["accountsColumns"] = columns
 	}
 	return shown
-}
-
-// echo answers a write. It is not the stored record: a create leaves out most of what was not sent,
-// and some values come back as they were sent although they read differently.
-func (w *write) echo() table.Record {
-	e := w.entity
-	shown := w.show(e, w.record)
-	if w.old == nil {
-		shown = w.decorate(e, w.record, w.showSome(e, w.record, w.echoesOnCreate))
-	}
-	for name := range shown {
-		a := e.Attribute(name)
-		switch {
-		case a == nil:
-		case a.Role == schema.ChannelFlag && w.old == nil:
-			shown[name] = shown.Is(name)
-		case w.sent.Has(name) && (a.Role == schema.Primary && !w.sent.Has(name+"Data") || a.Field.IsNumber() || name == "title"):
-			shown[name] = w.sent[name]
-		}
-	}
-	return shown
-}
-
-func (w *write) echoesOnCreate(a *schema.Attribute) bool {
-	switch a.Role {
-	case schema.Stored:
-		return w.record.Has(a.Name) || a.Field.Type == "bool"
-	case schema.Primary:
-		return w.sent.Has(a.Name) || w.record.Has(a.Name)
-	case schema.Converted:
-		return w.record.Has(strings.TrimSuffix(a.Name, "Converted"))
-	case schema.LinkName:
-		return a.Field.Type == "link"
-	}
-	return true
 }

@@ -22,7 +22,8 @@ type write struct {
 	old    table.Record // nil on create
 	sent   table.Record // the values that the client gave, cleaned
 	record table.Record
-	silent bool // leaves the stamps of an update alone
+	before table.Record // the part of an update's answer that is read before saving
+	silent bool         // leaves the stamps of an update alone
 }
 
 func (k *call) newWrite(e *schema.Entity, old table.Record) *write {
@@ -114,6 +115,9 @@ func (w *write) breaksColumn(f *schema.Field) bool {
 	if f.Type == "bool" && !f.NotStorable {
 		return has && v == nil
 	}
+	if f.Type == "colorpicker" {
+		return len(w.record.Text(f.Name)) > f.MaxLength
+	}
 	if text, isText := v.(string); isText && f.Unique {
 		for other := range w.table(w.entity.Name).Holding(f.Name, text) {
 			if table.Fold(other.ID()) != table.Fold(w.record.ID()) {
@@ -140,12 +144,12 @@ func (w *write) storePersonName() {
 	if w.entity.Name == "Lead" {
 		name = cmp.Or(name, w.record.Text("accountName"), w.record.Text("emailAddress"), w.record.Text("phoneNumber"))
 	}
-	w.record["name"] = value.OrNull(name)
+	w.record["name"] = value.OrNull(cmp.Or(name, w.record.Text("userName")))
 }
 
 func (w *write) storeProbability() {
 	stage := w.record.Text("stage")
-	if probability, known := w.entity.Field("stage").ProbabilityMap[stage]; known && w.old == nil && !w.sent.Has("probability") {
+	if probability, known := w.entity.Field("stage").ProbabilityMap[stage]; known && w.record.Differs(w.old, "stage") && !w.sent.Has("probability") {
 		w.record["probability"] = probability
 	}
 }

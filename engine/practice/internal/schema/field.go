@@ -158,7 +158,9 @@ func KeptParams(stored, request map[string]any) map[string]any {
 		}
 	}
 	params := map[string]any{}
-	maps.Copy(params, fieldTypes[kind].adds)
+	if stored["type"] == nil {
+		maps.Copy(params, fieldTypes[kind].adds)
+	}
 	maps.Copy(params, stored)
 	for _, name := range names {
 		if value, sent := request[name]; sent {

@@ -51,7 +51,7 @@ func (c compiler) condition(kind string, a *schema.Attribute, given any) (filter
 	case kind == "equals":
 		return c.oneOf(a, []any{given}), nil
 	case kind == "in":
-		return filter{}, refuse.BadRequest("Bad where item. Value should be array.")
+		return filter{}, refuse.BadRequest("Bad where item 'in'.")
 	}
 	return filter{}, unknownType(kind)
 }

@@ -36,10 +36,12 @@ func (s Scope) Query(p Params) (table.Query, error) {
 	}
 	order := s.Entity.Attribute(q.OrderBy)
 	switch {
+	case p.Order != "" && p.Order != "asc" && p.Order != "desc":
+		return q, refuse.BadRequest("order value is bad.")
 	case order == nil:
 		return q, refuse.BadRequest("Order by non-existing field '%s'.", q.OrderBy)
 	case s.Hidden(order.Field):
-		return q, refuse.With(s.HiddenStatus, "Access to order by field '%s' is forbidden.", q.OrderBy)
+		return q, refuse.With(s.HiddenStatus, "Not access to order by field '%s'.", q.OrderBy)
 	case order.Role != schema.Stored:
 		q.SortValue = func(r table.Record) any { return s.Read(r, order) }
 	}
@@ -99,6 +101,8 @@ func (c compiler) item(item table.Record) (filter, error) {
 		return filter{}, refuse.BadRequest("Not existing attribute '%s' in where.", name)
 	case c.Hidden(a.Field):
 		return filter{}, refuse.With(c.HiddenStatus, "Forbidden attribute '%s' in where.", name)
+	case a.Role == schema.LinkIDs, a.Field.Type == "personName" && (kind == "in" || kind == "notIn"):
+		return filter{}, refuse.Crash() // these are no columns, and the SQL that Espo builds is not valid
 	}
 	return c.condition(kind, a, item["value"])
 }

@@ -38,6 +38,10 @@ func Text(v any) string {
 		if v {
 			return "1"
 		}
+	case []any:
+		return "Array"
+	case map[string]any:
+		return "Object"
 	}
 	return ""
 }
@@ -80,7 +84,7 @@ func Clean(a *schema.Attribute, v any, s Settings) any {
 		return cleanMoment(Text(v), time.DateOnly)
 	case "datetime":
 		return cleanMoment(Text(v), time.DateTime)
-	case "enum", "link", "password", "colorpicker":
+	case "enum", "link", "password":
 		return Text(v)
 	case "text", "wysiwyg":
 		return OrNull(Text(v))

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -30,15 +30,24 @@ func (w *write) failures(wanted func(*schema.Field) bool) []failure {
 		if f.ReadOnly || !wanted(f) {
 			continue
 		}
-		rule := checker.Check(f)
-		if f.Type == "personName" && w.entity.Name == "Lead" && !w.namesLead() {
-			rule = "required"
-		}
-		if rule != "" {
+		if rule := cmp.Or(checker.Check(f), w.entityRule(f)); rule != "" {
 			failures = append(failures, failure{w.entity.Name, f.Name, rule})
 		}
 	}
 	return failures
+}
+
+var userNamePattern = regexp.MustCompile(`^[a-z0-9@_.-]+$`)
+
+// entityRule gives the broken rule among those that Metadata does not show.
+func (w *write) entityRule(f *schema.Field) string {
+	switch {
+	case w.entity.Name == "Lead" && f.Name == "name" && !w.namesLead():
+		return "required"
+	case w.entity.Name == "User" && f.Name == "userName" && !userNamePattern.MatchString(w.record.Text(f.Name)):
+		return "valid"
+	}
+	return ""
 }
 
 func (w *write) namesLead() bool {
@@ -149,12 +158,14 @@ func (w *write) twins() []table.Record {
 	return twins
 }
 
-// changes gives the current value of each attribute that the write would alter.
+// changes gives the current value of each field that the write would alter.
 func (w *write) changes() table.Record {
 	current := table.Record{}
 	for name, v := range w.sent {
-		if now := w.valueOf(w.old, w.entity.Attribute(name)); !sameJSON(now, v) {
-			current[name] = now
+		if sent := w.entity.Attribute(name); !sameJSON(w.valueOf(w.old, sent), v) {
+			for _, a := range sent.Field.Attributes() {
+				current[a.Name] = w.valueOf(w.old, a)
+			}
 		}
 	}
 	return current
@@ -179,7 +190,7 @@ func (w *write) checkLock() error {
 	changes := w.changes()
 	for _, a := range w.entity.Attributes {
 		if changes.Has(a.Name) {
-			return refuse.With(http.StatusConflict, "Cannot modify a locked record.").
+			return refuse.Conflict("cannotModifyLockedRecord").
 				Labelled("cannotModifyLockedRecord", "", map[string]string{"field": a.Field.Name})
 		}
 	}
