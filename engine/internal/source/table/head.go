@@ -60,7 +60,9 @@ func (h *head) read(ctx context.Context) error {
 			return err
 		}
 		h.rows = append(h.rows, rec)
-		size += len(rec.raw)
+		for _, cell := range rec.cells {
+			size += len(cell)
+		}
 	}
 	return nil
 }

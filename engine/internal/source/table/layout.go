@@ -23,6 +23,7 @@ type layout struct {
 	headerLine int   // 0 with no header
 	positions  []int // of the wanted columns
 	expected   int   // cells in a sound row of text: more than the header names if rows end with a separator
+	spaced     bool  // a space follows every separator of the header, so it belongs to the separator
 	dropLast   int
 	export     bool
 	surplus    int // position of an export's column of surplus cells, or -1
@@ -80,6 +81,7 @@ func (l *layout) nameColumns(h *head) {
 	header, below := &h.rows[h.header], h.rows[h.header+1:]
 	named, typed := header.reach(), len(header.cells)
 	l.headerLine, l.expected = header.line, typed
+	l.spaced = !l.export && len(header.spans) > 1 && strings.Count(header.raw, l.separator+" ") >= typed-1
 
 	// A separator may end every line, only the header or only the rows. Most rows tell which.
 	_, likeHeader := usualWidth(below, func(rec *record) bool { return len(rec.cells) == typed })

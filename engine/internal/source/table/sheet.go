@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -139,6 +140,9 @@ func (b *workbook) readStrings(ctx context.Context, part string) (*sharedStrings
 	if b.parts[part] == nil {
 		return shared, nil
 	}
+	if b.parts[part].UncompressedSize64 > MaxTextsSize {
+		return nil, unpackedTooLarge(MaxTextsSize)
+	}
 	t, err := b.tokens(part)
 	var item content
 	for err == nil {
@@ -198,19 +202,20 @@ func (s *sheetRows) readRow(into *record) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if token.Name.Local == "row" {
+			switch token.Name.Local {
+			case "row":
 				number, _ := strconv.Atoi(attribute(token, "r"))
 				s.line = max(s.line+1, number)
-			} else if token.Name.Local == "c" {
+			case "c":
 				err = s.readCell(token, into)
 			}
 		case xml.EndElement:
-			if into.line = s.line; token.Name.Local == "row" {
+			switch token.Name.Local {
+			case "row":
+				into.line = s.line
 				return nil
-			} else if token.Name.Local == "sheetData" {
-				if err = s.tokens.finish(); err == nil {
-					err = io.EOF
-				}
+			case "sheetData":
+				err = cmp.Or(s.tokens.finish(), io.EOF)
 			}
 		}
 		if err != nil {

@@ -17,7 +17,9 @@ import (
 // Input past these limits is refused. Sizes are in bytes.
 const (
 	MaxFileSize     = 2 * 1024 * megabyte
-	MaxUnpackedSize = 4 * 1024 * megabyte // all of a workbook's parts together
+	MaxUnpackedSize = 2 * 1024 * megabyte // all of a workbook's parts together
+	MaxTextsSize    = 512 * megabyte      // a workbook's table of texts, which is held in memory
+	MaxOutlineSize  = 64 * megabyte       // its list of sheets, and its styles
 	MaxRowSize      = 8 * megabyte
 	MaxCellSize     = 1 * megabyte
 	MaxColumns      = 2000
@@ -75,20 +77,29 @@ func (r *Reader) Sample(ctx context.Context, limit int) (report.Sample, error) {
 	if err := r.find(ctx); err != nil {
 		return report.Sample{}, err
 	}
-	sample := report.Sample{Sheets: r.layout.sheets, Columns: r.layout.header, Rows: [][]string{}}
+	sample := report.Sample{Sheets: r.layout.sheets, Columns: r.named(r.layout.header), Rows: [][]string{}}
 	if limit <= 0 {
 		return sample, nil
 	}
 	err := r.layout.walk(ctx, func(row source.Row, _ *record) bool {
-		cells := make([]string, len(sample.Columns))
-		copy(cells, row.All)
-		sample.Rows = append(sample.Rows, cells)
+		sample.Rows = append(sample.Rows, r.named(row.All))
 		return len(sample.Rows) < limit
 	})
 	if errors.Is(err, errCutShort) {
 		err = nil // most often a totals line, and the form that drops it needs the sample
 	}
 	return sample, err
+}
+
+// named leaves out the cells of columns that have no name, since nothing can be mapped to them.
+func (r *Reader) named(cells []string) (kept []string) {
+	row := record{cells: cells}
+	for i, name := range r.layout.header {
+		if name != "" {
+			kept = append(kept, row.cell(i))
+		}
+	}
+	return kept
 }
 
 func (r *Reader) find(ctx context.Context) (err error) {

@@ -68,7 +68,7 @@ func utf16File(text string, order unicode.Endianness) string {
 var ordinaryFiles = map[string]string{
 	"semicolons":           "codice;città\nC1;Forlì, FC\nC2;\n",
 	"commas":               "codice,città\nC1,\"Forlì, FC\"\nC2,\n",
-	"spaces after commas":  "codice, città\nC1, \"Forlì, FC\" \nC2,\n",
+	"spaces after commas":  "codice, città\nC1, \"Forlì, FC\" \nC2, \n",
 	"tabs":                 "codice\tcittà\nC1\tForlì, FC\nC2\t\n",
 	"bars":                 "codice|città\nC1|Forlì, FC\nC2|\n",
 	"all quoted":           `"codice";"città"` + "\n" + `"C1";"Forlì, FC"` + "\n" + `"C2";""`,
@@ -82,6 +82,7 @@ var ordinaryFiles = map[string]string{
 	"titles":               "Elenco clienti, marzo\n\nStampato il;03/03/2026\n;\ncodice;città\nC1;Forlì, FC\nC2;\n",
 	"padded title":         "Elenco clienti;\ncodice;città\nC1;Forlì, FC\nC2;\n",
 	"header spelling":      " CODICE ;\"Citta\u0300\n\"\nC1;Forlì, FC\nC2;\n",
+	"empty first column":   ";codice;città\n;C1;Forlì, FC\n;C2;\n",
 	"blank rows":           "\n;\ncodice;città\n;;;\nC1;Forlì, FC\n \n\"\";\nC2;\n;\n\n",
 	"separator ends all":   "codice;città;\nC1;Forlì, FC;\nC2;;\n",
 	"separator ends rows":  "codice;città\nC1;Forlì, FC;\nC2;;\n",

@@ -106,11 +106,7 @@ func (l *layout) fits(rec *record) bool {
 }
 
 func (l *layout) row(rec *record, cells []source.Cell) source.Row {
-	if l.export {
-		for i, text := range rec.cells {
-			rec.cells[i] = unguardExported(text)
-		}
-	}
+	l.undress(rec)
 	row := source.Row{Line: rec.line, Cells: cells}
 	for i, at := range l.positions {
 		cells[i] = source.Cell{Text: rec.cell(at)}
@@ -127,6 +123,20 @@ func (l *layout) row(rec *record, cells []source.Cell) source.Row {
 	}
 	row.All, row.Flaw = rec.cells[:len(l.header)], l.flaw(rec)
 	return row
+}
+
+// undress takes from the cells what the file's way of writing added to them.
+func (l *layout) undress(rec *record) {
+	if !l.export && !l.spaced {
+		return
+	}
+	for i, text := range rec.cells {
+		if l.export {
+			rec.cells[i] = unguardExported(text)
+		} else if !rec.spans[i].quoted() {
+			rec.cells[i] = strings.TrimPrefix(text, " ")
+		}
+	}
 }
 
 // misfit keeps the row's cells more or fewer than the header's, which is how the export knows it for flawed.

@@ -19,9 +19,6 @@ import (
 	"nesso/engine/report"
 )
 
-// maxOutlineSize bounds the parts that are loaded whole: the list of sheets and the styles.
-const maxOutlineSize = 64 * megabyte
-
 // workbook leaves the outline (sheets, styles, date system) to excelize and streams the cells itself:
 // excelize's row iterator gives neither a cell's type nor its style, and takes a damaged sheet for a shorter one.
 type workbook struct {
@@ -104,7 +101,7 @@ func openWorkbook(ctx context.Context, data *io.SectionReader) (*workbook, error
 	for _, part := range archive.File {
 		// archive/zip fails a part that outgrows its stated size, so the sum can be trusted.
 		if unpacked += min(part.UncompressedSize64, MaxUnpackedSize+1); unpacked > MaxUnpackedSize {
-			return nil, unpackedTooLarge()
+			return nil, unpackedTooLarge(MaxUnpackedSize)
 		}
 		book.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}
@@ -166,8 +163,8 @@ func (b *workbook) readSmall(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer part.Close()
-	if b.parts[name].UncompressedSize64 > maxOutlineSize {
-		return nil, unpackedTooLarge()
+	if b.parts[name].UncompressedSize64 > MaxOutlineSize {
+		return nil, unpackedTooLarge(MaxOutlineSize)
 	}
 	return io.ReadAll(part)
 }
@@ -207,8 +204,8 @@ func (b *workbook) readOutline(main string, related []relation) error {
 	return err
 }
 
-func unpackedTooLarge() error {
-	return source.Fault{Message: report.Say("source.unpacked_too_large").Num("limit", MaxUnpackedSize/megabyte)}
+func unpackedTooLarge(limit int64) error {
+	return source.Fault{Message: report.Say("source.unpacked_too_large").Num("limit", int(limit/megabyte))}
 }
 
 // damaged blames the workbook for any error but a failure to read its bytes.
