@@ -56,18 +56,18 @@ func (w *waitingFile) Finish(ctx context.Context) (bool, error) {
 	if same, err := w.Unchanged(ctx); !same {
 		return false, err
 	}
-	err := w.move(ctx)
+	err := w.moveFrom(ctx, w.file.Name)
 	return err == nil, explain(err, report.Say("source.not_moved").With("file", w.file.Name))
 }
 
-func (w *waitingFile) move(ctx context.Context) error {
+func (w *waitingFile) moveFrom(ctx context.Context, name string) error {
 	if err := w.fs.MkdirAll(ctx, doneFolder); err != nil {
 		return err
 	}
 	for attempt := 0; ; attempt++ {
 		target := path.Join(doneFolder, w.finishedName(attempt))
 		if _, err := w.fs.Stat(ctx, target); errors.Is(err, fs.ErrNotExist) {
-			return w.fs.Rename(ctx, w.file.Name, target)
+			return w.fs.Rename(ctx, name, target)
 		} else if err != nil {
 			return err
 		}

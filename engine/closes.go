@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Closes lists the closes that wait for a yes. ConfirmCloses and DeclineCloses answer for those last listed.
+func (e *Engine) Closes(ctx context.Context, id string) (report.Closes, error) {
+	listed := report.Closes{Rows: []report.Row{}}
+	j, err := e.job(ctx, id, RunOptions{})
+	if err != nil {
+		return listed, err
+	}
+	closes, err := e.db.Closes(ctx, j.scope.ID)
+	if err != nil {
+		return listed, err
+	}
+	if listed.Open, err = e.db.OpenKeys(ctx, j.scope.ID); err != nil {
+		return listed, err
+	}
+	return listed, e.db.Update(ctx, func(tx *store.Tx) {
+		for _, c := range closes {
+			listed.Rows = append(listed.Rows, c.Row())
+			tx.ShowClose(j.scope.ID, c.Identity)
+		}
+	})
+}
+
+func (j *job) shownCloses(ctx context.Context) ([]store.Close, error) {
+	closes, err := j.db.Closes(ctx, j.scope.ID)
+	if err != nil || len(closes) == 0 {
+		return nil, err
+	}
+	if closes = slices.DeleteFunc(closes, func(c store.Close) bool { return !c.Shown }); len(closes) == 0 {
+		return nil, report.Say("close.list_first").With("id", j.in.ID)
+	}
+	return closes, nil
+}
+
+// ConfirmCloses closes the records that were last listed and are still absent, and says how many.
+func (e *Engine) ConfirmCloses(ctx context.Context, id string, options RunOptions) (int, error) {
+	j, unlock, err := e.lockedJob(ctx, id, options)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	closes, err := j.shownCloses(ctx)
+	if err != nil || len(closes) == 0 {
+		return 0, err
+	}
+	result, err := e.newResult()
+	if err != nil {
+		return 0, err
+	}
+	err = j.gesture(ctx, report.CloseRun, func() error {
+		defer func() { j.entry.Counts = result.Counts }()
+		return j.confirmCloses(ctx, closes, result)
+	})
+	if err == nil && result.Counts.Reject > 0 {
+		err = j.notes[len(j.notes)-1]
+	}
+	return result.Counts.Close, errors.Join(err, result.Close())
+}
+
+func (j *job) confirmCloses(ctx context.Context, closes []store.Close, result *Result) (err error) {
+	if j.planner.Closing, err = findClosing(j.schema, j.in.Integration); err != nil {
+		return err
+	}
+	back, err := j.listedNow(ctx)
+	if err != nil {
+		return err
+	}
+	var identities []string
+	var night int64
+	for _, c := range closes {
+		if !back(c.Identity) {
+			identities, night = append(identities, c.Identity), max(night, c.Night)
+		}
+	}
+	if returned := len(closes) - len(identities); returned > 0 {
+		j.note(report.Say("close.came_back").Count(returned))
+	}
+	if len(identities) == 0 {
+		return nil
+	}
+	j.scope.State.ClosesAgreed = true
+	if err := j.startWriting(ctx, j.followOn(night)); err != nil {
+		return err
+	}
+	return j.closeKeys(ctx, identities, result)
+}
+
+// listedNow says which keys are in the input that has arrived since the last run.
+func (j *job) listedNow(ctx context.Context) (listed func(identity string) bool, err error) {
+	peek, err := j.jobFor(ctx, j.setup, j.in, RunOptions{Language: j.options.Language})
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{looking: true}
+	if err := p.start(peek); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, p.result.Close()) }()
+	defer p.release()
+	if err := p.open(ctx); err != nil {
+		return nil, err
+	}
+	if len(p.delivery.Parts) == 0 || j.in.Direction == rule.Outbound {
+		return func(string) bool { return false }, nil
+	}
+	index, err := p.scan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return index.Listed, index.Close()
+}
+
+// DeclineCloses keeps open the records that were last listed, until their rows have come back, and says how many.
+func (e *Engine) DeclineCloses(ctx context.Context, id string) (int, error) {
+	j, unlock, err := e.lockedJob(ctx, id, RunOptions{})
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	closes, err := j.shownCloses(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return len(closes), e.db.Update(ctx, func(tx *store.Tx) {
+		for _, c := range closes {
+			tx.Flag(j.scope.ID, c.Identity, plan.Declined, 0)
+			tx.EndClose(j.scope.ID, c.Identity)
+		}
+	})
+}
+
+// findClosing gives the status field and its values, or says why records cannot be closed.
+func findClosing(schema *espo.Schema, in rule.Integration) (*plan.Closing, error) {
+	if in.Close == nil {
+		return nil, report.Say("close.not_set_up")
+	}
+	field, err := convert.FieldOf(schema, in, in.Close.Field)
+	if err != nil {
+		return nil, report.Say("close.no_field").Because(err)
+	}
+	closed, closedErr := field.Parse(source.Cell{Text: in.Close.Closed})
+	open, openErr := field.Parse(source.Cell{Text: in.Close.Open})
+	if err := cmp.Or(closedErr, openErr); err != nil {
+		return nil, report.Say("close.no_field").Because(err)
+	}
+	return &plan.Closing{Field: field, Closed: closed, Open: open}, nil
+}
+
+func (j *job) decideCloses(ctx context.Context, identities []string) ([]plan.Decision, error) {
+	memories, err := j.db.Memories(ctx, j.scope.ID, identities)
+	if err != nil {
+		return nil, err
+	}
+	records, err := j.reader.ByKey(ctx, identities, plan.Attributes(j.reader.Entity, j.planner.Closing.Field))
+	decisions := make([]plan.Decision, len(identities))
+	for i, identity := range identities {
+		decisions[i] = j.planner.Close(identity, memories[identity], records[identity])
+	}
+	return decisions, err
+}
+
+// closeKeys closes records, or counts them when the job only looks.
+func (j *job) closeKeys(ctx context.Context, identities []string, result *Result) error {
+	return carryOutAll(ctx, j, report.Say("step.closing"), identities, j.decideCloses, func(decisions []plan.Decision) error {
+		var nothingToClose []plan.Decision
+		for _, d := range decisions {
+			for _, warning := range d.Warnings {
+				j.note(report.Say("close.refused").With("key", d.Row.Identity).Because(warning))
+			}
+			if d.Reject != nil {
+				j.note(report.Say("close.refused").With("key", d.Row.Identity).Because(d.Reject.Message))
+			}
+			if d.Action == report.Unchanged {
+				nothingToClose = append(nothingToClose, d)
+			} else if err := result.add(d.Shown(), false); err != nil {
+				return err
+			}
+		}
+		if j.writer == nil {
+			return nil
+		}
+		return j.db.Update(ctx, func(tx *store.Tx) {
+			for _, d := range nothingToClose {
+				tx.Remember(j.scope.ID, d.Row.Identity, d.After)
+				tx.EndClose(j.scope.ID, d.Row.Identity)
+			}
+		})
+	})
+}

@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/source/webhook"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// open does all that comes before the first row: it reaches Espo, fits the mapping to it and takes what is waiting.
+func (p *pass) open(ctx context.Context) (err error) {
+	if p.conn, err = p.connection(p.in.Connection); err != nil && (p.limit == 0 || p.options.File == "") {
+		return err
+	}
+	if p.in.Direction == rule.Outbound {
+		p.result.Fingerprint = digest(p.in.Integration, p.conn.Connection, nil)
+		return p.connect(ctx)
+	}
+	if err := p.chooseSource(); err != nil {
+		return err
+	}
+	if p.waiting, err = waitingIn(ctx, p.source); err != nil {
+		return err
+	}
+	if err := p.checkRivals(); err != nil {
+		return err
+	}
+	if err := p.connect(ctx); err != nil {
+		return err
+	}
+	if p.planner.Mapping, err = convert.Compile(p.in.Integration, p.schema); err != nil {
+		return err
+	}
+	p.planner.Recheck = p.options.Check
+	p.planner.WriteBack = slices.ContainsFunc(p.planner.Mapping.Targets, func(t convert.Target) bool { return t.WriteBack }) && bool(p.in.WriteBack)
+	if err := p.fetch(ctx); err != nil {
+		return err
+	}
+	var digests []string
+	for _, part := range p.delivery.Parts {
+		digests = append(digests, part.Info().Digest)
+		if name := part.Info().Name; !slices.Contains(p.result.Files, name) {
+			p.result.Files = append(p.result.Files, name)
+		}
+	}
+	p.result.Fingerprint = digest(p.in.Integration, p.conn.Connection, digests)
+	return nil
+}
+
+func (p *pass) chooseSource() (err error) {
+	switch {
+	case p.source != nil:
+	case p.limit > 0 && p.options.Example != nil:
+		p.source = webhook.Example(p.conn.ID, p.options.Example)
+	case p.limit > 0 && p.options.File != "":
+		p.source = folder.File(p.conn.Connection, p.options.File)
+	default:
+		p.source, err = p.openStoredSource(p.conn)
+	}
+	return err
+}
+
+// checkRivals refuses a file that another active integration would take too: the first to run would move it away.
+func (p *pass) checkRivals() error {
+	for _, other := range p.integrations {
+		if other.ID == p.in.ID || other.Draft || other.Paused || other.Direction == rule.Outbound {
+			continue
+		}
+		theirs, err := p.connection(other.Connection)
+		if ours := p.conn; err != nil || ours.Path == "" || theirs.Kind != ours.Kind || theirs.Address != ours.Address ||
+			filepath.Clean(theirs.Path) != filepath.Clean(ours.Path) {
+			continue
+		}
+		for _, file := range p.waiting {
+			if p.limit == 0 && folder.Matches(theirs.Connection, file.Name) {
+				return report.Say("run.file_for_two").With("file", file.Name).With("one", p.in.ID).With("other", other.ID)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) request() source.Request {
+	request := source.Request{Columns: p.planner.Mapping.Columns, Scratch: p.copies.path, Now: p.now}
+	// The scheduler has watched the files settle already, and a preview can do no harm.
+	if !p.looking && !p.options.Automatic {
+		request.Sleep = func(ctx context.Context, d time.Duration) error {
+			p.progress(report.Say("step.settling"), 0, 0)
+			return p.sleep(ctx, d)
+		}
+	}
+	return request
+}
+
+func (p *pass) fetch(ctx context.Context) (err error) {
+	request := p.request()
+	if p.limit == 0 {
+		request.NotBefore = p.scope.State.LastFile.ModTime
+	}
+	if !p.options.Check {
+		request.Cursor = p.scope.State.Cursor
+	}
+	if p.delivery, err = p.source.Fetch(ctx, request); err != nil {
+		return err
+	}
+	if p.options.File != "" && p.limit == 0 {
+		err = p.fetchNamedFile(ctx)
+	}
+	if err == nil && len(p.delivery.Parts) == 0 && p.options.Check {
+		err = p.fetchLastFile(ctx)
+	}
+	for _, name := range p.delivery.Superseded {
+		p.note(report.Say("run.superseded").With("file", name))
+	}
+	for _, name := range p.delivery.Unsettled {
+		p.note(report.Say("run.unsettled").With("file", name))
+	}
+	return err
+}
+
+// fetchNamedFile adds the file that a person named, unless it is among those that wait.
+func (p *pass) fetchNamedFile(ctx context.Context) error {
+	conn, err := p.asFolder(p.conn.Connection)
+	if err != nil {
+		return err
+	}
+	if conn.Kind != rule.Folder && conn.Kind != rule.Inbox {
+		return report.Say("run.file_needs_folder").With("id", conn.ID)
+	}
+	name := filepath.Base(p.options.File)
+	named, _ := os.Stat(p.options.File) // Fetch says what is wrong with it
+	if inFolder, err := os.Stat(filepath.Join(conn.Path, name)); err == nil && os.SameFile(named, inFolder) {
+		if slices.ContainsFunc(p.delivery.Parts, func(part source.Part) bool { return part.Info().Name == name }) {
+			return nil
+		}
+		if i := slices.Index(p.delivery.Superseded, name); i >= 0 {
+			p.delivery.Superseded = slices.Delete(p.delivery.Superseded, i, i+1)
+			return p.fetchSuperseded(ctx, name)
+		}
+	}
+	delivery, err := folder.Guest(conn, p.options.File).Fetch(ctx, p.request())
+	p.delivery.Parts, p.delivery.Unsettled = append(p.delivery.Parts, delivery.Parts...), append(p.delivery.Unsettled, delivery.Unsettled...)
+	return err
+}
+
+// fetchSuperseded puts an old file before the newer ones that wait, so that they still win.
+func (p *pass) fetchSuperseded(ctx context.Context, name string) error {
+	all, err := p.source.Fetch(ctx, p.request())
+	old := slices.DeleteFunc(all.Parts, func(part source.Part) bool { return part.Info().Name != name })
+	p.delivery.Parts, p.lastFileAgain = append(old, p.delivery.Parts...), len(p.delivery.Parts) == 0
+	return err
+}
+
+// fetchLastFile finds in elaborati the last file that was run, where its name may have gained a suffix.
+func (p *pass) fetchLastFile(ctx context.Context) error {
+	last := p.scope.State.LastFile
+	conn, err := p.asFolder(p.conn.Connection)
+	if err != nil || last.Name == "" || conn.Kind == rule.SFTP {
+		return err
+	}
+	dir := filepath.Join(conn.Path, folder.Done)
+	entries, _ := os.ReadDir(dir) // with no folder there is no file to go by
+	var newest os.FileInfo
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(info.Name(), strings.TrimSuffix(last.Name, filepath.Ext(last.Name))) &&
+			!info.ModTime().Before(last.ModTime) && (newest == nil || info.ModTime().After(newest.ModTime())) {
+			newest = info
+		}
+	}
+	if newest == nil {
+		return nil
+	}
+	request := p.request()
+	request.Sleep = nil
+	delivery, err := folder.File(conn, filepath.Join(dir, newest.Name())).Fetch(ctx, request)
+	p.delivery.Parts, p.lastFileAgain = delivery.Parts, true
+	return err
+}

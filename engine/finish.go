@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/scan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// backWrite is what write-back has to do for one key.
+type backWrite struct {
+	identity string
+	*plan.Back
+}
+
+// finish comes once every row has been written: it carries values back, and lets go of the input.
+func (in *inbound) finish(ctx context.Context) error {
+	if in.looking {
+		return nil
+	}
+	if in.writer.Stumble != nil {
+		return in.writer.Stumble
+	}
+	for i, part := range in.index.Parts {
+		if len(part.Faults) > 0 {
+			continue
+		}
+		if err := in.writeBack(ctx, part, in.backs[i]); err != nil {
+			return err
+		}
+		if err := in.writer.Gate(); err != nil {
+			return err
+		}
+		if err := in.letGo(ctx, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inbound) writeBack(ctx context.Context, part scan.Part, backs []backWrite) error {
+	var edits []source.Edit
+	for _, back := range backs {
+		edits = append(edits, back.Edits...)
+	}
+	// A stored reject and a file that is only visiting have no place to take values back.
+	target, ok := part.Part.(source.BackWriter)
+	if len(edits) == 0 || !ok {
+		return nil
+	}
+	if err := in.writer.Gate(); err != nil {
+		return err
+	}
+	if err := target.WriteBack(ctx, in.in.Identity, edits); err != nil {
+		return err
+	}
+	return in.db.Update(ctx, func(tx *store.Tx) {
+		for _, back := range backs {
+			tx.Remember(in.scope.ID, back.identity, back.After)
+		}
+	})
+}
+
+// letGo moves a file to elaborati, or the cursor past the rows that were read.
+func (in *inbound) letGo(ctx context.Context, part scan.Part) error {
+	info, state := part.Info(), &in.scope.State
+	if info.Cursor != "" {
+		state.Cursor = info.Cursor
+	}
+	finisher, ok := part.Part.(source.Finisher)
+	if !ok {
+		return nil
+	}
+	// A file dated in the future must not supersede all those that follow it.
+	dated := info.ModTime
+	if now := in.now(); dated.After(now) {
+		dated = now
+	}
+	if !dated.Before(state.LastFile.ModTime) {
+		state.LastFile = store.File{Name: info.Name, ModTime: dated}
+	}
+	moved, err := finisher.Finish(ctx)
+	switch {
+	case err != nil:
+		return err
+	case !moved:
+		in.note(report.Say("run.file_changed").With("file", info.Name))
+		return nil
+	case in.conn.Kind != rule.Webhook:
+		in.note(report.Say("run.file_moved").With("file", info.Name))
+	}
+	in.waiting = slices.DeleteFunc(in.waiting, func(file source.File) bool { return file.Name == info.Name })
+	return nil
+}

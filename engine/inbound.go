@@ -1,0 +1,276 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/scan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// maxJournaledRejects is how many of a run's rejects get a sentence in the journal. All are in the rejects' list.
+const maxJournaledRejects = 20
+
+// inbound is a pass once its parts have been scanned.
+type inbound struct {
+	*pass
+	index *scan.Index
+	tally scan.Tally
+	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
+	anyKey bool
+	// cannotClose is why records are not closed, if they are not.
+	cannotClose error
+	// backs holds what write-back has to do, by part.
+	backs            map[int][]backWrite
+	journaledRejects int
+}
+
+// read takes the pass from its first row to its end.
+func (p *pass) read(ctx context.Context) error {
+	if p.in.Direction == rule.Outbound {
+		return p.sendOut(ctx)
+	}
+	if len(p.delivery.Parts) == 0 {
+		return p.idle(ctx)
+	}
+	in := &inbound{pass: p, backs: map[int][]backWrite{}}
+	p.planner.Closing, in.cannotClose = findClosing(p.schema, p.in.Integration)
+	var err error
+	if in.index, err = p.scan(ctx); err != nil {
+		return err
+	}
+	defer func() { _ = in.index.Close() }()
+	in.tally = in.index.Tally()
+
+	steps := []func(context.Context) error{in.rejectFiles, in.planRows, in.closeAbsent, in.finish}
+	if p.pairing != nil {
+		steps = []func(context.Context) error{in.rejectFiles, in.planRows, in.planPairs}
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) idle(ctx context.Context) error {
+	p.entry.Idle = true
+	if p.conn.Kind == rule.Webhook {
+		p.note(report.Say("run.no_calls"))
+	} else {
+		p.note(report.Say("run.nothing_waiting"))
+	}
+	if p.looking {
+		return nil
+	}
+	return p.db.Update(ctx, func(tx *store.Tx) { tx.DropKeylessRejects(p.scope.ID, p.entry.ID, false) })
+}
+
+func (p *pass) scan(ctx context.Context) (*scan.Index, error) {
+	p.progress(report.Say("step.reading"), 0, 0)
+	index, err := scan.New(scan.Options{
+		Integration: p.in.Integration, Columns: p.planner.Mapping.Columns, Fingerprint: p.planner.Mapping.Fingerprint,
+		Dir: p.copies.path, Everything: p.options.Check || p.planner.WriteBack, CountRejected: p.looking, Limit: p.limit,
+		Progress: func(rows int) { p.progress(report.Say("step.reading"), rows, 0) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = p.db.EachKey(ctx, p.scope.ID, index.Remember)
+	for _, part := range p.delivery.Parts {
+		if err == nil && !index.Full() {
+			err = index.Read(ctx, part)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, index.Close())
+	}
+	return index, nil
+}
+
+func (in *inbound) rejectFiles(ctx context.Context) error {
+	var faults []report.Reject
+	for _, part := range in.index.Parts {
+		if len(part.Faults) == 0 {
+			continue
+		}
+		in.fileRejected, faults = true, append(faults, part.Faults...)
+		note := report.Say("run.file_rejected")
+		if in.looking {
+			note = report.Say("run.file_would_be_rejected")
+		}
+		in.note(note.With("file", part.Info().Name).Because(part.Faults[0].Message))
+	}
+	for _, fault := range faults {
+		if err := in.result.add(report.Row{Action: report.Rejected, Line: fault.Line, Reject: &fault}, false); err != nil {
+			return err
+		}
+	}
+	if in.looking || len(faults) == 0 {
+		return nil
+	}
+	return in.db.Update(ctx, func(tx *store.Tx) {
+		for _, fault := range faults {
+			tx.AddReject(in.scope.ID, in.entry.ID, store.Reject{Reject: fault}, in.now())
+		}
+	})
+}
+
+// planRows takes the rows that need a look in batches: read their records, decide, write.
+func (in *inbound) planRows(ctx context.Context) (err error) {
+	in.result.Counts.Unchanged += in.tally.Unchanged
+	if in.tally.Ignored > 0 {
+		in.note(report.Say("run.ignored").Count(in.tally.Ignored))
+	}
+	if in.tally.ToPlan == 0 {
+		return nil
+	}
+	step := report.Say("step.writing")
+	if in.looking {
+		step = report.Say("step.comparing")
+	}
+	in.progress(report.Say("step.comparing"), 0, in.tally.ToPlan)
+	if in.planner.Survey, err = in.reader.Survey(ctx, in.planner.Mapping, in.index.Rows(), in.tally.ToPlan, in.looking); err != nil {
+		return err
+	}
+	// One count can spare a first load all its look-ups, which is worth a call only for more than a batch.
+	if in.anyKey = in.tally.Open > 0 || in.tally.ToPlan <= batchSize; !in.anyKey {
+		if in.anyKey, err = in.reader.AnyKey(ctx); err != nil {
+			return err
+		}
+	}
+	done := 0
+	return in.eachBatch(func(batch []plan.Row) error {
+		in.progress(step, done, in.tally.ToPlan)
+		done += len(batch)
+		return carryOut(ctx, in.job, batch, in.decideRows, func(decisions []plan.Decision) error { return in.finishRows(ctx, decisions) })
+	})
+}
+
+func (in *inbound) eachBatch(take func([]plan.Row) error) error {
+	batch := make([]plan.Row, 0, batchSize)
+	for row, err := range in.index.Rows() {
+		if err != nil {
+			return err
+		}
+		if batch = append(batch, row); len(batch) == batchSize {
+			if err := take(batch); err != nil {
+				return err
+			}
+			batch = batch[:0]
+		}
+	}
+	return take(batch)
+}
+
+func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
+	return in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
+		if !in.anyKey {
+			return nil, ctx.Err()
+		}
+		return in.reader.ByKey(ctx, identities, in.planner.Attributes())
+	})
+}
+
+// decide gives each row its decision. find gives the records of some identities.
+func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]string) (map[string][]espo.Record, error)) ([]plan.Decision, error) {
+	decisions := make([]plan.Decision, len(rows))
+	converted := make(map[int]plan.Values, len(rows))
+	var identities []string
+	for i, row := range rows {
+		if values, rejected := in.planner.Convert(row); rejected != nil {
+			decisions[i] = *rejected
+		} else {
+			converted[i], identities = values, append(identities, row.Identity)
+		}
+	}
+	memories, err := in.db.Memories(ctx, in.scope.ID, identities)
+	if err != nil {
+		return nil, err
+	}
+	records, err := find(identities)
+	if err != nil {
+		return nil, err
+	}
+	var partial []espo.Record
+	for _, values := range converted {
+		if found := records[values.Row.Identity]; len(found) == 1 && in.planner.NeedsWhole(values, memories[values.Row.Identity], found[0]) {
+			partial = append(partial, found[0])
+		}
+	}
+	if err := in.reader.Complete(ctx, partial); err != nil {
+		return nil, err
+	}
+	for i, values := range converted {
+		decisions[i] = in.planner.Decide(values, memories[values.Row.Identity], records[values.Row.Identity])
+	}
+	return decisions, nil
+}
+
+// finishRows counts decisions that are final, and remembers those that wrote nothing.
+func (in *inbound) finishRows(ctx context.Context, decisions []plan.Decision) error {
+	for i := range decisions {
+		d := &decisions[i]
+		if d.Reject != nil {
+			d.Reject.File = in.index.Parts[d.Row.Part].Info().Name
+		}
+		if in.pairing != nil {
+			in.pairing.note(d)
+			continue
+		}
+		if d.Back != nil && !in.looking {
+			in.backs[d.Row.Part] = append(in.backs[d.Row.Part], backWrite{d.Row.Identity, d.Back})
+		}
+		if err := in.result.add(d.Shown(), in.limit > 0); err != nil {
+			return err
+		}
+	}
+	if in.looking {
+		return nil
+	}
+	return in.db.Update(ctx, func(tx *store.Tx) {
+		for i := range decisions {
+			if d := &decisions[i]; d.Reject != nil {
+				in.storeReject(tx, d)
+			} else if d.Patch == nil {
+				tx.Remember(in.scope.ID, d.Row.Identity, d.After)
+				tx.EndReject(in.scope.ID, d.Row.Identity)
+			}
+		}
+	})
+}
+
+func (in *inbound) storeReject(tx *store.Tx, d *plan.Decision) {
+	info, now := in.index.Parts[d.Row.Part].Info(), in.now()
+	reject := store.Reject{Reject: *d.Reject, Row: store.RejectedRow{Once: info.Partial || in.in.ChangesOnly}}
+	reject.Header, reject.Cells = info.Header, d.Row.All
+	if !d.Row.Doubtful {
+		reject.Identity = d.Row.Identity
+	}
+	// A row that was refused before its cells were looked at has nothing to try again.
+	if d.Row.Problem == nil {
+		reject.Row.Cells = map[string]source.Cell{}
+		for i, column := range in.planner.Mapping.Columns {
+			reject.Row.Cells[source.ColumnKey(column)] = d.Row.Cells[i]
+		}
+	}
+	tx.AddReject(in.scope.ID, in.entry.ID, reject, now)
+	switch {
+	case in.retryOf != 0:
+		tx.FailRetry(in.scope.ID, reject.Identity, now)
+	case in.settings.RetryQueue && reject.Row.Cells != nil:
+		tx.QueueRetry(in.scope.ID, reject.Identity, d.Row.Hash, in.writer.Night, now)
+	default:
+		tx.DropRetry(in.scope.ID, reject.Identity)
+	}
+	if in.journaledRejects++; in.journaledRejects <= maxJournaledRejects {
+		line := report.Say("run.row_rejected").With("file", info.Name).Num("line", d.Row.Line).With("key", d.Row.Identity)
+		tx.AddSentence(in.entry.ID, d.Row.Identity, line.Because(d.Reject.Message).In(in.options.Language))
+	}
+}

@@ -1,0 +1,81 @@
+// Package lookup reads from Espo, in batches, what the planner needs to know.
+package lookup
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/report"
+)
+
+// Reader finds one integration's records.
+type Reader struct {
+	Espo   *espo.Client
+	Schema *espo.Schema
+	Entity *espo.Entity
+	// Prefix stands before the identity in a key.
+	Prefix string
+}
+
+func (r Reader) keyField() string { return r.Entity.Own(espo.KeyField) }
+
+// AnyKey says whether any record carries one of the integration's keys.
+func (r Reader) AnyKey(ctx context.Context) (bool, error) {
+	n, err := r.Espo.Count(ctx, r.Entity.Name, espo.StartsWith(r.keyField(), r.Prefix))
+	return n > 0, err
+}
+
+// ByKey gives the records that carry each identity's key, spelt exactly so, whatever Espo's collation matches.
+func (r Reader) ByKey(ctx context.Context, identities, attributes []string) (map[string][]espo.Record, error) {
+	keys := make([]string, len(identities))
+	for i, identity := range identities {
+		keys[i] = r.Prefix + identity
+	}
+	records, err := r.Espo.In(ctx, r.Entity.Name, r.keyField(), keys, espo.Query{Select: attributes})
+	found := make(map[string][]espo.Record, len(records))
+	for _, rec := range records {
+		if identity, ours := strings.CutPrefix(rec.Text(r.keyField()), r.Prefix); ours {
+			found[identity] = append(found[identity], rec)
+		}
+	}
+	return found, err
+}
+
+// ByID gives those of some records that still exist.
+func (r Reader) ByID(ctx context.Context, ids, attributes []string) (map[string]espo.Record, error) {
+	records, err := r.Espo.In(ctx, r.Entity.Name, "id", ids, espo.Query{Select: attributes})
+	found := make(map[string]espo.Record, len(records))
+	for _, rec := range records {
+		found[rec.ID()] = rec
+	}
+	return found, err
+}
+
+// Named gives the first few records whose name begins with a text.
+func (r Reader) Named(ctx context.Context, name string, most int) ([]report.Record, error) {
+	query := espo.Query{Select: []string{"name", r.keyField()}, Where: []espo.Filter{espo.StartsWith("name", name)}}
+	page, _, err := r.Espo.Page(ctx, r.Entity.Name, "name", query)
+	return plan.Pointers(page[:min(most, len(page))], r.keyField()), err
+}
+
+// Complete adds to listed records, in place, what a list leaves out or cuts short. Each comes once.
+func (r Reader) Complete(ctx context.Context, records []espo.Record) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.Espo.Parallel())
+	for _, rec := range records {
+		group.Go(func() error {
+			whole, err := r.Espo.Get(ctx, r.Entity.Name, rec.ID())
+			if espo.KindOf(err) == espo.NotFound {
+				return nil // deleted a moment ago, which the write will find out
+			}
+			maps.Copy(rec, whole)
+			return err
+		})
+	}
+	return group.Wait()
+}

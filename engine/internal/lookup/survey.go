@@ -1,0 +1,236 @@
+package lookup
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/report"
+)
+
+// Reading every holder of a field finds any spelling, and costs one call for 200 records; asking for a value's
+// usual spellings costs one for about 100 rows. So all are read unless they far outnumber the rows.
+const (
+	alwaysReadAll = 5000
+	holdersPerRow = 2
+)
+
+func readsAll(entity *espo.Entity, attribute string, holders, rows int) bool {
+	if entity != nil && entity.Fields[attribute] != nil && entity.Fields[attribute].Type == "personName" {
+		return true // Espo fails when asked for several people by their whole names
+	}
+	return holders <= max(alwaysReadAll, holdersPerRow*rows)
+}
+
+// question asks who holds the values that the rows carry in one attribute.
+type question struct {
+	probe   plan.Probe
+	where   []espo.Filter
+	unique  bool
+	readAll bool
+	claims  map[plan.Claim]struct{}
+	// spellings is filled when not all holders are read.
+	spellings []string
+}
+
+// Survey finds, before the first write, the records that the rows link to, that hold their unique values,
+// and that they may be twins of. warn looks for twins even without match_by.
+func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.Seq2[plan.Row, error], count int, warn bool) (*plan.Survey, error) {
+	survey := plan.NewSurvey()
+	questions, err := r.questions(ctx, mapping, count, warn)
+	if err != nil {
+		return nil, err
+	}
+	links := linkTexts{}
+	for i, target := range mapping.Targets {
+		if target.Link != nil {
+			links[i] = map[string]struct{}{}
+		}
+	}
+	if len(questions) == 0 && len(links) == 0 {
+		return survey, nil
+	}
+	for row, err := range rows {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return nil, err
+		}
+		if row.Problem != nil {
+			continue
+		}
+		value := func(target int) convert.Value {
+			input, _ := mapping.ConvertOne(target, row.Cells) // the planner rejects what does not convert
+			return input.Value
+		}
+		links.note(value)
+		for _, q := range questions {
+			q.note(survey, row, value)
+		}
+	}
+	for _, q := range questions {
+		if err := r.answer(ctx, survey, q); err != nil {
+			return nil, err
+		}
+	}
+	return survey, r.findLinks(ctx, survey, mapping, links)
+}
+
+func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows int, warn bool) ([]*question, error) {
+	var questions []*question
+	ask := func(q question, holders int) {
+		q.readAll, q.claims = readsAll(r.Entity, q.probe.Attribute, holders, rows), map[plan.Claim]struct{}{}
+		questions = append(questions, &q)
+	}
+	for i, target := range mapping.Targets {
+		if !target.Unique || target.Link != nil {
+			continue
+		}
+		held := espo.NotNull(target.Name())
+		holders, err := r.Espo.Count(ctx, r.Entity.Name, held)
+		if err != nil {
+			return nil, err
+		}
+		ask(question{probe: plan.Probe{Attribute: target.Name(), Targets: []int{i}}, where: []espo.Filter{held}, unique: true}, holders)
+	}
+	probes, reject := plan.TwinProbes(mapping)
+	if len(probes) == 0 || (!reject && !warn) {
+		return questions, nil
+	}
+	keyless := espo.IsNull(r.keyField())
+	holders, err := r.Espo.Count(ctx, r.Entity.Name, keyless)
+	if holders > 0 {
+		for _, probe := range probes {
+			ask(question{probe: probe, where: []espo.Filter{keyless}}, holders)
+		}
+	}
+	return questions, err
+}
+
+func (q *question) note(survey *plan.Survey, row plan.Row, value func(int) convert.Value) {
+	if row.Known && !q.unique {
+		return
+	}
+	text := q.probe.Text(value)
+	if text == "" {
+		return
+	}
+	claim := plan.ClaimOf(q.probe.Attribute, text)
+	q.claims[claim] = struct{}{}
+	if !q.readAll {
+		q.spellings = append(q.spellings, convert.Spellings(text)...)
+	}
+	if lines := survey.Claimants[claim]; q.unique && lines[1] == 0 {
+		lines[slices.Index(lines[:], 0)] = int32(row.Line)
+		survey.Claimants[claim] = lines
+	}
+}
+
+func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) error {
+	if len(q.claims) == 0 {
+		return nil
+	}
+	found := survey.Keyless
+	if q.unique {
+		found = survey.Holders
+	}
+	attribute := q.probe.Attribute
+	keep := func(records []espo.Record) error {
+		for i, pointer := range plan.Pointers(records, r.keyField()) {
+			claim := plan.ClaimOf(attribute, records[i].Text(attribute))
+			if _, claimed := q.claims[claim]; claimed {
+				found[claim] = append(found[claim], pointer)
+			}
+		}
+		return nil
+	}
+	query := espo.Query{Select: []string{"name", r.keyField(), attribute}, Where: q.where}
+	if q.readAll {
+		return r.Espo.Each(ctx, r.Entity.Name, query, keep)
+	}
+	records, err := r.Espo.In(ctx, r.Entity.Name, attribute, q.spellings, query)
+	if err != nil {
+		return err
+	}
+	return keep(records)
+}
+
+// Holders gives the records that hold some values of a field, under their usual spellings.
+func (r Reader) Holders(ctx context.Context, field string, values []string) (map[plan.Claim][]report.Record, error) {
+	survey := plan.NewSurvey()
+	q := &question{probe: plan.Probe{Attribute: field}, unique: true, claims: map[plan.Claim]struct{}{}}
+	for _, value := range values {
+		q.claims[plan.ClaimOf(field, value)] = struct{}{}
+		q.spellings = append(q.spellings, convert.Spellings(value)...)
+	}
+	return survey.Holders, r.answer(ctx, survey, q)
+}
+
+// linkTexts holds, for each link target, the texts to look up.
+type linkTexts map[int]map[string]struct{}
+
+func (l linkTexts) note(value func(int) convert.Value) {
+	for target, texts := range l {
+		if text := value(target); text != "" {
+			texts[string(text)] = struct{}{}
+		}
+	}
+}
+
+func (r Reader) findLinks(ctx context.Context, survey *plan.Survey, mapping *convert.Mapping, links linkTexts) error {
+	for i, texts := range links {
+		target, found := mapping.Targets[i], map[string][]report.Record{}
+		survey.Links[target.Name()] = found
+		if len(texts) == 0 {
+			continue
+		}
+		records, err := r.linkCandidates(ctx, target.Link, slices.Collect(maps.Keys(texts)))
+		if err != nil {
+			return err
+		}
+		for _, rec := range records {
+			pointer := report.Record{ID: rec.ID(), Name: rec.Text("name")}
+			for _, attribute := range target.Link.By {
+				if key := plan.LinkKey(target.Link, rec.Text(attribute)); !slices.Contains(found[key], pointer) {
+					found[key] = append(found[key], pointer)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// linkCandidates gives at least the records that answer to some texts.
+func (r Reader) linkCandidates(ctx context.Context, link *convert.Link, texts []string) (records []espo.Record, err error) {
+	query := espo.Query{Select: append([]string{"name"}, link.By...)}
+	if link.KeyPrefix != "" {
+		for i := range texts {
+			texts[i] = link.KeyPrefix + texts[i]
+		}
+		return r.Espo.In(ctx, link.Entity, link.By[0], texts, query)
+	}
+	total, err := r.Espo.Count(ctx, link.Entity)
+	if err != nil {
+		return nil, err
+	}
+	if readsAll(r.Schema.Entities[link.Entity], "name", total, len(texts)) {
+		err = r.Espo.Each(ctx, link.Entity, query, func(page []espo.Record) error {
+			records = append(records, page...)
+			return nil
+		})
+		return records, err
+	}
+	for _, attribute := range link.By {
+		more, err := r.Espo.In(ctx, link.Entity, attribute, texts, query)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, more...)
+	}
+	return records, nil
+}

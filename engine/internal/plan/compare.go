@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// compare decides a row that has its record.
+func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decision {
+	d := about(values.Row.Identity, report.Unchanged, rec, memory)
+	d.Row = values.Row
+	d.After.Hash = values.Row.Hash
+	d.After.Flags &= AskToClose
+
+	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be carried back.
+	asLastTime := p.WriteBack && !p.Recheck && memory.Hash == values.Row.Hash
+	if !asLastTime {
+		for i := range p.Mapping.Targets {
+			if p.compareField(&d, values, i, rec); d.Reject != nil {
+				return d
+			}
+		}
+		if d.Patch != nil {
+			d.Action = report.Update
+		}
+		p.reopen(&d, memory, rec)
+	}
+	if p.WriteBack {
+		p.carryBack(&d, values, rec)
+	}
+	return d
+}
+
+func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Record) {
+	target, input := p.Mapping.Targets[i], values.inputs[i]
+	if input.Absent {
+		return
+	}
+	field := d.After.Fields[target.Name()]
+	current := target.Current(rec, field.Ours, input.Value)
+	change := Change{
+		Field: target.Name(), WasOurs: field.Ours,
+		Old: current, OldText: shownIfOther(target.Field, rec, current),
+		New: input.Value, NewText: values.linked[i],
+	}
+	same := target.Same(current, input.Value)
+	write := !same
+	if target.Owner == rule.OwnerEspo {
+		write = d.respectEspo(target, &field, change, rec)
+	}
+	switch {
+	case write && target.CreateOnly:
+		d.Warnings = append(d.Warnings, report.Say("row.create_only").With("field", target.Name()))
+	case write:
+		if p.refuseTaken(d, target, input.Value, current) {
+			return
+		}
+		field = d.replace(target, field, change, rec)
+	case same && target.Sharing() == convert.OursWhenListed:
+		field.Ours = target.Mark(input.Value)
+	case same && field.Ours != target.Mark(input.Value):
+		field.Ours = ""
+	}
+	d.After = d.After.WithField(target.Name(), field)
+}
+
+// respectEspo handles a field that Espo owns, and says whether it may be filled.
+func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change Change, rec espo.Record) (fill bool) {
+	stored := target.Stored(rec)
+	field.Seen = field.Seen || !target.Same(stored, "")
+	if change.New == "" {
+		return false
+	}
+	if field.Refused != target.Mark(change.New) {
+		field.Kept, field.Refused = false, ""
+	}
+	switch {
+	case target.Same(change.Old, change.New):
+		d.Agreed = append(d.Agreed, target.Name())
+	case !field.Seen:
+		return true
+	case !field.Kept:
+		change.Old, change.OldText = stored, shownIfOther(target.Field, rec, stored)
+		change.Mark, change.Unique = target.Mark(change.New), target.Unique
+		d.Conflicts = append(d.Conflicts, change)
+	}
+	return false
+}
+
+// replace writes a field of an existing record, and gives what to remember of it.
+func (d *Decision) replace(target convert.Target, field FieldMemory, change Change, rec espo.Record) FieldMemory {
+	incoming := change.New
+	field = written(target, field, incoming)
+	// When a person has already added the incoming value, all that is written is the old one's removal,
+	// and undo must not take the person's away.
+	if target.Sharing() != convert.NotShared && incoming != "" && target.Same(target.Current(rec, "", incoming), incoming) {
+		change.New, change.NewText = "", ""
+		if target.Sharing() == convert.OursWhenWritten {
+			field.Ours = ""
+		}
+	}
+	d.set(target.Field, rec, change)
+	return field
+}

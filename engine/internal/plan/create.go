@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+func (p *Planner) create(d *Decision, values Values, memory Memory) {
+	d.Action, d.Patch = report.Create, espo.Record{}
+	d.After, d.Stumbled = Memory{Hash: values.Row.Hash}, memory.Flags.Has(Stumbled)
+	for i, target := range p.Mapping.Targets {
+		input := values.inputs[i]
+		if input.Value == "" {
+			if def := p.Mapping.Entity.Fields[target.Name()]; target.Required || (def.Required && !def.HasDefault) {
+				d.Refuse(target.Name(), report.Say("row.needed_to_create").With("field", target.Name()))
+				return
+			}
+			// Left out, a field with a default would not be empty.
+			if !input.Absent && target.Owner == rule.OwnerSource && p.Mapping.Entity.Fields[target.Name()].HasDefault {
+				target.Put(d.Patch, nil, "", "")
+			}
+			continue
+		}
+		if p.refuseTaken(d, target, input.Value, "") {
+			return
+		}
+		d.set(target.Field, nil, Change{New: input.Value, NewText: values.linked[i]})
+		d.After = d.After.WithField(target.Name(), written(target, FieldMemory{}, input.Value))
+	}
+	if !memory.Flags.Has(CreateAnyway) && p.refuseTwin(d, values) {
+		return
+	}
+	if !p.Mapping.Entity.CanCreate {
+		d.Refuse("", report.Say("row.no_create_right").With("entity", p.Mapping.Entity.Name))
+		return
+	}
+	if len(p.Mapping.Unmapped) > 0 {
+		name := p.Mapping.Unmapped[0].Name()
+		d.Refuse(name, report.Say("row.required_unmapped").With("field", name))
+		return
+	}
+	d.Patch.Set(p.KeyField(), p.Prefix+d.Row.Identity)
+}
+
+// written gives what to remember of a field that Nesso has just set.
+func written(target convert.Target, field FieldMemory, v convert.Value) FieldMemory {
+	if target.Sharing() != convert.NotShared {
+		field.Ours = target.Mark(v)
+	}
+	field.Seen = field.Seen || target.Owner == rule.OwnerEspo
+	return field
+}
+
+// refuseTaken rejects a row that would write a unique value which another record or row has.
+func (p *Planner) refuseTaken(d *Decision, target convert.Target, v, current convert.Value) bool {
+	if !target.Unique || v == "" {
+		return false
+	}
+	claim := ClaimOf(target.Name(), string(v))
+	if claim == ClaimOf(target.Name(), string(current)) {
+		return false
+	}
+	others := slices.DeleteFunc(slices.Clone(p.Survey.Holders[claim]), func(r report.Record) bool { return r.ID == d.RecordID })
+	lines := p.Survey.Claimants[claim]
+	var why report.Message
+	var choices []report.Choice
+	switch {
+	case len(others) > 0:
+		why = p.Taken(target.Name(), v, others)
+		if d.RecordID == "" {
+			choices = []report.Choice{report.ChooseLink}
+		}
+	case lines[1] != 0:
+		other := lines[0]
+		if int(other) == d.Row.Line {
+			other = lines[1]
+		}
+		why = report.Say("row.unique_repeated")
+		if p.isTaxCode(target.Name()) {
+			why = report.Say("row.vat_repeated")
+		}
+		why = why.Num("other", int(other)).With("field", target.Name()).With("value", string(v))
+	default:
+		return false
+	}
+	d.Refuse(target.Name(), why, choices...)
+	d.Reject.Others = others
+	return true
+}
+
+// Taken says that other records hold a value of a unique field.
+func (p *Planner) Taken(field string, v convert.Value, others []report.Record) report.Message {
+	why := report.Say("row.unique_taken")
+	if p.isTaxCode(field) {
+		why = report.Say("row.vat_taken")
+	}
+	return why.With("field", field).With("value", string(v)).With("records", names(others))
+}
+
+func (p *Planner) isTaxCode(field string) bool {
+	return field == p.Mapping.Entity.Own(espo.VATField) || field == p.Mapping.Entity.Own(espo.FiscalCodeField)
+}
+
+// refuseTwin rejects, or only warns of, a new row that looks like a record with no key.
+func (p *Planner) refuseTwin(d *Decision, values Values) bool {
+	if len(p.Survey.Keyless) == 0 {
+		return false
+	}
+	probes, reject := TwinProbes(p.Mapping)
+	var field string
+	var others []report.Record
+	for _, probe := range probes {
+		for _, record := range p.Survey.Keyless[ClaimOf(probe.Attribute, probe.Text(values.value))] {
+			if field == "" {
+				field = probe.Attribute
+			}
+			if !slices.Contains(others, record) {
+				others = append(others, record)
+			}
+		}
+	}
+	if len(others) == 0 {
+		return false
+	}
+	if !reject {
+		d.Warnings = append(d.Warnings, report.Say("row.looks_like").With("field", field).With("records", names(others)))
+		return false
+	}
+	d.Refuse(field, report.Say("row.may_exist").With("field", field).With("records", names(others)), report.ChooseLink, report.ChooseCreate)
+	d.Reject.Others = others
+	return true
+}

@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// Row is a row that has to be looked at. The short names keep the spool small.
+type Row struct {
+	Identity string        `json:"i"`
+	Part     int           `json:"p,omitempty"`
+	Line     int           `json:"l"`
+	Hash     Hash          `json:"h,omitempty"`
+	Cells    []source.Cell `json:"c"`
+	All      []string      `json:"a"`
+	// Known is true when the key had a record before this run.
+	Known bool `json:"k,omitempty"`
+	// Problem rejects the row before its cells are looked at.
+	Problem *report.Message `json:"x,omitempty"`
+	// Doubtful is true when Identity cannot be trusted.
+	Doubtful bool `json:"d,omitempty"`
+}
+
+// Decision is what to do about one key.
+type Decision struct {
+	Row      Row
+	Action   report.Action
+	Name     string
+	RecordID string
+	// Changes are the fields to write, and Patch the request that writes them. Patch is nil when
+	// nothing is to be sent.
+	Changes []Change
+	Patch   espo.Record
+	Version int
+	// After is what to remember once the decision has been carried out.
+	After Memory
+	// Stumbled is true when Espo failed on this key's last write too.
+	Stumbled bool
+	// Replaces is the identity whose record a link takes over.
+	Replaces string
+
+	Conflicts []Conflict
+	// Agreed names the Espo-owned fields on which both sides now say the same.
+	Agreed   []string
+	Back     *Back
+	Reject   *report.Reject
+	Warnings []report.Message
+	// Kept are the fields that an undo leaves, because someone has changed them since.
+	Kept []Change
+}
+
+// Change is one field of a write. It is stored in the history.
+type Change struct {
+	Field string        `json:"field"`
+	Old   convert.Value `json:"old,omitempty"`
+	New   convert.Value `json:"new,omitempty"`
+	// OldText and NewText are set where a person reads something other than the value, as for links.
+	OldText string `json:"old_text,omitempty"`
+	NewText string `json:"new_text,omitempty"`
+	// WasOurs is what FieldMemory.Ours said before.
+	WasOurs convert.Mark `json:"was_ours,omitempty"`
+	// Final is true for the status of a reopened record, since undo never closes one.
+	Final bool `json:"final,omitempty"`
+	// Mark and Unique are set on a conflict, so that it can be settled without the mapping.
+	Mark   convert.Mark `json:"mark,omitempty"`
+	Unique bool         `json:"unique,omitempty"`
+}
+
+// Shown gives the change as a person reads it.
+func (c Change) Shown(action report.Action) report.Change {
+	return report.Change{Action: action, Field: c.Field, Old: cmp.Or(c.OldText, string(c.Old)), New: cmp.Or(c.NewText, string(c.New))}
+}
+
+// Conflict is a change that waits for a person: Old is Espo's value and New the source's.
+type Conflict = Change
+
+// Back is what write-back does to one row.
+type Back struct {
+	Edits   []source.Edit
+	Changes []report.Change
+	// After is what to remember once the source has taken the edits.
+	After Memory
+}
+
+// Shown gives the decision as a person reads it.
+func (d *Decision) Shown() report.Row {
+	row := report.Row{
+		Key: d.Row.Identity, Name: d.Name, RecordID: d.RecordID, Line: d.Row.Line,
+		Action: d.Action, Reject: d.Reject, Warnings: d.Warnings,
+	}
+	for _, change := range d.Changes {
+		row.Changes = append(row.Changes, change.Shown(d.Action))
+	}
+	for _, conflict := range d.Conflicts {
+		row.Changes = append(row.Changes, conflict.Shown(report.Queue))
+	}
+	for _, kept := range d.Kept {
+		row.Changes = append(row.Changes, kept.Shown(report.Keep))
+	}
+	if d.Back != nil {
+		row.Changes = append(row.Changes, d.Back.Changes...)
+	}
+	slices.SortStableFunc(row.Changes, func(a, b report.Change) int { return urgency(b) - urgency(a) })
+	return row
+}
+
+func urgency(c report.Change) int {
+	if c.Clears() || c.Action == report.Queue {
+		return 1
+	}
+	return 0
+}
+
+// Refuse turns the decision into a reject.
+func (d *Decision) Refuse(field string, why report.Message, choices ...report.Choice) {
+	*d = Decision{Row: d.Row, Action: report.Rejected, Name: d.Name, RecordID: d.RecordID, Reject: &report.Reject{
+		Level: report.RowLevel, Line: d.Row.Line, Key: d.Row.Identity, Field: field, Message: why, Choices: choices,
+	}}
+}
+
+// set adds one field to the write.
+func (d *Decision) set(field convert.Field, rec espo.Record, change Change) {
+	if d.Patch == nil {
+		d.Patch = espo.Record{}
+	}
+	change.Field = field.Name()
+	field.Put(d.Patch, rec, change.Old, change.New)
+	d.Changes = append(d.Changes, change)
+}
+
+// about starts a decision on a record that exists.
+func about(identity string, action report.Action, rec espo.Record, memory Memory) Decision {
+	stumbled := memory.Flags.Has(Stumbled)
+	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^Stumbled
+	return Decision{
+		Row: Row{Identity: identity}, Action: action, Stumbled: stumbled,
+		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory,
+	}
+}
+
+// shownIfOther gives how a record shows a value, where that is not the value itself.
+func shownIfOther(field convert.Field, rec espo.Record, v convert.Value) string {
+	if shown := field.Shown(rec); shown != string(v) && (v != "" || field.Sharing() == convert.NotShared) {
+		return shown
+	}
+	return ""
+}

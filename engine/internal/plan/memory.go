@@ -1,0 +1,69 @@
+// Package plan decides what to do with a row, given what Nesso remembers and what Espo holds. It does no I/O.
+package plan
+
+import (
+	"maps"
+
+	"nesso/engine/internal/convert"
+)
+
+// Hash stands for a row's mapped values and the mapping that made them. Zero matches no row.
+type Hash int64
+
+// Flags are what Nesso remembers about a key. Their values are stored.
+type Flags uint16
+
+const (
+	// Closed: Nesso closed the record, so it is reopened when the row comes back.
+	Closed Flags = 1 << iota
+	// Absent: the last whole list did not have the row.
+	Absent
+	// Declined: a person said no to closing it, which holds until the row has come back.
+	Declined
+	// AskToClose: its close was undone, so the next one asks.
+	AskToClose
+	// Ignored: a person chose to have the row passed over.
+	Ignored
+	// CreateAnyway: a person chose a new record over the one that looks like it.
+	CreateAnyway
+	// Stumbled: Espo failed on the last write of this row without saying why.
+	Stumbled
+)
+
+// Has says whether any of the other flags is set.
+func (f Flags) Has(other Flags) bool { return f&other != 0 }
+
+// Memory is what Nesso remembers about a key.
+type Memory struct {
+	// RecordID is empty until the key is known to have a record.
+	RecordID string                 `json:"record,omitempty"`
+	Hash     Hash                   `json:"-"`
+	Flags    Flags                  `json:"flags,omitempty"`
+	Fields   map[string]FieldMemory `json:"fields,omitempty"`
+}
+
+// FieldMemory is what Nesso remembers about one field of a key. It holds no customer data.
+type FieldMemory struct {
+	// Ours marks the source's value in a field that is shared with people.
+	Ours convert.Mark `json:"ours,omitempty"`
+	// Seen: Nesso has written or read a value in this Espo-owned field, so it never fills it again.
+	Seen bool `json:"seen,omitempty"`
+	// Kept: a person chose Espo's value over the source's, which Refused marks.
+	Kept    bool         `json:"kept,omitempty"`
+	Refused convert.Mark `json:"refused,omitempty"`
+}
+
+// WithField gives a copy that remembers one field otherwise.
+func (m Memory) WithField(name string, field FieldMemory) Memory {
+	if m.Fields[name] == field {
+		return m
+	}
+	fields := make(map[string]FieldMemory, len(m.Fields)+1)
+	maps.Copy(fields, m.Fields)
+	fields[name] = field
+	if field == (FieldMemory{}) {
+		delete(fields, name)
+	}
+	m.Fields = fields
+	return m
+}

@@ -1,0 +1,183 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+)
+
+// Planner decides the rows of one integration.
+type Planner struct {
+	Mapping *convert.Mapping
+	// Prefix stands before the identity in a key. Borrowed is true when the keys are another integration's.
+	Prefix   string
+	Borrowed bool
+	// IdentityColumns is how many of a row's first cells are its identity.
+	IdentityColumns int
+	// Closing is nil when records are never closed.
+	Closing *Closing
+	Badge   string
+	Survey  *Survey
+	// WriteBack is true when some targets carry Espo's value back to the source.
+	WriteBack bool
+	// Recheck compares rows whose hash matches too.
+	Recheck bool
+}
+
+// Values is a row with its cells converted and its links found.
+type Values struct {
+	Row    Row
+	inputs []convert.Input
+	// linked gives the name of the record that a target's link points to.
+	linked   map[int]string
+	warnings []report.Message
+}
+
+// KeyField is the attribute that holds the key.
+func (p *Planner) KeyField() string { return p.Mapping.Entity.Own(espo.KeyField) }
+
+// Attributes are what Decide needs of a record.
+func (p *Planner) Attributes() []string {
+	fields := make([]convert.Field, 0, len(p.Mapping.Targets)+1)
+	for _, target := range p.Mapping.Targets {
+		fields = append(fields, target.Field)
+	}
+	if p.Closing != nil {
+		fields = append(fields, p.Closing.Field)
+	}
+	return Attributes(p.Mapping.Entity, fields...)
+}
+
+// Attributes are what any decision needs of a record, plus those of some fields.
+func Attributes(entity *espo.Entity, fields ...convert.Field) []string {
+	attributes := []string{"name", entity.Own(espo.KeyField)}
+	if entity.Versioned {
+		attributes = append(attributes, "versionNumber")
+	}
+	for _, field := range fields {
+		attributes = append(attributes, field.Attributes()...)
+	}
+	slices.Sort(attributes)
+	return slices.Compact(attributes)
+}
+
+// Convert gives a row's values, or the decision to reject it, which needs no record.
+func (p *Planner) Convert(row Row) (Values, *Decision) {
+	rejected := &Decision{Row: row}
+	if row.Problem != nil {
+		rejected.Refuse("", *row.Problem)
+		return Values{}, rejected
+	}
+	inputs, warnings, problem := p.Mapping.Convert(row.Cells)
+	values := Values{Row: row, inputs: inputs}
+	if problem == nil {
+		problem = p.findLinks(&values)
+	}
+	if problem != nil {
+		rejected.Name = p.nameIn(func(target int) convert.Value {
+			input, _ := p.Mapping.ConvertOne(target, row.Cells) // a name that does not convert is left out
+			return input.Value
+		})
+		rejected.Refuse(problem.Field, problem.Message)
+		return Values{}, rejected
+	}
+	for _, warning := range warnings {
+		values.warnings = append(values.warnings, warning.Message)
+	}
+	if p.WriteBack {
+		values.Row.Hash = p.hashOf(inputs)
+	}
+	return values, nil
+}
+
+func (p *Planner) findLinks(values *Values) *convert.Problem {
+	for i, target := range p.Mapping.Targets {
+		text := string(values.inputs[i].Value)
+		if target.Link == nil || text == "" {
+			continue
+		}
+		found := p.Survey.Links[target.Name()][LinkKey(target.Link, target.Link.KeyPrefix+text)]
+		if len(found) != 1 {
+			why := report.Say("row.link_several").With("records", names(found))
+			if len(found) == 0 {
+				why = report.Say("row.link_unknown")
+			}
+			why = why.With("field", target.Name()).With("entity", target.Link.Entity).With("value", text)
+			return &convert.Problem{Field: target.Name(), Message: why}
+		}
+		if values.linked == nil {
+			values.linked = map[int]string{}
+		}
+		values.inputs[i].Value, values.linked[i] = convert.Value(found[0].ID), found[0].Name
+	}
+	return nil
+}
+
+func (v Values) value(target int) convert.Value { return v.inputs[target].Value }
+
+// nameIn gives the name that a row's record would have.
+func (p *Planner) nameIn(input func(target int) convert.Value) string {
+	var parts []string
+	for _, part := range []string{"name", "firstName", "lastName"} {
+		for i, target := range p.Mapping.Targets {
+			if target.Name() == part {
+				parts = append(parts, string(input(i)))
+			}
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// NeedsWhole says whether a listed record has to be read by id before Decide.
+func (p *Planner) NeedsWhole(values Values, memory Memory, rec espo.Record) bool {
+	for i, target := range p.Mapping.Targets {
+		input := values.inputs[i]
+		if !input.Absent && target.NeedsWhole(rec, memory.Fields[target.Name()].Ours, input.Value) {
+			return true
+		}
+	}
+	return false
+}
+
+// Decide says what to do with a row, given the records that carry its key.
+func (p *Planner) Decide(values Values, memory Memory, records []espo.Record) Decision {
+	d := Decision{Row: values.Row, Name: p.nameIn(values.value)}
+	switch {
+	case len(records) == 1:
+		d = p.compare(values, memory, records[0])
+	case len(records) > 1:
+		others := Pointers(records, p.KeyField())
+		d.Refuse("", report.Say("row.key_on_several").With("records", names(others)))
+		d.Reject.Others = others
+	case p.Borrowed:
+		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))
+	case memory.RecordID != "":
+		d.Refuse("", report.Say("row.record_gone"), report.ChooseLink, report.ChooseCreate, report.ChooseIgnore)
+	default:
+		p.create(&d, values, memory)
+	}
+	if d.Reject == nil {
+		d.Warnings = append(d.Warnings, values.warnings...)
+	}
+	p.Sign(&d)
+	return d
+}
+
+// Sign puts the badge on a write.
+func (p *Planner) Sign(d *Decision) {
+	if d.Patch != nil {
+		d.Patch.Set(p.Mapping.Entity.Own(espo.BadgeField), p.Badge)
+	}
+}
+
+// Pointers gives the id, name and key of each record.
+func Pointers(records []espo.Record, keyField string) []report.Record {
+	pointers := make([]report.Record, len(records))
+	for i, rec := range records {
+		pointers[i] = report.Record{ID: rec.ID(), Name: rec.Text("name"), Key: rec.Text(keyField)}
+	}
+	return pointers
+}

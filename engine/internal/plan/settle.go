@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Agrees says whether a record has come to hold the source's side of a conflict.
+func Agrees(field convert.Field, rec espo.Record, conflict Conflict) bool {
+	return field.Same(field.Current(rec, "", conflict.New), conflict.New)
+}
+
+// KeepEspo gives what to remember of a conflict that a person settled for Espo.
+func KeepEspo(conflict Conflict, memory Memory) Memory {
+	field := memory.Fields[conflict.Field]
+	field.Seen, field.Kept, field.Refused = true, true, conflict.Mark
+	return memory.WithField(conflict.Field, field)
+}
+
+// KeepSource decides a conflict for the source. If Espo's value is no longer the one that was shown,
+// nothing is written and the decision holds the conflict as it stands now.
+func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, memory Memory, rec espo.Record) Decision {
+	d := about(identity, report.Settle, rec, memory)
+	stored := field.Stored(rec)
+	if Agrees(field, rec, conflict) {
+		d.Agreed = []string{conflict.Field}
+		return d
+	}
+	if !field.Same(stored, conflict.Old) {
+		conflict.Old, conflict.OldText = stored, shownIfOther(field, rec, stored)
+		d.Conflicts = []Conflict{conflict}
+		return d
+	}
+	remembered := memory.Fields[conflict.Field]
+	change := conflict
+	change.Old, change.WasOurs = field.Current(rec, remembered.Ours, conflict.New), remembered.Ours
+	change.OldText = shownIfOther(field, rec, change.Old)
+	remembered = d.replace(convert.Target{Field: field, Owner: rule.OwnerEspo}, remembered, change, rec)
+	d.After = d.After.WithField(conflict.Field, remembered)
+	p.Sign(&d)
+	return d
+}
+
+// Link decides to give a record a key. rec is nil when it is gone, holders are the records that carry the
+// key now, and memories holds what is remembered of both that key and the record's own.
+func (p *Planner) Link(identity string, rec espo.Record, holders []espo.Record, memories map[string]Memory) Decision {
+	refused := Decision{Row: Row{Identity: identity}}
+	holders = slices.DeleteFunc(slices.Clone(holders), func(other espo.Record) bool { return other.ID() == rec.ID() })
+	oldKey := rec.Text(p.KeyField())
+	old, ours := strings.CutPrefix(oldKey, p.Prefix)
+	previous := memories[old]
+	switch {
+	case rec == nil:
+		refused.Refuse("", report.Say("link.no_record"))
+	case len(holders) > 0:
+		refused.Refuse("", report.Say("link.key_taken").With("records", names(Pointers(holders, p.KeyField()))))
+	case oldKey != "" && old != identity && (!ours || (previous.RecordID != "" && !previous.Flags.Has(Absent))):
+		refused.Refuse("", report.Say("link.record_taken").With("other", oldKey))
+	}
+	if refused.Reject != nil {
+		return refused
+	}
+	if !ours {
+		previous = Memory{}
+	}
+	d := about(identity, report.Link, rec, Memory{Flags: previous.Flags & Closed, Fields: previous.Fields})
+	if ours && old != identity {
+		d.Replaces = old
+	}
+	d.Changes = []Change{{Field: p.KeyField(), Old: convert.Value(oldKey), New: convert.Value(p.Prefix + identity)}}
+	d.Patch = espo.Record{}
+	d.Patch.Set(p.KeyField(), p.Prefix+identity)
+	return d
+}

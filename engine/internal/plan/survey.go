@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/report"
+)
+
+// Survey is what Espo held, before the run's first write, of the values that the rows look up or claim.
+// Taking it once is what keeps a later batch from seeing an earlier one's writes, which a preview could not.
+type Survey struct {
+	// Links gives the records that answer to a text, by field and then by LinkKey.
+	Links map[string]map[string][]report.Record
+	// Holders are the records that hold a value of a unique field.
+	Holders map[Claim][]report.Record
+	// Keyless are the records with no key that hold a value of a field on which twins are looked for.
+	Keyless map[Claim][]report.Record
+	// Claimants are the first two lines that carry a value of a unique field.
+	Claimants map[Claim][2]int32
+}
+
+// NewSurvey gives a survey that has found nothing yet.
+func NewSurvey() *Survey {
+	return &Survey{
+		Links: map[string]map[string][]report.Record{}, Claimants: map[Claim][2]int32{},
+		Holders: map[Claim][]report.Record{}, Keyless: map[Claim][]report.Record{},
+	}
+}
+
+// Claim stands for a field's value, however it is spelt.
+type Claim uint64
+
+// ClaimOf gives the claim of a text in a field.
+func ClaimOf(field, text string) Claim {
+	return Claim(xxh3.HashString(field + "\x00" + convert.Likeness(text)))
+}
+
+// LinkKey is the form in which a link's text is matched: a key exactly, a name whatever its case and spacing.
+func LinkKey(link *convert.Link, text string) string {
+	if link.KeyPrefix != "" {
+		return text
+	}
+	return strings.ToLower(strings.Join(strings.Fields(text), " "))
+}
+
+// Probe is an attribute on which a new row may turn out to be a record that has no key yet.
+type Probe struct {
+	Attribute string
+	// Targets are the indexes of the targets whose values, joined by a space, give the attribute's.
+	Targets []int
+}
+
+// Text gives the probe's value in a row.
+func (p Probe) Text(input func(target int) convert.Value) string {
+	parts := make([]string, len(p.Targets))
+	for i, target := range p.Targets {
+		parts[i] = string(input(target))
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// TwinProbes gives the match_by fields and true or, when there are none, the name and e-mail address,
+// which only deserve a warning.
+func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
+	index := map[string]int{}
+	for i, target := range mapping.Targets {
+		index[target.Name()] = i
+		if target.MatchBy && target.Link == nil {
+			probes = append(probes, Probe{target.Name(), []int{i}})
+		}
+	}
+	if len(probes) > 0 {
+		return probes, true
+	}
+	for _, name := range []string{"name", "emailAddress"} {
+		if i, ok := index[name]; ok {
+			probes = append(probes, Probe{name, []int{i}})
+		}
+	}
+	first, hasFirst := index["firstName"]
+	if last, hasLast := index["lastName"]; hasFirst && hasLast {
+		probes = append(probes, Probe{"name", []int{first, last}})
+	}
+	return probes, false
+}
+
+func names(records []report.Record) string {
+	const most = 5
+	var listed []string
+	for _, record := range records[:min(most, len(records))] {
+		listed = append(listed, record.Name+" ["+record.ID+"]")
+	}
+	if len(records) > most {
+		listed = append(listed, "…")
+	}
+	return strings.Join(listed, ", ")
+}

@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+)
+
+// Fields holds an entity's fields by name. One that Espo no longer has is missing.
+type Fields map[string]convert.Field
+
+// Past is one write of the history.
+type Past struct {
+	Action  report.Action
+	Changes []Change
+}
+
+// Holds says whether the record still has what a change wrote.
+func (f Fields) Holds(rec espo.Record, c Change) bool {
+	field, ok := f[c.Field]
+	return ok && field.Same(field.Current(rec, field.Mark(c.New), c.Old), c.New)
+}
+
+// NeedsWhole says whether a listed record has to be read by id before Holds or Undo.
+func (f Fields) NeedsWhole(rec espo.Record, changes []Change) bool {
+	return slices.ContainsFunc(changes, func(c Change) bool {
+		field, ok := f[c.Field]
+		// The old value may be among the ones that a list does not show, and so may the new.
+		return ok && (field.NeedsWhole(rec, field.Mark(c.New), c.Old) || field.NeedsWhole(rec, field.Mark(c.Old), c.New))
+	})
+}
+
+// Net folds one key's writes, oldest first, into one change for each field that undo may put back. It goes
+// no further back than a person's edit between two writes.
+func (f Fields) Net(writes []Past) []Change {
+	var net []Change
+	for _, write := range writes {
+		if write.Action == report.Create {
+			continue
+		}
+		for _, change := range write.Changes {
+			if i := slices.IndexFunc(net, func(c Change) bool { return c.Field == change.Field }); i >= 0 {
+				if field, ok := f[change.Field]; ok && field.Same(net[i].New, change.Old) {
+					change.Old, change.OldText, change.WasOurs = net[i].Old, net[i].OldText, net[i].WasOurs
+				}
+				net = slices.Delete(net, i, i+1)
+			}
+			if !change.Final && change.Old != change.New {
+				net = append(net, change)
+			}
+		}
+	}
+	return net
+}
+
+// Undo decides how to take back one key's writes. rec is nil when the record is gone.
+func (f Fields) Undo(identity string, writes []Past, memory Memory, rec espo.Record) Decision {
+	memory.Hash = 0
+	if rec == nil {
+		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.Net(writes)}
+	}
+	d := about(identity, report.Restore, rec, memory)
+	last := writes[len(writes)-1]
+	for _, change := range f.Net(writes) {
+		reverse := Change{Field: change.Field, Old: change.New, OldText: change.NewText, New: change.Old, NewText: change.OldText}
+		field := f[change.Field]
+		if !f.Holds(rec, change) {
+			if field != nil {
+				reverse.Old, reverse.OldText = field.Stored(rec), field.Shown(rec)
+			}
+			d.Kept = append(d.Kept, reverse)
+			continue
+		}
+		d.set(field, rec, reverse)
+		remembered := d.After.Fields[change.Field]
+		remembered.Ours = change.WasOurs
+		d.After = d.After.WithField(change.Field, remembered)
+		if last.Action == report.Close && last.Changes[0].Field == change.Field {
+			d.After.Flags = d.After.Flags&^Closed | AskToClose
+		}
+	}
+	return d
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// hashOf hashes a row by its values. Write-back needs that: a cell that Nesso wrote may be read again in
+// another spelling, and must not look like a change in the source.
+func (p *Planner) hashOf(inputs []convert.Input) Hash {
+	cells := make([]source.Cell, len(inputs))
+	for i, input := range inputs {
+		cells[i].Text = string(p.Mapping.Targets[i].Mark(input.Value))
+	}
+	return NewHasher(p.Mapping.Fingerprint).Cells(cells)
+}
+
+// carryBack gives the source Espo's value of each write-back field that this decision leaves different.
+func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
+	back := Back{After: d.After}
+	inputs := slices.Clone(values.inputs)
+	for i, target := range p.Mapping.Targets {
+		if !target.WriteBack || slices.ContainsFunc(d.Changes, func(c Change) bool { return c.Field == target.Name() }) {
+			continue
+		}
+		stored := target.Stored(rec)
+		if target.Same(stored, inputs[i].Value) {
+			continue
+		}
+		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })
+		cell := target.Format(stored)
+		if !p.readsBack(i, column, values.Row.Cells, cell, stored) {
+			d.Warnings = append(d.Warnings, report.Say("row.not_written_back").With("field", target.Name()).With("column", target.Column))
+			continue
+		}
+		inputs[i].Value = stored
+		if field := back.After.Fields[target.Name()]; target.Sharing() == convert.OursWhenListed {
+			field.Ours = target.Mark(stored)
+			back.After = back.After.WithField(target.Name(), field)
+		}
+		back.Edits = append(back.Edits, source.Edit{
+			Line: values.Row.Line, Identity: values.Row.Cells[:p.IdentityColumns], Column: target.Column, Value: cell,
+		})
+		back.Changes = append(back.Changes, report.Change{
+			Action: report.WriteBack, Field: target.Name(), Old: values.Row.Cells[column].Text, New: cell.Text,
+		})
+	}
+	if len(back.Edits) > 0 {
+		back.After.Hash = p.hashOf(inputs)
+		d.Back = &back
+	}
+}
+
+// readsBack says whether the row would give Espo's value once the cell is written. A transform or a
+// look-up can stand in the way, and an identity is never rewritten.
+func (p *Planner) readsBack(target, column int, cells []source.Cell, cell source.Cell, want convert.Value) bool {
+	if column < p.IdentityColumns || p.Mapping.Targets[target].Link != nil {
+		return false
+	}
+	cells = slices.Clone(cells)
+	cells[column] = cell
+	inputs, _, problem := p.Mapping.Convert(cells)
+	return problem == nil && p.Mapping.Targets[target].Same(inputs[target].Value, want)
+}

@@ -1,0 +1,190 @@
+// Package scan is a run's first pass. It keeps only each row's key, hash and place, sets the rows that need
+// a look aside on disk, and finds file rejects, repeated keys and the keys that are no longer listed.
+package scan
+
+import (
+	"iter"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/spool"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Options say what to scan for.
+type Options struct {
+	Integration rule.Integration
+	// Columns are those of each row's cells, with the identity first.
+	Columns []string
+	// Fingerprint is the mapping's.
+	Fingerprint string
+	// Dir is a private folder for the spool.
+	Dir string
+	// Everything sets aside the rows whose hash matches too.
+	Everything bool
+	// CountRejected keeps the rows of a rejected file, for a preview to count.
+	CountRejected bool
+	// Limit stops after so many rows; 0 reads all.
+	Limit int
+	// Progress is told now and then how many rows have been read.
+	Progress func(rows int)
+}
+
+// Index knows every key of the memory and of the parts read so far.
+type Index struct {
+	Parts []Part
+
+	options Options
+	hasher  *plan.Hasher
+	byKey   map[string]int32
+	keys    []key
+	rows    *spool.List[plan.Row]
+	// slots says whose each spooled row is.
+	slots []slot
+	// overridden holds what earlier parts said of the keys that the current one lists again.
+	overridden map[int32]sighting
+	read       int
+}
+
+// Part is a part that has been read.
+type Part struct {
+	source.Part
+	// Faults reject it whole.
+	Faults []report.Reject
+	// Doubtful is true when one of its rows has an identity that cannot be trusted.
+	Doubtful bool
+	dropped  bool
+}
+
+type key struct {
+	identity   string
+	remembered plan.Hash
+	sighting
+	flags plan.Flags
+	known bool
+	// glimpsed stays true even when the file that listed the key is rejected.
+	glimpsed bool
+}
+
+// sighting is the row that counts for a key. line is 0 when there is none.
+type sighting struct {
+	hash plan.Hash
+	part int32
+	line int32
+	// slot is the row's place in the spool, or unspooled.
+	slot int32
+	// clash is the line of a different row with the same identity in the same part.
+	clash int32
+}
+
+const (
+	unspooled = -1
+	noKey     = -1
+)
+
+type slot struct{ key, part int32 }
+
+// New starts an empty index.
+func New(options Options) (*Index, error) {
+	rows, err := spool.New[plan.Row](options.Dir)
+	return &Index{options: options, hasher: plan.NewHasher(options.Fingerprint), byKey: map[string]int32{}, rows: rows}, err
+}
+
+// Close releases the spool.
+func (x *Index) Close() error { return x.rows.Close() }
+
+// Remember tells the index of a key in the memory. All of them come before the first Read.
+func (x *Index) Remember(identity string, hash plan.Hash, flags plan.Flags, known bool) {
+	x.add(key{identity: identity, remembered: hash, flags: flags, known: known})
+}
+
+func (x *Index) add(k key) int32 {
+	i := int32(len(x.keys))
+	x.byKey[k.identity] = i
+	x.keys = append(x.keys, k)
+	return i
+}
+
+func (x *Index) live(i int) bool {
+	s := x.slots[i]
+	if s.key == noKey {
+		return !x.Parts[s.part].dropped
+	}
+	k := &x.keys[s.key]
+	return k.line != 0 && k.part == s.part && (int(k.slot) == i || k.clash != 0)
+}
+
+// Rows gives the rows that need a look, in the source's order. It may be ranged over more than once.
+func (x *Index) Rows() iter.Seq2[plan.Row, error] {
+	return func(yield func(plan.Row, error) bool) {
+		for row, err := range x.rows.All(x.live) {
+			if i, ok := x.byKey[row.Identity]; ok && !row.Doubtful && x.keys[i].clash != 0 {
+				other := x.keys[i].line
+				if int(other) == row.Line {
+					other = x.keys[i].clash
+				}
+				why := report.Say("row.repeated").With("key", row.Identity).
+					Num("first", min(row.Line, int(other))).Num("second", max(row.Line, int(other)))
+				row.Problem = &why
+			}
+			if !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// Tally counts what the parts listed.
+type Tally struct {
+	// ToPlan is how many rows Rows gives, and Unchanged how many it leaves out, the Ignored among them.
+	ToPlan, Unchanged, Ignored int
+	// Open is how many remembered records Nesso has not closed.
+	Open int
+}
+
+// Tally counts what the parts listed.
+func (x *Index) Tally() Tally {
+	var t Tally
+	for i := range x.slots {
+		if x.live(i) {
+			t.ToPlan++
+		}
+	}
+	for i := range x.keys {
+		k := &x.keys[i]
+		if k.line != 0 && k.slot == unspooled {
+			t.Unchanged++
+			if k.flags.Has(plan.Ignored) {
+				t.Ignored++
+			}
+		}
+		if k.known && !k.flags.Has(plan.Closed|plan.Ignored) {
+			t.Open++
+		}
+	}
+	return t
+}
+
+// Listed says whether any part, even a rejected one, had a row for a key.
+func (x *Index) Listed(identity string) bool {
+	i, ok := x.byKey[identity]
+	return ok && x.keys[i].glimpsed
+}
+
+// Applied says whether a part that was not rejected has a row for a key.
+func (x *Index) Applied(identity string) bool {
+	i, ok := x.byKey[identity]
+	return ok && x.keys[i].line != 0
+}
+
+// Known gives, with their flags, the keys that have a record and either were listed or were not.
+func (x *Index) Known(listed bool) iter.Seq2[string, plan.Flags] {
+	return func(yield func(string, plan.Flags) bool) {
+		for i := range x.keys {
+			if k := &x.keys[i]; k.known && k.glimpsed == listed && !yield(k.identity, k.flags) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+const (
+	// maxFaults is how many rows with no identity are named in one file; the rest would say the same.
+	maxFaults     = 20
+	progressEvery = 5000
+)
+
+// Read goes through one part. Parts come oldest first, and a later one wins for a key.
+func (x *Index) Read(ctx context.Context, from source.Part) error {
+	x.Parts = append(x.Parts, Part{Part: from})
+	x.overridden = map[int32]sighting{}
+	part := &x.Parts[len(x.Parts)-1]
+	keep := x.onlyFilter()
+	for row, err := range from.Rows(ctx) {
+		if fault, ok := errors.AsType[source.Fault](err); ok {
+			part.fault(fault.Line, fault.Message)
+			break
+		}
+		if err != nil {
+			return err
+		}
+		if row.Flaw == nil && !keep(row) {
+			continue
+		}
+		if err := x.take(part, row); err != nil {
+			return err
+		}
+		if x.read++; x.read == x.options.Limit {
+			break
+		}
+		if x.read%progressEvery == 0 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			x.options.Progress(x.read)
+		}
+	}
+	if len(part.Faults) > 0 && !x.options.CountRejected {
+		x.drop(part)
+	}
+	return nil
+}
+
+// Full says whether Options.Limit has been reached.
+func (x *Index) Full() bool { return x.options.Limit > 0 && x.read >= x.options.Limit }
+
+func (x *Index) onlyFilter() func(source.Row) bool {
+	only := x.options.Integration.Only
+	if only == nil {
+		return func(source.Row) bool { return true }
+	}
+	column := slices.IndexFunc(x.options.Columns, func(c string) bool { return source.SameColumn(c, only.Column) })
+	want := strings.TrimSpace(only.Equals)
+	return func(row source.Row) bool { return strings.EqualFold(strings.TrimSpace(row.Cells[column].Text), want) }
+}
+
+func (p *Part) fault(line int, why report.Message) {
+	if len(p.Faults) < maxFaults {
+		p.Faults = append(p.Faults, report.Reject{Level: report.FileLevel, File: p.Info().Name, Line: line, Message: why})
+	}
+}
+
+func (x *Index) current() int32 { return int32(len(x.Parts) - 1) }
+
+// drop takes back all that the current part said.
+func (x *Index) drop(part *Part) {
+	part.dropped = true
+	for i := range x.keys {
+		if k := &x.keys[i]; k.line != 0 && k.part == x.current() {
+			k.sighting = x.overridden[int32(i)]
+		}
+	}
+}
+
+func (x *Index) take(part *Part, from source.Row) error {
+	identityColumns := x.options.Integration.Identity
+	identityCells := from.Cells[:len(identityColumns)]
+	row := plan.Row{
+		Identity: plan.Identity(identityCells), Part: int(x.current()), Line: from.Line,
+		Cells: from.Cells, All: from.All, Problem: from.Flaw,
+	}
+	if row.Identity == "" {
+		why := report.Say("row.empty_identity")
+		if _, isFile := part.Part.(source.Finisher); isFile && !part.Info().Partial {
+			why = report.Say("row.empty_identity_in_file")
+		}
+		part.fault(from.Line, why.Num("line", from.Line).With("column", strings.Join(identityColumns, ", ")))
+		return nil
+	}
+	if row.Problem == nil && slices.ContainsFunc(identityCells, spoiled) {
+		row.Problem = new(report.Say("row.spoiled_identity").With("key", row.Identity))
+	}
+	i, ok := x.byKey[row.Identity]
+	if !ok {
+		// The identity is a slice of the reader's whole line, which it would keep alive.
+		i = x.add(key{identity: strings.Clone(row.Identity)})
+	}
+	x.keys[i].glimpsed = true
+	if row.Problem != nil {
+		part.Doubtful, row.Doubtful = true, true
+		_, err := x.spool(noKey, row)
+		return err
+	}
+	if len(x.options.Integration.KeyPrefix())+len(row.Identity) > plan.MaxKeyBytes {
+		row.Problem = new(report.Say("row.key_too_long").Num("limit", plan.MaxKeyBytes))
+	}
+	return x.sight(i, row)
+}
+
+func spoiled(cell source.Cell) bool {
+	return convert.Spoiled(cell.Text) || strings.ContainsAny(cell.Text, "\x00\uFFFD")
+}
+
+// sight notes a row whose identity can be trusted.
+func (x *Index) sight(i int32, row plan.Row) (err error) {
+	k := &x.keys[i]
+	row.Known = k.known
+	if k.line != 0 && k.part != x.current() {
+		x.overridden[i] = k.sighting
+	}
+	if earlier := x.overridden[i]; earlier.line != 0 {
+		if err := x.inherit(&row, earlier); err != nil {
+			return err
+		}
+	}
+	row.Hash = x.hasher.Cells(row.Cells)
+	if k.line != 0 && k.part == x.current() {
+		return x.repeat(i, row)
+	}
+	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
+	if !k.flags.Has(plan.Ignored) && (x.options.Everything || row.Hash != k.remembered) {
+		k.slot, err = x.spool(i, row)
+	}
+	return err
+}
+
+// inherit fills what a webhook call left out from the earlier call that it replaces, which has not been written yet.
+func (x *Index) inherit(row *plan.Row, earlier sighting) error {
+	absent := func(cell source.Cell) bool { return cell.Kind == source.Absent }
+	if earlier.slot == unspooled || earlier.clash != 0 || !slices.ContainsFunc(row.Cells, absent) {
+		return nil
+	}
+	before, err := x.rows.At(int(earlier.slot))
+	if err != nil {
+		return err
+	}
+	row.Cells = slices.Clone(row.Cells)
+	for column, cell := range row.Cells {
+		if absent(cell) {
+			row.Cells[column] = before.Cells[column]
+		}
+	}
+	return nil
+}
+
+// repeat handles a second row with the same identity in one part.
+func (x *Index) repeat(i int32, row plan.Row) (err error) {
+	k := &x.keys[i]
+	if row.Hash == k.hash || k.flags.Has(plan.Ignored) {
+		return nil
+	}
+	if k.slot == unspooled {
+		if k.slot, err = x.spool(i, plan.Row{Identity: row.Identity, Part: row.Part, Line: int(k.line)}); err != nil {
+			return err
+		}
+	}
+	if k.clash == 0 {
+		k.clash = int32(row.Line)
+	}
+	_, err = x.spool(i, row)
+	return err
+}
+
+func (x *Index) spool(key int32, row plan.Row) (int32, error) {
+	i, err := x.rows.Add(row)
+	x.slots = append(x.slots, slot{key: key, part: x.current()})
+	return int32(i), err
+}

@@ -1,0 +1,97 @@
+// Package spool keeps a long list on disk, so that memory does not grow with a file's rows.
+package spool
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+)
+
+const bufferSize = 1 << 16
+
+// List is an append-only list in a private temporary file. It is not safe for concurrent use.
+type List[T any] struct {
+	file   *os.File
+	writer *bufio.Writer
+	// ends[i] is where item i stops.
+	ends []int64
+}
+
+// New starts an empty list in dir. Whoever removes dir removes the list.
+func New[T any](dir string) (*List[T], error) {
+	file, err := os.CreateTemp(dir, "list-*")
+	if err != nil {
+		return nil, fmt.Errorf("create spool: %w", err)
+	}
+	return &List[T]{file: file, writer: bufio.NewWriterSize(file, bufferSize)}, nil
+}
+
+// Len is the number of items.
+func (l *List[T]) Len() int { return len(l.ends) }
+
+func (l *List[T]) start(i int) int64 {
+	if i == 0 {
+		return 0
+	}
+	return l.ends[i-1]
+}
+
+// Add appends an item and gives its index.
+func (l *List[T]) Add(item T) (int, error) {
+	data, err := json.Marshal(item)
+	if err == nil {
+		_, err = l.writer.Write(data)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("write spool: %w", err)
+	}
+	l.ends = append(l.ends, l.start(len(l.ends))+int64(len(data)))
+	return len(l.ends) - 1, nil
+}
+
+// At reads one item back.
+func (l *List[T]) At(i int) (T, error) {
+	return l.read(l.from(i), i)
+}
+
+// All reads the items that keep picks, in order. An error ends the sequence.
+func (l *List[T]) All(keep func(i int) bool) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		reader := bufio.NewReaderSize(l.from(0), bufferSize)
+		for i := range l.ends {
+			if !keep(i) {
+				// A failure here comes back from the next read.
+				_, _ = reader.Discard(int(l.ends[i] - l.start(i)))
+				continue
+			}
+			item, err := l.read(reader, i)
+			if !yield(item, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (l *List[T]) from(i int) io.Reader {
+	return io.NewSectionReader(l.file, l.start(i), l.start(len(l.ends))-l.start(i))
+}
+
+func (l *List[T]) read(from io.Reader, i int) (item T, err error) {
+	data := make([]byte, l.ends[i]-l.start(i))
+	if err = l.writer.Flush(); err == nil {
+		_, err = io.ReadFull(from, data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &item)
+	}
+	if err != nil {
+		return item, fmt.Errorf("read spool: %w", err)
+	}
+	return item, nil
+}
+
+// Close releases the file.
+func (l *List[T]) Close() error { return l.file.Close() }

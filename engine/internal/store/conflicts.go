@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/report"
+)
+
+// Conflict is an entry of the conflict queue.
+type Conflict struct {
+	ID          int64
+	Scope       ScopeID
+	Integration string
+	Identity    string
+	RecordID    string
+	Name        string
+	Change      plan.Conflict
+	Since       time.Time
+}
+
+// Shown gives the entry as a person reads it.
+func (c Conflict) Shown() report.Conflict {
+	change := c.Change.Shown(report.Queue)
+	return report.Conflict{
+		ID: c.ID, Key: c.Identity, Name: c.Name, RecordID: c.RecordID,
+		Field: change.Field, Espo: change.Old, Source: change.New, Since: c.Since,
+	}
+}
+
+// UpdateConflicts queues a decision's conflicts, and ends those on which the two sides now agree.
+func (tx *Tx) UpdateConflicts(scope ScopeID, d *plan.Decision, now time.Time) {
+	for _, conflict := range d.Conflicts {
+		tx.exec(`INSERT INTO conflicts (scope, identity, field, record_id, name, change_json, since) VALUES (?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET record_id = excluded.record_id, name = excluded.name, change_json = excluded.change_json`,
+			scope, d.Row.Identity, conflict.Field, d.RecordID, d.Name, encode(conflict), now.UnixMilli())
+	}
+	for _, field := range d.Agreed {
+		tx.EndConflict(scope, d.Row.Identity, field)
+	}
+}
+
+// EndConflict removes an entry.
+func (tx *Tx) EndConflict(scope ScopeID, identity, field string) {
+	tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ? AND field = ?`, scope, identity, field)
+}
+
+func (db *DB) conflicts(ctx context.Context, where string, arg any) ([]Conflict, error) {
+	return list(ctx, db, func(c *Conflict) []any {
+		return []any{&c.ID, &c.Scope, &c.Integration, &c.Identity, &c.RecordID, &c.Name, decoded{&c.Change}, moment{&c.Since}}
+	}, `SELECT c.id, scope, integration, identity, record_id, name, change_json, since
+		FROM conflicts c JOIN scopes s ON s.id = scope WHERE `+where+` ORDER BY c.id`, arg)
+}
+
+// Conflicts gives a scope's queue, oldest first.
+func (db *DB) Conflicts(ctx context.Context, scope ScopeID) ([]Conflict, error) {
+	return db.conflicts(ctx, `scope = ?`, scope)
+}
+
+// ConflictsByID gives those of some entries that are still queued.
+func (db *DB) ConflictsByID(ctx context.Context, ids []int64) ([]Conflict, error) {
+	return db.conflicts(ctx, `c.id IN (SELECT value FROM json_each(?))`, encode(ids))
+}

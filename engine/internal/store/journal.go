@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"nesso/engine/report"
+)
+
+// BeginRun opens a journal entry.
+func (tx *Tx) BeginRun(scope ScopeID, run report.Run) int64 {
+	return tx.exec(`INSERT INTO runs (scope, kind, automatic, language, status, started_at) VALUES (?, ?, ?, ?, ?, ?)`,
+		scope, string(run.Kind), run.Automatic, string(run.Language), string(report.Running), run.Started.UnixMilli())
+}
+
+// JoinNight makes a run part of what one undo takes back.
+func (tx *Tx) JoinNight(run, night int64) {
+	tx.exec(`UPDATE runs SET night = ? WHERE id = ?`, night, run)
+}
+
+// AddSentence adds to a journal entry. identity is the key that the sentence is about, if any.
+func (tx *Tx) AddSentence(run int64, identity, text string) {
+	tx.exec(`INSERT INTO sentences (run, identity, text) VALUES (?, ?, ?)`, run, identity, text)
+}
+
+// EndRun closes a journal entry.
+func (tx *Tx) EndRun(run report.Run) {
+	tx.exec(`UPDATE runs SET status = ?, idle = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
+		string(run.Status), run.Idle, run.Finished.UnixMilli(), encode(run.Counts), run.ID)
+}
+
+// EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
+func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
+	tx.exec(`INSERT INTO sentences (run, identity, text) SELECT id, '', iif(language = ?, ?, ?) FROM runs WHERE scope = ? AND status = ?`,
+		string(report.Italian), why.In(report.Italian), why.In(report.English), scope, string(report.Running))
+	tx.exec(`UPDATE runs SET status = ? WHERE scope = ? AND status = ?`, string(report.Failed), scope, string(report.Running))
+}
+
+// Journal gives the newest entries of one Espo, for one integration or, when that is empty, for all.
+func (db *DB) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
+	return list(ctx, db, func(r *report.Run) []any {
+		return []any{
+			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle,
+			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.Lines},
+		}
+	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, started_at, finished_at, counts_json,
+			kind != 'undo' AND night = last_night AND last_night > undone_night,
+			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id)
+		FROM runs r JOIN scopes s ON s.id = r.scope
+		WHERE s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
+}
+
+// Prune removes the journal, the history and the ended retries from before a time. It keeps each scope's
+// last night, and every run with a write whose outcome is not known.
+func (tx *Tx) Prune(before time.Time) {
+	tx.exec(`DELETE FROM runs WHERE started_at < ?
+		AND (night = 0 OR night != (SELECT last_night FROM scopes WHERE id = scope))
+		AND id NOT IN (SELECT run FROM writes INDEXED BY open_intents WHERE state = 'intent')`, before.UnixMilli())
+	tx.exec(`DELETE FROM retries WHERE next_at < ? AND state = ?`, before.UnixMilli(), string(report.RetryDone))
+}

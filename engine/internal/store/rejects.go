@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/report"
+)
+
+// Reject is an open reject.
+type Reject struct {
+	report.Reject
+	// Identity is empty when the reject has none that can be trusted.
+	Identity string
+	Row      RejectedRow
+}
+
+// RejectedRow is enough of a row to plan it again.
+type RejectedRow struct {
+	// Cells holds the mapped cells, by column.
+	Cells map[string]source.Cell `json:"cells,omitempty"`
+	// Once is true when the source will not send the row again by itself.
+	Once bool `json:"once,omitempty"`
+}
+
+// AddReject opens or refreshes a reject. Its key loses its hash, so that the row is looked at again.
+func (tx *Tx) AddReject(scope ScopeID, run int64, r Reject, now time.Time) {
+	var place string
+	if r.Identity == "" {
+		place = fmt.Sprint(r.File, ":", r.Line)
+	}
+	tx.exec(`INSERT INTO rejects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7) ON CONFLICT DO UPDATE
+		SET reject_json = ?4, row_json = ?5, last_seen = ?6, last_run = ?7`,
+		scope, r.Identity, place, encode(r.Reject), encode(r.Row), now.UnixMilli(), run)
+	tx.eraseHash(scope, r.Identity)
+}
+
+// EndReject ends a key's reject because its row has gone through.
+func (tx *Tx) EndReject(scope ScopeID, identity string) {
+	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = ?`, scope, identity)
+	tx.exec(`UPDATE retries SET state = ? WHERE scope = ? AND identity = ?`, string(report.RetryDone), scope, identity)
+}
+
+// DropReject ends a key's reject because its row no longer matters.
+func (tx *Tx) DropReject(scope ScopeID, identity string) {
+	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = ?`, scope, identity)
+	tx.DropRetry(scope, identity)
+}
+
+// AnswerReject ends a reject that a person has dealt with. One whose row the source will not send again
+// stays, since it holds the only copy of the row.
+func (tx *Tx) AnswerReject(scope ScopeID, identity string) {
+	tx.exec(`UPDATE rejects SET reject_json = json_remove(json_set(reject_json, '$.message', json(?)), '$.choices', '$.others')
+		WHERE scope = ? AND identity = ?`, encode(report.Say("row.answered")), scope, identity)
+	tx.exec(`DELETE FROM retries WHERE (scope, identity) IN
+		(SELECT scope, identity FROM rejects WHERE scope = ? AND identity = ? AND row_json ->> 'once' IS NULL)`, scope, identity)
+	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = ? AND row_json ->> 'once' IS NULL`, scope, identity)
+}
+
+// DropKeylessRejects ends the file-level rejects that a run did not meet again and, after a whole list,
+// those of rows with no identity to trust.
+func (tx *Tx) DropKeylessRejects(scope ScopeID, run int64, whole bool) {
+	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = '' AND last_run != ? AND (? OR reject_json ->> 'level' = ?)`,
+		scope, run, whole, string(report.FileLevel))
+}
+
+// DropGuessedReject ends the rejects of damaged rows that seemed to be about a key that has now gone through.
+func (tx *Tx) DropGuessedReject(scope ScopeID, run int64, key string) {
+	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = '' AND last_run != ? AND reject_json ->> 'key' = ?`, scope, run, key)
+}
+
+func (db *DB) rejects(ctx context.Context, where string, args ...any) ([]Reject, error) {
+	return list(ctx, db, func(r *Reject) []any {
+		return []any{&r.Identity, decoded{&r.Reject}, decoded{&r.Row}, moment{&r.FirstSeen}, moment{&r.LastSeen}}
+	}, `SELECT identity, reject_json, row_json, first_seen, last_seen FROM rejects WHERE `+where+`
+		ORDER BY reject_json ->> 'level', reject_json ->> 'file', reject_json ->> 'line'`, args...)
+}
+
+// Rejects gives the open rejects, those of whole files first.
+func (db *DB) Rejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
+	return db.rejects(ctx, `scope = ?`, scope)
+}
+
+// RejectedKey names the key of an open reject. Trusted is false when the key is only a guess.
+type RejectedKey struct {
+	Key     string
+	Trusted bool
+}
+
+// RejectedKeys gives the keys of the open row-level rejects.
+func (db *DB) RejectedKeys(ctx context.Context, scope ScopeID) ([]RejectedKey, error) {
+	return list(ctx, db, func(k *RejectedKey) []any { return []any{&k.Key, &k.Trusted} },
+		`SELECT iif(identity = '', reject_json ->> 'key', identity), identity != '' FROM rejects WHERE scope = ?`, scope)
+}

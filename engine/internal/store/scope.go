@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"nesso/engine/report"
+)
+
+// ScopeID names the memory of one integration, on one entity, in one Espo. Zero has no memory.
+type ScopeID int64
+
+// Scope is the part of that memory which is not about one key.
+type Scope struct {
+	ID          ScopeID
+	Integration string
+	Entity      string
+	State       State
+	// LastNight is the last night that left history, and UndoneNight the last that was undone.
+	LastNight, UndoneNight int64
+}
+
+// State is changed only under the integration's lock.
+type State struct {
+	Cursor string `json:"cursor,omitempty"`
+	// LastFile is the newest file that was applied.
+	LastFile File `json:"last_file,omitzero"`
+	// ClosesAgreed is true once a person has said yes to a close.
+	ClosesAgreed bool `json:"closes_agreed,omitempty"`
+	// OpenNight is the night of an interrupted run, which the next one completes.
+	OpenNight int64 `json:"open_night,omitempty"`
+	// Counted is the signature of the input that the last run left waiting.
+	Counted     string        `json:"counted,omitempty"`
+	LastStatus  report.Status `json:"last_status,omitempty"`
+	LastCounts  report.Counts `json:"last_counts,omitzero"`
+	LastAttempt time.Time     `json:"last_attempt,omitzero"`
+	LastRun     time.Time     `json:"last_run,omitzero"`
+	LastSuccess time.Time     `json:"last_success,omitzero"`
+}
+
+// File is enough of a file to find it again.
+type File struct {
+	Name    string    `json:"name"`
+	ModTime time.Time `json:"mod_time"`
+}
+
+// Undoable says whether there is a night to take back.
+func (s Scope) Undoable() bool { return s.LastNight > s.UndoneNight }
+
+// Scope finds a scope, or gives one with no ID.
+func (db *DB) Scope(ctx context.Context, espo, integration, entity string) (Scope, error) {
+	scopes, err := list(ctx, db, func(s *Scope) []any {
+		return []any{&s.ID, &s.Integration, &s.Entity, decoded{&s.State}, &s.LastNight, &s.UndoneNight}
+	}, `SELECT id, integration, entity, state_json, last_night, undone_night FROM scopes
+		WHERE espo = ? AND integration = ? AND entity = ?`, espo, integration, entity)
+	if err != nil || len(scopes) == 0 {
+		return Scope{Integration: integration, Entity: entity}, err
+	}
+	return scopes[0], nil
+}
+
+// AddScope adds a scope.
+func (tx *Tx) AddScope(espo, integration, entity string) ScopeID {
+	return ScopeID(tx.exec(`INSERT INTO scopes (espo, integration, entity) VALUES (?, ?, ?)`, espo, integration, entity))
+}
+
+// SaveState stores a scope's state.
+func (tx *Tx) SaveState(scope ScopeID, state State) {
+	tx.exec(`UPDATE scopes SET state_json = ? WHERE id = ?`, encode(state), scope)
+}
+
+// Pending counts what waits in a scope.
+type Pending struct {
+	Conflicts, Closes, Rejects int
+	NextRetry                  time.Time
+	// Running is true when a run has begun and not ended, which a killed one also leaves.
+	Running bool
+}
+
+// Pending counts what waits in a scope.
+func (db *DB) Pending(ctx context.Context, scope ScopeID) (Pending, error) {
+	var p Pending
+	err := db.sql.QueryRowContext(ctx, `SELECT
+		(SELECT count(*) FROM conflicts WHERE scope = ?1), (SELECT count(*) FROM closes WHERE scope = ?1),
+		(SELECT count(*) FROM rejects WHERE scope = ?1), (SELECT min(next_at) FROM retries WHERE scope = ?1 AND state = ?2),
+		coalesce((SELECT status = ?3 FROM runs WHERE scope = ?1 ORDER BY id DESC LIMIT 1), 0)`,
+		scope, report.RetryWaiting, report.Running).
+		Scan(&p.Conflicts, &p.Closes, &p.Rejects, moment{&p.NextRetry}, &p.Running)
+	return p, db.explain(err)
+}
+
+// Forget removes one key's values from the history, the journal, the rejects and the queues, in every
+// Espo. The key itself, and what is remembered of its fields, hold no values and stay.
+func (tx *Tx) Forget(integration, identity string) {
+	const scopes = `(SELECT id FROM scopes WHERE integration = ?1)`
+	for _, table := range []string{"writes", "conflicts", "rejects", "closes", "retries"} {
+		tx.exec(`DELETE FROM `+table+` WHERE scope IN `+scopes+` AND identity = ?2`, integration, identity)
+	}
+	tx.exec(`DELETE FROM rejects WHERE scope IN `+scopes+` AND reject_json ->> 'key' = ?2`, integration, identity)
+	tx.exec(`DELETE FROM sentences WHERE identity = ?2 AND run IN (SELECT id FROM runs WHERE scope IN `+scopes+`)`, integration, identity)
+}

@@ -1,0 +1,179 @@
+package report
+
+import "time"
+
+// Action is what happens to a row or to a field.
+type Action string
+
+// The actions. They are stored values; Label gives the words to show.
+const (
+	Create       Action = "create"
+	Update       Action = "update"
+	Unchanged    Action = "unchanged"
+	Rejected     Action = "reject"
+	Queue        Action = "conflict"
+	Close        Action = "close"
+	ClosePending Action = "close_pending"
+	Reopen       Action = "reopen"
+	Send         Action = "send"
+	Skip         Action = "skip"
+	WriteBack    Action = "write_back"
+	Link         Action = "link"
+	Settle       Action = "settle"
+	Restore      Action = "undo"
+	Keep         Action = "keep"
+)
+
+var actionLabels = map[Action]Message{
+	Create: Say("action.create"), Update: Say("action.update"), Unchanged: Say("action.unchanged"),
+	Rejected: Say("action.reject"), Queue: Say("action.conflict"), Close: Say("action.close"),
+	ClosePending: Say("action.close_pending"), Reopen: Say("action.reopen"), Send: Say("action.send"),
+	Skip: Say("action.skip"), WriteBack: Say("action.write_back"), Link: Say("action.link"),
+	Settle: Say("action.settle"), Restore: Say("action.undo"), Keep: Say("action.keep"),
+}
+
+// Label names the action.
+func (a Action) Label() Message { return actionLabels[a] }
+
+// Row is what a preview or a run has to say about one key.
+type Row struct {
+	// Key is the identity as the source spells it.
+	Key      string `json:"key"`
+	Name     string `json:"name,omitempty"`
+	RecordID string `json:"record_id,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Action   Action `json:"action"`
+	// Changes has cleared fields and conflicts first.
+	Changes  []Change  `json:"changes,omitempty"`
+	Reject   *Reject   `json:"reject,omitempty"`
+	Warnings []Message `json:"warnings,omitempty"`
+}
+
+// Change is one field's value today beside the incoming one, as a person reads them. Empty is no value.
+type Change struct {
+	// Action is the row's own, or Queue, WriteBack or Keep for this field alone.
+	Action Action `json:"action"`
+	Field  string `json:"field"`
+	Old    string `json:"old,omitempty"`
+	New    string `json:"new,omitempty"`
+}
+
+// Clears says whether the change empties a field.
+func (c Change) Clears() bool { return c.New == "" && c.Old != "" && c.Action != Keep }
+
+// Filter picks rows. The zero Filter picks all.
+type Filter struct {
+	// Action keeps the rows that have it, themselves or in a change.
+	Action Action
+	// Warned keeps the rows that carry a warning.
+	Warned bool
+	// Search keeps the rows whose key or name holds the text, whatever its letter case.
+	Search string
+}
+
+// Level says how much a reject holds back.
+type Level string
+
+// The levels of a reject.
+const (
+	FileLevel Level = "file"
+	RowLevel  Level = "row"
+)
+
+// Choice is something that a person can do about a reject.
+type Choice string
+
+// The choices.
+const (
+	ChooseLink   Choice = "link"
+	ChooseCreate Choice = "create"
+	ChooseIgnore Choice = "ignore"
+)
+
+// Reject is a row or a file that was not written, and why.
+type Reject struct {
+	Level   Level    `json:"level"`
+	File    string   `json:"file"`
+	Line    int      `json:"line"`
+	Key     string   `json:"key"`
+	Field   string   `json:"field"`
+	Message Message  `json:"message"`
+	Choices []Choice `json:"choices,omitempty"`
+	// Others are the records that the message speaks of.
+	Others []Record `json:"others,omitempty"`
+	// The remaining fields are set on the open rejects only.
+	Header    []string  `json:"header,omitempty"`
+	Cells     []string  `json:"cells,omitempty"`
+	FirstSeen time.Time `json:"first_seen,omitzero"`
+	LastSeen  time.Time `json:"last_seen,omitzero"`
+}
+
+// Record points to a record in Espo.
+type Record struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Key is the whole external key, if the record has one.
+	Key string `json:"key,omitempty"`
+}
+
+// Pair joins a row to the record that it turned out to be.
+type Pair struct {
+	Key      string `json:"key"`
+	RecordID string `json:"record_id"`
+}
+
+// Conflict is a field that Espo owns and for which the source has another value.
+type Conflict struct {
+	ID       int64     `json:"id"`
+	Key      string    `json:"key"`
+	Name     string    `json:"name"`
+	RecordID string    `json:"record_id"`
+	Field    string    `json:"field"`
+	Espo     string    `json:"espo"`
+	Source   string    `json:"source"`
+	Since    time.Time `json:"since"`
+}
+
+// Closes are the records that wait for a yes, out of Open ones.
+type Closes struct {
+	Rows []Row `json:"closes"`
+	Open int   `json:"open"`
+}
+
+// RetryState is where an entry of the retry queue stands.
+type RetryState string
+
+// The states of a retry. They are stored values; Label gives the words to show.
+const (
+	RetryWaiting RetryState = "attesa"
+	RetryDone    RetryState = "fatto"
+	RetryGivenUp RetryState = "scarto"
+)
+
+// Label names the state.
+func (s RetryState) Label() Message {
+	switch s {
+	case RetryDone:
+		return Say("status.retry_done")
+	case RetryGivenUp:
+		return Say("status.retry_given_up")
+	default:
+		return Say("status.retry_waiting")
+	}
+}
+
+// Retry is an entry of the retry queue.
+type Retry struct {
+	Key      string     `json:"key"`
+	State    RetryState `json:"state"`
+	Attempts int        `json:"attempts"`
+	NextAt   time.Time  `json:"next_at"`
+}
+
+// Write is one past write to a record.
+type Write struct {
+	Row
+	RunID  int64     `json:"run"`
+	At     time.Time `json:"at"`
+	Undone bool      `json:"undone"`
+}

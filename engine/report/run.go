@@ -1,0 +1,157 @@
+package report
+
+import "time"
+
+// Status is how a run ended.
+type Status string
+
+// The statuses of a run. They are stored values; Label gives the words to show.
+const (
+	OK           Status = "ok"
+	ReadMode     Status = "lettura"
+	Held         Status = "held"
+	FileRejected Status = "file_rejected"
+	Failed       Status = "error"
+	Running      Status = "running"
+)
+
+// Label names the status.
+func (s Status) Label() Message {
+	switch s {
+	case OK:
+		return Say("status.ok")
+	case ReadMode:
+		return Say("status.read_mode")
+	case Held:
+		return Say("status.held")
+	case FileRejected:
+		return Say("status.file_rejected")
+	case Running:
+		return Say("status.running")
+	default:
+		return Say("status.error")
+	}
+}
+
+// Counts counts a run. Each row is one of Create, Update, Unchanged, Reject and Reopen, or of Send and
+// Skip on the way out. Conflict and WriteBack count fields, on top.
+type Counts struct {
+	Create       int `json:"create"`
+	Update       int `json:"update"`
+	Unchanged    int `json:"unchanged"`
+	Reject       int `json:"reject"`
+	Conflict     int `json:"conflict"`
+	Close        int `json:"close"`
+	ClosePending int `json:"close_pending"`
+	Reopen       int `json:"reopen"`
+	Send         int `json:"send,omitempty"`
+	Skip         int `json:"skip,omitempty"`
+	WriteBack    int `json:"write_back,omitempty"`
+}
+
+// Rows is how many rows were read.
+func (c Counts) Rows() int {
+	return c.Create + c.Update + c.Unchanged + c.Reject + c.Reopen + c.Send + c.Skip
+}
+
+// Summary is a preview or a run without its rows.
+type Summary struct {
+	Status Status
+	Counts Counts
+	// Files names what was read.
+	Files []string
+	// Notes say what the counts cannot: why nothing closes, which brake held the run, which files moved.
+	Notes []Message
+	// Failure is why the status is Failed.
+	Failure *Message
+	// Bulk is true when the writes go through Espo's Import API.
+	Bulk bool
+	// Warnings counts the rows that carry one.
+	Warnings int
+	// Fingerprint stands for the files and the mapping, so that a run can insist on what was previewed.
+	Fingerprint string
+	// RunID is the journal's entry. A preview has none.
+	RunID int64
+}
+
+// RunKind says what a journal entry was for.
+type RunKind string
+
+// The kinds of journal entry. They are stored values; Label gives the words to show.
+const (
+	SourceRun RunKind = "run"
+	CheckRun  RunKind = "check"
+	RetryRun  RunKind = "retry"
+	CloseRun  RunKind = "close"
+	SettleRun RunKind = "settle"
+	LinkRun   RunKind = "link"
+	UndoRun   RunKind = "undo"
+)
+
+// Label names the kind.
+func (k RunKind) Label() Message {
+	switch k {
+	case CheckRun:
+		return Say("kind.check")
+	case RetryRun:
+		return Say("kind.retry")
+	case CloseRun:
+		return Say("kind.close")
+	case SettleRun:
+		return Say("kind.settle")
+	case LinkRun:
+		return Say("kind.link")
+	case UndoRun:
+		return Say("kind.undo")
+	default:
+		return Say("kind.run")
+	}
+}
+
+// Run is one entry of the journal.
+type Run struct {
+	ID          int64     `json:"id"`
+	Integration string    `json:"integration"`
+	Kind        RunKind   `json:"kind"`
+	Automatic   bool      `json:"automatic"`
+	Status      Status    `json:"status"`
+	Started     time.Time `json:"started"`
+	Finished    time.Time `json:"finished,omitzero"`
+	Counts      Counts    `json:"counts"`
+	// Idle is true when nothing was waiting to be read.
+	Idle bool `json:"idle,omitempty"`
+	// Undoable is true for the entries that Undo would take back.
+	Undoable bool     `json:"undoable"`
+	Language Language `json:"language"`
+	// Lines are the run's sentences, in Language.
+	Lines []string `json:"lines"`
+}
+
+// Undo is what an undo did, or would do. Restored and Kept count fields; the others, records.
+type Undo struct {
+	Restored int `json:"restored"`
+	Kept     int `json:"kept"`
+	Created  int `json:"created"`
+	Reopened int `json:"reopened,omitempty"`
+}
+
+// Sentences says the counts in words.
+func (u Undo) Sentences() []Message {
+	said := []Message{Say("undo.restored").Count(u.Restored)}
+	if u.Kept > 0 {
+		said = append(said, Say("undo.kept").Count(u.Kept))
+	}
+	if u.Created > 0 {
+		said = append(said, Say("undo.created").Count(u.Created))
+	}
+	if u.Reopened > 0 {
+		said = append(said, Say("undo.reopened").Count(u.Reopened))
+	}
+	return append(said, Say("undo.compared_afresh"))
+}
+
+// Progress says how far some long work is. Total is 0 while it is not known.
+type Progress struct {
+	Step        Message
+	Done, Total int
+}

@@ -1,0 +1,142 @@
+package report
+
+import "time"
+
+// SecretPlace says where a secret is kept. Empty means that none is set.
+type SecretPlace string
+
+// The places of a secret.
+const (
+	ClearText SecretPlace = "clear"
+	Sealed    SecretPlace = "sealed"
+	Keyring   SecretPlace = "keyring"
+)
+
+// Label names the place.
+func (p SecretPlace) Label() Message {
+	switch p {
+	case ClearText:
+		return Say("status.secret_clear")
+	case Sealed:
+		return Say("status.secret_sealed")
+	case Keyring:
+		return Say("status.secret_keyring")
+	default:
+		return Say("status.secret_none")
+	}
+}
+
+// Espo is the EspoCRM that Nesso is connected to. URL is empty when there is none.
+type Espo struct {
+	URL     string `json:"url"`
+	User    string `json:"user"`
+	Version string `json:"version"`
+	// Practice is true for the practice CRM, which is not EspoCRM.
+	Practice bool        `json:"practice"`
+	Secret   SecretPlace `json:"secret"`
+}
+
+// RecordURL is the address of a record's page.
+func (e Espo) RecordURL(entity, id string) string { return e.URL + "/#" + entity + "/view/" + id }
+
+// Overview is the state of everything, read without a call to Espo.
+type Overview struct {
+	Espo          Espo               `json:"espo"`
+	WritesStopped bool               `json:"writes_stopped"`
+	Switches      Switches           `json:"switches"`
+	Integrations  []IntegrationState `json:"integrations"`
+	// Secrets says where each connection's secret is, by connection id.
+	Secrets map[string]SecretPlace `json:"secrets"`
+}
+
+// Switches are the four things that start off.
+type Switches struct {
+	// Seal is on when NESSO_SECRET_KEY is set or secrets go to the keyring.
+	Seal bool `json:"seal"`
+	// NewSecrets is where the next secret would be kept, and ClearSecrets how many are in clear text now.
+	NewSecrets   SecretPlace `json:"new_secrets"`
+	ClearSecrets int         `json:"clear_secrets"`
+	RetryQueue   bool        `json:"retry_queue"`
+	PortalFilter bool        `json:"portal_filter"`
+	WriteBack    bool        `json:"write_back"`
+}
+
+// IntegrationState is how one integration stands.
+type IntegrationState struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Draft    bool   `json:"draft"`
+	Paused   bool   `json:"paused"`
+	ReadMode bool   `json:"read_mode"`
+	Running  bool   `json:"running"`
+	Late     bool   `json:"late"`
+	// LastStatus and LastAttempt are those of the last run that read the source, or tried to.
+	LastStatus  Status    `json:"last_status,omitempty"`
+	LastAttempt time.Time `json:"last_attempt,omitzero"`
+	// LastRun is what the cadence counts from. With retry_failed, a run that fails leaves it as it was.
+	LastRun time.Time `json:"last_run,omitzero"`
+	// LastSuccess is the last run that had something to read and ended well.
+	LastSuccess time.Time `json:"last_success,omitzero"`
+	// LastCounts are those of the last run that had something to read.
+	LastCounts Counts `json:"last_counts"`
+	// NextRun is when a timed cadence is next due; it may be in the past.
+	NextRun time.Time `json:"next_run,omitzero"`
+	// NextRetry is when the retry queue is next due.
+	NextRetry time.Time `json:"next_retry,omitzero"`
+	Conflicts int       `json:"conflicts"`
+	Closes    int       `json:"closes_pending"`
+	Rejects   int       `json:"rejects"`
+}
+
+// Waiting is the input that waits for an integration whose source is files or webhook calls.
+type Waiting struct {
+	Files int
+	// Signature changes when a file, the configuration or a brake does.
+	Signature string
+	// Counted is true when the last run already saw exactly this.
+	Counted bool
+}
+
+// PlanStep is one step of the activation plan.
+type PlanStep struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	PreviewSeen bool   `json:"preview_seen"`
+	Confirmed   bool   `json:"confirmed"`
+	On          bool   `json:"on"`
+	// CanTurnOn is true once every earlier step is confirmed.
+	CanTurnOn bool `json:"can_turn_on"`
+}
+
+// Settings are the engine's settings, under the names that Set takes.
+type Settings struct {
+	// Language is the window's and the command line's. Empty follows the system.
+	Language          Language `json:"language"`
+	SchedulerLanguage Language `json:"scheduler_language"`
+	Theme             string   `json:"theme"`
+	RetryQueue        bool     `json:"retry_queue"`
+	RetryFailed       bool     `json:"retry_failed"`
+	KeepDays          int      `json:"keep_days"`
+	Parallel          int      `json:"parallel"`
+	Keyring           bool     `json:"keyring"`
+	Listen            string   `json:"listen"`
+	AlertDesktop      bool     `json:"alert_desktop"`
+	// AlertURL and ModelKey are secrets, so only their place is told.
+	AlertURL  SecretPlace `json:"alert_url"`
+	ModelURL  string      `json:"model_url"`
+	ModelName string      `json:"model_name"`
+	ModelKey  SecretPlace `json:"model_key"`
+}
+
+// Setting describes one setting, for help pages and forms.
+type Setting struct {
+	Name   string
+	About  Message
+	Secret bool
+}
+
+// Recipe is a starting point for an integration.
+type Recipe struct {
+	ID          string
+	Name, About Message
+}

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/outbound"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/suggest"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Propose fills in what an integration lacks, from a sample: entity, identity, match_by and a mapping row for
+// each column. It leaves a doubtful one empty, keeps what is already there, and saves nothing.
+func (e *Engine) Propose(ctx context.Context, in rule.Integration, sample report.Sample, lang report.Language) (rule.Integration, error) {
+	if in.Entity == "" {
+		entities, err := e.Entities(ctx, lang)
+		if err != nil {
+			return in, err
+		}
+		if in.Entity = suggest.Entity(sample, entities); in.Entity == "" {
+			return in, nil
+		}
+	}
+	fields, err := e.Fields(ctx, in.Entity, lang)
+	if err != nil {
+		return in, err
+	}
+	if len(in.Identity) == 0 {
+		in.Identity = suggest.Identity(sample, in.Entity)
+	}
+	in.Mapping = fillIn(in.Mapping, suggest.Propose(sample.Columns, fields, lang))
+	if len(in.MatchBy) == 0 && in.KeyOf == "" {
+		in.MatchBy = suggest.MatchBy(in.Mapping, fields)
+	}
+	return in, nil
+}
+
+// fillIn adds the proposed rows whose column and field are both still free.
+func fillIn(mapping, proposed []rule.MappingRow) []rule.MappingRow {
+	mapping = slices.Clone(mapping)
+	for _, row := range proposed {
+		if slices.ContainsFunc(mapping, func(other rule.MappingRow) bool { return other.Field == row.Field }) {
+			row = rule.MappingRow{Column: row.Column}
+		}
+		i := slices.IndexFunc(mapping, func(other rule.MappingRow) bool { return source.SameColumn(other.Column, row.Column) })
+		if i < 0 {
+			mapping = append(mapping, row)
+		} else if mapping[i].Field == "" {
+			row.Transform = cmp.Or(mapping[i].Transform, row.Transform)
+			mapping[i] = row
+		}
+	}
+	return mapping
+}
+
+// Recipes lists the starting points, in the order in which a company would use them.
+func Recipes() []report.Recipe {
+	var recipes []report.Recipe
+	for _, recipe := range suggest.Recipes() {
+		recipes = append(recipes, report.Recipe{ID: recipe.ID, Name: recipe.Name, About: recipe.About})
+	}
+	return recipes
+}
+
+// ApplyRecipe replaces an integration's entity, identity and mapping, says what Espo or the columns lack,
+// and saves nothing.
+func (e *Engine) ApplyRecipe(ctx context.Context, recipe string, in rule.Integration, columns []string, lang report.Language) (rule.Integration, []report.Message, error) {
+	if !slices.ContainsFunc(Recipes(), func(r report.Recipe) bool { return r.ID == recipe }) {
+		return in, nil, report.Say("config.unknown_recipe").With("id", recipe)
+	}
+	entities, err := e.Entities(ctx, lang)
+	if err != nil {
+		return in, nil, err
+	}
+	config, err := e.Config(ctx)
+	if err != nil {
+		return in, nil, err
+	}
+	in, lacks := suggest.ApplyRecipe(recipe, in, columns, entities, func(entity string) []report.Field {
+		fields, fieldsErr := e.Fields(ctx, entity, lang)
+		err = cmp.Or(err, fieldsErr)
+		return fields
+	}, config.Integrations, lang)
+	return in, lacks, err
+}
+
+// ModelRequest gives the exact text that AskModel would send, for a person to read first.
+func (e *Engine) ModelRequest(ctx context.Context, in rule.Integration, sample report.Sample, lang report.Language) ([]byte, error) {
+	settings, err := e.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := e.Fields(ctx, in.Entity, lang)
+	if err != nil {
+		return nil, err
+	}
+	return suggest.ModelRequest(settings.ModelName, sample, in.Mapping, fields), nil
+}
+
+// AskModel sends a ModelRequest, and gives the mapping with its empty rows filled where the model named a
+// free field. With no model_url it contacts nothing.
+func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []byte, lang report.Language) ([]rule.MappingRow, error) {
+	s, err := e.setup(ctx)
+	if err != nil {
+		return in.Mapping, err
+	}
+	key, err := e.reveal(s.stored[modelKeySetting])
+	if err != nil {
+		return in.Mapping, err
+	}
+	fields, err := e.Fields(ctx, in.Entity, lang)
+	if err != nil {
+		return in.Mapping, err
+	}
+	return suggest.AskModel(ctx, nil, s.settings.ModelURL, key, request, in.Mapping, fields)
+}
+
+// CheckMapping fits an integration, saved or not, to Espo's fields and the API user's rights. The error is
+// what would stop a run; the warnings are what would reject every new row, or keep records from being closed.
+func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warnings []report.Message, err error) {
+	schema, err := e.recentSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if in = withoutUnmapped(in); in.Direction == rule.Outbound {
+		return nil, outbound.Check(in, schema)
+	}
+	mapping, err := convert.Compile(in, schema)
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range mapping.Unmapped {
+		if in.KeyOf == "" {
+			warnings = append(warnings, report.Say("row.required_unmapped").With("field", field.Name()))
+		}
+	}
+	if _, err := findClosing(schema, in); err != nil && in.Close != nil {
+		warnings = append(warnings, report.Explain(err))
+	}
+	return warnings, nil
+}
+
+// TryRow gives what Espo would get from one mapping row for a sample's first row, or why it would be rejected.
+func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample) (string, error) {
+	schema, err := e.recentSchema(ctx)
+	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
+		return "", err
+	}
+	// Some fields are only written beside another, so the whole mapping is tried before the row alone.
+	in = withoutUnmapped(in)
+	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
+	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
+	mapping, err := convert.Compile(in, schema)
+	if err != nil {
+		in.Mapping = in.Mapping[:1]
+		if mapping, err = convert.Compile(in, schema); err != nil {
+			return "", err
+		}
+	}
+	cells := make([]source.Cell, len(mapping.Columns))
+	for i, column := range mapping.Columns {
+		at := slices.IndexFunc(sample.Columns, func(c string) bool { return source.SameColumn(c, column) })
+		if at >= 0 && at < len(sample.Rows[0]) {
+			cells[i].Text = sample.Rows[0][at]
+		}
+	}
+	input, err := mapping.ConvertOne(0, cells)
+	return string(input.Value), err
+}
