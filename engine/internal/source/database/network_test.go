@@ -52,8 +52,7 @@ func (w *wire) carry(client net.Conn, host string) {
 		upstream.Close()
 		client.Close()
 	}()
-	_, _ = io.CopyN(client, upstream, w.allowed.Load())
-	if !w.stall.Load() {
+	if _, err := io.CopyN(client, upstream, w.allowed.Load()); err != nil || !w.stall.Load() {
 		client.Close()
 	}
 }
