@@ -36,14 +36,14 @@ func (in *inbound) closeAbsent(ctx context.Context) error {
 	case len(candidates) == 0 || in.planner.Borrowed:
 	case !whole:
 		if doubt != nil && in.cannotClose == nil {
-			in.note(report.Say("close.not_judged").Because(doubt))
+			in.note(report.Say("closing.not_judged").Because(doubt))
 		}
 	case in.cannotClose == nil:
 		return in.closeOrAsk(ctx, candidates)
 	case in.in.Close != nil:
-		in.note(report.Say("close.impossible").Count(len(candidates)).Because(in.cannotClose))
+		in.note(report.Say("closing.impossible").Count(len(candidates)).Because(in.cannotClose))
 	case newlyAbsent > 0:
-		in.note(report.Say("close.impossible").Count(newlyAbsent).Because(in.cannotClose))
+		in.note(report.Say("closing.impossible").Count(newlyAbsent).Because(in.cannotClose))
 	}
 	return nil
 }
@@ -57,19 +57,19 @@ func (in *inbound) sawWholeList(ctx context.Context) (whole bool, doubt, err err
 		return false, nil, nil
 	}
 	if len(in.delivery.Unsettled) > 0 {
-		return false, report.Say("close.doubt_changed").With("file", in.delivery.Unsettled[0]), nil
+		return false, report.Say("closing.doubt_changed").With("file", in.delivery.Unsettled[0]), nil
 	}
 	for _, part := range in.index.Parts {
 		name := part.Info().Name
 		if len(part.Faults) > 0 {
-			return false, report.Say("close.doubt_rejected").With("file", name), nil
+			return false, report.Say("closing.doubt_rejected").With("file", name), nil
 		}
 		if part.Doubtful {
-			return false, report.Say("close.doubt_identity").With("file", name), nil
+			return false, report.Say("closing.doubt_identity").With("file", name), nil
 		}
 		if file, ok := part.Part.(source.Finisher); ok {
 			if same, err := file.Unchanged(ctx); err != nil || !same {
-				return false, report.Say("close.doubt_changed").With("file", name), err
+				return false, report.Say("closing.doubt_changed").With("file", name), err
 			}
 		}
 	}
@@ -155,9 +155,9 @@ func (in *inbound) closeOrAsk(ctx context.Context, candidates []string) error {
 	})
 	if len(closes) > 0 {
 		if why == nil {
-			why = report.Say("close.ask_undone")
+			why = report.Say("closing.ask_undone")
 		}
-		in.note(report.Say("close.waiting").Count(len(closes)).Because(why))
+		in.note(report.Say("closing.waiting").Count(len(closes)).Because(why))
 	}
 	if err := in.awaitCloses(ctx, closes); err != nil {
 		return err
@@ -168,11 +168,11 @@ func (in *inbound) closeOrAsk(ctx context.Context, candidates []string) error {
 func (in *inbound) reasonToAsk(closing int) error {
 	switch {
 	case in.tally.ToPlan+in.tally.Unchanged == 0:
-		return report.Say("close.ask_empty")
+		return report.Say("closing.ask_empty")
 	case !in.scope.State.ClosesAgreed:
-		return report.Say("close.ask_first")
+		return report.Say("closing.ask_first")
 	case in.in.Close.Asks(closing, in.tally.Open):
-		return report.Say("close.ask_many").Count(in.tally.Open)
+		return report.Say("closing.ask_many").Count(in.tally.Open)
 	default:
 		return nil
 	}

@@ -43,7 +43,7 @@ func (j *job) shownCloses(ctx context.Context) ([]store.Close, error) {
 		return nil, err
 	}
 	if closes = slices.DeleteFunc(closes, func(c store.Close) bool { return !c.Shown }); len(closes) == 0 {
-		return nil, report.Say("close.list_first").With("id", j.in.ID)
+		return nil, report.Say("closing.list_first").With("id", j.in.ID)
 	}
 	return closes, nil
 }
@@ -89,7 +89,7 @@ func (j *job) confirmCloses(ctx context.Context, closes []store.Close, result *R
 		}
 	}
 	if returned := len(closes) - len(identities); returned > 0 {
-		j.note(report.Say("close.came_back").Count(returned))
+		j.note(report.Say("closing.came_back").Count(returned))
 	}
 	if len(identities) == 0 {
 		return nil
@@ -148,16 +148,16 @@ func (e *Engine) DeclineCloses(ctx context.Context, id string) (int, error) {
 // findClosing gives the status field and its values, or says why records cannot be closed.
 func findClosing(schema *espo.Schema, in rule.Integration) (*plan.Closing, error) {
 	if in.Close == nil {
-		return nil, report.Say("close.not_set_up")
+		return nil, report.Say("closing.not_set_up")
 	}
 	field, err := convert.FieldOf(schema, in, in.Close.Field)
 	if err != nil {
-		return nil, report.Say("close.no_field").Because(err)
+		return nil, report.Say("closing.no_field").Because(err)
 	}
 	closed, closedErr := field.Parse(source.Cell{Text: in.Close.Closed})
 	open, openErr := field.Parse(source.Cell{Text: in.Close.Open})
 	if err := cmp.Or(closedErr, openErr); err != nil {
-		return nil, report.Say("close.no_field").Because(err)
+		return nil, report.Say("closing.no_field").Because(err)
 	}
 	return &plan.Closing{Field: field, Closed: closed, Open: open}, nil
 }
@@ -181,10 +181,10 @@ func (j *job) closeKeys(ctx context.Context, identities []string, result *Result
 		var nothingToClose []plan.Decision
 		for _, d := range decisions {
 			for _, warning := range d.Warnings {
-				j.note(report.Say("close.refused").With("key", d.Row.Identity).Because(warning))
+				j.note(report.Say("closing.refused").With("key", d.Row.Identity).Because(warning))
 			}
 			if d.Reject != nil {
-				j.note(report.Say("close.refused").With("key", d.Row.Identity).Because(d.Reject.Message))
+				j.note(report.Say("closing.refused").With("key", d.Row.Identity).Because(d.Reject.Message))
 			}
 			if d.Action == report.Unchanged {
 				nothingToClose = append(nothingToClose, d)
