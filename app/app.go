@@ -5,14 +5,19 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jeandeaual/go-locale"
 
 	"nesso/engine"
 	"nesso/engine/report"
 )
+
+const secretKeyVariable = "NESSO_SECRET_KEY"
 
 // version is set by the build.
 var version = "dev"
@@ -34,25 +39,66 @@ type Options struct {
 // App is an open data folder.
 type App struct {
 	*engine.Engine
-	home string
-	now  func() time.Time
+	home  string
+	now   func() time.Time
+	sleep func(context.Context, time.Duration) error
+	// practice is nil outside practice mode.
+	practice *practiceCRM
 }
 
-// Open opens a data folder, creating it if need be.
+// Open opens a data folder, creating it if need be. Only one program at a time can open its practice data.
 func Open(ctx context.Context, options Options) (*App, error) {
 	home, err := homeFolder(options.Home)
 	if err != nil {
 		return nil, err
 	}
-	a := &App{home: home, now: options.Now}
+	a := &App{home: home, now: options.Now, sleep: options.Sleep}
 	if a.now == nil {
 		a.now = time.Now
 	}
-	a.Engine, err = engine.Open(ctx, home, engine.Options{SecretKey: os.Getenv("NESSO_SECRET_KEY"), Now: a.now, Sleep: options.Sleep})
-	if err != nil {
+	surroundings := engine.Options{SecretKey: os.Getenv(secretKeyVariable), Now: a.now, Sleep: a.sleep}
+	if !options.Practice {
+		if a.Engine, err = engine.Open(ctx, home, surroundings); err != nil {
+			return nil, err
+		}
+		return a, nil
+	}
+	if a.practice, err = openPracticeCRM(home, a.now); err != nil {
 		return nil, err
 	}
+	surroundings.EspoTransport = a.practice
+	if a.Engine, err = engine.Open(ctx, filepath.Join(home, practiceFolder), surroundings); err != nil {
+		return nil, errors.Join(err, a.practice.close())
+	}
+	if err := a.connectPractice(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
 	return a, nil
+}
+
+// Close closes the data folder. Serve must have returned.
+func (a *App) Close() error {
+	err := a.Engine.Close()
+	if a.Practising() {
+		err = errors.Join(err, a.practice.close())
+	}
+	return err
+}
+
+// tryLock gives nil and no error when someone else holds the lock.
+func tryLock(path string) (*flock.Flock, error) {
+	lock, locked := flock.New(path, flock.SetPermissions(0o600)), false
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		locked, err = lock.TryLock()
+	}
+	if err != nil {
+		return nil, report.Say("data.cannot_open").With("path", path).Because(err)
+	}
+	if !locked {
+		return nil, nil
+	}
+	return lock, nil
 }
 
 func homeFolder(given string) (string, error) {
@@ -63,15 +109,23 @@ func homeFolder(given string) (string, error) {
 	return filepath.Join(config, "nesso"), err
 }
 
-// Home is the data folder, in practice mode too.
+// Home is the data folder, in practice mode too. Dir is where the open data is: inside Home when practising.
 func (a *App) Home() string { return a.home }
 
 // Now is the app's clock.
 func (a *App) Now() time.Time { return a.now() }
 
+// Language is the one that was chosen, or else the system's.
+func (a *App) Language(ctx context.Context) report.Language {
+	if settings, err := a.Settings(ctx); err == nil && settings.Language != "" {
+		return settings.Language
+	}
+	return SystemLanguage()
+}
+
 // SystemLanguage is Italian where the system speaks it, and otherwise English.
 func SystemLanguage() report.Language {
-	if strings.HasPrefix(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), "it") {
+	if language, _ := locale.GetLanguage(); language == string(report.Italian) {
 		return report.Italian
 	}
 	return report.English

@@ -1,0 +1,172 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"nesso/app/internal/person"
+	"nesso/engine"
+	"nesso/engine/practice"
+	"nesso/engine/report"
+)
+
+const (
+	practiceFolder = "practice"
+	// practiceHost can never name a real server.
+	practiceHost = "practice.invalid"
+	practiceURL  = "http://" + practiceHost
+	// practiceListen leaves the usual port to the real work, which may be served meanwhile.
+	practiceListen = "127.0.0.1:8643"
+)
+
+var (
+	errNotPractising = report.Say("app.not_practising")
+	errPracticeOnly  = report.Say("app.practice_only")
+)
+
+// practiceCRM is the practice CRM as a transport: it answers its own address in this process, and no other.
+type practiceCRM struct {
+	crm    *practice.CRM
+	lock   *flock.Flock
+	person *person.Client
+}
+
+// lockPractice keeps the lock beside the folder, so that the folder can be removed under it.
+func lockPractice(home string) (*flock.Flock, error) {
+	lock, err := tryLock(filepath.Join(home, "practice.lock"))
+	if lock == nil && err == nil {
+		return nil, report.Say("app.practice_in_use")
+	}
+	return lock, err
+}
+
+func openPracticeCRM(home string, now func() time.Time) (*practiceCRM, error) {
+	lock, err := lockPractice(home)
+	if err != nil {
+		return nil, err
+	}
+	crm, err := practice.New(practice.Options{Now: now, File: filepath.Join(home, practiceFolder, "crm.json")})
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	p := &practiceCRM{crm: crm, lock: lock}
+	p.person = person.New(practiceURL, practice.Admin, practice.Password, p)
+	return p, nil
+}
+
+func (p *practiceCRM) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		defer request.Body.Close()
+	}
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	if request.URL.Host != practiceHost {
+		return nil, errPracticeOnly
+	}
+	recorder := httptest.NewRecorder()
+	p.crm.ServeHTTP(recorder, request.Clone(request.Context()))
+	response := recorder.Result()
+	response.Request = request
+	return response, nil
+}
+
+func (p *practiceCRM) close() error { return errors.Join(p.crm.Close(), p.lock.Close()) }
+
+// connectPractice prepares the practice CRM on the first open, and again whenever Nesso's key no longer opens it.
+func (a *App) connectPractice(ctx context.Context) error {
+	err := a.Ping(ctx)
+	if errors.Is(err, engine.ErrNotConnected) {
+		if err := a.Set(ctx, "listen", practiceListen); err != nil {
+			return err
+		}
+	} else if err == nil {
+		return nil
+	}
+	preparation, err := a.Prepare(ctx, engine.PrepareOptions{
+		URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: a.Language(ctx),
+	})
+	if err == nil {
+		_, err = preparation.Apply(ctx, nil)
+	}
+	return err
+}
+
+// Practising is true when the practice data is open.
+func (a *App) Practising() bool { return a.practice != nil }
+
+// practicePerson is the practice CRM's administrator, or nil outside practice mode.
+func (a *App) practicePerson() *person.Client {
+	if !a.Practising() {
+		return nil
+	}
+	return a.practice.person
+}
+
+// Connect is the engine's, but practice data stays with the practice CRM.
+func (a *App) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
+	if a.Practising() && url != practiceURL {
+		return report.Espo{}, errPracticeOnly
+	}
+	return a.Engine.Connect(ctx, url, apiKey, hmacSecret)
+}
+
+// Prepare is the engine's, but practice data stays with the practice CRM.
+func (a *App) Prepare(ctx context.Context, options engine.PrepareOptions) (*engine.Preparation, error) {
+	if a.Practising() && options.URL != practiceURL {
+		return nil, errPracticeOnly
+	}
+	return a.Engine.Prepare(ctx, options)
+}
+
+// PracticeRecord is a record of the practice CRM, with its fields as a person reads them.
+type PracticeRecord struct {
+	ID     string
+	Values map[string]string
+}
+
+// PracticeRecords gives a page of the practice CRM's records by name, and how many the search finds.
+func (a *App) PracticeRecords(ctx context.Context, entity string, fields []string, search string, offset, limit int) ([]PracticeRecord, int, error) {
+	if !a.Practising() {
+		return nil, 0, errNotPractising
+	}
+	listed, total, err := a.practicePerson().List(ctx, entity, fields, search, offset, limit)
+	records := make([]PracticeRecord, len(listed))
+	for i, record := range listed {
+		records[i] = PracticeRecord(record)
+	}
+	return records, total, err
+}
+
+// EditPracticeRecord saves a record as a person would. The empty id creates one. "" clears a field, and a
+// link takes the name of its record.
+func (a *App) EditPracticeRecord(ctx context.Context, entity, id string, values map[string]string) error {
+	if !a.Practising() {
+		return errNotPractising
+	}
+	if id != "" {
+		return a.practicePerson().Edit(ctx, entity, id, values)
+	}
+	_, err := a.practicePerson().Create(ctx, entity, values)
+	return err
+}
+
+// ResetPractice removes the practice data of a data folder, and nothing else. Practice mode must be closed.
+func ResetPractice(home string) error {
+	home, err := homeFolder(home)
+	if err != nil {
+		return err
+	}
+	lock, err := lockPractice(home)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.RemoveAll(filepath.Join(home, practiceFolder)), lock.Close())
+}

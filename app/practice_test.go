@@ -1,0 +1,119 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"nesso/engine/report"
+)
+
+func openPractising(t *testing.T, home string) *App {
+	t.Helper()
+	a, err := Open(t.Context(), Options{Home: home, Practice: true})
+	succeed(t, err)
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPracticeIsConnectedAtOnceAndKeptUntilReset(t *testing.T) {
+	ctx, home := t.Context(), t.TempDir()
+	a := openPractising(t, home)
+	succeed(t, a.Ping(ctx))
+	succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": "Alfa"}))
+	succeed(t, a.Close())
+
+	a = openPractising(t, home)
+	if _, total, err := a.PracticeRecords(ctx, "Account", nil, "", 0, 10); total != 1 {
+		t.Errorf("after a restart there are %d accounts (%v), want 1", total, err)
+	}
+	inUse := report.Say("app.practice_in_use")
+	if _, err := Open(ctx, Options{Home: home, Practice: true}); !errors.Is(err, inUse) {
+		t.Errorf("a second open gave %v", err)
+	}
+	if err := ResetPractice(home); !errors.Is(err, inUse) {
+		t.Errorf("a reset while open gave %v", err)
+	}
+	succeed(t, a.Close())
+	succeed(t, ResetPractice(home))
+	if _, total, err := openPractising(t, home).PracticeRecords(ctx, "Account", nil, "", 0, 10); total != 0 || err != nil {
+		t.Errorf("after a reset there are %d accounts (%v), want 0", total, err)
+	}
+}
+
+func TestPracticeNeverMixesWithRealWork(t *testing.T) {
+	ctx, home := t.Context(), t.TempDir()
+	if _, err := openPractising(t, home).Connect(ctx, "https://crm.invalid", "key", ""); !errors.Is(err, errPracticeOnly) {
+		t.Errorf("connecting another Espo gave %v", err)
+	}
+	work, err := Open(ctx, Options{Home: home})
+	succeed(t, err)
+	defer work.Close()
+	if overview, err := work.Overview(ctx); err != nil || overview.Espo.URL != "" || work.Practising() {
+		t.Errorf("the real data has %+v (%v)", overview.Espo, err)
+	}
+	if err := work.EditPracticeRecord(ctx, "Account", "", nil); !errors.Is(err, errNotPractising) {
+		t.Errorf("an edit outside practice mode gave %v", err)
+	}
+}
+
+func TestPracticeRecordsReadAsTheyWereTyped(t *testing.T) {
+	ctx, a := t.Context(), openPractising(t, t.TempDir())
+	succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": "Rossi, Bianchi & C."}))
+	succeed(t, a.EditPracticeRecord(ctx, "Team", "", map[string]string{"name": "Nord"}))
+	typed := map[string]string{
+		"lastName": "De Forlì", "account": "Rossi, Bianchi & C.", "teams": "Nord", "doNotCall": "true",
+		"emailAddress": "a@example.com", "description": "",
+	}
+	succeed(t, a.EditPracticeRecord(ctx, "Contact", "", typed))
+	fields := []string{"lastName", "account", "teams", "doNotCall", "emailAddress", "description"}
+	records, _, err := a.PracticeRecords(ctx, "Contact", fields, "forl", 0, 10)
+	if err != nil || len(records) != 1 {
+		t.Fatalf("found %v (%v), want one contact", records, err)
+	}
+	if diff := cmp.Diff(typed, records[0].Values); diff != "" {
+		t.Error(diff)
+	}
+	for code, values := range map[string]map[string]string{
+		"app.person_required":     {"lastName": ""},
+		"app.person_bad_value":    {"emailAddress": "no address"},
+		"app.person_no_such_name": {"account": "Nobody"},
+	} {
+		if err := a.EditPracticeRecord(ctx, "Contact", records[0].ID, values); err == nil || report.Explain(err).Code != code {
+			t.Errorf("saving %v gave %v, want %s", values, err, code)
+		}
+	}
+}
+
+func TestPracticeRecordsPageBeyondEsposLimit(t *testing.T) {
+	ctx, a := t.Context(), openPractising(t, t.TempDir())
+	for i := range 230 {
+		succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": fmt.Sprintf("A%03d", i)}))
+	}
+	records, total, err := a.PracticeRecords(ctx, "Account", []string{"name"}, "", 10, 215)
+	if err != nil || total != 230 || len(records) != 215 || records[214].Values["name"] != "A224" {
+		t.Errorf("got %d of %d (%v)", len(records), total, err)
+	}
+}
+
+func TestLanguageIsTheSettingOrElseTheSystems(t *testing.T) {
+	ctx, a := t.Context(), openPractising(t, t.TempDir())
+	if got := a.Language(ctx); got != SystemLanguage() {
+		t.Errorf("unset, the language is %q", got)
+	}
+	for _, language := range []report.Language{report.Italian, report.English} {
+		succeed(t, a.Set(ctx, "language", string(language)))
+		if got := a.Language(ctx); got != language {
+			t.Errorf("the language is %q, want %q", got, language)
+		}
+	}
+}
