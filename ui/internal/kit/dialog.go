@@ -1,0 +1,101 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+)
+
+const (
+	dialogWidth     = 540
+	wideDialogWidth = 860
+	dialogMargin    = 40 // the least room between a dialog and the window's edge
+)
+
+// Dialog shows content over the window, with buttons at its foot, the main one last. It grows with its content,
+// which scrolls when the window is too small. The buttons close it themselves, with Hide.
+func (e *Env) Dialog(title string, content fyne.CanvasObject, buttons ...fyne.CanvasObject) *widget.PopUp {
+	return showDialog(e.Window, dialogWidth, title, content, buttons)
+}
+
+// WideDialog is a Dialog with room for a table, which should be given a height with Tall.
+func (e *Env) WideDialog(title string, content fyne.CanvasObject, buttons ...fyne.CanvasObject) *widget.PopUp {
+	return showDialog(e.Window, wideDialogWidth, title, content, buttons)
+}
+
+func showDialog(w fyne.Window, width float32, title string, content fyne.CanvasObject, buttons []fyne.CanvasObject) *widget.PopUp {
+	scroll := Scroll(content)
+	frame := Inset(Gap+4, Gap, Frame(Gap, scroll, Heading(title), scroll, Right(buttons...)))
+	fit := dialogLayout{w.Canvas(), width, content, scroll}
+	body := container.New(fit, frame)
+	body.Resize(fit.MinSize(body.Objects))
+	dialog := widget.NewModalPopUp(body, w.Canvas())
+	dialog.Show()
+	return dialog
+}
+
+// dialogLayout makes a dialog as tall as its content, within the window.
+type dialogLayout struct {
+	canvas          fyne.Canvas
+	width           float32
+	content, scroll fyne.CanvasObject
+}
+
+func (d dialogLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	room := d.canvas.Size().SubtractWidthHeight(2*dialogMargin, 2*dialogMargin)
+	height := objects[0].MinSize().Height - d.scroll.MinSize().Height + d.content.MinSize().Height
+	return fyne.NewSize(d.width, height+1).Min(room)
+}
+
+func (dialogLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// Inform says something and waits for a click.
+func (e *Env) Inform(title, text string) { e.Show(title, Body(text)) }
+
+// Show is a Dialog with only a Close button.
+func (e *Env) Show(title string, content fyne.CanvasObject) {
+	var dialog *widget.PopUp
+	dialog = e.Dialog(title, content, Primary(e.T("ui.close"), nil, func() { dialog.Hide() }))
+}
+
+// ShowError says what went wrong, where no Notice stands near the cause. A nil error or a Cancel shows nothing.
+func (e *Env) ShowError(err error) {
+	if err != nil && !Cancelled(err) {
+		e.Show(e.T("ui.error.title"), NewNotice(Bad, e.Explain(err)))
+	}
+}
+
+// Confirm asks before doing something. yes is a verb that says what will be done.
+func (e *Env) Confirm(title, text, yes string, confirmed func()) {
+	e.Ask(title, Body(text), Primary(yes, nil, confirmed))
+}
+
+// ConfirmDanger is Confirm for what cannot be taken back.
+func (e *Env) ConfirmDanger(title, text, yes string, confirmed func()) {
+	e.Ask(title, Body(text), Danger(yes, nil, confirmed))
+}
+
+// Ask shows content with Cancel and some answers. Each answer closes the dialog and then does its work.
+func (e *Env) Ask(title string, content fyne.CanvasObject, answers ...*widget.Button) *widget.PopUp {
+	return e.ask(dialogWidth, title, content, answers)
+}
+
+// AskWide is Ask in a WideDialog.
+func (e *Env) AskWide(title string, content fyne.CanvasObject, answers ...*widget.Button) *widget.PopUp {
+	return e.ask(wideDialogWidth, title, content, answers)
+}
+
+func (e *Env) ask(width float32, title string, content fyne.CanvasObject, answers []*widget.Button) *widget.PopUp {
+	var dialog *widget.PopUp
+	buttons := []fyne.CanvasObject{Button(e.T("ui.cancel"), nil, func() { dialog.Hide() })}
+	for _, answer := range answers {
+		then := answer.OnTapped
+		answer.OnTapped = func() {
+			dialog.Hide()
+			then()
+		}
+		buttons = append(buttons, answer)
+	}
+	dialog = showDialog(e.Window, width, title, content, buttons)
+	return dialog
+}

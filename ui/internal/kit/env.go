@@ -1,0 +1,137 @@
+// Package kit is what every screen of the window is made of: the theme, the Env that a screen works in,
+// and the widgets and layouts that give all screens one look.
+//
+// A screen is built on the UI goroutine and does nothing slow there. It reads with Load, writes with
+// Env.Do, and gives anything that may take seconds to Work, which shows progress and a Cancel button.
+package kit
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/app"
+	"nesso/engine/report"
+)
+
+// Screen is one page of the window. Only Content is required. The hooks run on the UI goroutine.
+type Screen struct {
+	Content fyne.CanvasObject
+	// Refresh is called when data may have changed behind the screen: after Env.Do, or a scheduled run.
+	Refresh func()
+	// Unsaved says whether leaving would lose something typed. If so, the shell asks first.
+	Unsaved func() bool
+	// Close is called once, when the screen has been left.
+	Close func()
+	// Drop takes a file that was dropped on the window. Without it, the shell offers what can be done with the file.
+	Drop func(path string)
+}
+
+// Navigator moves between screens. Each move asks first when the current screen is Unsaved.
+type Navigator interface {
+	Home()
+	Integrations()
+	EditIntegration(id string)
+	// NewIntegration starts from a file, or from nothing when file is empty.
+	NewIntegration(file string)
+	Connections()
+	// Preview previews what waits for an integration and, unless it is empty, file where it is.
+	Preview(id, file string)
+	Review()
+	Journal()
+	Plan()
+	Handover()
+	Settings()
+	Trial()
+	Demo()
+	// ConnectEspo is the form that prepares an Espo or connects with an API key.
+	ConnectEspo()
+	// Records is the practice CRM's table.
+	Records()
+	// UsePractice closes the open data and opens the practice data, or the real ones. It replaces Env.App.
+	UsePractice(on bool)
+	// ResetPractice empties the practice data and opens them afresh. The caller has asked first.
+	ResetPractice()
+	// Refresh reads the state again for the sidebar and the top bar, and calls the screen's Refresh.
+	Refresh()
+	// Rebuild reads the language and theme settings again, and builds the shell and the current screen anew.
+	Rebuild()
+}
+
+// Env is what a screen works in. Each screen gets its own, which ends when the screen is left.
+type Env struct {
+	App    *app.App
+	Window fyne.Window
+	Lang   report.Language
+	Go     Navigator
+	// Runner carries work off the UI goroutine and back.
+	*Runner
+
+	// screen ends when the screen is left.
+	screen context.Context
+}
+
+// ForScreen gives a copy for one screen, and the function that ends it.
+func (e Env) ForScreen() (*Env, context.CancelFunc) {
+	var leave context.CancelFunc
+	e.screen, leave = context.WithCancel(e.ctx)
+	return &e, leave
+}
+
+// Context ends when the screen is left.
+func (e *Env) Context() context.Context {
+	if e.screen == nil {
+		return e.ctx
+	}
+	return e.screen
+}
+
+// Left says whether the screen has been left.
+func (e *Env) Left() bool { return e.Context().Err() != nil }
+
+// T gives a sentence that has no placeholders.
+func (e *Env) T(code string) string { return report.Say(code).In(e.Lang) }
+
+// Say gives a message in the window's language.
+func (e *Env) Say(m report.Message) string { return m.In(e.Lang) }
+
+// Explain gives the sentence for any error.
+func (e *Env) Explain(err error) string { return report.Explain(err).In(e.Lang) }
+
+// When says a time as a person would: "today 07:02", "yesterday 02:00", or with its date.
+func (e *Env) When(t time.Time) string {
+	now := e.App.Now()
+	t = t.In(now.Location())
+	clock := t.Format("15:04")
+	switch t.Format(time.DateOnly) {
+	case now.Format(time.DateOnly):
+		return e.Say(report.Say("ui.time.today").With("time", clock))
+	case now.AddDate(0, 0, -1).Format(time.DateOnly):
+		return e.Say(report.Say("ui.time.yesterday").With("time", clock))
+	case now.AddDate(0, 0, 1).Format(time.DateOnly):
+		return e.Say(report.Say("ui.time.tomorrow").With("time", clock))
+	}
+	if e.Lang == report.Italian {
+		return t.Format("02/01/2006 15:04")
+	}
+	return t.Format("2 Jan 2006 15:04")
+}
+
+// OpenURL opens an address in the browser. Where there is none, it shows the address to copy.
+func (e *Env) OpenURL(address string) {
+	parsed, err := url.Parse(address)
+	if err == nil {
+		err = fyne.CurrentApp().OpenURL(parsed)
+	}
+	if err != nil {
+		e.Inform(e.T("ui.open.title"), e.Say(report.Say("ui.open.by_hand").With("address", address)))
+	}
+}
+
+// Copy puts a text on the clipboard and says so.
+func (e *Env) Copy(text string) {
+	fyne.CurrentApp().Clipboard().SetContent(text)
+	e.Toast(e.T("ui.copied"))
+}

@@ -1,0 +1,181 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+const labelWidth = 190 // of a form's left column
+
+// Page is a screen's frame: a title, a sentence under it, buttons at the top right with the main one last,
+// and a body that fills the rest. The subtitle may be empty.
+func Page(title, subtitle string, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
+	return PageWith(Title(title).OneLine(), Muted(subtitle), body, actions...)
+}
+
+// PageWith is a Page whose title and subtitle the caller keeps, to change them later.
+func PageWith(title, subtitle, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
+	return Inset(Margin, Gap+2, Frame(Gap, body, header(title, subtitle, actions), body))
+}
+
+// ScrollPage is a Page whose body is a Column that scrolls, with the scroll bar at the window's edge.
+func ScrollPage(title, subtitle string, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
+	scroll := Scroll(Stack(0, Inset(Margin, 0, body), Tall(Margin, Stack(0))))
+	return Frame(0, scroll, Inset(Margin, Gap+2, header(Title(title).OneLine(), Muted(subtitle), actions)), scroll)
+}
+
+func header(title, subtitle fyne.CanvasObject, actions []fyne.CanvasObject) fyne.CanvasObject {
+	return Stack(2, Tall(36, Spread(title, actions...)), subtitle)
+}
+
+// Card is a box with a heading, which may be empty, over a Column.
+func Card(heading string, objects ...fyne.CanvasObject) *Panel {
+	return Sheet(Inset(Gap+2, Gap, Column(append([]fyne.CanvasObject{Heading(heading)}, objects...)...)))
+}
+
+// Button is an ordinary button. The icon may be nil.
+func Button(text string, icon fyne.Resource, tapped func()) *widget.Button {
+	return widget.NewButtonWithIcon(text, icon, tapped)
+}
+
+// Primary is a screen's or a dialog's one main button.
+func Primary(text string, icon fyne.Resource, tapped func()) *widget.Button {
+	return &widget.Button{Text: text, Icon: icon, OnTapped: tapped, Importance: widget.HighImportance}
+}
+
+// Danger is a button that removes or stops something.
+func Danger(text string, icon fyne.Resource, tapped func()) *widget.Button {
+	return &widget.Button{Text: text, Icon: icon, OnTapped: tapped, Importance: widget.DangerImportance}
+}
+
+// Subtle is a button with no background.
+func Subtle(text string, icon fyne.Resource, tapped func()) *widget.Button {
+	return &widget.Button{Text: text, Icon: icon, OnTapped: tapped, Importance: widget.LowImportance}
+}
+
+// Entry is a one-line entry.
+func Entry(placeholder string) *widget.Entry {
+	entry := widget.NewEntry()
+	entry.PlaceHolder = placeholder
+	return entry
+}
+
+// Search is an entry that calls changed once typing has paused.
+func (e *Env) Search(placeholder string, changed func()) *widget.Entry {
+	entry, later := Entry(placeholder), e.Debounce(changed)
+	entry.ActionItem = widget.NewIcon(Quiet.Paint(theme.SearchIcon()))
+	entry.OnChanged = func(string) { later() }
+	return entry
+}
+
+// Select is a drop-down whose placeholder is in the window's language. changed may be nil.
+func (e *Env) Select(options []string, changed func(string)) *widget.Select {
+	s := widget.NewSelect(options, changed)
+	s.PlaceHolder = e.T("ui.choose")
+	return s
+}
+
+// Icon is an icon in a tone's colour, at a size.
+func Icon(tone Tone, icon fyne.Resource, size float32) fyne.CanvasObject {
+	return container.NewGridWrap(fyne.NewSquareSize(size), widget.NewIcon(tone.Paint(icon)))
+}
+
+// Emblem is a large icon on a tinted square, for the head of a card or an empty state.
+func Emblem(tone Tone, icon fyne.Resource) fyne.CanvasObject {
+	return Rounded(tone.Tint(), "", radius, Inset(10, 10, Icon(tone, icon, 26)))
+}
+
+// Chip tells a state by word, icon and colour. A nil icon is the tone's own. Put it in a Row.
+func Chip(tone Tone, icon fyne.Resource, word string) fyne.CanvasObject {
+	if icon == nil {
+		icon = tone.Icon()
+	}
+	content := container.New(row{gap: GapTiny}, Icon(tone, icon, 14), Caption(word).Bold().In(tone).Unwrapped())
+	return Rounded(tone.Tint(), "", 11, Inset(GapSmall, 3, content))
+}
+
+// Notice is a tinted box with a sentence, and perhaps buttons, next to where something happened.
+// It is hidden while it has nothing to say.
+type Notice struct {
+	Panel
+	icon *widget.Icon
+	text *Text
+}
+
+// NewNotice makes a Notice. With an empty text it starts hidden.
+func NewNotice(tone Tone, text string, actions ...fyne.CanvasObject) *Notice {
+	n := &Notice{icon: widget.NewIcon(nil), text: Body("")}
+	n.content, n.Radius = Inset(12, 9, Lead(n.icon, n.text, actions...)), radius-2
+	n.ExtendBaseWidget(n)
+	n.Set(tone, text)
+	return n
+}
+
+// Set shows a sentence, or hides the notice when it is empty.
+func (n *Notice) Set(tone Tone, text string) {
+	n.Fill = tone.Tint()
+	n.icon.SetResource(tone.Paint(tone.Icon()))
+	n.text.SetText(text)
+	ShowIf(text != "", n)
+	n.Refresh()
+}
+
+// SetError shows an error's sentence, or hides the notice when there is none, or only a Cancel.
+func (n *Notice) SetError(e *Env, err error) {
+	if err == nil || Cancelled(err) {
+		n.Set(Bad, "")
+		return
+	}
+	n.Set(Bad, e.Explain(err))
+}
+
+// Banner is a notice that runs from edge to edge of the window.
+func Banner(tone Tone, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	return Fill(tone.Tint(), Inset(Margin, GapSmall, Lead(Icon(tone, tone.Icon(), 18), Body(text), actions...)))
+}
+
+// Empty stands where a list has nothing, and says what to do next.
+func Empty(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	parts := Column(container.NewCenter(Emblem(Info, icon)), Stack(GapTiny, Heading(heading).Centre(), Muted(text).Centre()))
+	if len(actions) > 0 {
+		parts.Add(container.NewCenter(Row(actions...)))
+	}
+	return Centred(500, Inset(Gap, Margin, parts))
+}
+
+// Fact is a caption over its value.
+func Fact(caption, value string) fyne.CanvasObject { return Stack(2, Caption(caption), Body(value)) }
+
+// Field is a form's row: a label on the left, and on the right an input with a hint and, when there is one, its error.
+type Field struct {
+	widget.BaseWidget
+	Label       string
+	Input       fyne.CanvasObject
+	hint, fault *Text
+}
+
+// NewField makes a form's row. The hint may be empty. Put rows in a Column or a Card.
+func NewField(label string, input fyne.CanvasObject, hint string) *Field {
+	f := &Field{Label: label, Input: input, hint: Caption(hint), fault: Caption("").In(Bad).Bold()}
+	f.ExtendBaseWidget(f)
+	return f
+}
+
+// SetError shows what is wrong under the input. The empty text takes it away.
+func (f *Field) SetError(text string) {
+	f.fault.SetText(text)
+	f.Refresh()
+}
+
+// SetHint replaces the hint.
+func (f *Field) SetHint(text string) {
+	f.hint.SetText(text)
+	f.Refresh()
+}
+
+func (f *Field) CreateRenderer() fyne.WidgetRenderer {
+	label := Stack(0, Tall(theme.InnerPadding(), Stack(0)), Body(f.Label))
+	return widget.NewSimpleRenderer(Split(Gap, labelWidth, label, Stack(GapTiny, f.Input, f.fault, f.hint)))
+}
