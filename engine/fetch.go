@@ -101,12 +101,16 @@ func (p *pass) request() source.Request {
 	return request
 }
 
+func (p *pass) cursorMapping() string {
+	return digest(rule.Integration{Identity: p.in.Identity, Only: p.in.Only}, rule.Connection{}, []string{p.planner.Mapping.Fingerprint})
+}
+
 func (p *pass) fetch(ctx context.Context) (err error) {
 	request := p.request()
 	if p.limit == 0 {
 		request.NotBefore = p.scope.State.LastFile.ModTime
 	}
-	if !p.options.Check {
+	if !p.options.Check && p.scope.State.CursorMapping == p.cursorMapping() {
 		request.Cursor = p.scope.State.Cursor
 	}
 	if p.delivery, err = p.source.Fetch(ctx, request); err != nil {

@@ -70,7 +70,7 @@ func (in *inbound) writeBack(ctx context.Context, part scan.Part, backs []backWr
 func (in *inbound) letGo(ctx context.Context, part scan.Part) error {
 	info, state := part.Info(), &in.scope.State
 	if info.Cursor != "" {
-		state.Cursor = info.Cursor
+		state.Cursor, state.CursorMapping = info.Cursor, in.cursorMapping()
 	}
 	finisher, ok := part.Part.(source.Finisher)
 	if !ok {

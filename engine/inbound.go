@@ -249,7 +249,7 @@ func (in *inbound) finishRows(ctx context.Context, decisions []plan.Decision) er
 func (in *inbound) storeReject(tx *store.Tx, d *plan.Decision) {
 	info, now := in.index.Parts[d.Row.Part].Info(), in.now()
 	reject := store.Reject{Reject: *d.Reject, Row: store.RejectedRow{Once: info.Partial || in.in.ChangesOnly}}
-	reject.Header, reject.Cells = info.Header, d.Row.All
+	reject.Header, reject.Cells = info.Header, in.planner.Respell(d.Row, info.Header)
 	if !d.Row.Doubtful {
 		reject.Identity = d.Row.Identity
 	}

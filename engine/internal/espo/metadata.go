@@ -132,7 +132,7 @@ func (b schemaBuilder) field(entity, name string) *Field {
 		if field.MaxLength == 0 {
 			field.MaxLength = defaultVarcharLength
 		}
-	case "enum", "multiEnum", "array", "checklist":
+	case "enum", "enumInt", "enumFloat", "multiEnum", "array", "checklist":
 		b.addOptions(entity, field, defs)
 	}
 	return field

@@ -15,7 +15,7 @@ func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decisio
 	d.After.Flags &= AskToClose
 
 	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be carried back.
-	asLastTime := p.WriteBack && !p.Recheck && memory.Hash == values.Row.Hash
+	asLastTime := p.WriteBack && !p.Recheck && (memory.Hash == values.Row.Hash || memory.Hash == values.cellsHash)
 	if !asLastTime {
 		for i := range p.Mapping.Targets {
 			if p.compareField(&d, values, i, rec); d.Reject != nil {

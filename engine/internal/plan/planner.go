@@ -6,6 +6,7 @@ import (
 
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/espo"
+	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
 
@@ -34,6 +35,8 @@ type Values struct {
 	// linked gives the name of the record that a target's link points to.
 	linked   map[int]string
 	warnings []report.Message
+	// cellsHash is what Row.Hash would be without write-back, and so what the runs before it remembered.
+	cellsHash Hash
 }
 
 // KeyField is the attribute that holds the key.
@@ -88,7 +91,7 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 		values.warnings = append(values.warnings, warning.Message)
 	}
 	if p.WriteBack {
-		values.Row.Hash = p.hashOf(inputs)
+		values.cellsHash, values.Row.Hash = row.Hash, p.hashOf(inputs)
 	}
 	return values, nil
 }
@@ -129,6 +132,25 @@ func (p *Planner) nameIn(input func(target int) convert.Value) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// Respell gives a row as text that would be read as the row was: a workbook's 1.234 is 1,234 in an Italian CSV.
+func (p *Planner) Respell(row Row, header []string) []string {
+	all := slices.Clone(row.All)
+	for i, target := range p.Mapping.Targets {
+		isColumn := func(name string) bool { return source.SameColumn(name, target.Column) }
+		column, at := slices.IndexFunc(p.Mapping.Columns, isColumn), slices.IndexFunc(header, isColumn)
+		if column < 0 || column >= len(row.Cells) || at < 0 || at >= len(all) || row.Cells[column].Exact == "" {
+			continue
+		}
+		asText := slices.Clone(row.Cells)
+		asText[column] = source.Cell{Text: all[at]}
+		typed, err := p.Mapping.ConvertOne(i, row.Cells)
+		if again, _ := p.Mapping.ConvertOne(i, asText); err == nil && again != typed {
+			all[at] = target.Format(typed.Value).Text
+		}
+	}
+	return all
 }
 
 // NeedsWhole says whether a listed record has to be read by id before Decide.

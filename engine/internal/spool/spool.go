@@ -60,13 +60,16 @@ func (l *List[T]) At(i int) (T, error) {
 // All reads the items that keep picks, in order. An error ends the sequence.
 func (l *List[T]) All(keep func(i int) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		reader := bufio.NewReaderSize(l.from(0), bufferSize)
+		reader := bufio.NewReaderSize(nil, bufferSize)
+		next := -1
 		for i := range l.ends {
 			if !keep(i) {
-				// A failure here comes back from the next read.
-				_, _ = reader.Discard(int(l.ends[i] - l.start(i)))
 				continue
 			}
+			if i != next {
+				reader.Reset(l.from(i))
+			}
+			next = i + 1
 			item, err := l.read(reader, i)
 			if !yield(item, err) || err != nil {
 				return

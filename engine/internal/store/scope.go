@@ -23,6 +23,8 @@ type Scope struct {
 // State is changed only under the integration's lock.
 type State struct {
 	Cursor string `json:"cursor,omitempty"`
+	// CursorMapping is the mapping under which a SELECT's cursor was reached. Another has to see every row.
+	CursorMapping string `json:"cursor_mapping,omitempty"`
 	// LastFile is the newest file that was applied.
 	LastFile File `json:"last_file,omitzero"`
 	// ClosesAgreed is true once a person has said yes to a close.

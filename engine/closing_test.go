@@ -1,0 +1,118 @@
+package engine_test
+
+import (
+	"fmt"
+	"testing"
+
+	"nesso/engine"
+	"nesso/engine/internal/espotest"
+	"nesso/engine/report"
+)
+
+func numbered(n int) (rows []string) {
+	for i := range n {
+		rows = append(rows, fmt.Sprintf("C%03d;Customer %d;;;", i, i))
+	}
+	return rows
+}
+
+func TestOnlyTheFirstCloseAsksAndAReturningRowReopens(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(4)
+		w.night(report.Counts{Create: 4}, rows...)
+		w.night(report.Counts{Unchanged: 3, ClosePending: 1}, rows[:3]...)
+		w.confirmCloses(1)
+		w.night(report.Counts{Unchanged: 2, Close: 1}, rows[:2]...)
+		w.holds("C002", "cStatus", "Closed")
+		w.traffic.Reset()
+		w.night(report.Counts{Unchanged: 2}, rows[:2]...)
+		equal(w, w.recordCalls(), 0)
+		w.night(report.Counts{Unchanged: 2, Reopen: 2}, rows...)
+		w.holds("C002", "cStatus", "Active")
+	})
+}
+
+func TestAYesCoversOnlyWhatWasShownAndIsStillAbsent(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(5)
+		w.night(report.Counts{Create: 5}, rows...)
+		w.night(report.Counts{Unchanged: 2, ClosePending: 3}, rows[:2]...)
+		_, err := w.ConfirmCloses(w.ctx, w.in.ID, engine.RunOptions{})
+		w.fails(err, report.Say("closing.list_first"))
+		shown, err := w.Closes(w.ctx, w.in.ID)
+		w.must(err)
+		equal(w, []int{len(shown.Rows), shown.Open}, []int{3, 5})
+
+		w.night(report.Counts{Unchanged: 2, ClosePending: 3}, rows[0], rows[2])
+		w.drop(rows[0], rows[2], rows[3])
+		closed, err := w.ConfirmCloses(w.ctx, w.in.ID, engine.RunOptions{})
+		w.must(err)
+		equal(w, closed, 1)
+		for code, status := range map[string]string{"C001": "Active", "C002": "Active", "C003": "Active", "C004": "Closed"} {
+			w.holds(code, "cStatus", status)
+		}
+	})
+}
+
+func TestANoKeepsRecordsOpenUntilTheyHaveComeBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(2)
+		w.night(report.Counts{Create: 2}, rows...)
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, rows[0])
+		_, err := w.Closes(w.ctx, w.in.ID)
+		w.must(err)
+		declined, err := w.DeclineCloses(w.ctx, w.in.ID)
+		w.must(err)
+		equal(w, declined, 1)
+		w.night(report.Counts{Unchanged: 1}, rows[0])
+		w.night(report.Counts{Unchanged: 2}, rows...)
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, rows[0])
+	})
+}
+
+func TestTheGuardAsksForManyClosesAndForAnEmptySource(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(41)
+		w.night(report.Counts{Create: 41}, rows...)
+		w.night(report.Counts{Unchanged: 40, ClosePending: 1}, rows[:40]...)
+		w.confirmCloses(1)
+		w.night(report.Counts{Unchanged: 29, ClosePending: 11}, rows[:29]...)
+		w.night(report.Counts{Unchanged: 30, Close: 10}, rows[:30]...)
+		equal(w, w.state().Closes, 0)
+
+		w.in.Close.NoGuard = true
+		w.save()
+		w.night(report.Counts{Unchanged: 1, Close: 29}, rows[0])
+		w.night(report.Counts{ClosePending: 1})
+	}, espotest.PracticeOnly())
+}
+
+func TestNothingClosesWithoutAWholeList(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.run(report.Counts{})
+		w.night(report.Counts{Unchanged: 1, Reject: 1}, "A;Alfa;;;", "B;;;;")
+		w.in.ChangesOnly = true
+		w.save()
+		w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")
+	})
+}
+
+func TestWithNoStatusFieldTheJournalSaysWhyNothingCloses(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Close.Field = "cNoSuchField"
+		w.save()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")
+		w.contains(w.journal()[0].Lines[1], "stays open", "cNoSuchField")
+	})
+}
+
+func TestARecordThatAPersonClosedStaysClosed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.edit("A", "cStatus", "Closed")
+		w.night(report.Counts{Update: 1}, "A;Alfa;Udine;;")
+		w.holds("A", "cStatus", "Closed")
+	})
+}

@@ -1,0 +1,284 @@
+package engine_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"nesso/engine"
+	"nesso/engine/internal/espotest"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+func TestARejectedFileWritesNothingClosesNothingAndStays(t *testing.T) {
+	for name, c := range map[string]struct {
+		lines   []string
+		says    string
+		counted int
+	}{
+		"missing column": {[]string{"code;name;vat;note", "B;Beta;;"}, "city", 0},
+		"totals row":     {[]string{header, "B;Beta;;;", ";Totale;;;", "C;Gamma;;;"}, "drop_last", 2},
+		"cut short":      {[]string{header, "B;Beta;;;", "C;Gam"}, "3", 1},
+		"open quote":     {[]string{header, "B;Beta;;;", `C;"Da Mario;;;`, "A;Alfa;;;"}, "3", 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, func(w *world) {
+				w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+				success := w.state().LastSuccess
+				w.put("clienti.csv", c.lines...)
+				w.traffic.Reset()
+				w.contains(notes(w.ended(w.preview(), report.FileRejected, report.Counts{Create: c.counted, Reject: 1})), "wait for the fix")
+				w.contains(w.reasons(w.ended(w.tryRun(), report.FileRejected, report.Counts{Reject: 1})), c.says)
+				equal(w, w.traffic.Writes(), 0)
+				equal(w, w.files(), []string{"clienti.csv"})
+				equal(w, w.state().LastSuccess, success)
+				equal(w, w.rejects()[0].Level, report.FileLevel)
+
+				w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")
+				equal(w, w.rejects(), nil)
+			})
+		})
+	}
+}
+
+func TestARejectedRowIsOpenUntilItSucceedsOrLeaves(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.traffic.Reset()
+		w.night(report.Counts{Reject: 3}, "A;;Udine;;", "B;a<b;;;", "C;"+strings.Repeat("x", 300)+";;;")
+		equal(w, w.traffic.Writes(), 0)
+		first := w.rejects()[0]
+		equal(w, []string{first.File, first.Key, first.Field, first.Cells[2]}, []string{"clienti.csv", "A", "name", "Udine"})
+
+		w.wait(time.Hour)
+		w.night(report.Counts{Create: 1, Reject: 1}, "B;Beta;;;", "A;;Udine;;")
+		rejects := w.rejects()
+		equal(w, len(rejects), 1)
+		equal(w, rejects[0].Line, 3)
+		equal(w, rejects[0].FirstSeen, first.FirstSeen)
+		equal(w, rejects[0].LastSeen.Sub(first.LastSeen) >= time.Hour, true)
+
+		w.night(report.Counts{Unchanged: 2}, "A;Alfa;;;", "B;Beta;;;")
+		equal(w, w.rejects(), nil)
+	})
+}
+
+func TestTwoDifferentRowsWithOneIdentityAreBothRejected(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;", "B;Beta;;;")
+		result := w.night(report.Counts{Unchanged: 1, Reject: 2}, "A;Alfa;;;", "B;Beta;;;", "A;Other;;;")
+		equal(w, strings.Count(w.reasons(result), "lines 2 and 4"), 2)
+		equal(w, len(w.rejects()), 1)
+		w.holds("A", "name", "Alfa")
+	})
+}
+
+func TestARowWhoseIdentityCannotBeTrustedStopsEveryClose(t *testing.T) {
+	for _, row := range []string{"1,23457E+10;Spoiled;;;", "B;Via Roma; 3;Udine;;", "B;Short"} {
+		scenario(t, func(w *world) {
+			w.night(report.Counts{Create: 3}, "A;Alfa;;;", "B;Beta;Udine;;", "C;Gamma;;;")
+			w.contains(notes(w.night(report.Counts{Unchanged: 1, Reject: 1}, row, "A;Alfa;;;")), "Nothing is closed")
+			w.holds("B", "billingAddressCity", "Udine")
+			w.night(report.Counts{Unchanged: 3}, "A;Alfa;;;", "B;Beta;Udine;;", "C;Gamma;;;")
+			equal(w, w.rejects(), nil)
+		})
+	}
+}
+
+func TestARefusalByEspoRejectsOnlyItsRow(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.crm.Call("POST", "EntityManager/action/formula", espotest.Values{"scope": "Account", "data": espotest.Values{
+			"beforeSaveApiScript": `if (name == 'Beta') { recordService\throwBadRequest('No Betas here'); }`,
+		}}, nil)
+		w.drop("A;Alfa;;;", "B;Beta;;;")
+		w.contains(w.reasons(w.ended(w.tryRun(), report.OK, report.Counts{Create: 1, Reject: 1})), "No Betas here")
+	}, espotest.PracticeOnly())
+}
+
+func TestATakenVATNumberIsFoundHoweverItIsSpelt(t *testing.T) {
+	scenario(t, func(w *world) {
+		plain, prefixed := w.crm.VAT(), w.crm.VAT()
+		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("One "), "cVatNumber": plain})
+		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Two "), "cVatNumber": "it" + prefixed})
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.night(report.Counts{Unchanged: 1, Reject: 2}, "A;Alfa;Udine;IT "+plain[:5]+" "+plain[5:]+";", "B;Beta;;;", "C;Gamma;;"+prefixed+";")
+		w.holds("A", "billingAddressCity", "")
+	})
+}
+
+func TestBetweenTwoRowsTheHolderOfAVATNumberWins(t *testing.T) {
+	scenario(t, func(w *world) {
+		held, free := w.crm.VAT(), w.crm.VAT()
+		w.night(report.Counts{Create: 1}, "A;Alfa;;"+held+";")
+		result := w.night(report.Counts{Update: 1, Reject: 3}, "B;Beta;;"+held+";", "A;Alfa;Udine;"+held+";", "C;Gamma;;"+free+";", "D;Delta;;IT"+free+";")
+		w.contains(w.reasons(result), "also on line 5", "also on line 4")
+
+		w.in.Mapping[2].Unique = new(false)
+		w.save()
+		w.night(report.Counts{Create: 1, Unchanged: 1}, "B;Beta;;"+held+";", "A;Alfa;Udine;"+held+";")
+	})
+}
+
+func TestAnEarlierBatchDoesNotChangeWhatALaterOneDoes(t *testing.T) {
+	scenario(t, func(w *world) {
+		freed := w.crm.VAT()
+		w.night(report.Counts{Create: 1}, "A;Alfa;;"+freed+";")
+		rows := []string{"A;Alfa;;;"}
+		for i := range 250 {
+			rows = append(rows, fmt.Sprintf("F%d;Filler;;;", i))
+		}
+		w.night(report.Counts{Update: 1, Create: 250, Reject: 1}, append(rows, "Z;Zeta;;"+freed+";")...)
+	}, espotest.PracticeOnly())
+}
+
+func TestExportedRejectsCanBeCorrectedAndDroppedInAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1, Reject: 2}, "A;Alfa;;;", "B;a<b;;;=1+1", "C;;;;")
+		var export bytes.Buffer
+		n, err := w.ExportRejects(w.ctx, w.in.ID, report.Italian, &export)
+		w.must(err)
+		equal(w, n, 2)
+		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Beta", 1))
+		w.run(report.Counts{Create: 1, Reject: 1})
+		w.holds("B", "description", "=1+1")
+		equal(w, len(w.rejects()), 1)
+	})
+}
+
+func TestARecordThatIsGoneWaitsForAPersonsChoice(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := []string{"A;Alfa;;;", "B;Beta;;;", "C;Gamma;;;"}
+		w.night(report.Counts{Create: 3}, rows...)
+		for _, code := range []string{"A", "B", "C"} {
+			w.crm.Delete("Account", w.record(code).ID())
+		}
+		w.night(report.Counts{Unchanged: 3}, rows...)
+		w.contains(w.reasons(w.ended(w.check(), report.OK, report.Counts{Reject: 3})), "gone")
+		w.night(report.Counts{Reject: 3}, rows...)
+
+		survivor := w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Merged ")})
+		_, err := w.Link(w.ctx, w.in.ID, []report.Pair{{Key: "A", RecordID: survivor}}, engine.RunOptions{})
+		w.must(err)
+		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"B"}))
+		w.must(w.Ignore(w.ctx, w.in.ID, []string{"C"}))
+		equal(w, w.rejects(), nil)
+		w.night(report.Counts{Update: 1, Create: 1, Unchanged: 1}, rows...)
+		w.holds("A", "id", survivor)
+		equal(w, len(w.records("C")), 0)
+	})
+}
+
+func TestAKeyFollowsOneOtherRecordButNotSeveral(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.crm.Delete("Account", w.record("A").ID())
+		heir := w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Heir "), "cExternalKey": w.in.KeyPrefix() + "A"})
+		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Copy "), "cExternalKey": w.in.KeyPrefix() + "B"})
+		w.contains(w.reasons(w.night(report.Counts{Update: 1, Reject: 1}, "A;Alfa;Udine;;", "B;Beta;Udine;;")), "Beta", "Copy")
+		w.holds("A", "id", heir)
+	})
+}
+
+func TestCheckAgainstEspoFindsAnEditedSourceField(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;Old;;", "B;Beta;;;")
+		w.night(report.Counts{Update: 1, Unchanged: 1}, "A;Alfa;Udine;;", "B;Beta;;;")
+		w.edit("A", "billingAddressCity", "Typed")
+		w.ended(w.check(), report.OK, report.Counts{Update: 1, Unchanged: 1})
+		w.holds("A", "billingAddressCity", "Udine")
+		equal(w, len(w.files("elaborati")), 2)
+	})
+}
+
+func TestAnEspoInUseTakesItsFileWithNoTwin(t *testing.T) {
+	scenario(t, func(w *world) {
+		typed := 30
+		if os.Getenv("NESSO_TEST_LARGE") != "" {
+			typed = 2000
+		}
+		field := w.crm.AddField("Account", "tPartitaIva", espotest.Values{"type": "varchar"})
+		w.in.Mapping[2].Field, w.in.MatchBy = field, rule.Names{field}
+		w.save()
+		rows, ids := []string{"NEW;New;;" + w.crm.VAT() + ";"}, map[string]string{}
+		for i := range typed {
+			vat, code := w.crm.VAT(), fmt.Sprint("C", i)
+			spelt := []string{vat, "IT" + vat, "it " + vat[:3] + " " + vat[3:]}[i%3]
+			ids[code] = w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Typed "), field: spelt, "billingAddressCity": "Typed"})
+			rows = append(rows, code+";From the ERP;;"+vat+";")
+		}
+		w.drop(rows...)
+		w.contains(w.reasons(w.ended(w.preview(), report.OK, report.Counts{Create: 1, Reject: typed})), "may already exist")
+
+		links := w.ended(w.keep(w.PreviewLinks(w.ctx, w.in.ID, engine.RunOptions{})), report.OK, report.Counts{Update: typed})
+		equal(w, w.rows(links, "")[0].Changes[0], report.Change{Action: report.Update, Field: "billingAddressCity", Old: "Typed"})
+		equal(w, w.traffic.Writes(), 0)
+		linked, err := w.Link(w.ctx, w.in.ID, links.Pairs, engine.RunOptions{})
+		w.must(err)
+		equal(w, linked, typed)
+		w.holds("C1", "billingAddressCity", "Typed")
+		w.run(report.Counts{Create: 1, Update: typed})
+		for code, id := range ids {
+			w.holds(code, "id", id)
+		}
+
+		contacts := w.another("Contact", rule.MappingRow{Column: "last", Field: "lastName"}, rule.MappingRow{Column: "company", Field: "account", KeyOf: w.in.ID})
+		contacts.save()
+		contacts.put("c.csv", "code;last;company", "1;Uno;C7")
+		contacts.run(report.Counts{Create: 1})
+		contacts.holds("1", "accountId", ids["C7"])
+		sites := w.another("Account", rule.MappingRow{Column: "city", Field: "shippingAddressCity"})
+		sites.in.KeyOf = w.in.ID
+		sites.save()
+		sites.put("s.csv", "code;city", "C8;Grado")
+		sites.run(report.Counts{Update: 1})
+		equal(w, w.crm.Get("Account", ids["C8"]).Text("shippingAddressCity"), "Grado")
+	})
+}
+
+func TestOnlyOneToOnePairsAreLinkedTogether(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.MatchBy = rule.Names{"name"}
+		w.save()
+		one, shared := w.crm.Unique("One "), w.crm.Unique("Shared ")
+		id := w.crm.Create("Account", espotest.Values{"name": one})
+		w.crm.Create("Account", espotest.Values{"name": shared})
+		rows := []string{"A;" + one + ";;;", "B;" + shared + ";;;", "C;" + shared + ";;;"}
+		w.night(report.Counts{Reject: 3}, rows...)
+		equal(w, w.keep(w.PreviewLinks(w.ctx, w.in.ID, engine.RunOptions{})).Pairs, []report.Pair{{Key: "A", RecordID: id}})
+		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"B"}))
+		w.night(report.Counts{Create: 1, Reject: 2}, rows...)
+	})
+}
+
+func TestWithoutMatchByThePreviewWarnsOfLookalikes(t *testing.T) {
+	scenario(t, func(w *world) {
+		name := w.crm.Unique("Bar ")
+		w.crm.Create("Account", espotest.Values{"name": name})
+		w.drop("A;"+strings.ToUpper(name)+";;;", "B;"+w.crm.Unique("Other ")+";;;")
+		rows, total, err := w.ended(w.preview(), report.OK, report.Counts{Create: 2}).Page(report.Filter{Warned: true}, 0, 10)
+		w.must(err)
+		equal(w, total, 1)
+		w.contains(rows[0].Warnings[0].Error(), name, "match_by")
+	})
+}
+
+func TestARecordMovesOnlyFromAKeyThatTheSourceHasDropped(t *testing.T) {
+	scenario(t, func(w *world) {
+		vat := w.crm.VAT()
+		w.night(report.Counts{Create: 1}, "OLD;Alfa;;"+vat+";")
+		pair := []report.Pair{{Key: "NEW", RecordID: w.record("OLD").ID()}}
+		_, err := w.Link(w.ctx, w.in.ID, pair, engine.RunOptions{})
+		w.contains(err.Error(), "still in use")
+
+		w.night(report.Counts{Reject: 1, ClosePending: 1}, "NEW;Alfa;;"+vat+";")
+		_, err = w.Link(w.ctx, w.in.ID, pair, engine.RunOptions{})
+		w.must(err)
+		equal(w, w.state().Closes, 0)
+		w.night(report.Counts{Unchanged: 1}, "NEW;Alfa;;"+vat+";")
+		w.holds("NEW", "id", pair[0].RecordID)
+	})
+}
