@@ -1,0 +1,124 @@
+package kit_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/uitest"
+)
+
+func blank(t *testing.T) *uitest.Bench {
+	b := uitest.NewUnconnected(t)
+	b.Show(func(*kit.Env) kit.Screen { return kit.Screen{Content: kit.Column()} })
+	return b
+}
+
+func TestATablePagesAndStaysOnAPageThatExists(t *testing.T) {
+	b := uitest.NewUnconnected(t)
+	var table *kit.Table
+	var tapped string
+	rows := make([]kit.TableRow, 1450)
+	for i := range rows {
+		name := "row " + strconv.Itoa(i+1)
+		rows[i] = kit.TableRow{Cells: kit.Cells(name), Tapped: func() { tapped = name }}
+	}
+	b.Show(func(env *kit.Env) kit.Screen {
+		table = kit.NewTable(env, kit.Col{Title: "Name", Weight: 1})
+		table.SetEmpty(kit.Body("Nothing here"))
+		table.SetRows(rows)
+		return kit.Screen{Content: table}
+	})
+	b.Sees("row 1 |", "1–200 of 1,450")
+	b.Tap("Next")
+	b.Tap("row 202")
+	if tapped != "row 202" {
+		t.Errorf("tapped %q, want row 202", tapped)
+	}
+	table.SetRows(rows[:3])
+	b.Sees("row 1 | row 2 | row 3")
+	b.DoesNotSee("Next", "Nothing here")
+	table.SetRows(nil)
+	b.Sees("Nothing here")
+}
+
+func TestWorkShowsCountsAndCancelEndsItsContext(t *testing.T) {
+	b := blank(t)
+	var got error
+	kit.Work(b.Env, "Long work", func(ctx context.Context, progress func(report.Progress)) (int, error) {
+		progress(report.Progress{Step: report.Say("step.writing"), Done: 1200, Total: 100000})
+		b.Sees("Long work", "Writing to Espo: 1,200 of 100,000")
+		b.Tap("Cancel")
+		return 0, errors.Join(errors.New("the connection was cut"), context.Cause(ctx))
+	}, func(_ int, err error) { got = err })
+	if !kit.Cancelled(got) {
+		t.Errorf("the work ended with %v, want it cancelled", got)
+	}
+	b.DoesNotSee("Long work")
+}
+
+type closer struct{ closed bool }
+
+func (c *closer) Close() error {
+	c.closed = true
+	return nil
+}
+
+func TestWhatIsLoadedForAScreenThatWasLeftIsClosedAndNotShown(t *testing.T) {
+	env, leave := blank(t).Env.ForScreen()
+	value := &closer{}
+	kit.Load(env, func(context.Context) (*closer, error) {
+		leave()
+		return value, nil
+	}, func(*closer, error) { t.Error("a screen that was left got its value") })
+	if !value.closed {
+		t.Error("the value was left open")
+	}
+}
+
+func TestATypedPathMayBeQuotedAndMustExist(t *testing.T) {
+	b := blank(t)
+	file := uitest.WriteLines(t, t.TempDir(), "a b.csv", "code")
+	var chosen string
+	b.Env.OpenFile("Choose", nil, func(path string) { chosen = path })
+	b.GivePath(file + ".missing")
+	b.Sees("There is no file at")
+	b.GivePath(` "` + file + `" `)
+	if chosen != file {
+		t.Errorf("chose %q, want %q", chosen, file)
+	}
+}
+
+func TestSavingOverAFileAsksAndTouchesNothing(t *testing.T) {
+	b := blank(t)
+	file := uitest.WriteLines(t, t.TempDir(), "page.html", "precious")
+	var chosen string
+	b.Env.SaveFile("Save", "page.html", func(path string) { chosen = path })
+	b.GivePath(filepath.Dir(file))
+	b.Sees("exists already")
+	b.Tap("Cancel")
+	if content, _ := os.ReadFile(file); chosen != "" || string(content) != "precious\n" {
+		t.Fatalf("after Cancel, chose %q and the file holds %q", chosen, content)
+	}
+	b.Tap("Save")
+	b.Tap("Replace")
+	if chosen != file {
+		t.Errorf("chose %q, want %q", chosen, file)
+	}
+}
+
+func TestAColumnMakesRoomForTextThatWraps(t *testing.T) {
+	blank(t)
+	long, below := kit.Body("one two three four five six seven eight nine ten eleven twelve"), kit.Body("below")
+	kit.Column(kit.Card("", long), below).Resize(fyne.NewSize(160, 600))
+	if line := below.Size().Height; long.Size().Height < 3*line || below.Position().Y < long.Size().Height {
+		t.Errorf("the text is %v tall and the next starts at %v, with lines of %v", long.Size().Height, below.Position().Y, line)
+	}
+}
