@@ -1,0 +1,139 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// SavedLanguage is the language of a data folder that has not been opened. It does not create the folder.
+func SavedLanguage(ctx context.Context, home string) report.Language {
+	home, err := homeFolder(home)
+	if err == nil {
+		_, err = os.Stat(filepath.Join(home, "nesso.db"))
+	}
+	if err != nil {
+		return SystemLanguage()
+	}
+	a, err := Open(ctx, Options{Home: home})
+	if err != nil {
+		return SystemLanguage()
+	}
+	defer a.Close()
+	return a.Language(ctx)
+}
+
+// SwitchState is one of the four switches that start off, and what its position means.
+type SwitchState struct {
+	Name, Meaning report.Message
+	On            bool
+}
+
+// SwitchesInWords gives the seal, the retry queue, the portal filter and write-back, in that order.
+func SwitchesInWords(s report.Switches) []SwitchState {
+	state := func(name report.Message, on bool, whenOn, whenOff report.Message) SwitchState {
+		if on {
+			return SwitchState{name, whenOn, true}
+		}
+		return SwitchState{name, whenOff, false}
+	}
+	sealed := report.Say("handover.switch.sealed")
+	if s.NewSecrets == report.Keyring {
+		sealed = report.Say("handover.switch.keyring")
+	}
+	if s.ClearSecrets > 0 {
+		sealed = report.Say("handover.switch.some_clear").Count(s.ClearSecrets).Because(sealed)
+	}
+	return []SwitchState{
+		state(report.Say("handover.switch.seal"), s.Seal, sealed, report.Say("handover.switch.seal_off")),
+		state(report.Say("handover.switch.retry"), s.RetryQueue, report.Say("handover.switch.retry_on"), report.Say("handover.switch.retry_off")),
+		state(report.Say("handover.switch.portal"), s.PortalFilter, report.Say("handover.switch.portal_on"), report.Say("handover.switch.portal_off")),
+		state(report.Say("handover.switch.write_back"), s.WriteBack, report.Say("handover.switch.write_back_on"), report.Say("handover.switch.write_back_off")),
+	}
+}
+
+// DescribeConfig says what an import holds and what it replaces: a sentence for each connection and
+// integration, and one more for each switch that it turns on.
+func DescribeConfig(config, existing rule.Config) []report.Message {
+	var said []report.Message
+	add := func(what report.Message, draft, replaces bool) {
+		if draft {
+			what = report.Say("handover.import.draft").Because(what)
+		}
+		if replaces {
+			what = report.Say("handover.import.replaces").Because(what)
+		}
+		said = append(said, what)
+	}
+	for _, c := range config.Connections {
+		what := report.Say("handover.import.connection").With("id", c.ID).Because(describeConnection(c))
+		add(what, c.Draft, slices.ContainsFunc(existing.Connections, func(old rule.Connection) bool { return old.ID == c.ID }))
+	}
+	for _, in := range config.Integrations {
+		add(describeIntegration(in), in.Draft, slices.ContainsFunc(existing.Integrations, func(old rule.Integration) bool { return old.ID == in.ID }))
+		if in.WriteBack {
+			said = append(said, report.Say("handover.import.write_back").With("name", in.Title()).With("fields", strings.Join(in.WriteFields, ", ")))
+		}
+		if in.Portal != nil && in.Portal.Enabled {
+			said = append(said, report.Say("handover.import.portal").With("name", in.Title()))
+		}
+	}
+	if len(config.Plan) > 0 {
+		add(report.Say("handover.import.plan").With("steps", strings.Join(config.Plan, ", ")), false, len(existing.Plan) > 0)
+	}
+	if len(said) == 0 {
+		said = append(said, report.Say("handover.import.nothing"))
+	}
+	return said
+}
+
+// describeConnection says what a connection is and where it points, but never where it is called.
+func describeConnection(c rule.Connection) report.Message {
+	const unset = "…"
+	switch c.Kind {
+	case rule.Folder:
+		return report.Say("handover.kind.folder").With("path", cmp.Or(c.Path, unset))
+	case rule.SFTP:
+		return report.Say("handover.kind.sftp").With("path", cmp.Or(c.Path, ".")).With("address", cmp.Or(c.Address, unset))
+	case rule.Database:
+		return report.Say("handover.kind.database").With("driver", c.Driver).With("address", cmp.Or(c.Address, unset))
+	case rule.Webhook:
+		return report.Say("handover.kind.webhook")
+	case rule.Inbox:
+		return report.Say("handover.kind.inbox")
+	}
+	return report.Say("handover.kind.http").With("address", cmp.Or(serverOf(c.URL), unset))
+}
+
+// serverOf cuts a URL after its host, since the path of a chat tool's or a shop's hook is often its password.
+func serverOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	server := u.Scheme + "://" + u.Host
+	if strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+		server += "/…"
+	}
+	return server
+}
+
+func describeIntegration(in rule.Integration) report.Message {
+	what := report.Say("handover.import.inbound")
+	if in.Direction == rule.Outbound {
+		what = report.Say("handover.import.outbound")
+	}
+	return what.With("name", in.Title()).With("connection", in.Connection).With("entity", in.Entity).
+		Count(len(mappedRows(in))).Because(in.Cadence.Describe())
+}
+
+func mappedRows(in rule.Integration) []rule.MappingRow {
+	return slices.DeleteFunc(slices.Clone(in.Mapping), func(row rule.MappingRow) bool { return row.Field == "" })
+}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+const sampleRowsShown = 5
+
+func (p *program) connectionCommands() *cobra.Command {
+	return p.group("connection", report.Say("cli.about.connection"),
+		p.command("list", report.Say("cli.about.connection_list"), p.listConnections),
+		p.secretCommand(),
+		p.command("test ID", report.Say("cli.about.connection_test"), p.testConnection),
+		p.trustCommand(),
+		p.removeConnectionCommand(),
+	)
+}
+
+func (p *program) connection(ctx context.Context, id string) (rule.Connection, error) {
+	config, err := p.app.Config(ctx)
+	if err != nil {
+		return rule.Connection{}, err
+	}
+	if i := slices.IndexFunc(config.Connections, func(c rule.Connection) bool { return c.ID == id }); i >= 0 {
+		return config.Connections[i], nil
+	}
+	return rule.Connection{}, report.Say("config.unknown_connection").With("id", id)
+}
+
+func isCalled(c rule.Connection) bool { return c.Kind == rule.Webhook || c.Kind == rule.Inbox }
+
+func (p *program) listConnections(ctx context.Context, _ []string) error {
+	config, err := p.app.Config(ctx)
+	if err != nil {
+		return err
+	}
+	overview, err := p.app.Overview(ctx)
+	if err != nil {
+		return err
+	}
+	type listed struct {
+		rule.Connection
+		Secret      report.SecretPlace `json:"secret"`
+		CallAddress string             `json:"call_address,omitempty"`
+	}
+	connections := []listed{}
+	table := p.table(report.Say("cli.column.id"), report.Say("cli.column.kind"), report.Say("cli.column.secret"), report.Say("cli.column.where")).EndingInProse()
+	for _, c := range config.Connections {
+		entry := listed{Connection: c, Secret: overview.Secrets[c.ID]}
+		connections = append(connections, entry)
+		table.Add(c.ID, string(c.Kind), p.text(entry.Secret.Label()), cmp.Or(entry.CallAddress, c.URL, strings.TrimSpace(c.Address+" "+c.Path), nothing))
+	}
+	table.Print()
+	if len(connections) == 0 {
+		p.say(report.Say("cli.connection.none"))
+		p.next(report.Say("cli.next.init"), "init FILE")
+	}
+	return p.answer(object{"connections": connections})
+}
+
+func (p *program) secretCommand() *cobra.Command {
+	var remove bool
+	c := p.command("secret ID", report.Say("cli.about.connection_secret"), func(ctx context.Context, args []string) error {
+		connection, err := p.connection(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		var secret string
+		if !remove {
+			if secret, err = p.wholeSecret(ctx, report.Say("cli.secret.ask").With("name", connection.ID)); err != nil {
+				return err
+			}
+		}
+		if err := p.app.SetSecret(ctx, connection.ID, secret); err != nil {
+			return err
+		}
+		overview, err := p.app.Overview(ctx)
+		if err != nil {
+			return err
+		}
+		if err := p.secretKept(connection.ID, overview.Secrets[connection.ID]); err != nil {
+			return err
+		}
+		switch {
+		case remove:
+		case isCalled(connection):
+			p.next(report.Say("cli.next.serve"), "serve")
+		case connection.Kind == rule.SFTP && connection.HostKey == "":
+			p.next(report.Say("cli.next.trust"), "connection trust", connection.ID)
+		case connection.Kind != rule.HTTP:
+			p.next(report.Say("cli.next.test"), "connection test", connection.ID)
+		}
+		return nil
+	})
+	c.Flags().BoolVar(&remove, "remove", false, p.text(report.Say("cli.flag.remove_secret")))
+	return c
+}
+
+func (p *program) secretKept(name string, place report.SecretPlace) error {
+	defer p.warnOfClearText(place)
+	return p.done(report.Say("cli.secret.kept").With("name", name).Because(place.Label()), object{"secret": place})
+}
+
+func (p *program) testConnection(ctx context.Context, args []string) error {
+	connection, err := p.connection(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	p.showProgress(report.Progress{Step: report.Say("step.reading")})
+	sample, err := p.app.Sample(ctx, connection, engine.SampleOptions{})
+	if err != nil {
+		return err
+	}
+	rows := sample.Rows[:min(len(sample.Rows), sampleRowsShown)]
+	works := report.Say("cli.connection.works").With("name", cmp.Or(sample.File, connection.ID)).Count(len(sample.Columns))
+	if err := p.done(works, object{"file": sample.File, "columns": list(sample.Columns), "rows": list(rows)}); err != nil {
+		return err
+	}
+	// One line for each column, since an export often has more of them than a terminal is wide.
+	table := p.screen.Table()
+	for i, column := range sample.Columns {
+		line := []string{column}
+		for _, row := range rows {
+			if i < len(row) {
+				line = append(line, row[i])
+			}
+		}
+		table.Add(line...)
+	}
+	table.Print()
+	return nil
+}
+
+func (p *program) trustCommand() *cobra.Command {
+	var yes bool
+	c := p.command("trust ID", report.Say("cli.about.connection_trust"), func(ctx context.Context, args []string) error {
+		connection, err := p.connection(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		key, err := p.app.HostKey(ctx, connection)
+		if err != nil {
+			return err
+		}
+		if key != connection.HostKey {
+			p.aboutToAsk(yes)
+			p.say(report.Say("cli.connection.host_key").With("address", connection.Address).With("key", key))
+			if connection.HostKey != "" {
+				p.say(report.Say("cli.connection.other_host_key").With("key", connection.HostKey))
+			}
+			if err := p.confirm(ctx, yes, report.Say("cli.connection.ask_trust")); err != nil {
+				return err
+			}
+			connection.HostKey = key
+			if err := p.app.Save(ctx, rule.Config{Connections: []rule.Connection{connection}}, false); err != nil {
+				return err
+			}
+		}
+		defer p.next(report.Say("cli.next.test"), "connection test", connection.ID)
+		return p.done(report.Say("cli.connection.trusted").With("key", key), object{"host_key": key})
+	})
+	p.yesFlag(c, &yes)
+	return c
+}
+
+func (p *program) removeConnectionCommand() *cobra.Command {
+	var yes bool
+	c := p.command("remove ID", report.Say("cli.about.connection_remove"), func(ctx context.Context, args []string) error {
+		connection, err := p.connection(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := p.confirm(ctx, yes, report.Say("cli.connection.ask_remove").With("id", connection.ID)); err != nil {
+			return err
+		}
+		if err := p.app.RemoveConnection(ctx, connection.ID); err != nil {
+			return err
+		}
+		return p.done(report.Say("cli.connection.removed").With("id", connection.ID))
+	})
+	p.yesFlag(c, &yes)
+	return c
+}

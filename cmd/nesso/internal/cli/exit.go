@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"strconv"
+
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// exitStatus is how the program ends. As an error, it stands for an outcome that has been printed already.
+type exitStatus int
+
+const (
+	exitDone exitStatus = iota
+	exitFailed
+	exitUsage
+	exitRejectedRows
+	exitRunning
+	exitHeld
+)
+
+func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
+
+var exitMeanings = []report.Message{
+	exitDone:         report.Say("cli.exit.done"),
+	exitFailed:       report.Say("cli.exit.failed"),
+	exitUsage:        report.Say("cli.exit.usage"),
+	exitRejectedRows: report.Say("cli.exit.rejected_rows"),
+	exitRunning:      report.Say("cli.exit.running"),
+	exitHeld:         report.Say("cli.exit.held"),
+}
+
+// partError is an error that came after some of the work was done.
+type partError struct {
+	error
+	done report.Message
+	keys object
+}
+
+func (e partError) Unwrap() error { return e.error }
+
+// outcome gives the error that a preview or a run ends with, once it has been printed.
+func outcome(summary report.Summary) error {
+	switch {
+	case summary.Status == report.Failed && summary.Failure != nil:
+		return *summary.Failure
+	case summary.Status == report.Failed, summary.Status == report.FileRejected:
+		return exitFailed
+	case summary.Status == report.Held:
+		return exitHeld
+	case summary.Counts.Reject > 0:
+		return exitRejectedRows
+	}
+	return nil
+}
+
+// exit tells what went wrong, if that has not been told, and gives the exit status.
+func (p *program) exit(err error) int {
+	p.progress.Clear()
+	if err == nil {
+		return int(exitDone)
+	}
+	if told, ok := errors.AsType[exitStatus](err); ok {
+		return int(told)
+	}
+	status, word, message := exitFailed, report.Failed, report.Explain(err)
+	wrong, isMisuse := errors.AsType[usageError](err)
+	switch {
+	case isMisuse:
+		status, message = exitUsage, wrong.message
+	case errors.Is(err, engine.ErrRunning):
+		status = exitRunning
+	case errors.Is(err, engine.ErrHeld):
+		status, word = exitHeld, report.Held
+	}
+	answer := object{"status": word, "message": p.text(message), "code": message.Code}
+	if part, ok := errors.AsType[partError](err); ok {
+		p.say(part.done)
+		maps.Copy(answer, part.keys)
+	}
+	if p.json && !p.answered {
+		_ = p.answer(answer) // there is nowhere left to tell
+		return int(status)
+	}
+	p.toStderr()
+	p.say(message)
+	switch {
+	case wrong.command != nil:
+		p.screen.Line(p.text(report.Say("cli.help.usage")) + " " + usageLine(wrong.command))
+		p.screen.Line(p.text(report.Say("cli.usage.see_help").With("command", wrong.command.CommandPath())))
+	case status == exitHeld:
+		p.next(report.Say("cli.next.allow"), "writes allow")
+	}
+	return int(status)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"nesso/cmd/nesso/internal/terminal"
+	"nesso/engine/report"
+)
+
+var variables = []struct {
+	name  string
+	about report.Message
+}{
+	{"NESSO_HOME", report.Say("cli.variable.home")},
+	{"NESSO_SECRET_KEY", report.Say("cli.variable.secret_key")},
+	{adminPasswordVariable, report.Say("cli.variable.admin_password")},
+	{apiKeyVariable, report.Say("cli.variable.api_key")},
+	{hmacSecretVariable, report.Say("cli.variable.hmac_secret")},
+	{"NO_COLOR", report.Say("cli.variable.no_color")},
+}
+
+func (p *program) helpCommand(root *cobra.Command) *cobra.Command {
+	c := p.standalone("help [COMMAND...]", report.Say("cli.about.help"), func(_ context.Context, args []string) error {
+		about, rest, _ := root.Find(args)
+		if len(rest) > 0 && about.HasSubCommands() {
+			return needsMember(about, rest)
+		}
+		return about.Help()
+	})
+	c.Hidden = true
+	return c
+}
+
+func (p *program) help(c *cobra.Command) {
+	var page strings.Builder
+	if p.json {
+		p.screen = terminal.NewScreen(&page)
+	}
+	p.screen.Sentence(c.Short + ".")
+	for paragraph := range strings.Lines(c.Long) {
+		p.screen.Blank()
+		p.screen.Sentence(strings.TrimSpace(paragraph))
+	}
+	p.heading(report.Say("cli.help.usage"))
+	p.screen.Line("  " + usageLine(c))
+	p.listCommands(c)
+	p.listFlags(report.Say("cli.help.flags"), c.LocalNonPersistentFlags())
+	p.listFlags(report.Say("cli.help.common_flags"), c.Root().PersistentFlags())
+	if !c.HasParent() {
+		p.heading(report.Say("cli.help.variables"))
+		table := p.screen.Table().EndingInProse()
+		for _, variable := range variables {
+			table.Add(variable.name, p.text(variable.about))
+		}
+		table.Print()
+	}
+	p.heading(report.Say("cli.help.exit"))
+	table := p.screen.Table().EndingInProse()
+	for status, meaning := range exitMeanings {
+		table.Add(strconv.Itoa(status), p.text(meaning))
+	}
+	table.Print()
+	_ = p.answer(object{"help": page.String()}) // cobra's help has no way to fail
+}
+
+func (p *program) listCommands(c *cobra.Command) {
+	chapters := c.Groups()
+	if len(chapters) == 0 && c.HasSubCommands() {
+		chapters = []*cobra.Group{{Title: p.text(report.Say("cli.help.commands"))}}
+	}
+	for _, chapter := range chapters {
+		p.screen.Blank()
+		p.screen.Heading(chapter.Title + ":")
+		table := p.screen.Table().EndingInProse()
+		for _, member := range c.Commands() {
+			switch {
+			case member.GroupID != chapter.ID:
+			case c.HasParent():
+				table.Add(member.Use, member.Short)
+			default:
+				table.Add(member.Name()+strings.Repeat(" ", c.NamePadding()+2-len(member.Name())), member.Short)
+			}
+		}
+		table.Print()
+	}
+}
+
+func (p *program) listFlags(title report.Message, flags *pflag.FlagSet) {
+	if !flags.HasFlags() {
+		return
+	}
+	p.heading(title)
+	table := p.screen.Table().EndingInProse()
+	flags.VisitAll(func(flag *pflag.Flag) {
+		_, about := pflag.UnquoteUsage(flag)
+		table.Add(flagSyntax(flag), about)
+	})
+	table.Print()
+}

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	"nesso/app"
+	"nesso/cmd/nesso/internal/terminal"
+	"nesso/engine/report"
+)
+
+// object is a JSON answer.
+type object map[string]any
+
+// answer prints the command's one JSON value, when --json asks for it.
+func (p *program) answer(value any) error {
+	if !p.json {
+		return nil
+	}
+	p.progress.Clear()
+	p.answered = true
+	encoder := json.NewEncoder(p.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// done ends a command that has one sentence to say, and perhaps a few more keys for a script.
+func (p *program) done(message report.Message, more ...object) error {
+	p.say(message)
+	answer := object{"status": report.OK, "message": p.text(message)}
+	for _, keys := range more {
+		maps.Copy(answer, keys)
+	}
+	return p.answer(answer)
+}
+
+// list keeps an empty list from becoming null in JSON.
+func list[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+func (p *program) text(message report.Message) string { return message.In(p.lang) }
+
+func (p *program) texts(messages ...report.Message) []string {
+	texts := make([]string, len(messages))
+	for i, message := range messages {
+		texts[i] = p.text(message)
+	}
+	return texts
+}
+
+func (p *program) say(messages ...report.Message) {
+	for _, message := range messages {
+		p.screen.Sentence(p.text(message))
+	}
+}
+
+func (p *program) heading(title report.Message) {
+	p.screen.Blank()
+	p.screen.Heading(p.text(title))
+}
+
+func (p *program) items(messages []report.Message) {
+	for _, message := range messages {
+		p.screen.Item(p.text(message))
+	}
+}
+
+func (p *program) table(header ...report.Message) *terminal.Table {
+	return p.screen.Table(p.texts(header...)...)
+}
+
+// toStderr moves the sentences out of the way of the data that standard output carries.
+func (p *program) toStderr() { p.screen = p.progress.Around(p.stderr) }
+
+// deliver writes a document to a file or, when none is named, to standard output.
+func (p *program) deliver(path string, write func(io.Writer) error) error {
+	if path != "" {
+		if err := app.WriteFile(path, write); err != nil {
+			return err
+		}
+		return p.done(report.Say("cli.written").With("path", path), object{"file": path})
+	}
+	if p.json {
+		return nil
+	}
+	p.toStderr()
+	return write(p.stdout)
+}
+
+// next suggests a command. Its values are quoted for a shell, and it keeps this one's data folder.
+func (p *program) next(why report.Message, command string, values ...string) {
+	if !p.hinted {
+		p.screen.Blank()
+		p.hinted = true
+	}
+	words := []string{"nesso", command}
+	if p.home != "" {
+		values = append(values, "--home", p.home)
+	}
+	if p.practice {
+		values = append(values, "--practice")
+	}
+	for _, value := range values {
+		words = append(words, quoted(value))
+	}
+	p.screen.Line(p.text(why) + "  " + strings.Join(words, " "))
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+=,-]+$`)
+
+func quoted(value string) string {
+	switch {
+	case plainWord.MatchString(value):
+		return value
+	case strings.ContainsAny(value, "\"$`!") || strings.HasSuffix(value, `\`):
+		return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	}
+	// Double quotes are the ones that Windows knows too.
+	return `"` + value + `"`
+}
+
+func (p *program) showProgress(progress report.Progress) {
+	line := p.text(progress.Step)
+	if progress.Done > 0 || progress.Total > 0 {
+		line += "  " + p.lang.Number(progress.Done)
+	}
+	if progress.Total > 0 {
+		line += " / " + p.lang.Number(progress.Total)
+	}
+	p.progress.Show(line)
+}
+
+const nothing = "-"
+
+func (p *program) when(t time.Time) string {
+	switch {
+	case t.IsZero():
+		return nothing
+	case p.lang == report.Italian:
+		return t.Local().Format("02/01/2006 15:04")
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+func (p *program) yesNo(yes bool) string {
+	if yes {
+		return p.text(report.Say("cli.word.yes"))
+	}
+	return p.text(report.Say("cli.word.no"))
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine/practice"
+	"nesso/engine/report"
+)
+
+const (
+	practiceAddress = "127.0.0.1:8643"
+	headerTimeout   = 10 * time.Second
+)
+
+func (p *program) practiceCommand() *cobra.Command {
+	var address string
+	c := p.standalone("practice", report.Say("cli.about.practice"), func(ctx context.Context, _ []string) error {
+		return p.servePractice(ctx, address)
+	})
+	c.Flags().StringVar(&address, "listen", practiceAddress, p.text(report.Say("cli.flag.listen").With("default", practiceAddress)))
+	return c
+}
+
+func (p *program) servePractice(ctx context.Context, address string) error {
+	crm, err := practice.New(practice.Options{})
+	if err != nil {
+		return err
+	}
+	defer crm.Close()
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return report.Say("cli.practice.cannot_listen").With("address", address).Because(err)
+	}
+	defer listener.Close()
+	url := "http://" + listener.Addr().String()
+	if err := p.done(report.Say("cli.practice.serving").With("url", url), object{"url": url}); err != nil {
+		return err
+	}
+	p.say(report.Say("cli.practice.login").With("admin", practice.Admin).With("password", practice.Password))
+	p.next(report.Say("cli.next.other_terminal"), "espo prepare", "--url", url, "--admin", practice.Admin)
+
+	server := &http.Server{Handler: crm, ReadHeaderTimeout: headerTimeout}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}

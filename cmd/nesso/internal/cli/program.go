@@ -1,0 +1,127 @@
+// Package cli is the command line: its commands, their help, and what they print.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"nesso/app"
+	"nesso/cmd/nesso/internal/terminal"
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// program is one invocation.
+type program struct {
+	common
+	lang report.Language
+	// app is open while a command that needs the data folder runs.
+	app *app.App
+
+	stdout, stderr io.Writer
+	// screen takes what is meant for a person. With --json it prints nothing.
+	screen   *terminal.Screen
+	progress *terminal.Progress
+	keyboard *terminal.Keyboard
+	// answered is true once the JSON value has been printed.
+	answered bool
+	hinted   bool
+}
+
+// common holds the flags that every command takes.
+type common struct {
+	home, langFlag string
+	json, practice bool
+}
+
+// Run carries out a command line and gives its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Cobra would refuse to start when Windows launches the program, in English only.
+	cobra.MousetrapHelpText = ""
+	cobra.EnableCommandSorting = false
+	p := &program{stdout: stdout, stderr: stderr, progress: terminal.NewProgress(stderr), keyboard: terminal.NewKeyboard(stdin, stderr)}
+	if err := p.readCommon(ctx, args); err != nil {
+		return p.exit(err)
+	}
+	root := p.root()
+	root.SetArgs(append([]string{}, args...))
+	return p.exit(root.ExecuteContext(ctx))
+}
+
+// readCommon looks at the common flags ahead of the rest, since even a usage error has a language and a format.
+func (p *program) readCommon(ctx context.Context, args []string) error {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	p.commonFlags(flags, &p.common)
+	_ = flags.Parse(args) // the command's own parsing reports it
+
+	p.screen = p.progress.Around(p.stdout)
+	if p.json {
+		p.screen = terminal.NewScreen(io.Discard)
+	}
+	if p.lang = report.Language(strings.ToLower(p.langFlag)); p.lang == report.English || p.lang == report.Italian {
+		return nil
+	}
+	p.lang = app.SavedLanguage(ctx, p.home)
+	if p.langFlag != "" {
+		return usageError{message: report.Say("cli.usage.language").With("value", p.langFlag)}
+	}
+	return nil
+}
+
+func (p *program) commonFlags(flags *pflag.FlagSet, into *common) {
+	flags.StringVar(&into.home, "home", "", p.text(report.Say("cli.flag.home")))
+	flags.StringVar(&into.langFlag, "lang", "", p.text(report.Say("cli.flag.lang")))
+	flags.BoolVar(&into.json, "json", false, p.text(report.Say("cli.flag.json")))
+	flags.BoolVar(&into.practice, "practice", false, p.text(report.Say("cli.flag.practice")))
+	flags.BoolP("help", "h", false, p.text(report.Say("cli.flag.help")))
+}
+
+// action is what a command does with its arguments.
+type action func(ctx context.Context, args []string) error
+
+// command makes a command that works on the data folder.
+func (p *program) command(use string, about report.Message, do action) *cobra.Command {
+	return p.standalone(use, about, func(ctx context.Context, args []string) error {
+		return p.within(ctx, app.Options{Home: p.home, Practice: p.practice}, func() error { return do(ctx, args) })
+	})
+}
+
+func (p *program) within(ctx context.Context, options app.Options, do func() error) (err error) {
+	outer := p.app
+	defer func() { p.app = outer }()
+	if p.app, err = app.Open(ctx, options); err != nil {
+		return err
+	}
+	err = do()
+	return errors.Join(err, p.app.Close())
+}
+
+// standalone makes a command that needs no data folder. use names its arguments, and so says how many it
+// takes; the first line of about is its summary.
+func (p *program) standalone(use string, about report.Message, do action) *cobra.Command {
+	short, long, _ := strings.Cut(p.text(about), "\n")
+	return &cobra.Command{
+		Use: use, Short: short, Long: long, Args: checkArguments,
+		RunE: func(c *cobra.Command, args []string) error { return withUsageOf(c, do(c.Context(), args)) },
+	}
+}
+
+// group makes a command that only holds others.
+func (p *program) group(name string, about report.Message, members ...*cobra.Command) *cobra.Command {
+	c := p.standalone(name, about, nil)
+	c.Args, c.RunE = cobra.ArbitraryArgs, needsMember
+	c.SuggestionsMinimumDistance = 2
+	c.AddCommand(members...)
+	return c
+}
+
+func (p *program) runOptions() engine.RunOptions {
+	return engine.RunOptions{Language: p.lang, Progress: p.showProgress}
+}

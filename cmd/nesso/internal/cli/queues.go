@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine/report"
+)
+
+// glanceTime bounds the look at Espo before the conflicts are listed.
+const glanceTime = 10 * time.Second
+
+func (p *program) conflictCommands() *cobra.Command {
+	return p.group("conflicts", report.Say("cli.about.conflicts"),
+		p.command("list ID", report.Say("cli.about.conflicts_list"), p.listConflicts),
+		p.command("keep-espo N...", report.Say("cli.about.conflicts_keep_espo"), p.keepEspo),
+		p.command("keep-source N...", report.Say("cli.about.conflicts_keep_source"), p.keepSource),
+	)
+}
+
+func (p *program) listConflicts(ctx context.Context, args []string) error {
+	glance, cancel := context.WithTimeout(ctx, glanceTime)
+	defer cancel()
+	p.showProgress(report.Progress{Step: report.Say("step.comparing")})
+	_ = p.app.DropAgreedConflicts(glance, args[0]) // the queue is worth listing when Espo is down too
+	conflicts, err := p.app.Conflicts(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	table := p.table(report.Say("cli.column.number"), report.Say("cli.column.key"), report.Say("cli.column.name"),
+		report.Say("cli.column.field"), report.Say("cli.column.values")).EndingInProse()
+	// A person chooses between these two texts, so neither is cut.
+	empty := p.text(report.Say("cli.word.empty"))
+	for _, c := range conflicts {
+		table.Add(strconv.FormatInt(c.ID, 10), c.Key, c.Name, c.Field, p.text(report.Say("cli.conflicts.espo").With("value", cmp.Or(c.Espo, empty))))
+		table.Add("", "", "", "", p.text(report.Say("cli.conflicts.source").With("value", c.Source)))
+	}
+	table.Print()
+	if len(conflicts) == 0 {
+		p.say(report.Say("cli.conflicts.none"))
+	} else {
+		first := strconv.FormatInt(conflicts[0].ID, 10)
+		p.next(report.Say("cli.next.keep_espo"), "conflicts keep-espo", first)
+		p.next(report.Say("cli.next.keep_source"), "conflicts keep-source", first)
+	}
+	return p.answer(object{"conflicts": list(conflicts)})
+}
+
+func entryNumbers(args []string) ([]int64, error) {
+	var numbers []int64
+	seen := map[int64]bool{}
+	for _, arg := range args {
+		n, err := strconv.ParseInt(arg, 10, 64)
+		if err != nil {
+			return nil, misuse(report.Say("cli.conflicts.not_a_number").With("value", arg))
+		}
+		if !seen[n] {
+			numbers, seen[n] = append(numbers, n), true
+		}
+	}
+	return numbers, nil
+}
+
+func (p *program) keepEspo(ctx context.Context, args []string) error {
+	numbers, err := entryNumbers(args)
+	if err != nil {
+		return err
+	}
+	if err := p.app.KeepEspo(ctx, numbers); err != nil {
+		return err
+	}
+	return p.done(report.Say("cli.conflicts.kept_espo").Count(len(numbers)), object{"settled": len(numbers)})
+}
+
+func (p *program) keepSource(ctx context.Context, args []string) error {
+	numbers, err := entryNumbers(args)
+	if err != nil {
+		return err
+	}
+	settled, err := p.app.KeepSource(ctx, numbers, p.runOptions())
+	return p.doneInPart(report.Say("cli.conflicts.kept_source"), "settled", settled, err)
+}
+
+// doneInPart ends a command that may have carried out some of its work before an error.
+func (p *program) doneInPart(message report.Message, key string, count int, err error) error {
+	switch {
+	case err == nil:
+		return p.done(message.Count(count), object{key: count})
+	case count > 0:
+		return partError{err, message.Count(count), object{key: count}}
+	}
+	return err
+}
+
+func (p *program) closeCommands() *cobra.Command {
+	return p.group("closes", report.Say("cli.about.closes"),
+		p.command("list ID", report.Say("cli.about.closes_list"), p.listCloses),
+		p.command("confirm ID", report.Say("cli.about.closes_confirm"), p.confirmCloses),
+		p.command("decline ID", report.Say("cli.about.closes_decline"), p.declineCloses),
+	)
+}
+
+func (p *program) listCloses(ctx context.Context, args []string) error {
+	closes, err := p.app.Closes(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	if len(closes.Rows) == 0 {
+		p.say(report.Say("cli.closes.none"))
+		return p.answer(closes)
+	}
+	p.say(report.Say("cli.closes.waiting").Count(len(closes.Rows)).With("open", p.lang.Number(closes.Open)))
+	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.name")).EndingInProse()
+	for _, row := range closes.Rows {
+		table.Add(row.Key, row.Name)
+	}
+	table.Print()
+	p.next(report.Say("cli.next.confirm_closes"), "closes confirm", args[0])
+	p.next(report.Say("cli.next.decline_closes"), "closes decline", args[0])
+	return p.answer(closes)
+}
+
+func (p *program) confirmCloses(ctx context.Context, args []string) error {
+	closed, err := p.app.ConfirmCloses(ctx, args[0], p.runOptions())
+	if err == nil && closed > 0 {
+		defer p.next(report.Say("cli.next.undo"), "undo", args[0])
+	}
+	return p.doneInPart(report.Say("cli.closes.closed"), "closed", closed, err)
+}
+
+func (p *program) declineCloses(ctx context.Context, args []string) error {
+	declined, err := p.app.DeclineCloses(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return p.done(report.Say("cli.closes.declined").Count(declined), object{"declined": declined})
+}

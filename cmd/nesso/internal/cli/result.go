@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nesso/cmd/nesso/internal/terminal"
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+const (
+	// rowsShown is how many rows of each kind are printed without --changes.
+	rowsShown = 20
+	unlimited = math.MaxInt
+)
+
+// present prints a preview or a run, with every change or with the first few.
+func (p *program) present(title report.Message, result *engine.Result, everything bool) error {
+	if p.json {
+		return p.streamResult(result, everything)
+	}
+	if result.Status == report.Failed && result.Counts == (report.Counts{}) {
+		return nil
+	}
+	p.screen.Heading(p.text(title))
+	if everything {
+		return p.showResult(result, unlimited)
+	}
+	return p.showResult(result, rowsShown)
+}
+
+func (p *program) showResult(result *engine.Result, limit int) error {
+	if counts := p.countsInWords(result.Counts); counts != "" {
+		if len(result.Files) > 0 {
+			counts = strings.Join(result.Files, ", ") + ": " + counts
+		}
+		p.screen.Sentence(counts)
+	}
+	if err := cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showWarnings(result, limit)); err != nil {
+		return err
+	}
+	if len(result.Notes) > 0 {
+		p.screen.Blank()
+		p.say(result.Notes...)
+	}
+	return nil
+}
+
+// countsInWords leaves out the counts that are zero.
+func (p *program) countsInWords(c report.Counts) string {
+	var words []string
+	add := func(what report.Message, n int) {
+		if n > 0 {
+			words = append(words, p.text(what.Count(n)))
+		}
+	}
+	add(report.Say("count.create"), c.Create)
+	add(report.Say("count.update"), c.Update)
+	add(report.Say("count.reopen"), c.Reopen)
+	add(report.Say("count.unchanged"), c.Unchanged)
+	add(report.Say("count.reject"), c.Reject)
+	add(report.Say("count.conflict"), c.Conflict)
+	add(report.Say("count.close"), c.Close)
+	add(report.Say("count.close_pending"), c.ClosePending)
+	add(report.Say("count.send"), c.Send)
+	add(report.Say("count.skip"), c.Skip)
+	add(report.Say("count.write_back"), c.WriteBack)
+	return strings.Join(words, ", ")
+}
+
+// some gives show the first rows that pass a filter and keep, and says how many more there are.
+func some(result *engine.Result, filter report.Filter, limit int, keep func(report.Row) bool, show func(report.Row)) (more int, err error) {
+	shown := 0
+	for row, err := range result.All(filter) {
+		switch {
+		case err != nil:
+			return more, err
+		case keep != nil && !keep(row):
+		case shown == limit:
+			more++
+		default:
+			shown++
+			show(row)
+		}
+	}
+	return more, nil
+}
+
+// section prints a table of some of a result's rows, set off by an empty line, and nothing if there are none.
+func (p *program) section(table *terminal.Table, result *engine.Result, filter report.Filter, limit int, keep func(report.Row) bool, add func(report.Row)) error {
+	started := false
+	more, err := some(result, filter, limit, keep, func(row report.Row) {
+		if !started {
+			p.screen.Blank()
+			started = true
+		}
+		add(row)
+	})
+	table.Print()
+	if more > 0 {
+		p.screen.Line("  " + p.text(report.Say("cli.run.more").Count(more)))
+	}
+	return err
+}
+
+func isChange(row report.Row) bool {
+	return row.Reject == nil && (row.Action != report.Unchanged || len(row.Changes) > 0)
+}
+
+func (p *program) showChanges(result *engine.Result, limit int) error {
+	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.name"), report.Say("cli.column.action"),
+		report.Say("cli.column.field"), report.Say("cli.column.old"), report.Say("cli.column.new"))
+	return p.section(table, result, report.Filter{}, limit, isChange, func(row report.Row) {
+		whole := row.Action == report.Create || row.Action == report.Send
+		if len(row.Changes) == 0 || whole && limit != unlimited {
+			table.Add(row.Key, row.Name, p.text(row.Action.Label()))
+			return
+		}
+		p.addChanges(table, []string{row.Key, row.Name}, row.Changes)
+	})
+}
+
+// addChanges gives each change a line, and the first one the cells that say whose they are.
+func (p *program) addChanges(table *terminal.Table, lead []string, changes []report.Change) {
+	empty := p.text(report.Say("cli.word.empty"))
+	for _, change := range changes {
+		old := change.Old
+		if change.Action != report.Create && change.Action != report.Send {
+			old = cmp.Or(old, empty)
+		}
+		table.Add(append(slices.Clip(lead), p.text(change.Action.Label()), change.Field, old, cmp.Or(change.New, empty))...)
+		lead = make([]string, len(lead))
+	}
+}
+
+func (p *program) showRejects(result *engine.Result, limit int) error {
+	table := p.table(report.Say("cli.column.rejected"), report.Say("cli.column.line"), report.Say("cli.column.why")).EndingInProse()
+	// The notes tell of a file that is rejected whole.
+	ofRow := func(row report.Row) bool { return row.Reject != nil && row.Reject.Level == report.RowLevel }
+	return p.section(table, result, report.Filter{Action: report.Rejected}, limit, ofRow, func(row report.Row) {
+		table.Add(cmp.Or(row.Key, nothing), lineNumber(row.Reject.Line), p.text(row.Reject.Message))
+	})
+}
+
+func (p *program) showWarnings(result *engine.Result, limit int) error {
+	if result.Warnings == 0 {
+		return nil
+	}
+	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.line"), report.Say("cli.column.warning")).EndingInProse()
+	return p.section(table, result, report.Filter{Warned: true}, limit, nil, func(row report.Row) {
+		for _, warning := range row.Warnings {
+			table.Add(row.Key, lineNumber(row.Line), p.text(warning))
+		}
+	})
+}
+
+func lineNumber(line int) string {
+	if line == 0 {
+		return nothing
+	}
+	return strconv.Itoa(line)
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"nesso/app"
+	"nesso/engine/report"
+)
+
+func (p *program) root() *cobra.Command {
+	root := p.group("nesso", report.Say("cli.about.nesso"))
+	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	root.SetFlagErrorFunc(explainFlagError)
+	root.SetHelpFunc(func(c *cobra.Command, _ []string) { p.help(c) })
+	root.SetHelpCommand(p.helpCommand(root))
+	p.commonFlags(root.PersistentFlags(), &common{})
+
+	version := root.Flags().Bool("version", false, p.text(report.Say("cli.flag.version")))
+	root.RunE = func(c *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 0:
+			return needsMember(c, args)
+		case *version:
+			p.screen.Line("nesso " + app.Version())
+			return p.answer(object{"version": app.Version()})
+		}
+		return c.Help()
+	}
+
+	chapter := func(title report.Message, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title.Code, Title: p.text(title)})
+		for _, c := range commands {
+			c.GroupID = title.Code
+			root.AddCommand(c)
+		}
+	}
+	chapter(report.Say("cli.chapter.try"), p.practiceCommand())
+	chapter(report.Say("cli.chapter.set_up"), p.espoCommands(), p.configCommands(), p.connectionCommands(), p.integrationCommands())
+	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand())
+	chapter(report.Say("cli.chapter.decide"), p.conflictCommands(), p.closeCommands())
+	chapter(report.Say("cli.chapter.brake"), p.writesCommands(), p.readModeCommand(), p.pauseCommand(), p.resumeCommand())
+	chapter(report.Say("cli.chapter.read"), p.journalCommand())
+	chapter(report.Say("cli.chapter.keep"), p.settingsCommand(), p.setCommand(), p.secretsCommands(), p.backupCommand())
+	return root
+}

@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"nesso/app"
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// runFlags are those of preview and run.
+type runFlags struct {
+	changes, check bool
+	file, export   string
+}
+
+func (p *program) addRunFlags(c *cobra.Command, flags *runFlags) {
+	c.Flags().BoolVar(&flags.changes, "changes", false, p.text(report.Say("cli.flag.changes")))
+	c.Flags().BoolVar(&flags.check, "check", false, p.text(report.Say("cli.flag.check")))
+	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
+}
+
+func (f runFlags) into(options engine.RunOptions) engine.RunOptions {
+	options.Check, options.File = f.check, f.file
+	return options
+}
+
+// again spells the arguments that make another command read the same input.
+func (f runFlags) again(id string) []string {
+	args := []string{id}
+	if f.check {
+		args = append(args, "--check")
+	}
+	if f.file != "" {
+		args = append(args, "--file", f.file)
+	}
+	return args
+}
+
+func (p *program) previewCommand() *cobra.Command {
+	var flags runFlags
+	c := p.command("preview ID", report.Say("cli.about.preview"), func(ctx context.Context, args []string) error {
+		return p.preview(ctx, args[0], flags)
+	})
+	p.addRunFlags(c, &flags)
+	c.Flags().StringVar(&flags.export, "export", "", p.text(report.Say("cli.flag.export_changes")))
+	return c
+}
+
+func (p *program) preview(ctx context.Context, id string, flags runFlags) error {
+	result, err := p.app.Preview(ctx, id, flags.into(p.runOptions()))
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if flags.export != "" && result.Status != report.Failed {
+		err := app.WriteFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.lang) })
+		if err != nil {
+			return err
+		}
+		result.Notes = append(result.Notes, report.Say("cli.written").With("path", flags.export))
+	}
+	if err := p.present(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
+		return err
+	}
+	if result.Status == report.OK && result.Counts != (report.Counts{}) {
+		p.next(report.Say("cli.next.run"), "run", flags.again(id)...)
+	}
+	return p.conclude(result)
+}
+
+func (p *program) runCommand() *cobra.Command {
+	var flags runFlags
+	c := p.command("run ID", report.Say("cli.about.run"), func(ctx context.Context, args []string) error {
+		return p.run(ctx, args[0], flags)
+	})
+	p.addRunFlags(c, &flags)
+	return c
+}
+
+func (p *program) run(ctx context.Context, id string, flags runFlags) error {
+	result, err := p.app.Run(ctx, id, flags.into(p.runOptions()))
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if err := p.present(report.Say("cli.run.run").With("id", id).Because(result.Status.Label()), result, flags.changes); err != nil {
+		return err
+	}
+	switch result.Status {
+	case report.Held:
+		p.next(report.Say("cli.next.allow"), "writes allow")
+	case report.ReadMode:
+		p.next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
+	case report.OK:
+		p.suggestAfterRun(id, result.Counts)
+	}
+	return p.conclude(result)
+}
+
+func (p *program) suggestAfterRun(id string, counts report.Counts) {
+	if counts.Reject > 0 {
+		p.next(report.Say("cli.next.rejects"), "rejects", id)
+	}
+	if counts.Conflict > 0 {
+		p.next(report.Say("cli.next.conflicts"), "conflicts list", id)
+	}
+	if counts.ClosePending > 0 {
+		p.next(report.Say("cli.next.closes"), "closes list", id)
+	}
+	if counts.Update+counts.Close > 0 {
+		p.next(report.Say("cli.next.undo"), "undo", id)
+	}
+	if !p.hinted {
+		p.next(report.Say("cli.next.status"), "status")
+	}
+}
+
+// conclude gives the error that a printed result ends with. The JSON has already told a failure's sentence.
+func (p *program) conclude(result *engine.Result) error {
+	if p.json && result.Status == report.Failed {
+		return exitFailed
+	}
+	return outcome(result.Summary)
+}
+
+func (p *program) dryRunCommand() *cobra.Command {
+	var flags runFlags
+	var example string
+	c := p.command("dry-run ID", report.Say("cli.about.dry_run"), func(ctx context.Context, args []string) error {
+		in, err := p.integration(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		options := flags.into(p.runOptions())
+		if example != "" {
+			if options.Example, err = p.readInput(ctx, example); err != nil {
+				return err
+			}
+		}
+		result, err := p.app.DryRun(ctx, in, options)
+		if err != nil {
+			return err
+		}
+		defer result.Close()
+		if err := p.present(report.Say("cli.run.dry_run").With("id", in.ID), result, true); err != nil {
+			return err
+		}
+		if result.Status == report.OK && example == "" {
+			p.next(report.Say("cli.next.preview"), "preview", flags.again(in.ID)...)
+		}
+		return p.conclude(result)
+	})
+	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
+	c.Flags().StringVar(&example, "example", "", p.text(report.Say("cli.flag.example")))
+	return c
+}
+
+func (p *program) undoCommand() *cobra.Command {
+	var preview bool
+	c := p.command("undo ID", report.Say("cli.about.undo"), func(ctx context.Context, args []string) error {
+		undo := p.undo
+		if preview {
+			undo = p.previewUndo
+		}
+		if err := undo(ctx, args[0]); !errors.Is(err, engine.ErrNothingToUndo) {
+			return err
+		}
+		p.say(engine.ErrNothingToUndo)
+		return p.answer(report.Undo{})
+	})
+	c.Flags().BoolVar(&preview, "preview", false, p.text(report.Say("cli.flag.undo_preview")))
+	return c
+}
+
+func (p *program) undo(ctx context.Context, id string) error {
+	undone, err := p.app.Undo(ctx, id, p.runOptions())
+	if err != nil {
+		return err
+	}
+	p.say(undone.Sentences()...)
+	p.next(report.Say("cli.next.pause"), "pause", id)
+	return p.answer(undone)
+}
+
+func (p *program) previewUndo(ctx context.Context, id string) error {
+	result, err := p.app.PreviewUndo(ctx, id, p.runOptions())
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if p.json {
+		return p.stream(result.Undo, part{"changes", changesOf(result)})
+	}
+	p.screen.Heading(p.text(report.Say("cli.run.undo_preview").With("id", id)))
+	p.say(report.Say("cli.run.undo_counts").Num("restored", result.Undo.Restored).Num("kept", result.Undo.Kept).Num("created", result.Undo.Created))
+	if err := p.showChanges(result, unlimited); err != nil {
+		return err
+	}
+	p.next(report.Say("cli.next.undo"), "undo", id)
+	return nil
+}

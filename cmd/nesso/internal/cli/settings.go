@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// settingValues gives each setting as `set` would take it, and for a secret where it is kept.
+func settingValues(settings report.Settings) (map[string]string, error) {
+	encoded, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	var raw map[string]json.RawMessage
+	if err := json.Unmarshal(encoded, &raw); err != nil {
+		return nil, err
+	}
+	values := map[string]string{}
+	for name, value := range raw {
+		text := strings.NewReplacer("true", "1", "false", "0").Replace(string(value))
+		_ = json.Unmarshal(value, &text) // only a string has quotes to lose
+		values[name] = text
+	}
+	return values, nil
+}
+
+func (p *program) settingsCommand() *cobra.Command {
+	return p.command("settings", report.Say("cli.about.settings"), func(ctx context.Context, _ []string) error {
+		settings, err := p.app.Settings(ctx)
+		if err != nil {
+			return err
+		}
+		values, err := settingValues(settings)
+		if err != nil {
+			return err
+		}
+		table := p.table(report.Say("cli.column.name"), report.Say("cli.column.value"), report.Say("cli.column.about")).EndingInProse()
+		for _, setting := range engine.KnownSettings() {
+			value := values[setting.Name]
+			if setting.Secret {
+				value = p.text(report.SecretPlace(value).Label())
+			}
+			table.Add(setting.Name, cmp.Or(value, nothing), p.text(setting.About))
+		}
+		table.Print()
+		p.next(report.Say("cli.next.set"), "set NAME VALUE")
+		return p.answer(settings)
+	})
+}
+
+func (p *program) setCommand() *cobra.Command {
+	return p.command("set NAME [VALUE]", report.Say("cli.about.set"), func(ctx context.Context, args []string) error {
+		name := args[0]
+		secret := slices.ContainsFunc(engine.KnownSettings(), func(s report.Setting) bool { return s.Name == name && s.Secret })
+		value, err := p.settingValue(ctx, args, secret)
+		if err != nil {
+			return err
+		}
+		if err := p.app.Set(ctx, name, value); err != nil {
+			return err
+		}
+		settings, err := p.app.Settings(ctx)
+		if err != nil {
+			return err
+		}
+		values, err := settingValues(settings)
+		if err != nil {
+			return err
+		}
+		if name == "alert_url" && value != "" {
+			defer p.next(report.Say("cli.next.test"), "alert test")
+		}
+		if secret {
+			return p.secretKept(name, report.SecretPlace(values[name]))
+		}
+		return p.done(report.Say("cli.settings.set").With("name", name).With("value", cmp.Or(values[name], nothing)))
+	})
+}
+
+func (p *program) settingValue(ctx context.Context, args []string, secret bool) (string, error) {
+	switch given := len(args) > 1; {
+	case secret && !given:
+		return p.wholeSecret(ctx, report.Say("cli.secret.ask").With("name", args[0]))
+	case secret && args[1] != "":
+		return "", misuse(report.Say("cli.settings.secret_argument").With("name", args[0]))
+	case !given:
+		return "", misuse(report.Say("cli.usage.missing").With("name", "VALUE"))
+	}
+	return args[1], nil
+}
+
+func (p *program) secretsCommands() *cobra.Command {
+	move := p.command("move clear|sealed|keyring", report.Say("cli.about.secrets_move"), func(ctx context.Context, args []string) error {
+		to := report.SecretPlace(args[0])
+		moved, err := p.app.MoveSecrets(ctx, to)
+		if err != nil {
+			return err
+		}
+		defer p.warnOfClearText(to)
+		return p.done(report.Say("cli.secret.moved").Count(moved), object{"moved": moved})
+	})
+	return p.group("secrets", report.Say("cli.about.secrets"), move)
+}
+
+func (p *program) backupCommand() *cobra.Command {
+	return p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
+		overview, err := p.app.Overview(ctx)
+		if err != nil {
+			return err
+		}
+		if err := p.app.Backup(ctx, args[0]); err != nil {
+			return err
+		}
+		if overview.Switches.ClearSecrets > 0 {
+			defer p.say(report.Say("cli.backup.holds_secrets"))
+		}
+		return p.done(report.Say("cli.backup.written").With("path", args[0]), object{"file": args[0]})
+	})
+}
