@@ -140,7 +140,7 @@ func (p *pass) prepareToWrite(ctx context.Context) error {
 		return err
 	}
 	if p.retryOf != 0 {
-		return p.startWriting(ctx, p.followOn(p.retryOf))
+		return p.prepareToRetry(ctx)
 	}
 	if len(p.delivery.Parts) == 0 {
 		return nil
@@ -150,6 +150,19 @@ func (p *pass) prepareToWrite(ctx context.Context) error {
 		state.OpenNight = p.entry.ID
 	}
 	return p.startWriting(ctx, state.OpenNight)
+}
+
+// prepareToRetry takes the due rows afresh: an intent that was just settled may have been a newer row.
+func (p *pass) prepareToRetry(ctx context.Context) error {
+	due, _, err := p.db.DueRetries(ctx, p.scope.ID, p.now())
+	if err != nil {
+		return err
+	}
+	p.source = rejectedRows(due)
+	if err := p.fetch(ctx); err != nil {
+		return err
+	}
+	return p.startWriting(ctx, p.followOn(p.retryOf))
 }
 
 // conclude gives the result its status and notes, and gives back err if it is a failure and not a brake.

@@ -21,6 +21,8 @@ type catalogue struct {
 	schema *espo.Schema
 	entity *espo.Entity
 	locale *locale
+	// mapping says whether an amount's currency has a column of its own.
+	mapping []rule.MappingRow
 }
 
 func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
@@ -32,7 +34,7 @@ func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
 		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
 	}
 	l, err := newLocale(in, schema.Settings)
-	return catalogue{schema, entity, l}, err
+	return catalogue{schema, entity, l, in.Mapping}, err
 }
 
 // FieldOf gives any writable field of the integration's entity, mapped or not.
@@ -115,7 +117,8 @@ func (c catalogue) build(def *espo.Field) Field {
 	case "int", "float", "decimal":
 		return newNumberField(def, c.locale)
 	case "currency":
-		return amountField{newNumberField(def, c.locale), c.schema.Settings.DefaultCurrency}
+		mapped := slices.ContainsFunc(c.mapping, func(row rule.MappingRow) bool { return row.Field == def.Name+currencySuffix })
+		return amountField{newNumberField(def, c.locale), c.schema.Settings.DefaultCurrency, !mapped}
 	case "bool":
 		return boolField{plain{def, canonicalBool}, c.locale}
 	case "date", "datetime":

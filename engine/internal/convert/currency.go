@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,6 +55,9 @@ func cutCurrency(text string) (amount string, codes []string) {
 type amountField struct {
 	numberField
 	defaultCurrency string
+	// alone is true when no column gives the currency. The source's amounts are then in the default one,
+	// and a record's amount in another is a different value, spelt as in "5 USD".
+	alone bool
 }
 
 func (f amountField) currency() string     { return f.def.Name + currencySuffix }
@@ -67,11 +71,22 @@ func (f amountField) Shown(rec espo.Record) string {
 	return amount + " " + code
 }
 
-// Put always sends a currency with an amount, since Espo refuses one that has none.
+func (f amountField) Stored(rec espo.Record) Value {
+	amount, code := f.numberField.Stored(rec), rec.Text(f.currency())
+	if !f.alone || amount == "" || code == "" || code == f.defaultCurrency {
+		return amount
+	}
+	return amount + " " + Value(code)
+}
+
+func (f amountField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+
+// Put always leaves an amount with a currency, since Espo refuses one that has none.
 func (f amountField) Put(patch, rec espo.Record, from, to Value) {
-	f.numberField.Put(patch, rec, from, to)
-	if to != "" && !patch.Has(f.currency()) && rec.Text(f.currency()) == "" {
-		patch.Set(f.currency(), f.defaultCurrency)
+	amount, code, _ := strings.Cut(string(to), " ")
+	f.numberField.Put(patch, rec, from, Value(amount))
+	if to != "" && !patch.Has(f.currency()) && (f.alone || code != "" || rec.Text(f.currency()) == "") {
+		patch.Set(f.currency(), cmp.Or(code, f.defaultCurrency))
 	}
 }
 

@@ -56,8 +56,13 @@ func TestEachTypeIsWrittenAndClearedAsEspoWants(t *testing.T) {
 	}
 }
 
-func TestAnAmountLeavesTheRecordsCurrency(t *testing.T) {
-	checkPut(t, accountField(t, "cCredit"), `{"cCredit":1,"cCreditCurrency":"USD"}`, "1", "2", `{"cCredit":2}`)
+func TestAnAmountWithNoCurrencyColumnIsInTheDefaultOne(t *testing.T) {
+	field := accountField(t, "cCredit")
+	checkPut(t, field, `{"cCredit":1,"cCreditCurrency":"USD"}`, "1 USD", "1", `{"cCredit":1,"cCreditCurrency":"EUR"}`)
+	checkPut(t, field, `{"cCredit":1,"cCreditCurrency":"EUR"}`, "1", "1 USD", `{"cCredit":1,"cCreditCurrency":"USD"}`)
+	if stored := field.Stored(espo.Record{"cCredit": []byte("1"), "cCreditCurrency": []byte(`"USD"`)}); stored != "1 USD" || field.Same(stored, "1") {
+		t.Errorf("a dollar is stored as %q, and must not be the same as a euro", stored)
+	}
 }
 
 func TestALongTextIsReadWhole(t *testing.T) {
