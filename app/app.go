@@ -17,8 +17,6 @@ import (
 	"nesso/engine/report"
 )
 
-const secretKeyVariable = "NESSO_SECRET_KEY"
-
 // version is set by the build.
 var version = "dev"
 
@@ -56,7 +54,11 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.now == nil {
 		a.now = time.Now
 	}
-	surroundings := engine.Options{SecretKey: os.Getenv(secretKeyVariable), Now: a.now, Sleep: a.sleep}
+	key, err := secretKey()
+	if err != nil {
+		return nil, err
+	}
+	surroundings := engine.Options{SecretKey: key, Now: a.now, Sleep: a.sleep}
 	if !options.Practice {
 		if a.Engine, err = engine.Open(ctx, home, surroundings); err != nil {
 			return nil, err

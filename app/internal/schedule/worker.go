@@ -1,0 +1,193 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// worker times one integration.
+type worker struct {
+	Options
+	id    string
+	stop  func()
+	woken chan struct{}
+	// updated belongs to the Scheduler's mutex, and the rest to the worker's goroutine.
+	updated view
+
+	// nextLook is brought forward by whatever a look finds to be nearly due.
+	nextLook time.Time
+	// errorWait is the error clock, as the settings had it at this look.
+	errorWait time.Duration
+	// seen is the input as it has stayed since some moment, and lastRun the input of the last run.
+	seen, lastRun sighting
+	outage        outage
+	// runAfter and retryAfter are the error clocks for failures that the engine does not record.
+	runAfter, retryAfter time.Time
+	heldBy               string
+}
+
+type sighting struct {
+	signature string
+	at        time.Time
+}
+
+// outage is a stretch in which the source cannot be listed.
+type outage struct {
+	conn      rule.Connection
+	failures  int
+	backOff   time.Duration
+	scanAfter time.Time
+	journaled bool
+}
+
+func (w *worker) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (w *worker) work(ctx context.Context) {
+	for wait := LookEvery; ; wait = min(w.nextLook.Sub(w.Now()), LookEvery) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.woken:
+		case <-time.After(wait):
+		}
+		w.nextLook = w.Now().Add(LookEvery)
+		if err := w.shielded(func() error { return w.look(ctx) }); err != nil && ctx.Err() == nil {
+			w.Log.Error("cannot look at the integration", "cause", report.Explain(err).Code)
+		}
+	}
+}
+
+// reached says whether a time has come, and otherwise has the worker look again then.
+func (w *worker) reached(at time.Time) bool {
+	if !at.After(w.Now()) {
+		return true
+	}
+	if at.Before(w.nextLook) {
+		w.nextLook = at
+	}
+	return false
+}
+
+func (w *worker) view(ctx context.Context) (v view, active bool, err error) {
+	config, configErr := w.Engine.Config(ctx)
+	overview, overviewErr := w.Engine.Overview(ctx)
+	settings, settingsErr := w.Engine.Settings(ctx)
+	if err := errors.Join(configErr, overviewErr, settingsErr); err != nil {
+		return v, false, err
+	}
+	if w.errorWait = afterError; settings.RetryFailed {
+		w.errorWait = afterErrorSooner
+	}
+	v, exists := viewOf(w.id, config, overview)
+	return v, exists && v.connected && !v.state.Draft && !v.state.Paused && !v.state.Running, nil
+}
+
+func (w *worker) look(ctx context.Context) error {
+	v, active, err := w.view(ctx)
+	if !active {
+		return err
+	}
+	timed := (!v.state.NextRun.IsZero() && w.reached(v.state.NextRun)) || w.wasCut()
+	retry := !v.state.NextRetry.IsZero() && w.reached(v.state.NextRetry) && w.reached(w.retryAfter) && !v.stopped && !v.state.ReadMode
+	source := (timed || v.onArrival()) && w.reached(w.runAfter) && w.sourceIsReady(ctx, v, timed)
+	switch {
+	case (!source && !retry) || w.held(ctx, v):
+	case source:
+		w.runSource(ctx, v)
+	default:
+		w.runRetries(ctx, v)
+	}
+	return nil
+}
+
+// sourceIsReady is true when the source wants a run, and its files have stopped changing.
+func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
+	if w.outage.failures > 0 && !sameSource(w.outage.conn, v.conn) {
+		w.outage = outage{}
+	}
+	if !timed && !w.reached(w.outage.scanAfter) {
+		return false
+	}
+	waiting, err := w.Engine.Waiting(ctx, w.id)
+	if err != nil {
+		return ctx.Err() == nil && w.noteOutage(v.conn, err) && (timed || !w.outage.journaled)
+	}
+	if w.outage.failures > 0 {
+		w.Log.Info("the source can be listed again")
+		w.outage = outage{journaled: w.outage.journaled}
+	}
+	if w.seen.at.IsZero() || w.seen.signature != waiting.Signature {
+		w.seen = sighting{waiting.Signature, w.Now()}
+	}
+	// Should a run leave no trace, as on a full disk, it must not be repeated without a breath.
+	repeats := !w.lastRun.at.IsZero() && w.lastRun.signature == waiting.Signature
+	return (timed || w.outage.journaled || w.inputWantsRun(v, waiting)) &&
+		w.reached(w.seen.at.Add(v.settle())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery)))
+}
+
+func sameSource(a, b rule.Connection) bool {
+	return a.Path == b.Path && a.Address == b.Address && a.User == b.User && a.HostKey == b.HostKey
+}
+
+// noteOutage says whether the source has now failed often enough to count as an error.
+func (w *worker) noteOutage(conn rule.Connection, err error) bool {
+	o := &w.outage
+	o.conn, w.seen = conn, sighting{}
+	if o.failures > 0 && !w.reached(o.scanAfter) {
+		return o.failures > 1
+	}
+	switch o.failures++; {
+	case o.failures == 1:
+		w.Log.Warn("cannot list the source", "cause", report.Explain(err).Code)
+		o.backOff = secondChance
+	case conn.Kind == rule.SFTP:
+		o.backOff = min(max(2*o.backOff, LookEvery), maxScanBackOff)
+	default:
+		o.backOff = 0 // a folder is cheap to look at, and its return should be noticed at once
+	}
+	o.scanAfter = w.Now().Add(o.backOff)
+	w.reached(o.scanAfter)
+	return o.failures > 1
+}
+
+func (w *worker) inputWantsRun(v view, waiting report.Waiting) bool {
+	failed := v.state.LastStatus == report.Failed
+	switch {
+	case v.fresh(v.state, waiting):
+		// While Espo is down, a busy webhook would otherwise journal an error for each call.
+		return !failed || v.conn.Kind != rule.Webhook || w.reached(v.state.LastAttempt.Add(LookEvery))
+	case failed, v.state.LastStatus == report.FileRejected && waiting.Files == 0:
+		// With the input taken away, a run that finds nothing is what ends the bad status.
+		return w.reached(v.state.LastAttempt.Add(w.errorWait))
+	}
+	return false
+}
+
+// held is true while an integration that goes first is running, is due, or has input still to write.
+func (w *worker) held(ctx context.Context, v view) bool {
+	for _, first := range v.before {
+		busy := first.Running || due(first.NextRun, w.Now())
+		if !busy {
+			waiting, _ := w.Engine.Waiting(ctx, first.ID) // its own worker reports a source that cannot be listed
+			busy = v.fresh(first, waiting) || (waiting.Files > 0 && first.LastStatus == report.Failed)
+		}
+		if busy {
+			if w.heldBy != first.ID {
+				w.Log.Info("run waits for another integration", "after", first.ID)
+			}
+			w.heldBy = first.ID
+			return true
+		}
+	}
+	w.heldBy = ""
+	return false
+}

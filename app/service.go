@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"nesso/app/internal/service"
+	"nesso/engine/report"
+)
+
+// secretKey is the seal's key: NESSO_SECRET_KEY, or else what the file that a service is given holds.
+func secretKey() (string, error) {
+	key, path := os.Getenv("NESSO_SECRET_KEY"), os.Getenv(service.KeyFileVariable)
+	if key != "" || path == "" {
+		return key, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", report.Say("service.key_file").With("path", path).Because(err)
+	}
+	return strings.TrimRight(string(data), "\r\n"), nil
+}
+
+// InstallService has the system run `nesso serve` on one data folder from boot on, and starts it. It needs
+// an administrator's rights, and refuses a folder that the service could not work with.
+func InstallService(home string) error {
+	wanted, err := serviceFor(context.Background(), home)
+	if err != nil {
+		return err
+	}
+	return wanted.Install()
+}
+
+func serviceFor(ctx context.Context, home string) (wanted service.Service, err error) {
+	if wanted.Home, err = homeFolder(home); err != nil {
+		return wanted, err
+	}
+	if wanted.SecretKey, err = secretKey(); err != nil {
+		return wanted, err
+	}
+	notConnected := report.Say("service.not_connected").With("home", wanted.Home)
+	// Opening an empty folder would fill it with files that belong to the administrator.
+	if files, _ := os.ReadDir(wanted.Home); len(files) == 0 {
+		return wanted, notConnected
+	}
+	a, err := Open(ctx, Options{Home: wanted.Home})
+	if err != nil {
+		return wanted, err
+	}
+	defer a.Close()
+	wanted.Language = a.Language(ctx)
+	overview, err := a.Overview(ctx)
+	if err != nil {
+		return wanted, err
+	}
+	settings, err := a.Settings(ctx)
+	places := append(slices.Collect(maps.Values(overview.Secrets)), overview.Espo.Secret, settings.AlertURL)
+	switch {
+	case err != nil:
+	case overview.Espo.URL == "":
+		err = notConnected
+	case slices.Contains(places, report.Keyring):
+		err = report.Say("service.keyring")
+	case slices.Contains(places, report.Sealed) && wanted.SecretKey == "":
+		err = report.Say("service.needs_key")
+	}
+	return wanted, err
+}
+
+// UninstallService stops and removes a data folder's service. The data stays.
+func UninstallService(home string) error {
+	home, err := homeFolder(home)
+	if err != nil {
+		return err
+	}
+	return service.Uninstall(home)
+}
+
+// RunService calls serve, in a terminal or under the system's service manager, and ends its context when
+// either asks for a stop. As a Windows service it calls serve again after an error.
+func RunService(ctx context.Context, home string, serve func(context.Context) error) error {
+	home, err := homeFolder(home)
+	if err != nil {
+		return err
+	}
+	return service.Run(ctx, home, serve)
+}
+
+// StartsAtLogin is true when the user's login starts the program that is running now.
+func StartsAtLogin() bool {
+	program, err := os.Executable()
+	return err == nil && service.StartsAtLogin(program)
+}
+
+// SetStartAtLogin has the user's login start the program that is running now, or no longer.
+func SetStartAtLogin(on bool) error {
+	program, err := os.Executable()
+	if err == nil {
+		err = service.SetStartAtLogin(program, on)
+	}
+	if err != nil {
+		return report.Say("service.login_failed").Because(err)
+	}
+	return nil
+}
