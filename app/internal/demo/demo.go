@@ -1,0 +1,150 @@
+// Package demo plays three nights of Gruppo Meridia, an invented company, through the engine.
+package demo
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+
+	"nesso/app/internal/person"
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// Folder is where, in a data folder, the demo keeps its files and its place.
+const Folder = "demo"
+
+// Stage is what the demo plays on.
+type Stage struct {
+	Engine *engine.Engine
+	// Person is the administrator, who also stands in for the salespeople.
+	Person   *person.Client
+	Language report.Language
+	Now      func() time.Time
+	// Again says how to start over on this Espo.
+	Again report.Message
+}
+
+// Demo is the walk through the steps.
+type Demo struct {
+	Stage
+	story *story
+	// teamID is that of the first team, or "" before the set-up.
+	teamID string
+}
+
+// bookmark is how far the demo has come. The team's id tells the Espo it was played on from one reinstalled since.
+type bookmark struct {
+	Next   int    `json:"next"`
+	TeamID string `json:"team_id"`
+}
+
+// Outcome is what a step did.
+type Outcome struct {
+	Sentences []report.Message
+	Result    *engine.Result
+}
+
+// Open changes nothing.
+func Open(ctx context.Context, stage Stage) (*Demo, error) {
+	story, err := newStory()
+	if err != nil {
+		return nil, err
+	}
+	d := &Demo{Stage: stage, story: story}
+	d.teamID, err = d.findTeam(ctx, story.teams[0])
+	return d, err
+}
+
+func (d *Demo) path(names ...string) string {
+	return filepath.Join(d.Engine.Dir(), Folder, filepath.Join(names...))
+}
+
+// Next is the first step that has not been done.
+func (d *Demo) Next() int {
+	var mark bookmark
+	data, err := os.ReadFile(d.path("bookmark.json"))
+	if err != nil || json.Unmarshal(data, &mark) != nil || mark.TeamID != d.teamID {
+		return 0
+	}
+	return min(max(mark.Next, 0), len(d.Steps()))
+}
+
+// Do plays the next step. After an error the step is not done, and can be played again.
+func (d *Demo) Do(ctx context.Context, number int, progress func(report.Progress)) (Outcome, error) {
+	lock := flock.New(filepath.Join(d.Engine.Dir(), "demo.lock"), flock.SetPermissions(0o600))
+	if locked, err := lock.TryLock(); err != nil {
+		return Outcome{}, d.cannotWrite(err)
+	} else if !locked {
+		return Outcome{}, report.Say("demo.busy")
+	}
+	defer lock.Close()
+	if err := d.checkTurn(number); err != nil {
+		return Outcome{}, err
+	}
+	s := &scene{Demo: d, options: engine.RunOptions{Language: d.Language, Progress: progress}}
+	err := d.Steps()[number].play(s, ctx)
+	if err == nil {
+		data, _ := json.Marshal(bookmark{Next: number + 1, TeamID: d.teamID})
+		err = d.write(d.path("bookmark.json"), data)
+	}
+	if err != nil {
+		s.keep(nil)
+		return Outcome{}, err
+	}
+	return s.Outcome, nil
+}
+
+func (d *Demo) checkTurn(number int) error {
+	steps, next := d.Steps(), d.Next()
+	switch {
+	case next == len(steps):
+		return report.Say("demo.over").Because(d.Again)
+	case number < next:
+		return report.Say("demo.done_already").Num("next", next+1).Because(d.Again)
+	case number > next:
+		return report.Say("demo.out_of_turn").Num("next", next+1)
+	}
+	return nil
+}
+
+func (d *Demo) write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return d.cannotWrite(err)
+	}
+	return d.cannotWrite(atomic.WriteFile(path, bytes.NewReader(data)))
+}
+
+func (d *Demo) cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	return report.Say("demo.cannot_write").With("path", d.path()).Because(err)
+}
+
+// deliver leaves a file where the ERP would. Its time is the engine's own, so that it is the latest.
+func (d *Demo) deliver(file erpFile, data []byte) error {
+	path := d.path(file.folder, file.name)
+	if err := d.write(path, data); err != nil {
+		return err
+	}
+	return d.cannotWrite(os.Chtimes(path, d.Now(), d.Now()))
+}
+
+// clearAway removes the files that an earlier showing left waiting, and no others.
+func (d *Demo) clearAway() error {
+	for _, file := range erpFiles {
+		if err := os.Remove(d.path(file.folder, file.name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return d.cannotWrite(err)
+		}
+	}
+	return nil
+}
