@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,20 +108,7 @@ func describeConnection(c rule.Connection) report.Message {
 	case rule.Inbox:
 		return report.Say("handover.kind.inbox")
 	}
-	return report.Say("handover.kind.http").With("address", cmp.Or(serverOf(c.URL), unset))
-}
-
-// serverOf cuts a URL after its host, since the path of a chat tool's or a shop's hook is often its password.
-func serverOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
-		return ""
-	}
-	server := u.Scheme + "://" + u.Host
-	if strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
-		server += "/…"
-	}
-	return server
+	return report.Say("handover.kind.http").With("address", cmp.Or(c.URL, unset))
 }
 
 func describeIntegration(in rule.Integration) report.Message {
