@@ -77,17 +77,22 @@ func (e *Env) ConfirmDanger(title, text, yes string, confirmed func()) {
 
 // Ask shows content with Cancel and some answers. Each answer closes the dialog and then does its work.
 func (e *Env) Ask(title string, content fyne.CanvasObject, answers ...*widget.Button) *widget.PopUp {
-	return e.ask(dialogWidth, title, content, answers)
+	return e.ask(dialogWidth, e.T("ui.cancel"), title, content, answers)
 }
 
 // AskWide is Ask in a WideDialog.
 func (e *Env) AskWide(title string, content fyne.CanvasObject, answers ...*widget.Button) *widget.PopUp {
-	return e.ask(wideDialogWidth, title, content, answers)
+	return e.ask(wideDialogWidth, e.T("ui.cancel"), title, content, answers)
 }
 
-func (e *Env) ask(width float32, title string, content fyne.CanvasObject, answers []*widget.Button) *widget.PopUp {
+// Offer is AskWide for content that is only there to be read, so its way out is Close.
+func (e *Env) Offer(title string, content fyne.CanvasObject, answers ...*widget.Button) *widget.PopUp {
+	return e.ask(wideDialogWidth-100, e.T("ui.close"), title, content, answers)
+}
+
+func (e *Env) ask(width float32, dismiss, title string, content fyne.CanvasObject, answers []*widget.Button) *widget.PopUp {
 	var dialog *widget.PopUp
-	buttons := []fyne.CanvasObject{Button(e.T("ui.cancel"), nil, func() { dialog.Hide() })}
+	buttons := []fyne.CanvasObject{Button(dismiss, nil, func() { dialog.Hide() })}
 	for _, answer := range answers {
 		then := answer.OnTapped
 		answer.OnTapped = func() {

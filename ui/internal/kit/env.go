@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"nesso/app"
+	"nesso/engine"
 	"nesso/engine/report"
 )
 
@@ -39,7 +40,13 @@ type Navigator interface {
 	Connections()
 	// Preview previews what waits for an integration and, unless it is empty, file where it is.
 	Preview(id, file string)
+	// Check previews a run that compares every row with Espo.
+	Check(id string)
+	// Run starts a run at once, and shows its result.
+	Run(id string)
+	// Review opens on an integration that has something to review, ReviewOf on the one named.
 	Review()
+	ReviewOf(id string)
 	Journal()
 	Plan()
 	Handover()
@@ -134,4 +141,16 @@ func (e *Env) OpenURL(address string) {
 func (e *Env) Copy(text string) {
 	fyne.CurrentApp().Clipboard().SetContent(text)
 	e.Toast(e.T("ui.copied"))
+}
+
+// RunOptions are those of work done from the window.
+func (e *Env) RunOptions(progress func(report.Progress)) engine.RunOptions {
+	return engine.RunOptions{Language: e.Lang, Progress: progress}
+}
+
+// Discard closes a result, which may be nil, off the UI goroutine.
+func (e *Env) Discard(result *engine.Result) {
+	if result != nil {
+		e.Spawn(func(context.Context) { _ = result.Close() }) // what stays on disk is swept by the next preview
+	}
 }

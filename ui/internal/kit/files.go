@@ -1,7 +1,9 @@
 package kit
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/app"
 	"nesso/engine/report"
 )
 
@@ -147,3 +150,16 @@ func (p *pathDialog) submit() {
 }
 
 func (p *pathDialog) refuse(why report.Message) { p.fault.Set(Bad, p.env.Say(why)) }
+
+// Export asks where to save a file, writes it whole or not at all, and says where it is.
+func (e *Env) Export(title, name string, write func(context.Context, io.Writer) error) {
+	e.SaveFile(title, name, func(path string) {
+		Work(e, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
+			return struct{}{}, app.WriteFile(path, func(w io.Writer) error { return cmp.Or(write(ctx, w), ctx.Err()) })
+		}, func(_ struct{}, err error) {
+			if e.ShowError(err); err == nil {
+				e.Toast(e.Say(report.Say("ui.file.saved").With("path", path)))
+			}
+		})
+	})
+}

@@ -287,3 +287,11 @@ func (scrolled) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	heightAt(objects[0].(*container.Scroll).Content, size.Width)
 	objects[0].Resize(size)
 }
+
+// Tight is Even with a small gap, for tiles.
+func Tight(objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(shares{gap: GapSmall, stretch: true}, objects...)
+}
+
+// Slot is a place that fills its space with whatever Set puts in it.
+func Slot(objects ...fyne.CanvasObject) *fyne.Container { return container.NewStack(objects...) }

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -15,7 +16,8 @@ import (
 // PageSize is how many items a table holds at once. Fyne's scrolling drifts in very long lists.
 const PageSize = 200
 
-const rowHeight = 30
+// More is what a Fetch gives as its total when it only knows that there is another page.
+const More = math.MaxInt32
 
 // Col is a table's column. Weights share the width.
 type Col struct {
@@ -30,6 +32,8 @@ type Cell struct {
 	Bold bool
 	// Icon, if set, stands before the text.
 	Icon fyne.Resource
+	// Wide makes the last cell of a short row take the columns that are left.
+	Wide bool
 }
 
 // TableRow is one line of a table.
@@ -37,6 +41,9 @@ type TableRow struct {
 	Cells []Cell
 	// Tapped may be nil.
 	Tapped func()
+	// Ticked and OnTick are the row's box, in a table with TickAll.
+	Ticked bool
+	OnTick func(bool)
 }
 
 // Cells makes plain cells.
@@ -56,6 +63,8 @@ type Fetch func(ctx context.Context, offset, limit int) (lines []TableRow, total
 // In a Column or a dialog, give it a height with Tall.
 type Table struct {
 	widget.BaseWidget
+	// TickAll, if set before the table is shown, gives each row a box and the header one for them all.
+	TickAll func(bool)
 
 	env           *Env
 	cols          []Col
@@ -64,6 +73,8 @@ type Table struct {
 	offset, total int
 	requests      int
 
+	head       *line
+	allTicked  bool
 	list       *widget.List
 	empty      *fyne.Container
 	fault      *Notice
@@ -75,8 +86,8 @@ type Table struct {
 // NewTable makes an empty table. Fill it with SetRows or SetFetch.
 func NewTable(e *Env, cols ...Col) *Table {
 	t := &Table{env: e, cols: cols, empty: container.NewStack(), fault: NewNotice(Bad, ""), position: Caption("").Unwrapped()}
-	t.list = widget.NewList(func() int { return len(t.rows) }, func() fyne.CanvasObject { return newLine(cols) },
-		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(t.rows[i].Cells) })
+	t.list = widget.NewList(func() int { return len(t.rows) }, func() fyne.CanvasObject { return newLine(cols, t.TickAll != nil) },
+		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(t.rows[i]) })
 	t.list.OnSelected = func(i widget.ListItemID) {
 		t.list.UnselectAll()
 		if tapped := t.rows[i].Tapped; tapped != nil {
@@ -101,6 +112,8 @@ func (t *Table) SetRows(rows []TableRow) {
 	t.fetch = func(_ context.Context, offset, limit int) ([]TableRow, int, error) {
 		return rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows), nil
 	}
+	t.allTicked = len(rows) > 0 && !slices.ContainsFunc(rows, func(r TableRow) bool { return !r.Ticked })
+	t.showHead()
 	t.requests++
 	offset := min(t.offset, lastPage(len(rows)))
 	t.show(offset, rows[offset:min(offset+PageSize, len(rows))], len(rows))
@@ -147,8 +160,11 @@ func (t *Table) show(offset int, rows []TableRow, total int) {
 	moved := offset != t.offset
 	t.offset, t.rows, t.total = offset, rows, total
 	number := t.env.Lang.Number
-	t.position.SetText(t.env.Say(report.Say("ui.table.position").
-		With("from", number(offset+1)).With("to", number(min(offset+PageSize, total))).With("total", number(total))))
+	position := report.Say("ui.table.position").With("total", number(total))
+	if total == More {
+		position = report.Say("ui.table.range")
+	}
+	t.position.SetText(t.env.Say(position.With("from", number(offset+1)).With("to", number(min(offset+PageSize, total)))))
 	EnableIf(offset > 0, t.back)
 	EnableIf(offset+PageSize < total, t.next)
 	ShowIf(total > PageSize, t.pager)
@@ -159,79 +175,20 @@ func (t *Table) show(offset int, rows []TableRow, total int) {
 	t.Refresh()
 }
 
-func (t *Table) CreateRenderer() fyne.WidgetRenderer {
+func (t *Table) showHead() {
+	if t.head == nil {
+		return
+	}
 	titles := make([]Cell, len(t.cols))
 	for i, col := range t.cols {
 		titles[i] = Cell{Text: col.Title, Tone: Quiet, Bold: true}
 	}
-	head := newLine(t.cols)
-	head.show(titles)
+	t.head.show(TableRow{Cells: titles, Ticked: t.allTicked, OnTick: t.TickAll})
+}
+
+func (t *Table) CreateRenderer() fyne.WidgetRenderer {
+	t.head = newLine(t.cols, t.TickAll != nil)
+	t.showHead()
 	body := container.NewStack(t.list, t.empty)
-	return widget.NewSimpleRenderer(Sheet(Inset(1, 3, Frame(0, body, head, Line(), t.fault, body, t.pager))))
-}
-
-// line draws one row. The list recycles it, so show sets everything.
-type line struct {
-	widget.BaseWidget
-	content fyne.CanvasObject
-	icons   []*widget.Icon
-	texts   []*Text
-	shown   []Cell
-}
-
-func newLine(cols []Col) *line {
-	l := &line{}
-	weights, cells := make([]float32, len(cols)), make([]fyne.CanvasObject, len(cols))
-	for i, col := range cols {
-		icon, text := widget.NewIcon(nil), Body("").OneLine()
-		l.icons, l.texts = append(l.icons, icon), append(l.texts, text)
-		weights[i], cells[i] = col.Weight, container.New(row{gap: GapTiny, grow: text}, icon, text)
-	}
-	l.content = Tall(rowHeight, Inset(Gap, 0, Shares(weights, cells...)))
-	l.ExtendBaseWidget(l)
-	return l
-}
-
-func (l *line) show(cells []Cell) {
-	if l.shown != nil && slices.Equal(cells, l.shown) {
-		return
-	}
-	l.shown = slices.Clone(cells)
-	for i, text := range l.texts {
-		var cell Cell
-		if i < len(cells) {
-			cell = cells[i]
-		}
-		l.icons[i].Hidden = cell.Icon == nil
-		if cell.Icon != nil {
-			l.icons[i].Resource = cell.Tone.Paint(cell.Icon)
-		}
-		text.In(cell.Tone).segment.Style.TextStyle.Bold = cell.Bold
-		text.segment.Text = flat(cell.Text)
-	}
-	l.Refresh()
-}
-
-func (l *line) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
-
-// Grid shows a sample with any number of columns, scrolling sideways. Give it a height with Tall.
-func Grid(header []string, rows [][]string) fyne.CanvasObject {
-	const columnWidth = 150
-	create := func() fyne.CanvasObject {
-		return Wide(columnWidth, &widget.Label{Truncation: fyne.TextTruncateEllipsis})
-	}
-	set := func(o fyne.CanvasObject, cells []string, i int, bold bool) {
-		label, text := o.(*fyne.Container).Objects[0].(*widget.Label), ""
-		if i >= 0 && i < len(cells) {
-			text = flat(cells[i])
-		}
-		label.TextStyle.Bold = bold
-		label.SetText(text)
-	}
-	grid := widget.NewTable(func() (int, int) { return len(rows), len(header) }, create,
-		func(at widget.TableCellID, o fyne.CanvasObject) { set(o, rows[at.Row], at.Col, false) })
-	grid.ShowHeaderRow, grid.CreateHeader = true, create
-	grid.UpdateHeader = func(at widget.TableCellID, o fyne.CanvasObject) { set(o, header, at.Col, true) }
-	grid.OnSelected = func(widget.TableCellID) { grid.UnselectAll() }
-	return Sheet(Inset(3, 3, grid))
+	return widget.NewSimpleRenderer(Sheet(Inset(1, 3, Frame(0, body, t.head, Line(), t.fault, body, t.pager))))
 }

@@ -179,3 +179,31 @@ func (f *Field) CreateRenderer() fyne.WidgetRenderer {
 	label := Stack(0, Tall(theme.InnerPadding(), Stack(0)), Body(f.Label))
 	return widget.NewSimpleRenderer(Split(Gap, labelWidth, label, Stack(GapTiny, f.Input, f.fault, f.hint)))
 }
+
+// Menu is a button that drops a list of things to do.
+func (e *Env) Menu(text string, items ...*fyne.MenuItem) *widget.Button {
+	button := Button(text, theme.MenuDropDownIcon(), nil)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	button.OnTapped = func() {
+		menu := widget.NewPopUpMenu(fyne.NewMenu("", items...), e.Window.Canvas())
+		menu.ShowAtRelativePosition(fyne.NewPos(button.Size().Width-menu.MinSize().Width, button.Size().Height+GapTiny), button)
+	}
+	return button
+}
+
+// Count is a tile with a number over a word. With a nil tapped it cannot be pressed.
+func (e *Env) Count(tone Tone, icon fyne.Resource, n int, word string, selected bool, tapped func()) fyne.CanvasObject {
+	if n == 0 {
+		tone = Quiet
+	}
+	content := Inset(GapSmall+2, GapSmall, Stack(0, Spread(Title(e.Lang.Number(n)).In(tone).OneLine(), Icon(tone, icon, 16)), Caption(word)))
+	if tapped == nil {
+		return Rounded(ColorSurface, ColorLine, radius-2, content)
+	}
+	tile := NewTile(content, tapped)
+	tile.Select(selected)
+	return tile
+}
+
+// InDialog says whether a dialog or a menu is open.
+func (e *Env) InDialog() bool { return e.Window.Canvas().Overlays().Top() != nil }

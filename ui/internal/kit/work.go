@@ -198,9 +198,12 @@ func start[T any](ctx context.Context, e *Env, meter *meter, task Task[T], done 
 func Cancelled(err error) bool { return errors.Is(err, context.Canceled) }
 
 // Toast says at the foot of the window, for a few seconds, that something went well. It outlives the screen.
-func (e *Env) Toast(text string) {
+func (e *Env) Toast(text string) { e.ToastIn(Good, text) }
+
+// ToastIn is a Toast in another tone.
+func (e *Env) ToastIn(tone Tone, text string) {
 	e.Footer.Remove(e.toast)
-	toast := Banner(Good, text)
+	toast := Banner(tone, text)
 	e.toast = toast
 	e.Footer.Add(toast)
 	Relayout(e.Window)

@@ -204,6 +204,9 @@ func (r recorder) EditIntegration(id string)  { r.note("EditIntegration(" + id +
 func (r recorder) NewIntegration(file string) { r.note("NewIntegration(" + file + ")") }
 func (r recorder) Connections()               { r.note("Connections") }
 func (r recorder) Preview(id, file string)    { r.note("Preview(" + id + ", " + file + ")") }
+func (r recorder) Check(id string)            { r.note("Check(" + id + ")") }
+func (r recorder) Run(id string)              { r.note("Run(" + id + ")") }
+func (r recorder) ReviewOf(id string)         { r.note("ReviewOf(" + id + ")") }
 func (r recorder) Review()                    { r.note("Review") }
 func (r recorder) Journal()                   { r.note("Journal") }
 func (r recorder) Plan()                      { r.note("Plan") }
