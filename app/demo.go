@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"os"
+	"slices"
 
 	"nesso/app/internal/demo"
 	"nesso/app/internal/person"
@@ -52,31 +53,30 @@ func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
 	}
 	walk, err := demo.Open(ctx, stage)
 	if err != nil {
-		return nil, report.Say("demo.cannot_begin").Because(err)
+		return nil, err
 	}
 	return &Demo{app: a, url: overview.Espo.URL, walk: walk}, nil
 }
 
 // demoAdministrator gives the login of an Espo that may be played with, and how to empty that Espo.
 func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again report.Message, err error) {
-	switch password := os.Getenv(composePasswordVariable); {
-	case a.Practising():
+	if a.Practising() {
 		return a.practicePerson(), report.Say("demo.again_practice"), nil
-	case espo.Practice:
-		return person.New(espo.URL, practice.Admin, practice.Password, nil), report.Say("demo.again_served"), nil
-	case espo.URL == composeEspoURL && password != "":
-		return person.New(espo.URL, trial.Admin, password, nil), report.Say("demo.again_compose"), nil
 	}
 	s, err := a.Trial().driver.State()
-	switch {
+	switch password := os.Getenv(composePasswordVariable); {
 	case err != nil:
 		return nil, again, err
-	case refuseToReplace(espo, s) != nil:
-		return nil, again, report.Say("demo.real_espo").With("url", espo.URL)
-	case espo.URL == "" || espo.URL != s.URL():
+	case espo.URL != "" && espo.URL == s.URL():
+		return person.New(espo.URL, trial.Admin, s.AdminPassword, nil), report.Say("demo.again_trial"), nil
+	case espo.URL == composeEspoURL && password != "":
+		return person.New(espo.URL, trial.Admin, password, nil), report.Say("demo.again_compose"), nil
+	case espo.URL == "" || slices.Contains(s.FormerURLs, espo.URL):
 		return nil, again, report.Say("demo.no_espo")
+	case espo.Practice:
+		return person.New(espo.URL, practice.Admin, practice.Password, nil), report.Say("demo.again_served"), nil
 	}
-	return person.New(espo.URL, trial.Admin, s.AdminPassword, nil), report.Say("demo.again_trial"), nil
+	return nil, again, report.Say("demo.real_espo").With("url", espo.URL)
 }
 
 // Steps lists the steps in their order.

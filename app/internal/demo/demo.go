@@ -9,18 +9,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+	whole "github.com/natefinch/atomic"
 
 	"nesso/app/internal/person"
 	"nesso/engine"
 	"nesso/engine/report"
 )
 
-// Folder is where, in a data folder, the demo keeps its files and its place.
-const Folder = "demo"
+// folder is where, in a data folder, the demo keeps its files and its place.
+const folder = "demo"
 
 // Stage is what the demo plays on.
 type Stage struct {
@@ -37,8 +38,8 @@ type Stage struct {
 type Demo struct {
 	Stage
 	story *story
-	// teamID is that of the first team, or "" before the set-up.
-	teamID string
+	// teamID is that of the first team, or "" before the set-up. Next may read it while a step plays.
+	teamID atomic.Pointer[string]
 }
 
 // bookmark is how far the demo has come. The team's id tells the Espo it was played on from one reinstalled since.
@@ -60,19 +61,27 @@ func Open(ctx context.Context, stage Stage) (*Demo, error) {
 		return nil, err
 	}
 	d := &Demo{Stage: stage, story: story}
-	d.teamID, err = d.findTeam(ctx, story.teams[0])
-	return d, err
+	return d, d.recognise(ctx)
+}
+
+func (d *Demo) recognise(ctx context.Context) error {
+	id, err := d.findTeam(ctx, d.story.teams[0])
+	if err != nil {
+		return report.Say("demo.cannot_log_in").Because(err)
+	}
+	d.teamID.Store(&id)
+	return nil
 }
 
 func (d *Demo) path(names ...string) string {
-	return filepath.Join(d.Engine.Dir(), Folder, filepath.Join(names...))
+	return filepath.Join(d.Engine.Dir(), folder, filepath.Join(names...))
 }
 
 // Next is the first step that has not been done.
 func (d *Demo) Next() int {
 	var mark bookmark
 	data, err := os.ReadFile(d.path("bookmark.json"))
-	if err != nil || json.Unmarshal(data, &mark) != nil || mark.TeamID != d.teamID {
+	if err != nil || json.Unmarshal(data, &mark) != nil || mark.TeamID != *d.teamID.Load() {
 		return 0
 	}
 	return min(max(mark.Next, 0), len(d.Steps()))
@@ -87,13 +96,17 @@ func (d *Demo) Do(ctx context.Context, number int, progress func(report.Progress
 		return Outcome{}, report.Say("demo.busy")
 	}
 	defer lock.Close()
+	// Another program may have played the set-up since this one opened the demo.
+	if err := d.recognise(ctx); err != nil {
+		return Outcome{}, err
+	}
 	if err := d.checkTurn(number); err != nil {
 		return Outcome{}, err
 	}
 	s := &scene{Demo: d, options: engine.RunOptions{Language: d.Language, Progress: progress}}
 	err := d.Steps()[number].play(s, ctx)
 	if err == nil {
-		data, _ := json.Marshal(bookmark{Next: number + 1, TeamID: d.teamID})
+		data, _ := json.Marshal(bookmark{Next: number + 1, TeamID: *d.teamID.Load()})
 		err = d.write(d.path("bookmark.json"), data)
 	}
 	if err != nil {
@@ -120,7 +133,7 @@ func (d *Demo) write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return d.cannotWrite(err)
 	}
-	return d.cannotWrite(atomic.WriteFile(path, bytes.NewReader(data)))
+	return d.cannotWrite(whole.WriteFile(path, bytes.NewReader(data)))
 }
 
 func (d *Demo) cannotWrite(err error) error {

@@ -26,7 +26,7 @@ func (s *scene) setUp(ctx context.Context) error {
 			return err
 		}
 		if n == 0 {
-			s.teamID = id
+			s.teamID.Store(&id)
 		}
 	}
 	s.say(report.Say("demo.teams").With("teams", strings.Join(s.story.teams, ", ")))
