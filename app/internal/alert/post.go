@@ -30,7 +30,7 @@ func Post(ctx context.Context, transport http.RoundTripper, address, text string
 	if err != nil {
 		return unreachable
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", "application/json; charset=UTF-8")
 	client := http.Client{
 		Transport: transport, Timeout: postTime,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

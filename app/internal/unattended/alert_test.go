@@ -1,0 +1,158 @@
+package unattended
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+func expectedBy(clock string) func(*rule.Integration) {
+	return func(in *rule.Integration) { in.Expect = &rule.Expect{By: clock} }
+}
+
+func TestEspoDownAllNightIsOneAlert(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.set("alert_url", alertURL)
+		o.set("alert_desktop", "1")
+		o.add("arrival", rule.Folder, rule.OnArrival, expectedBy("07:00"))
+		o.add("follower", rule.Folder, rule.OnArrival, expectedBy("07:00"), after("arrival"))
+		o.add("often", rule.Folder, "20m")
+		o.add("nightly", rule.Folder, "0 2 * * *")
+		o.drop("arrival", oneRow)
+		o.drop("follower", oneRow)
+		o.espoDown.Store(true)
+		for range 12 {
+			o.serve()
+			o.pass(2 * time.Minute)
+			o.lidClosed(time.Hour)
+		}
+		down := report.Say("alert.espo")
+		o.wantAlerts(down)
+		o.same("on the desktop", []string{down.In(report.English)}, o.shown)
+
+		// The nightly one still shows its error, which must not hide the next outage.
+		o.espoDown.Store(false)
+		o.pass(3 * time.Minute)
+		o.wantAlerts(down)
+		o.espoDown.Store(true)
+		o.pass(25 * time.Minute)
+		o.wantAlerts(down, down)
+	})
+}
+
+func TestOneLastingTroubleDoesNotHideAnother(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.set("alert_url", alertURL)
+		for _, id := range []string{"first", "second", "third"} {
+			o.add(id, rule.Folder, rule.OnArrival)
+		}
+		o.must(os.Remove(filepath.Dir(o.file("first"))))
+		o.must(os.Remove(filepath.Dir(o.file("second"))))
+		o.serve()
+		o.pass(2 * time.Minute)
+		o.must(os.Remove(filepath.Dir(o.file("third"))))
+		o.pass(2 * time.Minute)
+		o.wantAlerts(report.Say("alert.failed").Count(2), report.Say("alert.failed").Count(1))
+	})
+}
+
+func TestLateIsToldOnceAndOnlyARealRunClearsIt(t *testing.T) {
+	inOffice(t, "2026-06-01 06:55", func(_ *testing.T, o *office) {
+		wantLate := func(when string, want bool) {
+			o.t.Helper()
+			o.pass(2 * time.Minute)
+			overview, err := o.Overview(o.ctx)
+			o.must(err)
+			o.same("late "+when, want, overview.Integrations[0].Late)
+		}
+		o.set("alert_url", alertURL)
+		o.add("erp", rule.Folder, rule.OnArrival, expectedBy("07:00"))
+		o.serve()
+		wantLate("before seven", false)
+		o.wantAlerts()
+		o.pass(3 * time.Minute)
+		wantLate("after seven", true)
+
+		o.must(o.SetReadMode(o.ctx, "erp", true))
+		o.drop("erp", oneRow)
+		wantLate("after a run in read mode", true)
+		preview, err := o.Preview(o.ctx, "erp", engine.RunOptions{})
+		o.must(err)
+		o.must(preview.Close())
+		wantLate("after a preview", true)
+		o.must(o.StopWrites(o.ctx, true))
+		o.must(o.SetReadMode(o.ctx, "erp", false))
+		wantLate("after a held run", true)
+		o.must(o.StopWrites(o.ctx, false))
+		wantLate("after a real run", false)
+		o.wantStatuses("erp", report.ReadMode, report.Held, report.OK)
+		late := report.Say("alert.late").Count(1)
+		o.wantAlerts(late)
+
+		o.lidClosed(48 * time.Hour)
+		wantLate("two days on", true)
+		o.wantAlerts(late, late)
+	})
+}
+
+func TestClosesThatWaitAreToldWithTheirCount(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.set("alert_url", alertURL)
+		o.add("erp", rule.Folder, rule.OnArrival, func(in *rule.Integration) {
+			in.Close = &rule.Close{Field: "cStatus", Closed: "Closed", Open: "Active"}
+		})
+		o.serve()
+		for _, content := range []string{oneRow + "C2;Beta\nC3;Gamma\n", oneRow, oneRow} {
+			o.drop("erp", content)
+			o.pass(2 * time.Minute)
+		}
+		o.wantAlerts(report.Say("alert.closes").Count(2))
+	})
+}
+
+func TestAlertsAreOffUntilSet(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.add("erp", rule.Folder, rule.OnArrival)
+		o.drop("erp", badFile)
+		o.serve()
+		o.pass(5 * time.Minute)
+		o.same("on the desktop", 0, len(o.shown))
+		o.set("alert_desktop", "1")
+		o.pass(time.Minute)
+		o.same("on the desktop", 1, len(o.shown))
+		o.wantAlerts()
+	})
+}
+
+func TestAFailedPostIsTriedAgainAndNothingPrivateIsLoggedOrSent(t *testing.T) {
+	inOffice(t, evening, func(t *testing.T, o *office) {
+		o.set("alert_url", alertURL)
+		o.add("erp", rule.Folder, rule.OnArrival)
+		o.add("shop", rule.Webhook, "")
+		o.drop("erp", badFile)
+		o.chatDown.Store(true)
+		o.serve()
+		o.post("/webhook/shop", `{"code": "C1", "name": "Alfa <"}`)
+		o.post("/inbox/"+token+"/clienti.csv", oneRow)
+		o.pass(5 * time.Minute)
+		o.serve()
+		o.chatDown.Store(false)
+		o.wantAlerts()
+		o.pass(10 * time.Minute)
+		o.wantAlerts(report.Say("alert.rejected").Count(1))
+
+		everything := o.log.String() + strings.Join(o.posts, "\n")
+		o.same("the failed post is in the log", true, strings.Contains(everything, "cannot post an alert"))
+		for _, private := range []string{"s3cr3t", "chat.invalid", "clienti", "Alfa", "surname"} {
+			if strings.Contains(everything, private) {
+				t.Errorf("%q is in the log or an alert:\n%s", private, everything)
+			}
+		}
+	})
+}
