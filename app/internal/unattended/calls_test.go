@@ -82,7 +82,8 @@ func TestABadCallIsRefusedAndNotKept(t *testing.T) {
 		o.serve()
 		huge := strings.Repeat(" ", 10<<20) + alfa
 		twoFiles, twoKind := form("a.csv", "b.csv")
-		cut, cutKind := form("a.csv")
+		whole, cutKind := form("a.csv")
+		cut, _, _ := strings.Cut(whole, "fa\n")
 		for name, c := range map[string]struct{ want, got string }{
 			"wrong token":        {"401 unauthorized", o.post("/webhook/shop", alfa, "Authorization", "Bearer wrong")},
 			"no token":           {"401 unauthorized", o.post("/webhook/shop", alfa, "Authorization", "")},
@@ -97,7 +98,7 @@ func TestABadCallIsRefusedAndNotKept(t *testing.T) {
 			"no file name":       {"400 bad_body", o.post("/inbox/box", oneRow)},
 			"a path as name":     {"400 bad_body", o.post("/inbox/box/..%2Fa.csv", oneRow)},
 			"two files":          {"400 bad_body", o.post("/inbox/box", twoFiles, "Content-Type", twoKind)},
-			"a form cut short":   {"400 bad_body", o.post("/inbox/box", cut[:strings.Index(cut, "fa\n")], "Content-Type", cutKind)},
+			"a form cut short":   {"400 bad_body", o.post("/inbox/box", cut, "Content-Type", cutKind)},
 		} {
 			o.same(name, c.want, c.got)
 		}

@@ -23,7 +23,7 @@ func TestTheClockAfterAnError(t *testing.T) {
 		want        []string
 	}{
 		"on arrival":               {rule.OnArrival, "0", []string{"20:00:05 error", "20:15:05 ok"}},
-		"on arrival, retry_failed": {rule.OnArrival, "1", []string{"20:00:05 error", "20:02:05 error", "20:04:05 error", "20:06:05 error", "20:08:05 error", "20:10:05 error", "20:12:10 error", "20:14:15 ok"}},
+		"on arrival, retry_failed": {rule.OnArrival, "1", []string{"20:00:05 error", "20:02:05 error", "20:04:05 error", "20:06:05 error", "20:08:05 error", "20:10:05 error", "20:12:05 error", "20:14:05 ok"}},
 		"timed":                    {"10m", "0", []string{"20:10:05 error", "20:20:10 ok"}},
 		"timed, retry_failed":      {"10m", "1", []string{"20:10:05 error", "20:12:10 error", "20:14:15 ok"}},
 	} {

@@ -4,6 +4,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -62,7 +63,8 @@ func (w *Watcher) Run(ctx context.Context) {
 			return
 		case folders = <-w.wanted:
 			w.follow(system, folders)
-		case <-system.Errors: // the timed look makes up for lost events
+		case err := <-system.Errors:
+			w.log.Debug("file events were lost: the timed look makes up for them", "overflow", errors.Is(err, fsnotify.ErrEventOverflow))
 		case event := <-system.Events:
 			if event.Op == fsnotify.Chmod {
 				continue
