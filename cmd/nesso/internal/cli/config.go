@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -198,42 +197,9 @@ func (p *program) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return p.deliver(out, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
+		return p.deliver(out, writing(string(content)))
 	})
 	c.Flags().BoolVar(&noAddresses, "no-addresses", false, p.text(report.Say("cli.flag.no_addresses")))
 	c.Flags().StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
 	return c
-}
-
-func (p *program) integration(ctx context.Context, id string) (rule.Integration, error) {
-	config, err := p.app.Config(ctx)
-	if err != nil {
-		return rule.Integration{}, err
-	}
-	if i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id }); i >= 0 {
-		return config.Integrations[i], nil
-	}
-	return rule.Integration{}, report.Say("config.unknown_integration").With("id", id)
-}
-
-func (p *program) integrationCommands() *cobra.Command {
-	var yes bool
-	remove := p.command("remove ID", report.Say("cli.about.integration_remove"), func(ctx context.Context, args []string) error {
-		in, err := p.integration(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		if err := p.confirm(ctx, yes, report.Say("cli.integration.ask_remove").With("name", in.Title())); err != nil {
-			return err
-		}
-		if err := p.app.RemoveIntegration(ctx, in.ID); err != nil {
-			return err
-		}
-		return p.done(report.Say("cli.integration.removed").With("name", in.Title()))
-	})
-	p.yesFlag(remove, &yes)
-	return p.group("integration", report.Say("cli.about.integration"), remove)
 }

@@ -56,6 +56,11 @@ func (p *program) listConnections(ctx context.Context, _ []string) error {
 	table := p.table(report.Say("cli.column.id"), report.Say("cli.column.kind"), report.Say("cli.column.secret"), report.Say("cli.column.where")).EndingInProse()
 	for _, c := range config.Connections {
 		entry := listed{Connection: c, Secret: overview.Secrets[c.ID]}
+		if isCalled(c) {
+			if entry.CallAddress, err = p.app.CallAddress(ctx, c); err != nil {
+				return err
+			}
+		}
 		connections = append(connections, entry)
 		table.Add(c.ID, string(c.Kind), p.text(entry.Secret.Label()), cmp.Or(entry.CallAddress, c.URL, strings.TrimSpace(c.Address+" "+c.Path), nothing))
 	}

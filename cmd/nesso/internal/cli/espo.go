@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,9 +61,10 @@ func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, ye
 	}
 	// Apply also reports what it finds out on the way, which must outlast the progress line.
 	var notes []report.Message
+	steps := p.texts(preparation.Steps...)
 	espo, err := preparation.Apply(ctx, func(progress report.Progress) {
 		p.showProgress(progress)
-		if !isAmong(progress.Step, preparation.Steps) {
+		if !slices.Contains(steps, p.text(progress.Step)) {
 			notes = append(notes, progress.Step)
 			p.say(progress.Step)
 		}
@@ -70,16 +72,7 @@ func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, ye
 	if err != nil {
 		return err
 	}
-	return p.connected(ctx, espo, object{"added": p.texts(preparation.Steps...), "notes": p.texts(notes...)})
-}
-
-func isAmong(message report.Message, others []report.Message) bool {
-	for _, other := range others {
-		if other.Error() == message.Error() {
-			return true
-		}
-	}
-	return false
+	return p.connected(ctx, espo, object{"added": steps, "notes": p.texts(notes...)})
 }
 
 func (p *program) connectCommand() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strconv"
 
+	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -70,7 +71,7 @@ func (p *program) exit(err error) int {
 	switch {
 	case isMisuse:
 		status, message = exitUsage, wrong.message
-	case errors.Is(err, engine.ErrRunning):
+	case errors.Is(err, engine.ErrRunning), errors.Is(err, app.ErrServing):
 		status = exitRunning
 	case errors.Is(err, engine.ErrHeld):
 		status, word = exitHeld, report.Held

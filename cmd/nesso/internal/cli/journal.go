@@ -58,3 +58,35 @@ func (p *program) journal(ctx context.Context, filter engine.JournalFilter) erro
 	}
 	return p.answer(object{"journal": list(runs)})
 }
+
+func (p *program) historyCommand() *cobra.Command {
+	return p.command("history ID KEY", report.Say("cli.about.history"), func(ctx context.Context, args []string) error {
+		writes, err := p.app.History(ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		table := p.table(report.Say("cli.column.when"), report.Say("cli.column.undone"), report.Say("cli.column.action"),
+			report.Say("cli.column.field"), report.Say("cli.column.before"), report.Say("cli.column.after"))
+		for _, write := range writes {
+			lead := []string{p.when(write.At), p.yesNo(write.Undone)}
+			if len(write.Changes) == 0 {
+				table.Add(append(lead, p.text(write.Action.Label()))...)
+			}
+			p.addChanges(table, lead, write.Changes)
+		}
+		table.Print()
+		if len(writes) == 0 {
+			p.say(report.Say("cli.journal.no_history").With("key", args[1]))
+		}
+		return p.answer(object{"history": list(writes)})
+	})
+}
+
+func (p *program) forgetCommand() *cobra.Command {
+	return p.command("forget ID KEY", report.Say("cli.about.forget"), func(ctx context.Context, args []string) error {
+		if err := p.app.Forget(ctx, args[0], args[1]); err != nil {
+			return err
+		}
+		return p.done(report.Say("cli.journal.forgotten").With("key", args[1]))
+	})
+}

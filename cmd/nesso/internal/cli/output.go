@@ -88,11 +88,15 @@ func (p *program) deliver(path string, write func(io.Writer) error) error {
 		}
 		return p.done(report.Say("cli.written").With("path", path), object{"file": path})
 	}
-	if p.json {
-		return nil
-	}
 	p.toStderr()
 	return write(p.stdout)
+}
+
+func writing(content string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	}
 }
 
 // next suggests a command. Its values are quoted for a shell, and it keeps this one's data folder.
@@ -151,8 +155,12 @@ func (p *program) when(t time.Time) string {
 }
 
 func (p *program) yesNo(yes bool) string {
-	if yes {
-		return p.text(report.Say("cli.word.yes"))
+	return p.text(either(yes, report.Say("cli.word.yes"), report.Say("cli.word.no")))
+}
+
+func either(condition bool, then, otherwise report.Message) report.Message {
+	if condition {
+		return then
 	}
-	return p.text(report.Say("cli.word.no"))
+	return otherwise
 }

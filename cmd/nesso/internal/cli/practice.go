@@ -5,10 +5,12 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"nesso/app"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 )
@@ -24,7 +26,38 @@ func (p *program) practiceCommand() *cobra.Command {
 		return p.servePractice(ctx, address)
 	})
 	c.Flags().StringVar(&address, "listen", practiceAddress, p.text(report.Say("cli.flag.listen").With("default", practiceAddress)))
+	c.AddCommand(p.resetPracticeCommand())
 	return c
+}
+
+func (p *program) resetPracticeCommand() *cobra.Command {
+	var yes bool
+	c := p.standalone("reset", report.Say("cli.about.practice_reset"), func(ctx context.Context, _ []string) error {
+		if err := p.confirm(ctx, yes, report.Say("cli.practice.ask_reset")); err != nil {
+			return err
+		}
+		if err := app.ResetPractice(p.home); err != nil {
+			return err
+		}
+		return p.done(report.Say("cli.practice.reset"))
+	})
+	p.yesFlag(c, &yes)
+	return c
+}
+
+// inThrowAway works on practice data that is made for the occasion and removed afterwards.
+func (p *program) inThrowAway(ctx context.Context, do func() error) error {
+	home, err := os.MkdirTemp("", "nesso-")
+	if err != nil {
+		return report.Say("data.cannot_open").With("path", os.TempDir()).Because(err)
+	}
+	defer os.RemoveAll(home)
+	return p.within(ctx, app.Options{Home: home, Practice: true}, do)
+}
+
+func (p *program) isConnected(ctx context.Context) (bool, error) {
+	overview, err := p.app.Overview(ctx)
+	return overview.Espo.URL != "", err
 }
 
 func (p *program) servePractice(ctx context.Context, address string) error {

@@ -118,8 +118,16 @@ func (p *program) group(name string, about report.Message, members ...*cobra.Com
 	c := p.standalone(name, about, nil)
 	c.Args, c.RunE = cobra.ArbitraryArgs, needsMember
 	c.SuggestionsMinimumDistance = 2
+	c.Annotations = map[string]string{groupMark: ""}
 	c.AddCommand(members...)
 	return c
+}
+
+const groupMark = "group"
+
+func isGroup(c *cobra.Command) bool {
+	_, marked := c.Annotations[groupMark]
+	return marked
 }
 
 func (p *program) runOptions() engine.RunOptions {

@@ -27,27 +27,31 @@ func (p *program) present(title report.Message, result *engine.Result, everythin
 		return nil
 	}
 	p.screen.Heading(p.text(title))
-	if everything {
-		return p.showResult(result, unlimited)
-	}
-	return p.showResult(result, rowsShown)
-}
-
-func (p *program) showResult(result *engine.Result, limit int) error {
 	if counts := p.countsInWords(result.Counts); counts != "" {
 		if len(result.Files) > 0 {
 			counts = strings.Join(result.Files, ", ") + ": " + counts
 		}
 		p.screen.Sentence(counts)
 	}
-	if err := cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showWarnings(result, limit)); err != nil {
+	if err := p.showRows(result, limitFor(everything)); err != nil {
 		return err
 	}
-	if len(result.Notes) > 0 {
+	if len(result.Notes) > 0 && result.Counts != (report.Counts{}) {
 		p.screen.Blank()
-		p.say(result.Notes...)
 	}
+	p.say(result.Notes...)
 	return nil
+}
+
+func limitFor(everything bool) int {
+	if everything {
+		return unlimited
+	}
+	return rowsShown
+}
+
+func (p *program) showRows(result *engine.Result, limit int) error {
+	return cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showWarnings(result, limit))
 }
 
 // countsInWords leaves out the counts that are zero.
@@ -72,39 +76,28 @@ func (p *program) countsInWords(c report.Counts) string {
 	return strings.Join(words, ", ")
 }
 
-// some gives show the first rows that pass a filter and keep, and says how many more there are.
-func some(result *engine.Result, filter report.Filter, limit int, keep func(report.Row) bool, show func(report.Row)) (more int, err error) {
-	shown := 0
-	for row, err := range result.All(filter) {
-		switch {
-		case err != nil:
-			return more, err
-		case keep != nil && !keep(row):
-		case shown == limit:
-			more++
-		default:
-			shown++
-			show(row)
-		}
-	}
-	return more, nil
-}
-
-// section prints a table of some of a result's rows, set off by an empty line, and nothing if there are none.
+// section prints a table of the first rows that pass a filter and keep, and says how many more there are.
 func (p *program) section(table *terminal.Table, result *engine.Result, filter report.Filter, limit int, keep func(report.Row) bool, add func(report.Row)) error {
-	started := false
-	more, err := some(result, filter, limit, keep, func(row report.Row) {
-		if !started {
-			p.screen.Blank()
-			started = true
+	found := 0
+	for row, err := range result.All(filter) {
+		if err != nil {
+			return err
 		}
-		add(row)
-	})
-	table.Print()
-	if more > 0 {
-		p.screen.Line("  " + p.text(report.Say("cli.run.more").Count(more)))
+		if keep != nil && !keep(row) {
+			continue
+		}
+		if found++; found == 1 {
+			p.screen.Blank()
+		}
+		if found <= limit {
+			add(row)
+		}
 	}
-	return err
+	table.Print()
+	if found > limit {
+		p.screen.Line("  " + p.text(report.Say("cli.run.more").Count(found-limit)))
+	}
+	return nil
 }
 
 func isChange(row report.Row) bool {

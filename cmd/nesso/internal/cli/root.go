@@ -36,12 +36,15 @@ func (p *program) root() *cobra.Command {
 			root.AddCommand(c)
 		}
 	}
-	chapter(report.Say("cli.chapter.try"), p.practiceCommand())
-	chapter(report.Say("cli.chapter.set_up"), p.espoCommands(), p.configCommands(), p.connectionCommands(), p.integrationCommands())
+	chapter(report.Say("cli.chapter.try"), p.demoCommand(), p.trialCommands(), p.practiceCommand())
+	chapter(report.Say("cli.chapter.set_up"), p.espoCommands(), p.initCommand(), p.configCommands(), p.connectionCommands(),
+		p.integrationCommands(), p.mappingCommands(), p.fieldsCommand(), p.recipesCommand(), p.planCommands())
 	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand())
-	chapter(report.Say("cli.chapter.decide"), p.conflictCommands(), p.closeCommands())
+	chapter(report.Say("cli.chapter.decide"), p.conflictCommands(), p.closeCommands(), p.rejectsCommand(), p.linkCommand(),
+		p.createAnywayCommand(), p.ignoreCommand(), p.forgetCommand())
 	chapter(report.Say("cli.chapter.brake"), p.writesCommands(), p.readModeCommand(), p.pauseCommand(), p.resumeCommand())
-	chapter(report.Say("cli.chapter.read"), p.journalCommand())
-	chapter(report.Say("cli.chapter.keep"), p.settingsCommand(), p.setCommand(), p.secretsCommands(), p.backupCommand())
+	chapter(report.Say("cli.chapter.read"), p.statusCommand(), p.journalCommand(), p.historyCommand(), p.retriesCommand())
+	chapter(report.Say("cli.chapter.keep"), p.serveCommand(), p.serviceCommands(), p.alertCommands(), p.settingsCommand(),
+		p.setCommand(), p.secretsCommands(), p.backupCommand(), p.handoverCommand())
 	return root
 }

@@ -102,7 +102,7 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 	return p.conclude(result)
 }
 
-func (p *program) suggestAfterRun(id string, counts report.Counts) {
+func (p *program) suggestReview(id string, counts report.Counts) {
 	if counts.Reject > 0 {
 		p.next(report.Say("cli.next.rejects"), "rejects", id)
 	}
@@ -112,6 +112,10 @@ func (p *program) suggestAfterRun(id string, counts report.Counts) {
 	if counts.ClosePending > 0 {
 		p.next(report.Say("cli.next.closes"), "closes list", id)
 	}
+}
+
+func (p *program) suggestAfterRun(id string, counts report.Counts) {
+	p.suggestReview(id, counts)
 	if counts.Update+counts.Close > 0 {
 		p.next(report.Say("cli.next.undo"), "undo", id)
 	}

@@ -102,7 +102,7 @@ const requiredMark = "required"
 // usageLine is the command with its arguments and its compulsory flags.
 func usageLine(c *cobra.Command) string {
 	words := append([]string{c.CommandPath()}, strings.Fields(c.Use)[1:]...)
-	if c.HasSubCommands() {
+	if isGroup(c) {
 		words = append(words, "...")
 	}
 	c.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -23,7 +23,7 @@ func (p *Progress) Show(text string) {
 	if p.screen.width < 2 {
 		return
 	}
-	if text = cut(Plain(text), p.screen.width-1); text != p.shown {
+	if text = Cut(Plain(text), p.screen.width-1); text != p.shown {
 		leftover := max(0, utf8.RuneCountInString(p.shown)-utf8.RuneCountInString(text))
 		fmt.Fprint(p.screen.out, "\r", text, strings.Repeat(" ", leftover), "\r")
 		p.shown = text

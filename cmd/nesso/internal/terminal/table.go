@@ -1,27 +1,30 @@
 package terminal
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
 const (
-	widestCell    = 40
-	narrowestCell = 12
+	widestCell = 48
+	// A column is narrowed down to its longest word, within these bounds.
+	narrowestColumn, longestWord = 10, 26
+	narrowestProse               = 40
 	// rowsAtOnce is how many rows are measured before they are printed, so that a million need no memory.
 	rowsAtOnce = 500
 	gap        = "  "
 )
 
-// Table lines cells up in columns, and cuts the long ones.
+// Table lines cells up in columns. It cuts long cells, and wraps the others where a terminal is too narrow.
 type Table struct {
-	screen *Screen
-	header []string
-	rows   [][]string
-	widths []int
-	prose  bool
+	screen  *Screen
+	header  []string
+	rows    [][]string
+	columns []column
+	prose   bool
 }
+
+type column struct{ width, least int }
 
 // Table starts a table. It may have no header, and prints nothing if it gets no rows.
 func (s *Screen) Table(header ...string) *Table { return &Table{screen: s, header: header} }
@@ -39,17 +42,23 @@ func (t *Table) Add(cells ...string) {
 }
 
 func (t *Table) measure(cells []string) []string {
-	plain := make([]string, len(cells))
+	shown := make([]string, len(cells))
 	for i, cell := range cells {
-		if plain[i] = Plain(cell); t.prose && i == len(cells)-1 {
-			break
+		if i == len(t.columns) {
+			t.columns = append(t.columns, column{least: narrowestColumn})
 		}
-		if i == len(t.widths) {
-			t.widths = append(t.widths, 0)
+		c := &t.columns[i]
+		if shown[i] = Plain(cell); t.prose && i == len(cells)-1 {
+			c.least = narrowestProse
+		} else {
+			shown[i] = Cut(shown[i], widestCell)
 		}
-		t.widths[i] = max(t.widths[i], min(utf8.RuneCountInString(plain[i]), widestCell))
+		c.width = max(c.width, utf8.RuneCountInString(shown[i]))
+		for word := range strings.SplitSeq(shown[i], " ") {
+			c.least = max(c.least, min(utf8.RuneCountInString(word), longestWord))
+		}
 	}
-	return plain
+	return shown
 }
 
 // Print prints the rows that have been added since it was last called.
@@ -59,40 +68,56 @@ func (t *Table) Print() {
 	}
 	header := t.measure(t.header)
 	t.fit()
-	if len(header) > 0 {
-		lead, last := t.line(header)
-		t.screen.Heading(strings.TrimRight(lead+last, " "))
+	for _, line := range t.lines(header) {
+		t.screen.Heading(line)
 	}
 	for _, row := range t.rows {
-		t.screen.hang(t.line(row))
+		for _, line := range t.lines(row) {
+			t.screen.Line(line)
+		}
 	}
 	t.header, t.rows = nil, nil
 }
 
-// fit narrows the widest columns until the table fits the terminal, or would become unreadable.
+// fit narrows the widest columns until the table fits the terminal, or none can give any more.
 func (t *Table) fit() {
-	spare := t.screen.width - 1
-	for _, width := range t.widths {
-		spare -= len(gap) + width
+	if t.screen.width == 0 {
+		return
 	}
-	for ; t.screen.width > 0 && len(t.widths) > 0 && spare < 0; spare++ {
-		widest := slices.Index(t.widths, slices.Max(t.widths))
-		if t.widths[widest] <= narrowestCell {
+	spare := t.screen.width - 1
+	for i := range t.columns {
+		t.columns[i].width = min(t.columns[i].width, readableWidth)
+		spare -= len(gap) + t.columns[i].width
+	}
+	for ; spare < 0; spare++ {
+		var widest *column
+		for i := range t.columns {
+			if c := &t.columns[i]; c.width > c.least && (widest == nil || c.width > widest.width) {
+				widest = c
+			}
+		}
+		if widest == nil {
 			return
 		}
-		t.widths[widest]--
+		widest.width--
 	}
 }
 
-func (t *Table) line(cells []string) (columns, prose string) {
-	if t.prose {
-		cells, prose = cells[:len(cells)-1], cells[len(cells)-1]
-	}
-	var line strings.Builder
-	line.WriteString(gap)
+// lines lays out one row, which takes as many lines as its tallest cell.
+func (t *Table) lines(cells []string) []string {
+	var lines []string
+	left := 0
 	for i, cell := range cells {
-		cell = cut(cell, t.widths[i])
-		line.WriteString(cell + strings.Repeat(" ", t.widths[i]-utf8.RuneCountInString(cell)) + gap)
+		left += len(gap)
+		for n, part := range wrap(cell, t.columns[i].width) {
+			if n == len(lines) {
+				lines = append(lines, "")
+			}
+			if part != "" {
+				lines[n] += strings.Repeat(" ", max(1, left-utf8.RuneCountInString(lines[n]))) + part
+			}
+		}
+		left += t.columns[i].width
 	}
-	return line.String(), prose
+	return lines
 }

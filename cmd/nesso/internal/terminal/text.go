@@ -31,7 +31,8 @@ func Plain(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func cut(text string, most int) string {
+// Cut ends a text that is too long with an ellipsis.
+func Cut(text string, most int) string {
 	if utf8.RuneCountInString(text) <= most {
 		return text
 	}
@@ -87,15 +88,18 @@ func (s *Screen) strong(text string) string {
 
 // hang prints a text after a lead, with its further lines indented as far.
 func (s *Screen) hang(lead, text string) {
-	const narrowest = 24
 	indent := utf8.RuneCountInString(lead)
-	if room := min(s.width-1, max(readableWidth, indent+readableWidth/2)) - indent; room >= narrowest {
+	if room := min(s.width-1, readableWidth) - indent; room > 0 {
 		text = strings.Join(wrap(text, room), "\n"+strings.Repeat(" ", indent))
 	}
 	fmt.Fprintln(s.out, strings.TrimRight(lead+text, " "))
 }
 
+// wrap breaks a text at its spaces. A word that is too long, such as an address to copy, stays whole.
 func wrap(text string, width int) []string {
+	if utf8.RuneCountInString(text) <= width {
+		return []string{text}
+	}
 	var lines []string
 	for word := range strings.SplitSeq(text, " ") {
 		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nesso/app"
+	"nesso/engine/report"
+)
+
+type demoStepJSON struct {
+	Title     string       `json:"title"`
+	Sentences []string     `json:"sentences"`
+	Result    *summaryJSON `json:"result,omitempty"`
+}
+
+func (p *program) demoCommand() *cobra.Command {
+	return p.standalone("demo", report.Say("cli.about.demo"), func(ctx context.Context, _ []string) error {
+		throwAway := func() error { return p.inThrowAway(ctx, func() error { return p.playDemo(ctx) }) }
+		if p.practice {
+			return throwAway()
+		}
+		return p.within(ctx, app.Options{Home: p.home}, func() error {
+			switch connected, err := p.isConnected(ctx); {
+			case err != nil:
+				return err
+			case connected:
+				return p.playDemo(ctx)
+			}
+			return throwAway()
+		})
+	})
+}
+
+func (p *program) playDemo(ctx context.Context) error {
+	demo, err := p.app.Demo(ctx, p.lang)
+	if err != nil {
+		return err
+	}
+	steps := demo.Steps()
+	if demo.Next() == len(steps) {
+		return p.done(report.Say("demo.over").Because(demo.Again()), object{"steps": []demoStepJSON{}})
+	}
+	p.screen.Heading(p.text(report.Say("cli.demo.title")))
+	if p.app.Practising() {
+		p.say(report.Say("cli.demo.throw_away"))
+	}
+	var played []demoStepJSON
+	for n := demo.Next(); n < len(steps); n++ {
+		p.heading(report.Say("cli.demo.step").Num("step", n+1).Num("steps", len(steps)).Because(steps[n].Title))
+		p.say(steps[n].About)
+		step, err := p.playStep(ctx, demo, n)
+		if err != nil {
+			return err
+		}
+		played = append(played, step)
+	}
+	p.screen.Blank()
+	if err := p.done(report.Say("cli.demo.end"), object{"steps": played}); err != nil {
+		return err
+	}
+	if !p.app.Practising() {
+		p.say(demo.Again())
+		p.next(report.Say("cli.next.journal"), "journal")
+		return nil
+	}
+	// What comes next is real work.
+	p.practice = false
+	p.next(report.Say("cli.next.trial"), "trial up")
+	p.next(report.Say("cli.next.init"), "init FILE")
+	p.next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+	return nil
+}
+
+func (p *program) playStep(ctx context.Context, demo *app.Demo, n int) (demoStepJSON, error) {
+	step := demo.Steps()[n]
+	outcome, err := demo.Do(ctx, n, p.showProgress)
+	if err != nil {
+		return demoStepJSON{}, err
+	}
+	played := demoStepJSON{Title: p.text(step.Title), Sentences: p.texts(outcome.Sentences...)}
+	p.screen.Blank()
+	p.items(outcome.Sentences)
+	if result := outcome.Result; result != nil {
+		defer result.Close()
+		played.Result = new(p.summaryJSON(result.Summary))
+	}
+	// A throw-away CRM has no pages to look at.
+	if !p.app.Practising() {
+		p.screen.Blank()
+		p.say(step.LookAt)
+	}
+	return played, nil
+}

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// proposal is a configuration in the making. The flags fill in its first values.
+type proposal struct {
+	connection  rule.Connection
+	integration rule.Integration
+	recipe      string
+	sample      report.Sample
+	// canClose is true when the entity has the status field that prepare adds.
+	canClose bool
+	notes    []report.Message
+}
+
+func (p *program) initCommand() *cobra.Command {
+	var draft proposal
+	var out string
+	c := p.command("init FILE", report.Say("cli.about.init"), func(ctx context.Context, args []string) error {
+		if err := p.propose(ctx, args[0], &draft); err != nil {
+			return err
+		}
+		return p.printProposal(draft, out)
+	})
+	flags, in, from := c.Flags(), &draft.integration, &draft.connection
+	flags.StringVar(&in.ID, "id", "", p.text(report.Say("cli.flag.id")))
+	flags.StringVar(&in.Entity, "entity", "", p.text(report.Say("cli.flag.entity")))
+	flags.StringArrayVar((*[]string)(&in.Identity), "identity", nil, p.text(report.Say("cli.flag.identity")))
+	flags.StringVar(&in.Locale, "locale", "", p.text(report.Say("cli.flag.locale").With("default", rule.DefaultLocale)))
+	flags.StringVar(&draft.recipe, "recipe", "", p.text(report.Say("cli.flag.recipe")))
+	flags.StringVar(&from.Encoding, "encoding", "", p.text(report.Say("cli.flag.encoding")))
+	flags.StringVar(&from.Sheet, "sheet", "", p.text(report.Say("cli.flag.sheet")))
+	flags.BoolVar(&from.NoHeader, "no-header", false, p.text(report.Say("cli.flag.no_header")))
+	flags.IntVar(&from.DropLast, "drop-last", 0, p.text(report.Say("cli.flag.drop_last")))
+	flags.StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
+	return c
+}
+
+func (p *program) propose(ctx context.Context, file string, draft *proposal) error {
+	saved, err := p.app.Config(ctx)
+	if err != nil {
+		return err
+	}
+	if err := draft.name(file, saved); err != nil {
+		return err
+	}
+	if draft.sample, err = p.app.Sample(ctx, draft.connection, engine.SampleOptions{File: file}); err != nil {
+		return err
+	}
+	connected, err := p.isConnected(ctx)
+	if err != nil {
+		return err
+	}
+	if connected {
+		return p.fill(ctx, draft)
+	}
+	draft.notes = append(draft.notes, report.Say("cli.init.no_espo"))
+	return p.inThrowAway(ctx, func() error { return p.fill(ctx, draft) })
+}
+
+var (
+	// dateInName is the part of an export's name that changes every night.
+	dateInName = regexp.MustCompile(`\d{6,}([-_. T]?\d+)*|\d{2,4}[-_.]\d{2}[-_.]\d{2,4}([-_. T]?\d+)*`)
+	wildcard   = regexp.MustCompile(`[][*?\\]`)
+)
+
+// name points the connection at the file, and finds ids that replace nothing saved.
+func (d *proposal) name(file string, saved rule.Config) error {
+	path, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	var integrations, connections []string
+	for _, in := range saved.Integrations {
+		integrations = append(integrations, in.ID)
+	}
+	for _, c := range saved.Connections {
+		connections = append(connections, c.ID)
+	}
+	name := filepath.Base(path)
+	in, from := &d.integration, &d.connection
+	in.ID = cmp.Or(in.ID, rule.NewID(dateInName.ReplaceAllString(name, ""), integrations))
+	from.ID, from.Kind, from.Path = rule.NewID(in.ID+"-folder", connections), rule.Folder, filepath.Dir(path)
+	from.Pattern = dateInName.ReplaceAllString(wildcard.ReplaceAllString(name, "?"), "*")
+	in.Connection = from.ID
+	for _, problem := range slices.Concat(from.Problems(), in.Problems()) {
+		if slices.Contains([]string{"id", "locale", "encoding", "drop_last"}, problem.Key) {
+			return misuse(problem.Message)
+		}
+	}
+	return nil
+}
+
+func (p *program) fill(ctx context.Context, draft *proposal) (err error) {
+	given := draft.integration
+	in := &draft.integration
+	if draft.recipe == "" {
+		*in, err = p.app.Propose(ctx, given, draft.sample, p.lang)
+	} else {
+		if given.Entity != "" {
+			return misuse(report.Say("cli.init.recipe_or_entity"))
+		}
+		var lacks []report.Message
+		*in, lacks, err = p.app.ApplyRecipe(ctx, draft.recipe, given, draft.sample.Columns, p.lang)
+		draft.notes = append(draft.notes, lacks...)
+	}
+	if err != nil {
+		return err
+	}
+	if len(given.Identity) > 0 {
+		in.Identity = given.Identity
+	}
+	if len(in.Mapping) == 0 {
+		for _, column := range draft.sample.Columns {
+			in.Mapping = append(in.Mapping, rule.MappingRow{Column: column})
+		}
+	}
+	if len(draft.sample.Sheets) > 1 && draft.connection.Sheet == "" {
+		draft.notes = append(draft.notes, report.Say("cli.init.sheets").With("sheets", strings.Join(draft.sample.Sheets, ", ")))
+	}
+	entities, err := p.app.Entities(ctx, p.lang)
+	draft.canClose = in.KeyOf == "" && slices.ContainsFunc(entities, func(e report.Entity) bool {
+		return e.Name == in.Entity && e.StatusField == preparedStatusField
+	})
+	return err
+}
+
+func (d proposal) config() rule.Config {
+	return rule.Config{Version: rule.Version, Connections: []rule.Connection{d.connection}, Integrations: []rule.Integration{d.integration}}
+}
+
+func (p *program) printProposal(draft proposal, out string) error {
+	content, err := p.annotate(draft)
+	if err != nil {
+		return err
+	}
+	if p.json && out == "" {
+		return p.answer(object{"status": report.OK, "config": draft.config(), "yaml": content, "notes": p.texts(draft.notes...)})
+	}
+	if err := p.deliver(out, writing(content)); err != nil {
+		return err
+	}
+	p.say(draft.notes...)
+	if draft.integration.Entity == "" {
+		p.say(report.Say("cli.init.no_entity"))
+	} else if len(draft.integration.Identity) == 0 {
+		p.say(report.Say("cli.init.no_identity"))
+	}
+	p.next(either(out == "", report.Say("cli.next.keep_and_import"), report.Say("cli.next.review_and_import")), "config import", cmp.Or(out, "FILE"))
+	return nil
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+func (p *program) integration(ctx context.Context, id string) (rule.Integration, error) {
+	config, err := p.app.Config(ctx)
+	if err != nil {
+		return rule.Integration{}, err
+	}
+	if i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id }); i >= 0 {
+		return config.Integrations[i], nil
+	}
+	return rule.Integration{}, report.Say("config.unknown_integration").With("id", id)
+}
+
+func (p *program) integrationCommands() *cobra.Command {
+	var yes bool
+	remove := p.command("remove ID", report.Say("cli.about.integration_remove"), func(ctx context.Context, args []string) error {
+		in, err := p.integration(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := p.confirm(ctx, yes, report.Say("cli.integration.ask_remove").With("name", in.Title())); err != nil {
+			return err
+		}
+		if err := p.app.RemoveIntegration(ctx, in.ID); err != nil {
+			return err
+		}
+		return p.done(report.Say("cli.integration.removed").With("name", in.Title()))
+	})
+	p.yesFlag(remove, &yes)
+	return p.group("integration", report.Say("cli.about.integration"), remove)
+}
