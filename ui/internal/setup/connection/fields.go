@@ -1,0 +1,110 @@
+package connection
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
+)
+
+const sqlite = "sqlite"
+
+var drivers = []form.Option{
+	{Value: "postgres", Label: "PostgreSQL"}, {Value: "mysql", Label: "MySQL, MariaDB"}, {Value: "sqlserver", Label: "SQL Server"},
+	{Value: "oracle", Label: "Oracle"}, {Value: "firebird", Label: "Firebird"}, {Value: sqlite, Label: "SQLite"},
+}
+
+// fields gives the rows that everyone fills in, and those that few do.
+func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
+	f, c := e.form, &e.conn
+	switch c.Kind {
+	case rule.Folder:
+		return []fyne.CanvasObject{
+			f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), "form.conn.folder_hint"),
+			PatternField(f, &c.Pattern),
+		}, e.settleField()
+	case rule.SFTP:
+		return []fyne.CanvasObject{
+			f.Field("address", "form.conn.server", f.Text(&c.Address, "sftp.example.com:22"), ""),
+			e.userField(),
+			e.passwordOrKeyField(),
+			f.Field("path", "form.conn.remote_folder", f.Text(&c.Path, "/out"), "form.conn.folder_hint"),
+			PatternField(f, &c.Pattern),
+			e.hostKeyField(),
+		}, e.settleField()
+	case rule.Database:
+		return e.databaseFields()
+	case rule.HTTP:
+		return []fyne.CanvasObject{
+			f.Field("url", "form.conn.url", f.Text(&c.URL, "https://shop.example.com/customers"), "form.conn.url_hint"),
+			e.secretField("form.secret.headers", "form.secret.headers_hint", true),
+		}, nil
+	}
+	return []fyne.CanvasObject{e.tokenField()}, nil
+}
+
+func (e *Editor) databaseFields() (usual, rare []fyne.CanvasObject) {
+	f, c := e.form, &e.conn
+	usual = []fyne.CanvasObject{f.Field("driver", "form.conn.driver", f.Choice(drivers, c.Driver, func(driver string) {
+		c.Driver = driver
+		e.draw()
+	}), "")}
+	if c.Driver == sqlite {
+		file := f.Text(&c.Address, "")
+		browse := kit.Button(e.env.T("ui.file.browse"), theme.FolderOpenIcon(), func() {
+			e.env.OpenFile(e.env.T("form.conn.sqlite_file"), nil, file.SetText)
+		})
+		usual = append(usual, f.Field("address", "form.conn.sqlite_file", kit.Spread(file, browse), ""))
+	} else {
+		usual = append(usual,
+			f.Field("address", "form.conn.url", f.Text(&c.Address, "erp.example.com:5432/gest"), "form.conn.database_hint"),
+			e.userField(), e.secretField("form.secret.password", "", false))
+	}
+	query := multiLine(c.Query, "SELECT codice, nome, citta FROM clienti", 4)
+	query.OnChanged = func(text string) {
+		c.Query = strings.TrimSpace(text)
+		e.changed()
+	}
+	return append(usual, f.Field("query", "form.conn.query", query, "form.conn.query_hint")), []fyne.CanvasObject{
+		f.Field("cursor", "form.conn.cursor", f.Text(&c.Cursor, ""), "form.conn.cursor_hint"),
+		f.Field("table", "form.conn.table", f.Text(&c.Table, ""), "form.conn.table_hint"),
+		f.Field("timeout_seconds", "form.conn.timeout", e.seconds(f.Number(&c.TimeoutSeconds, wholeSeconds(rule.Connection{}.Timeout()))), ""),
+	}
+}
+
+func (e *Editor) userField() fyne.CanvasObject {
+	return e.form.Field("user", "form.conn.user", e.form.Text(&e.conn.User, ""), "")
+}
+
+func (e *Editor) settleField() []fyne.CanvasObject {
+	input := e.seconds(e.form.Optional(&e.conn.SettleSeconds, wholeSeconds(rule.Connection{}.Settle())))
+	return []fyne.CanvasObject{e.form.Field("settle_seconds", "form.conn.settle", input, "form.conn.settle_hint")}
+}
+
+func (e *Editor) seconds(input fyne.CanvasObject) fyne.CanvasObject {
+	return form.Short(input, kit.Muted(e.env.T("form.conn.seconds")).Unwrapped())
+}
+
+// FolderInput edits a folder's path, typed or browsed for.
+func FolderInput(env *kit.Env, f *form.Form, path *string) fyne.CanvasObject {
+	// Windows' "Copy as path" adds the quotes.
+	entry := f.Entry(*path, env.T("ui.file.path"), func(text string) { *path = strings.Trim(strings.TrimSpace(text), `"`) })
+	return kit.Spread(entry, kit.Button(env.T("ui.file.browse"), theme.FolderOpenIcon(), func() { env.BrowseFolder(entry.SetText) }))
+}
+
+// PatternField edits which files a connection takes.
+func PatternField(f *form.Form, pattern *string) fyne.CanvasObject {
+	return f.Field("pattern", "form.conn.pattern", f.Text(pattern, "clienti*.csv"), "form.conn.pattern_hint")
+}
+
+func multiLine(text, placeholder string, lines int) *widget.Entry {
+	entry := widget.NewMultiLineEntry()
+	entry.Text, entry.PlaceHolder, entry.Wrapping = text, placeholder, fyne.TextWrapWord
+	entry.SetMinRowsVisible(lines)
+	return entry
+}

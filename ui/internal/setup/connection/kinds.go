@@ -1,0 +1,82 @@
+package connection
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+// kindWords are the codes and the icon that present a kind of connection.
+type kindWords struct {
+	name, about string
+	icon        func() fyne.Resource
+}
+
+// Sources are the kinds that rows come from, and Kinds all of them, the commonest first.
+var (
+	Sources = []rule.Kind{rule.Folder, rule.Database, rule.SFTP, rule.Webhook, rule.Inbox}
+	Kinds   = []rule.Kind{rule.Folder, rule.Database, rule.SFTP, rule.Webhook, rule.Inbox, rule.HTTP}
+)
+
+var kinds = map[rule.Kind]kindWords{
+	rule.Folder:   {"form.kind.folder", "form.kind.folder_about", theme.FolderIcon},
+	rule.Database: {"form.kind.database", "form.kind.database_about", theme.StorageIcon},
+	rule.SFTP:     {"form.kind.sftp", "form.kind.sftp_about", theme.ComputerIcon},
+	rule.Webhook:  {"form.kind.webhook", "form.kind.webhook_about", theme.LoginIcon},
+	rule.Inbox:    {"form.kind.inbox", "form.kind.inbox_about", theme.DownloadIcon},
+	rule.HTTP:     {"form.kind.http", "form.kind.http_about", theme.MailSendIcon},
+}
+
+// KindName names a kind of connection.
+func KindName(env *kit.Env, kind rule.Kind) string { return env.T(kinds[kind].name) }
+
+// KindAbout says what a kind of connection is for.
+func KindAbout(env *kit.Env, kind rule.Kind) string { return env.T(kinds[kind].about) }
+
+// KindIcon stands for a kind of connection.
+func KindIcon(kind rule.Kind) fyne.Resource { return kinds[kind].icon() }
+
+// Title is the name to show.
+func Title(c rule.Connection) string { return cmp.Or(c.Name, c.ID) }
+
+// Place says where a connection leads. It is empty for those that are called.
+func Place(c rule.Connection) string {
+	switch c.Kind {
+	case rule.Folder:
+		return filepath.Join(c.Path, c.Pattern)
+	case rule.SFTP:
+		return c.Address + " " + c.Path
+	}
+	return cmp.Or(c.Address, c.URL)
+}
+
+// IDs lists the ids that connections have taken.
+func IDs(config rule.Config) (ids []string) {
+	for _, c := range config.Connections {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+// ChooseKind asks what kind a new connection is, unless there is only one to choose from.
+func ChooseKind(env *kit.Env, among []rule.Kind, chosen func(rule.Kind)) {
+	if len(among) == 1 {
+		chosen(among[0])
+		return
+	}
+	var hide func()
+	tiles := kit.Stack(kit.GapSmall)
+	for _, kind := range among {
+		words := kit.Stack(2, kit.Strong(KindName(env, kind)), kit.Caption(KindAbout(env, kind)))
+		tiles.Add(kit.NewTile(kit.Inset(kit.Gap, 10, kit.Lead(kit.Icon(kit.Info, KindIcon(kind), 26), words)), func() {
+			hide()
+			chosen(kind)
+		}))
+	}
+	hide = env.Ask(env.T("form.kind.title"), tiles).Hide
+}

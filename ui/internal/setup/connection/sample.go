@@ -1,0 +1,154 @@
+package connection
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
+)
+
+const gridHeight = 176
+
+// ReadsFiles says whether a kind of connection delivers files.
+func ReadsFiles(kind rule.Kind) bool {
+	return kind == rule.Folder || kind == rule.SFTP || kind == rule.Inbox
+}
+
+// Sampler shows a connection's columns and first rows and, for files, the settings that decide how they are read.
+type Sampler struct {
+	Content fyne.CanvasObject
+	// Options say where the sample comes from, when not from the connection's own place.
+	Options engine.SampleOptions
+	// Sample is empty while Err is set. Reading is true until the last Read has answered.
+	Sample  report.Sample
+	Err     error
+	Reading bool
+
+	env             *kit.Env
+	conn            *rule.Connection
+	done            func()
+	reads           int
+	sheets          []string
+	settings, cells *fyne.Container
+	status          *kit.Text
+	fault           *kit.Notice
+	form            *form.Form
+}
+
+// NewSampler makes a Sampler that edits conn's file settings, and calls done after each read.
+func NewSampler(env *kit.Env, conn *rule.Connection, done func()) *Sampler {
+	s := &Sampler{
+		env: env, conn: conn, done: done, settings: kit.Stack(0), cells: kit.Stack(0),
+		status: kit.Caption(""), fault: kit.NewNotice(kit.Bad, ""),
+	}
+	s.form = form.New(env, env.Debounce(s.Read))
+	s.Content = kit.Stack(kit.GapSmall, s.settings, s.fault, s.cells, s.status)
+	s.Reset()
+	return s
+}
+
+// Reset forgets the sample, as for another connection.
+func (s *Sampler) Reset() {
+	s.reads++
+	s.Sample, s.Err, s.Reading, s.sheets = report.Sample{}, nil, false, nil
+	s.fault.Set(kit.Bad, "")
+	s.status.SetText("")
+	kit.Set(s.cells)
+	s.drawSettings()
+}
+
+func (s *Sampler) drawSettings() {
+	if ReadsFiles(s.conn.Kind) {
+		kit.Set(s.settings, fileSettings(s.env, s.form, s.conn, s.sheets))
+	} else {
+		kit.Set(s.settings)
+	}
+}
+
+// fileSettings is one line of inputs. It offers a sheet only where there is one to choose.
+func fileSettings(env *kit.Env, f *form.Form, c *rule.Connection, sheets []string) fyne.CanvasObject {
+	encodings := append(form.Coded(env, "", "form.file.utf8"),
+		form.Option{Value: "windows-1252", Label: "Windows (ANSI)"}, form.Option{Value: "iso-8859-15", Label: "ISO 8859-15"},
+		form.Option{Value: "cp850", Label: "DOS (850)"}, form.Option{Value: "utf-16le", Label: "Unicode (UTF-16)"})
+	separators := append(form.Coded(env, "", "form.file.separator_found", "tab", "form.file.tab"), form.Plain(";", ",", "|")...)
+	middle := form.Over(env.T("form.file.separator"), f.Pick(separators, &c.Separator))
+	if len(sheets) > 0 || c.Sheet != "" {
+		options := append(form.Coded(env, "", "form.file.sheet_found"), form.Plain(sheets...)...)
+		middle = form.Over(env.T("form.file.sheet"), f.Pick(options, &c.Sheet))
+	}
+	return kit.Even(
+		form.Over(env.T("form.file.encoding"), f.Pick(encodings, &c.Encoding)),
+		middle,
+		form.Over(env.T("form.file.drop_last"), f.Number(&c.DropLast, "0")),
+		form.Over(" ", f.Flag("form.file.no_header", &c.NoHeader)))
+}
+
+// Read takes the sample again, in the background.
+func (s *Sampler) Read() {
+	s.reads++
+	mine, conn, options := s.reads, *s.conn, s.Options
+	for _, problem := range conn.Problems() {
+		if problem.Key == "drop_last" {
+			s.Show(report.Sample{}, problem.Message.With("key", s.env.T("form.file.drop_last")))
+			return
+		}
+	}
+	s.Reading = true
+	s.status.SetText(s.env.T("form.sample.reading"))
+	kit.Load(s.env, func(ctx context.Context) (report.Sample, error) { return s.env.App.Sample(ctx, conn, options) },
+		func(sample report.Sample, err error) {
+			if mine == s.reads {
+				s.Show(sample, err)
+			}
+		})
+}
+
+// Show shows a sample, or why there is none.
+func (s *Sampler) Show(sample report.Sample, err error) {
+	if len(sample.Sheets) > 0 && !slices.Equal(sample.Sheets, s.sheets) {
+		s.sheets = sample.Sheets
+		s.drawSettings()
+	}
+	s.Sample, s.Err, s.Reading = sample, err, false
+	s.fault.SetError(s.env, err)
+	if err != nil {
+		s.Sample = report.Sample{}
+		s.advise(report.Explain(err))
+		s.status.SetText("")
+		kit.Set(s.cells)
+	} else {
+		status := s.env.Say(report.Say("form.sample.columns").Count(len(sample.Columns)))
+		if sample.File != "" {
+			status = sample.File + " · " + status
+		}
+		s.status.SetText(status)
+		kit.Set(s.cells, kit.Tall(gridHeight, kit.Grid(sample.Columns, sample.Rows)))
+	}
+	s.Content.Refresh()
+	s.done()
+}
+
+// advise words the commonest failures for this form, where the engine speaks of the configuration file.
+func (s *Sampler) advise(why report.Message) {
+	switch why.Code {
+	case "source.wrong_encoding":
+		s.fault.Set(kit.Warn, s.env.Say(report.Say("form.sample.wrong_encoding").With("line", why.Args["line"])))
+	case "source.no_file", "source.webhook_nothing":
+		s.fault.Set(kit.Info, s.env.Say(why))
+	}
+}
+
+// AskExample asks for the body of a webhook call.
+func AskExample(env *kit.Env, current []byte, given func([]byte)) {
+	entry := multiLine(string(current), `{"code": "C001", "name": "Nord Est"}`, 9)
+	hint := kit.Muted(env.T("form.example.hint"))
+	env.Ask(env.T("form.example.title"), kit.Column(hint, entry),
+		kit.Primary(env.T("form.example.use"), nil, func() { given([]byte(entry.Text)) }))
+	env.Window.Canvas().Focus(entry)
+}

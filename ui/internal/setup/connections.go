@@ -1,0 +1,125 @@
+package setup
+
+import (
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/connection"
+)
+
+// connections shows the list, or in its place the form of one connection.
+type connections struct {
+	env     *kit.Env
+	state   state
+	slot    *fyne.Container
+	page    fyne.CanvasObject
+	editing *connection.Editor
+}
+
+// Connections lists the connections and edits them.
+func Connections(env *kit.Env) kit.Screen {
+	c := &connections{env: env}
+	list, refresh := redrawing(env, readState, c.list)
+	deaf, listen := redrawing(env, func(context.Context, *kit.Env) (string, error) {
+		if unheard := env.App.ListenProblem(); unheard != nil {
+			return env.Explain(unheard), nil
+		}
+		return "", nil
+	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(kit.Bad, problem) })
+	c.page = kit.ScrollPage(env.T("form.conns.title"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
+		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
+			connection.ChooseKind(env, connection.Kinds, func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
+		}))
+	c.slot = kit.Slot(c.page)
+	return kit.Screen{Content: c.slot, Unsaved: c.unsaved, Refresh: func() {
+		refresh()
+		listen()
+	}}
+}
+
+func (c *connections) unsaved() bool { return c.editing != nil && c.editing.Unsaved() }
+
+func (c *connections) list(s state) fyne.CanvasObject {
+	env := c.env
+	if c.state = s; len(s.Connections) == 0 {
+		return kit.Empty(theme.StorageIcon(), env.T("form.conns.empty"),
+			env.T("form.conns.empty_text"))
+	}
+	cards := kit.Stack(10)
+	for _, conn := range s.Connections {
+		where := strings.TrimSuffix(connection.KindName(env, conn.Kind)+" · "+strings.TrimSpace(connection.Place(conn)), " · ")
+		lines := []fyne.CanvasObject{kit.Heading(connection.Title(conn)).OneLine(), kit.Muted(where).OneLine(), c.standing(conn)}
+		cards.Add(listCard(kit.Emblem(kit.Info, connection.KindIcon(conn.Kind)), lines,
+			kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), func() { c.edit(conn) }),
+			kit.Subtle(env.T("form.remove"), theme.DeleteIcon(), func() { c.remove(conn) })))
+	}
+	return cards
+}
+
+func (c *connections) standing(conn rule.Connection) fyne.CanvasObject {
+	env := c.env
+	var users []string
+	for _, in := range c.state.Integrations {
+		if in.Connection == conn.ID {
+			users = append(users, in.Title())
+		}
+	}
+	used := env.T("form.conns.unused")
+	if len(users) > 0 {
+		used = env.Say(report.Say("form.conns.used").With("names", strings.Join(users, ", ")))
+	}
+	words := kit.Caption(used).OneLine()
+	switch {
+	case conn.Draft:
+		return kit.Lead(kit.Chip(kit.Warn, nil, env.T("form.conns.draft")), words)
+	case conn.Kind == rule.Folder || conn.Driver == "sqlite":
+		return words
+	}
+	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, c.state.overview.Secrets[conn.ID])), words)
+}
+
+func (c *connections) remove(conn rule.Connection) {
+	env := c.env
+	env.ConfirmDanger(env.Say(report.Say("form.remove_title").With("name", connection.Title(conn))),
+		env.T("form.conns.remove_text"), env.T("form.remove"), func() {
+			env.Do(func(ctx context.Context) error { return env.App.RemoveConnection(ctx, conn.ID) }, nil)
+		})
+}
+
+func (c *connections) edit(conn rule.Connection) {
+	env := c.env
+	editor := connection.New(env, conn, c.state.overview.Secrets[conn.ID], connection.IDs(c.state.Config))
+	title := connection.Title(conn)
+	if conn.ID == "" {
+		title = env.T("form.conns.new") + ": " + connection.KindName(env, conn.Kind)
+	}
+	save := kit.Primary(env.T("form.save"), theme.ConfirmIcon(), func() {
+		editor.Save(func(saved rule.Connection) {
+			env.Toast(env.Say(report.Say("form.editor.saved").With("name", connection.Title(saved))))
+			c.showList()
+		})
+	})
+	c.editing = editor
+	kit.Set(c.slot, kit.ScrollPage(title, connection.KindAbout(env, conn.Kind), kit.Column(editor.Fault, editor.Content),
+		kit.Button(env.T("ui.cancel"), nil, c.cancel), editor.TestButton(), save))
+}
+
+func (c *connections) cancel() {
+	if env := c.env; c.unsaved() {
+		env.ConfirmDanger(env.T("form.conns.discard_title"), env.T("form.conns.discard_text"),
+			env.T("form.conns.discard"), c.showList)
+		return
+	}
+	c.showList()
+}
+
+func (c *connections) showList() {
+	c.editing = nil
+	kit.Set(c.slot, c.page)
+}

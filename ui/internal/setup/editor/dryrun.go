@@ -1,0 +1,100 @@
+package editor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+func (e *editor) dryRunButton() fyne.CanvasObject {
+	return kit.Button(e.env.T("form.dry.button"), theme.MediaPlayIcon(), func() {
+		switch {
+		case !e.check():
+		case e.conn.Kind == rule.Webhook:
+			e.askExample(e.dryRun)
+		case e.readsDifferently():
+			e.askToSaveConnection()
+		default:
+			e.dryRun()
+		}
+	})
+}
+
+// readsDifferently is true when a dry run, which goes by the saved connection, would not read what the sample shows.
+func (e *editor) readsDifferently() bool {
+	saved, _ := e.savedConnection(e.conn.ID)
+	c := e.conn
+	return c.Encoding != saved.Encoding || c.Separator != saved.Separator || c.Sheet != saved.Sheet || c.NoHeader != saved.NoHeader || c.DropLast != saved.DropLast
+}
+
+func (e *editor) askToSaveConnection() {
+	env, conn := e.env, e.conn
+	env.Confirm(env.T("form.dry.button"), env.T("form.dry.save_first"),
+		env.T("form.conn.save"), func() {
+			env.Do(func(ctx context.Context) error {
+				return env.App.Save(ctx, rule.Config{Connections: []rule.Connection{conn}}, false)
+			}, func() {
+				e.noteSaved(conn)
+				e.dryRun()
+			})
+		})
+}
+
+func (e *editor) dryRun() {
+	env, in := e.env, e.current()
+	options := engine.RunOptions{Language: env.Lang, File: e.sampler.Options.File, Example: e.sampler.Options.Example}
+	var summary report.Summary
+	kit.Work(env, env.T("form.dry.button"), func(ctx context.Context, progress func(report.Progress)) (rows []report.Row, err error) {
+		options.Progress = progress
+		result, err := env.App.DryRun(ctx, in, options)
+		if err != nil {
+			return nil, err
+		}
+		defer result.Close()
+		summary = result.Summary
+		rows, _, err = result.Page(report.Filter{}, 0, kit.PageSize)
+		return rows, err
+	}, func(rows []report.Row, err error) {
+		if err == nil && summary.Failure != nil {
+			err = *summary.Failure
+		}
+		if e.fault.SetError(env, err); err != nil {
+			return
+		}
+		slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Line, b.Line) })
+		intro := env.T("form.dry.intro")
+		content := kit.Stack(10, kit.Muted(intro), kit.Strong(env.Counts(summary.Counts)), kit.NewNotice(kit.Info, env.Sentences(summary.Notes)))
+		for _, row := range rows {
+			content.Add(e.dryRow(row))
+		}
+		env.Offer(env.T("form.dry.button"), content)
+	})
+}
+
+func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
+	env, tone := e.env, kit.Good
+	details := kit.Stack(2)
+	for _, change := range row.Changes {
+		value := cmp.Or(change.New, env.T("form.map.empty"))
+		if change.Action == report.Queue {
+			value += " · " + env.Say(change.Action.Label())
+		}
+		details.Add(kit.Shares([]float32{2, 3}, kit.Muted(e.field(change.Field).Label).OneLine(), kit.Body(value).OneLine()))
+	}
+	if row.Reject != nil {
+		tone = kit.Bad
+		details.Add(kit.Body(env.Say(row.Reject.Message)).In(kit.Bad))
+	}
+	details.Add(kit.Body(env.Sentences(row.Warnings)).In(kit.Warn))
+	head := kit.Spread(kit.Strong(strings.Trim(row.Key+" · "+row.Name, " ·")).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
+	return kit.Sheet(kit.Inset(kit.Gap, 10, kit.Stack(kit.GapTiny, head, details)))
+}

@@ -1,0 +1,294 @@
+// Package editor is the four steps that make or change an integration.
+package editor
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/connection"
+	"nesso/ui/internal/setup/form"
+)
+
+type step int
+
+const (
+	sourceStep step = iota
+	recordStep
+	mappingStep
+	rulesStep
+)
+
+// stepOf is the step that holds a problem's field.
+func stepOf(p rule.Problem) step {
+	switch key, _, _ := strings.Cut(p.Key, "."); key {
+	case "direction", "connection", "path", "pattern", "drop_last", "locale":
+		return sourceStep
+	case "id", "entity", "identity":
+		return recordStep
+	case "mapping":
+		return mappingStep
+	}
+	return rulesStep
+}
+
+// work is everything that the steps edit.
+type work struct {
+	in   rule.Integration
+	conn rule.Connection
+	// readMode is the integration's brake, and startPaused keeps a new one from running before its preview.
+	readMode, startPaused bool
+}
+
+type editor struct {
+	work
+	env *kit.Env
+	// opened is the work as it was found, and isNew is true when nothing of it has been saved.
+	opened work
+	isNew  bool
+	config rule.Config
+	places map[string]report.SecretPlace
+	// file is the one that the integration starts from.
+	file    string
+	sampler *connection.Sampler
+	espo
+
+	step step
+	// checked is true once the step's problems have been shown. From then on they follow each edit.
+	checked, saving bool
+	form            *form.Form
+	// onChange keeps what the current step shows in line with the work.
+	onChange func()
+
+	title               *kit.Text
+	steps, body, footer *fyne.Container
+	fault               *kit.Notice
+}
+
+// New edits the integration of an id. With no id it makes one, from a file if one is given.
+func New(env *kit.Env, id, file string) kit.Screen {
+	e := &editor{
+		env: env, isNew: id == "", title: kit.Title("").OneLine(), fault: kit.NewNotice(kit.Bad, ""),
+		steps: kit.Stack(0), body: kit.Slot(), footer: kit.Stack(0),
+	}
+	e.sampler = connection.NewSampler(env, &e.conn, e.sampled)
+	head := kit.Inset(kit.Margin, 0, kit.Stack(kit.GapSmall, kit.Tall(kit.Gap-4, kit.Stack(0)), kit.Tall(36, kit.Spread(e.title)), e.steps))
+	foot := kit.Stack(0, kit.Line(), kit.Fill(kit.ColorSurface, kit.Inset(kit.Margin, 10, kit.Stack(kit.GapSmall, e.fault, e.footer))))
+	middle := kit.Frame(0, e.body, e.body, foot)
+	content := kit.Frame(kit.Gap-4, middle, head, middle)
+
+	var overview report.Overview
+	kit.Load(env, func(ctx context.Context) (config rule.Config, err error) {
+		if overview, err = env.App.Overview(ctx); err != nil {
+			return config, err
+		}
+		return env.App.Config(ctx)
+	}, func(config rule.Config, err error) {
+		e.config, e.places = config, overview.Secrets
+		if err == nil {
+			err = e.open(id, overview)
+		}
+		if e.fault.SetError(env, err); err == nil {
+			e.begin(file)
+		}
+	})
+	return kit.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped}
+}
+
+func (e *editor) open(id string, overview report.Overview) error {
+	e.in, e.startPaused = rule.Integration{Locale: localeOf(e.env.Lang)}, true
+	if !e.isNew {
+		i := slices.IndexFunc(e.config.Integrations, func(in rule.Integration) bool { return in.ID == id })
+		if i < 0 {
+			return report.Say("config.unknown_integration").With("id", id)
+		}
+		e.in = clone(e.config.Integrations[i])
+		e.conn, _ = e.savedConnection(e.in.Connection)
+		e.readMode = slices.ContainsFunc(overview.Integrations, func(s report.IntegrationState) bool { return s.ID == id && s.ReadMode })
+	}
+	e.opened = e.snapshot()
+	return nil
+}
+
+func (e *editor) begin(file string) {
+	e.show(sourceStep)
+	e.loadEntities()
+	if file != "" && e.isNew {
+		e.startFrom(file)
+	} else {
+		e.resample(file)
+	}
+}
+
+func (e *editor) savedConnection(id string) (rule.Connection, bool) {
+	if i := slices.IndexFunc(e.config.Connections, func(c rule.Connection) bool { return c.ID == id }); i >= 0 {
+		return e.config.Connections[i], true
+	}
+	return rule.Connection{}, false
+}
+
+func (e *editor) outbound() bool { return e.in.Direction == rule.Outbound }
+
+// unfinished is true until the integration has been saved as one that can run.
+func (e *editor) unfinished() bool { return e.isNew || e.opened.in.Draft }
+
+// current is the integration as it would be saved. It shares nothing with the form, so background work may read it.
+func (e *editor) current() rule.Integration {
+	in := clone(e.in)
+	in.Draft = false
+	if in.ID == "" {
+		var taken []string
+		for _, other := range e.config.Integrations {
+			taken = append(taken, other.ID)
+		}
+		in.ID = rule.NewID(cmp.Or(in.Name, in.Entity), taken)
+	}
+	return in
+}
+
+func clone(in rule.Integration) rule.Integration {
+	in.Identity, in.After, in.Mapping = slices.Clone(in.Identity), slices.Clone(in.After), slices.Clone(in.Mapping)
+	in.MatchBy, in.WriteFields = slices.Clone(in.MatchBy), slices.Clone(in.WriteFields)
+	in.Expect, in.Only, in.Close, in.Visibility, in.Portal = copyOf(in.Expect), copyOf(in.Only), copyOf(in.Close), copyOf(in.Visibility), copyOf(in.Portal)
+	return in
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// snapshot leaves out the columns that go nowhere, which come and go with the sample.
+func (e *editor) snapshot() work {
+	w := e.work
+	w.in = clone(w.in)
+	w.in.Mapping = mapped(w.in.Mapping)
+	return w
+}
+
+func mapped(rows []rule.MappingRow) (kept []rule.MappingRow) {
+	for _, row := range rows {
+		if row.Field != "" {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+func (e *editor) unsaved() bool { return !reflect.DeepEqual(e.snapshot(), e.opened) }
+
+func (e *editor) problems() []rule.Problem {
+	in := e.current()
+	problems := in.Problems()
+	if in.Cadence == badClock {
+		problems = slices.Insert(problems, 0, rule.Problem{Key: "cadence", Message: report.Say("form.when.bad_clock")})
+	}
+	if e.ownsFolder() {
+		problems = append(e.conn.Problems(), problems...)
+	}
+	if e.isNew && slices.ContainsFunc(e.config.Integrations, func(other rule.Integration) bool { return other.ID == in.ID }) {
+		problems = append(problems, rule.Problem{Key: "id", Message: report.Say("rule.id.two_integrations").With("id", in.ID)})
+	}
+	return problems
+}
+
+// check shows the current step's problems, and says whether it has none.
+func (e *editor) check() bool {
+	e.checked = true
+	problems := slices.DeleteFunc(e.problems(), func(p rule.Problem) bool { return stepOf(p) != e.step })
+	e.form.Show(problems)
+	if len(problems) == 0 {
+		e.fault.Set(kit.Bad, "")
+	} else {
+		e.fault.Set(kit.Bad, e.form.Say(problems[0]))
+	}
+	kit.Relayout(e.env.Window)
+	return len(problems) == 0
+}
+
+func (e *editor) changed() {
+	e.title.SetText(cmp.Or(e.in.Title(), e.env.T("form.editor.new")))
+	e.onChange()
+	if e.checked {
+		e.check()
+	}
+}
+
+func (e *editor) show(s step) {
+	e.step, e.checked = s, false
+	e.fault.Set(kit.Bad, "")
+	e.drawSteps()
+	e.drawFooter()
+	e.draw()
+}
+
+// draw builds the current step anew.
+func (e *editor) draw() {
+	e.form, e.onChange = form.New(e.env, e.changed), func() {}
+	build := [...]func() fyne.CanvasObject{e.sourceStep, e.recordStep, e.mappingStep, e.rulesStep}[e.step]
+	kit.Set(e.body, build())
+	e.changed()
+}
+
+func scrolling(cards ...fyne.CanvasObject) fyne.CanvasObject {
+	return kit.Scroll(kit.Stack(0, kit.Inset(kit.Margin, 0, kit.Stack(10, cards...)), kit.Tall(kit.Gap, kit.Stack(0))))
+}
+
+func (e *editor) drawSteps() {
+	names := []string{"form.step.source", "form.step.record", "form.step.mapping", "form.step.rules"}
+	if e.outbound() {
+		names[sourceStep], names[recordStep] = "form.step.destination", "form.step.record_only"
+	}
+	var tiles []fyne.CanvasObject
+	for i, name := range names {
+		tone := kit.Quiet
+		if step(i) == e.step {
+			tone = kit.Info
+		}
+		words := kit.Lead(kit.Strong(strconv.Itoa(i+1)).In(tone).Unwrapped(), kit.Strong(e.env.T(name)).In(tone).OneLine())
+		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall, words), func() { e.show(step(i)) })
+		tile.Select(step(i) == e.step)
+		tiles = append(tiles, tile)
+	}
+	kit.Set(e.steps, kit.Shares(nil, tiles...))
+}
+
+func (e *editor) drawFooter() {
+	env := e.env
+	back := kit.Button(env.T("form.editor.back"), theme.NavigateBackIcon(), func() { e.show(e.step - 1) })
+	back.Hidden = e.step == sourceStep
+	keep := kit.Button(env.T("form.save"), nil, func() { e.finish(env.Go.Integrations) })
+	if e.unfinished() {
+		keep = kit.Button(env.T("form.editor.draft"), nil, e.saveDraft)
+	}
+	next := kit.Primary(env.T("form.editor.next"), theme.NavigateNextIcon(), e.next)
+	next.IconPlacement = widget.ButtonIconTrailingText
+	if e.step == rulesStep {
+		next = kit.Primary(env.T("form.editor.preview"), theme.VisibilityIcon(), func() {
+			e.finish(func() { env.Go.Preview(e.in.ID, e.file) })
+		})
+	}
+	kit.Set(e.footer, kit.Spread(kit.Row(back), keep, next))
+}
+
+func (e *editor) next() {
+	switch {
+	case !e.check():
+	case e.step == sourceStep && e.file != "" && e.sampler.Err != nil:
+		e.fault.Set(kit.Bad, e.env.T("form.editor.unreadable"))
+	default:
+		e.show(e.step + 1)
+	}
+}

@@ -1,0 +1,170 @@
+package editor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+// espo is what the editor has asked Espo, and what has been proposed from it.
+type espo struct {
+	entities []report.Entity
+	fields   []report.Field
+	espoErr  error
+	// asks counts the questions, so that only the last one's answer is taken.
+	asks   int
+	asking bool
+	// proposed is the last proposal. While the work still equals it, nothing of a person's is lost to a new one.
+	proposed proposal
+}
+
+type proposal struct {
+	identity, matchBy string
+	mapping           []rule.MappingRow
+}
+
+func proposalOf(in rule.Integration) proposal {
+	return proposal{strings.Join(in.Identity, "\n"), strings.Join(in.MatchBy, "\n"), mapped(in.Mapping)}
+}
+
+func (e *editor) untouched() bool {
+	return e.unfinished() && reflect.DeepEqual(proposalOf(e.in), e.proposed)
+}
+
+func (e *editor) loadEntities() {
+	kit.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Entities(ctx, e.env.Lang) },
+		func(entities []report.Entity, err error) {
+			e.entities, e.espoErr = entities, err
+			e.fit()
+		})
+}
+
+func (e *editor) sampled() {
+	e.listColumns()
+	e.fit()
+}
+
+// fit reads the entity's fields and, unless a person has made choices of their own, proposes the rest.
+func (e *editor) fit() {
+	env, sample, in := e.env, e.sampler.Sample, e.current()
+	propose := e.untouched() && !e.outbound() && len(sample.Columns) > 0
+	if propose {
+		in.Identity, in.MatchBy, in.Mapping = nil, nil, nil
+	}
+	e.asks++
+	e.asking = true
+	mine := e.asks
+	kit.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
+		if propose {
+			in, err = env.App.Propose(ctx, in, sample, env.Lang)
+		}
+		if err != nil || in.Entity == "" {
+			return nil, err
+		}
+		return env.App.Fields(ctx, in.Entity, env.Lang)
+	}, func(fields []report.Field, err error) {
+		if mine != e.asks {
+			return
+		}
+		if e.fields, e.asking = fields, false; err != nil || e.entities != nil {
+			e.espoErr = err
+		}
+		if propose && err == nil && e.untouched() {
+			e.in.Entity, e.in.Identity, e.in.MatchBy, e.in.Mapping = in.Entity, in.Identity, in.MatchBy, in.Mapping
+			e.proposed = proposalOf(in)
+			e.listColumns()
+		}
+		if e.step == sourceStep {
+			e.changed()
+		} else {
+			e.draw()
+		}
+	})
+}
+
+// listColumns gives each of the sample's columns a row, and drops the empty rows of columns that have gone.
+func (e *editor) listColumns() {
+	columns := e.sampler.Sample.Columns
+	if len(columns) == 0 || e.outbound() {
+		return
+	}
+	e.in.Mapping = slices.DeleteFunc(e.in.Mapping, func(row rule.MappingRow) bool {
+		return row.Field == "" && indexOfColumn(columns, row.Column) < 0
+	})
+	listed := make([]string, len(e.in.Mapping))
+	for i, row := range e.in.Mapping {
+		listed[i] = row.Column
+	}
+	for _, column := range columns {
+		if column != "" && indexOfColumn(listed, column) < 0 {
+			e.in.Mapping = append(e.in.Mapping, rule.MappingRow{Column: column})
+		}
+	}
+}
+
+func indexOfColumn(columns []string, column string) int {
+	return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(strings.TrimSpace(c), strings.TrimSpace(column)) })
+}
+
+func (e *editor) entity() report.Entity {
+	if i := slices.IndexFunc(e.entities, func(entity report.Entity) bool { return entity.Name == e.in.Entity }); i >= 0 {
+		return e.entities[i]
+	}
+	return report.Entity{}
+}
+
+// field gives a field that Espo lacks with no type.
+func (e *editor) field(name string) report.Field {
+	if i := slices.IndexFunc(e.fields, func(field report.Field) bool { return field.Name == name }); i >= 0 {
+		field := e.fields[i]
+		field.Label = cmp.Or(field.Label, name)
+		return field
+	}
+	return report.Field{Name: name, Label: name}
+}
+
+// espoNotice says why Espo's entities and fields are missing, with the way to get them.
+func (e *editor) espoNotice() fyne.CanvasObject {
+	env := e.env
+	switch {
+	case e.espoErr == nil:
+		return kit.Stack(0)
+	case errors.Is(e.espoErr, engine.ErrNotConnected):
+		return kit.NewNotice(kit.Warn, env.T("form.editor.no_espo"),
+			kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo))
+	}
+	return kit.NewNotice(kit.Bad, env.Explain(e.espoErr), kit.Button(env.T("form.again"), nil, e.loadEntities))
+}
+
+// warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.
+func (e *editor) warnings() (*kit.Notice, func()) {
+	env, notice, asks := e.env, kit.NewNotice(kit.Warn, ""), 0
+	return notice, env.Debounce(func() {
+		in := e.current()
+		if asks++; e.espoErr != nil || len(in.Problems()) > 0 {
+			notice.Set(kit.Warn, "")
+			return
+		}
+		mine := asks
+		kit.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.CheckMapping(ctx, in) },
+			func(warnings []report.Message, err error) {
+				if mine != asks {
+					return
+				}
+				if notice.Set(kit.Warn, env.Sentences(warnings)); err != nil {
+					notice.SetError(env, err)
+				}
+				e.body.Refresh()
+			})
+	})
+}

@@ -1,0 +1,95 @@
+package editor
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+// typeWords name Espo's commonest field types. Any other is shown as Espo spells it.
+var typeWords = map[string]string{
+	"varchar": "form.type.text", "text": "form.type.long_text", "wysiwyg": "form.type.long_text",
+	"enum": "form.type.choice", "multiEnum": "form.type.list", "array": "form.type.list", "checklist": "form.type.list",
+	"int": "form.type.whole", "float": "form.type.number", "decimal": "form.type.number",
+	"currency": "form.type.amount", "bool": "form.type.yes_no", "date": "form.type.date",
+	"datetime": "form.type.time", "datetimeOptional": "form.type.time", "email": "form.type.email",
+	"phone": "form.type.phone", "url": "form.type.url",
+	"link": "form.type.link", "linkOne": "form.type.link", "linkMultiple": "form.type.links",
+}
+
+func (e *editor) typeOf(field report.Field) string {
+	words := field.Type
+	if code, known := typeWords[field.Type]; known {
+		words = e.env.T(code)
+	}
+	switch {
+	case field.Type == "" && len(e.fields) > 0:
+		return e.env.T("form.type.unknown")
+	case field.Required:
+		return words + " · " + e.env.T("form.type.required")
+	}
+	return words
+}
+
+// pickField asks for a row's field. Return takes the first that the search finds.
+func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
+	env := e.env
+	table := kit.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
+		kit.Col{Title: env.T("form.pick.name"), Weight: 2.4}, kit.Col{Title: env.T("form.pick.used"), Weight: 2})
+	none := env.T("form.pick.none")
+	if e.in.Entity == "" {
+		none = env.T("form.pick.no_entity")
+	}
+	table.SetEmpty(kit.Centred(420, kit.Muted(none).Centre()))
+	var hide func()
+	choose := func(name string) {
+		hide()
+		chosen(name)
+	}
+	search := kit.Entry(env.T("form.pick.search"))
+	search.OnChanged = func(text string) { table.SetRows(e.fieldRows(text, choose)) }
+	search.OnSubmitted = func(string) {
+		if rows := table.Rows(); len(rows) > 0 {
+			rows[0].Tapped()
+		}
+	}
+	search.OnChanged("")
+	title := env.T("form.pick.title")
+	if row.Column != "" && !e.outbound() {
+		title = env.Say(report.Say("form.pick.title_for").With("column", row.Column))
+	}
+	leaveOut := kit.Button(env.T("form.pick.leave_out"), nil, func() { chosen("") })
+	leaveOut.Hidden = row.Field == "" || row.Column == "" || e.outbound()
+	hide = env.AskWide(title, kit.Stack(kit.GapSmall, kit.Muted(e.cellsOf(row.Column)).OneLine(), search, kit.Tall(350, table)), leaveOut).Hide
+	env.Window.Canvas().Focus(search)
+}
+
+// fieldRows lists the fields that hold every word searched for, those that begin with the words first.
+func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
+	search = strings.ToLower(strings.TrimSpace(search))
+	var first, rest []kit.TableRow
+	for _, field := range e.fields {
+		text := strings.ToLower(field.Label + " " + field.Name)
+		if slices.ContainsFunc(strings.Fields(search), func(word string) bool { return !strings.Contains(text, word) }) {
+			continue
+		}
+		takes := ""
+		if i := slices.IndexFunc(e.in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }); i >= 0 {
+			takes = cmp.Or(e.in.Mapping[i].Column, e.env.T("form.map.constant"))
+		}
+		row := kit.TableRow{
+			Cells:  []kit.Cell{{Text: field.Label, Bold: true}, {Text: e.typeOf(field)}, {Text: field.Name, Tone: kit.Quiet}, {Text: takes, Tone: kit.Quiet}},
+			Tapped: func() { choose(field.Name) },
+		}
+		if strings.HasPrefix(text, search) {
+			first = append(first, row)
+		} else {
+			rest = append(rest, row)
+		}
+	}
+	return append(first, rest...)
+}

@@ -1,0 +1,214 @@
+package editor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
+)
+
+var transformWords = map[string]string{
+	"trim":     "form.transform.trim",
+	"upper":    "form.transform.upper",
+	"lower":    "form.transform.lower",
+	"title":    "form.transform.title",
+	"pad":      "form.transform.pad",
+	"default":  "form.transform.default",
+	"constant": "form.transform.constant",
+	"join":     "form.transform.join",
+	"map":      "form.transform.map",
+	"date":     "form.transform.date",
+}
+
+func (e *editor) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {
+	for _, kind := range rule.Transforms {
+		words := kind.Name
+		if code, known := transformWords[kind.Name]; known {
+			words = e.env.T(code)
+		}
+		items = append(items, fyne.NewMenuItem(words, func() { chosen(kind) }))
+	}
+	return items
+}
+
+func chain(t rule.Transform, kind rule.StepKind) rule.Transform {
+	if strings.TrimSpace(string(t)) == "" {
+		return rule.Transform(kind.Example)
+	}
+	return t + " | " + rule.Transform(kind.Example)
+}
+
+// transformMenu adds a step at once, unless its example has to be made one's own first.
+func (e *editor) transformMenu(under fyne.CanvasObject, i int) {
+	row := e.in.Mapping[i]
+	items := e.transformItems(func(kind rule.StepKind) {
+		if row.Transform = chain(row.Transform, kind); kind.Example == kind.Name {
+			e.setRow(i, row)
+		} else {
+			e.editRow(i, row)
+		}
+	})
+	if row.Transform != "" {
+		items = append([]*fyne.MenuItem{
+			fyne.NewMenuItem(e.env.T("form.transform.edit"), func() { e.editRow(i, row) }),
+			fyne.NewMenuItem(e.env.T("form.transform.none"), func() {
+				row.Transform = ""
+				e.setRow(i, row)
+			}),
+			fyne.NewMenuItemSeparator(),
+		}, items...)
+	}
+	form.ShowMenu(e.env, under, items...)
+}
+
+func (e *editor) owners() []form.Option {
+	return form.Coded(e.env, "", "form.owner.source_about",
+		string(rule.OwnerEspo), "form.owner.espo_about")
+}
+
+func ownerValue(owner rule.Owner) string {
+	if owner == rule.OwnerSource {
+		return ""
+	}
+	return string(owner)
+}
+
+func (e *editor) ownerMenu(under fyne.CanvasObject, i int) {
+	row := e.in.Mapping[i]
+	var items []*fyne.MenuItem
+	for _, owner := range e.owners() {
+		items = append(items, &fyne.MenuItem{Label: owner.Label, Checked: owner.Value == ownerValue(row.Owner), Action: func() {
+			row.Owner = rule.Owner(owner.Value)
+			e.setRow(i, row)
+		}})
+	}
+	form.ShowMenu(e.env, under, items...)
+}
+
+// editRow shows all of a row, with what Espo would get as it is typed. i is the next index for a new row.
+func (e *editor) editRow(i int, row rule.MappingRow) {
+	if row.Field == "" && i < len(e.in.Mapping) {
+		e.pickField(row, func(name string) { e.setField(i, name) })
+		return
+	}
+	env, result := e.env, kit.NewNotice(kit.Info, "")
+	try := e.trier(i, &row, result)
+	f := form.New(env, env.Debounce(try))
+	transform := f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
+	add := env.Menu(env.T("form.add"), e.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
+	field := e.field(row.Field)
+	content := kit.Column(
+		f.Field("column", "form.row.column", e.columnInput(f, row.Column, "form.row.no_column", func(column string) { row.Column = column }), ""),
+		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
+		f.Field("owner", "form.map.owner", f.Choice(e.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
+		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
+		e.lookupField(f, field, &row))
+	if len(field.Options) > 0 {
+		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, kit.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
+	}
+	content.Add(result)
+	try()
+	remove := kit.Button(env.T("form.row.remove"), nil, func() { e.removeRow(i) })
+	remove.Hidden = i == len(e.in.Mapping)
+	env.AskWide(strings.TrimPrefix(row.Column+" › "+field.Label, " › "), content, remove, kit.Primary(env.T("form.apply"), nil, func() { e.setRow(i, row) }))
+}
+
+// trier gives the function that shows what Espo would get from a row that is being edited.
+func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func() {
+	env, tries := e.env, 0
+	return func() {
+		in, row, sample := e.current(), *edited, e.sampler.Sample
+		in.Mapping = slices.Replace(in.Mapping, i, min(i+1, len(in.Mapping)), row)
+		tries++
+		for _, problem := range in.Problems() {
+			if at, why, ok := rowProblem(problem); ok && at == i {
+				result.SetError(env, why)
+				return
+			}
+		}
+		mine := tries
+		kit.Load(env, func(ctx context.Context) (string, error) { return env.App.TryRow(ctx, in, row, sample) }, func(value string, err error) {
+			if mine != tries {
+				return
+			}
+			if result.SetError(env, err); err == nil && len(sample.Rows) > 0 {
+				result.Set(kit.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("form.map.empty")))
+			}
+		})
+	}
+}
+
+// lookupField asks how a link finds its record or, of any other field, whether two records may share a value.
+func (e *editor) lookupField(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
+	env := e.env
+	if field.Target != "" {
+		options := form.Coded(env, "", "form.row.by_name")
+		for _, lender := range e.lenders(field.Target) {
+			lender.Label = env.Say(report.Say("form.row.by_code").With("name", lender.Label))
+			options = append(options, lender)
+		}
+		return f.Field("key_of", "form.row.lookup", f.Pick(options, &row.KeyOf), "")
+	}
+	options := form.Coded(env, "", "form.row.unique_usual",
+		"true", "form.row.unique_on", "false", "form.row.unique_off")
+	current := ""
+	if row.Unique != nil {
+		current = strconv.FormatBool(*row.Unique)
+	}
+	return f.Field("unique", "form.row.unique", f.Choice(options, current, func(value string) {
+		if row.Unique = nil; value != "" {
+			row.Unique = new(value == "true")
+		}
+	}), "")
+}
+
+// lenders are the other integrations that give keys to an entity's records.
+func (e *editor) lenders(entity string) (options []form.Option) {
+	for _, other := range e.config.Integrations {
+		if other.ID != e.in.ID && other.Entity == entity && other.Direction != rule.Outbound && other.KeyOf == "" {
+			options = append(options, form.Option{Value: other.ID, Label: other.Title()})
+		}
+	}
+	return options
+}
+
+func constant(value string) rule.Transform {
+	return rule.Transform(`constant("` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `")`)
+}
+
+func (e *editor) addConstant() {
+	e.pickField(rule.MappingRow{}, func(name string) {
+		env, field, value := e.env, e.field(name), ""
+		f := form.New(env, func() {})
+		var input fyne.CanvasObject = f.Text(&value, "")
+		if len(field.Options) > 0 {
+			input = f.Pick(form.Plain(field.Options...), &value)
+		}
+		hint := kit.Muted(env.T("form.row.constant_hint"))
+		env.Ask(field.Label, kit.Column(hint, input), kit.Primary(env.T("form.add"), nil, func() {
+			e.in.Mapping = slices.Insert(e.in.Mapping, 0, rule.MappingRow{Transform: constant(value)})
+			e.setField(0, name)
+		}))
+		env.Window.Canvas().Focus(input.(fyne.Focusable))
+	})
+}
+
+// addColumn is for a source that has shown no sample, or a column that fills two fields.
+func (e *editor) addColumn() {
+	env, column := e.env, ""
+	input := e.columnInput(form.New(env, func() {}), "", "", func(chosen string) { column = chosen })
+	env.Ask(env.T("form.row.which_column"), input, kit.Primary(env.T("form.editor.next"), nil, func() {
+		e.pickField(rule.MappingRow{Column: column}, func(name string) {
+			e.in.Mapping = slices.Insert(e.in.Mapping, 0, rule.MappingRow{Column: column})
+			e.setField(0, name)
+		})
+	}))
+}

@@ -1,0 +1,86 @@
+package setup
+
+import (
+	"context"
+	"io"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/app"
+	"nesso/ui/internal/kit"
+)
+
+// Handover shows the page for a successor, and exports and imports the configuration.
+func Handover(env *kit.Env) kit.Screen {
+	read := func(ctx context.Context, env *kit.Env) (app.Page, error) { return env.App.Handover(ctx, env.Lang) }
+	paper, refresh := redrawing(env, read, drawPage)
+	save := func(title, ending string, write func(app.Page, io.Writer) error) func() {
+		return func() {
+			env.Export(env.T(title), env.T("form.handover.file")+ending, func(ctx context.Context, w io.Writer) error {
+				page, err := read(ctx, env)
+				if err != nil {
+					return err
+				}
+				return write(page, w)
+			})
+		}
+	}
+	configuration := env.Menu(env.T("form.config.menu"),
+		fyne.NewMenuItem(env.T("form.config.export"), func() { askExport(env) }),
+		fyne.NewMenuItem(env.T("form.config.import"), func() {
+			env.OpenFile(env.T("form.config.import_title"), []string{".yaml", ".yml"}, func(path string) { readImport(env, path) })
+		}))
+	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.handover.title"),
+		env.T("form.handover.subtitle"), paper, configuration,
+		kit.Button(env.T("form.handover.html"), nil, save("form.handover.html", ".html", app.Page.HTML)),
+		kit.Primary(env.T("form.handover.pdf"), theme.DocumentSaveIcon(), save("form.handover.pdf", ".pdf", app.Page.PDF)))}
+}
+
+func drawPage(page app.Page) fyne.CanvasObject {
+	paper := kit.Stack(kit.Margin, kit.Stack(2, kit.Title(page.Title), kit.Muted(page.Subtitle)))
+	for _, section := range page.Sections {
+		blocks := kit.Column(kit.Stack(kit.GapTiny, kit.Heading(section.Title).In(kit.Info), kit.Line()))
+		for _, block := range section.Blocks {
+			blocks.Add(drawBlock(block))
+		}
+		paper.Add(blocks)
+	}
+	return kit.Centred(900, kit.Sheet(kit.Inset(32, 26, paper)))
+}
+
+func drawBlock(block app.Block) fyne.CanvasObject {
+	parts := kit.Stack(6, kit.Strong(block.Heading), kit.Body(block.Text))
+	for _, fact := range block.Facts {
+		parts.Add(kit.Split(kit.Gap, 190, kit.Muted(fact[0]), kit.Body(fact[1])))
+	}
+	if len(block.Rows) == 0 {
+		return parts
+	}
+	weights := columnWeights(block)
+	line := func(cells []string, style func(string) *kit.Text) fyne.CanvasObject {
+		texts := make([]fyne.CanvasObject, len(cells))
+		for i, cell := range cells {
+			texts[i] = style(cell)
+		}
+		return kit.Inset(kit.GapSmall, 5, kit.Shares(weights, texts...))
+	}
+	table := kit.Stack(0, kit.Fill(kit.Quiet.Tint(), line(block.Header, kit.Strong)))
+	for _, row := range block.Rows {
+		table.Objects = append(table.Objects, line(row, kit.Body), kit.Line())
+	}
+	parts.Add(table)
+	return parts
+}
+
+// columnWeights gives each column room by its longest cell, up to the length at which cells may as well wrap.
+func columnWeights(block app.Block) []float32 {
+	const padding, longest = 4, 60
+	weights := make([]float32, len(block.Header))
+	for _, row := range append([][]string{block.Header}, block.Rows...) {
+		for i, cell := range row[:min(len(row), len(weights))] {
+			weights[i] = max(weights[i], float32(padding+min(len(cell), longest)))
+		}
+	}
+	return weights
+}

@@ -1,0 +1,103 @@
+package setup
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/connection"
+)
+
+// Integrations lists the integrations, with their brakes.
+func Integrations(env *kit.Env) kit.Screen {
+	add := func() { env.Go.NewIntegration("") }
+	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
+		if len(s.Integrations) == 0 {
+			return kit.Empty(theme.ListIcon(), env.T("form.list.empty"),
+				env.T("form.list.empty_text"),
+				kit.Button(env.T("form.source.choose_file"), theme.FolderOpenIcon(), func() {
+					env.OpenFile(env.T("form.source.file_title"), kit.DataFiles, env.Go.NewIntegration)
+				}))
+		}
+		cards := kit.Stack(10)
+		for _, in := range s.Integrations {
+			cards.Add(integrationCard(env, s, in))
+		}
+		return cards
+	})
+	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.list.title"),
+		env.T("form.list.subtitle"), list,
+		kit.Button(env.T("form.plan.title"), theme.ListIcon(), env.Go.Plan),
+		kit.Primary(env.T("form.editor.new"), theme.ContentAddIcon(), add))}
+}
+
+func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObject {
+	standing, from := s.standing(in.ID), in.Connection
+	if i := slices.IndexFunc(s.Connections, func(c rule.Connection) bool { return c.ID == in.Connection }); i >= 0 {
+		from = connection.Title(s.Connections[i])
+	}
+	ends, icon := []string{from, in.Entity}, theme.DownloadIcon()
+	if in.Direction == rule.Outbound {
+		ends, icon = []string{in.Entity, from}, theme.UploadIcon()
+	}
+	route := strings.Trim(strings.Join(ends, " › ")+" · "+env.Say(in.Cadence.Describe()), " ›·")
+	lines := []fyne.CanvasObject{kit.Heading(in.Title()).OneLine(), kit.Muted(route).OneLine(), standingChips(env, in, standing)}
+	edit := func() { env.Go.EditIntegration(in.ID) }
+	remove := fyne.NewMenuItem(env.T("form.remove_more"), func() { removeIntegration(env, in) })
+	if in.Draft {
+		return listCard(kit.Emblem(kit.Quiet, theme.DocumentCreateIcon()), lines,
+			kit.Button(env.T("form.list.finish"), theme.DocumentCreateIcon(), edit), env.Menu(env.T("form.more"), remove))
+	}
+	pause, read := "form.list.pause", "form.list.read_on"
+	pauseIcon := theme.MediaPauseIcon()
+	if standing.Paused {
+		pause, pauseIcon = "form.list.resume", theme.MediaPlayIcon()
+	}
+	if standing.ReadMode {
+		read = "form.list.read_off"
+	}
+	return listCard(kit.Emblem(kit.Info, icon), lines,
+		kit.Button(env.T(pause), pauseIcon, func() {
+			env.Do(func(ctx context.Context) error { return env.App.SetPaused(ctx, in.ID, !standing.Paused) }, nil)
+		}),
+		kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), edit),
+		env.Menu(env.T("form.more"),
+			fyne.NewMenuItem(env.T("form.preview"), func() { env.Go.Preview(in.ID, "") }),
+			fyne.NewMenuItem(env.T(read), func() {
+				env.Do(func(ctx context.Context) error { return env.App.SetReadMode(ctx, in.ID, !standing.ReadMode) }, nil)
+			}),
+			fyne.NewMenuItemSeparator(), remove))
+}
+
+func standingChips(env *kit.Env, in rule.Integration, standing report.IntegrationState) fyne.CanvasObject {
+	chips := kit.Row()
+	switch {
+	case in.Draft:
+		return kit.Row(kit.Chip(kit.Quiet, theme.DocumentCreateIcon(), env.T("form.list.draft")))
+	case standing.Paused:
+		chips.Add(kit.Chip(kit.Warn, theme.MediaPauseIcon(), env.T("form.list.paused")))
+	default:
+		chips.Add(kit.Chip(kit.Good, nil, env.T("form.list.active")))
+	}
+	if !standing.ReadMode {
+		return chips
+	}
+	chips.Add(kit.Chip(kit.Info, theme.VisibilityIcon(), env.T("form.read.label")))
+	if in.ReadHours == "" {
+		return chips
+	}
+	return kit.Lead(chips, kit.Caption(env.Say(report.Say("form.list.hours").With("hours", in.ReadHours))).OneLine())
+}
+
+func removeIntegration(env *kit.Env, in rule.Integration) {
+	env.ConfirmDanger(env.Say(report.Say("form.remove_title").With("name", in.Title())),
+		env.T("form.list.remove_text"), env.T("form.remove"), func() {
+			env.Do(func(ctx context.Context) error { return env.App.RemoveIntegration(ctx, in.ID) }, nil)
+		})
+}

@@ -1,0 +1,152 @@
+package setup
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/app"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/connection"
+	"nesso/ui/internal/setup/form"
+)
+
+// settings saves each choice at once, and each typed value with the button that appears beside it.
+type settings struct {
+	report.Settings
+	env     *kit.Env
+	form    *form.Form
+	espo    report.Espo
+	atLogin bool
+	// typed tells, for each entry, whether it holds something unsaved.
+	typed   []func() bool
+	refresh func()
+}
+
+// Settings holds what applies to all integrations.
+func Settings(env *kit.Env) kit.Screen {
+	s := &settings{env: env, form: form.New(env, func() {}), refresh: func() {}}
+	body, _ := redrawing(env, func(ctx context.Context, env *kit.Env) (*settings, error) {
+		overview, err := env.App.Overview(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.espo, s.atLogin = overview.Espo, app.StartsAtLogin()
+		s.Settings, err = env.App.Settings(ctx)
+		return s, err
+	}, (*settings).draw)
+	return kit.Screen{
+		Content: kit.ScrollPage(env.T("form.set.title"), "", body),
+		Refresh: func() { s.refresh() },
+		Unsaved: func() bool { return slices.ContainsFunc(s.typed, func(unsaved func() bool) bool { return unsaved() }) },
+	}
+}
+
+func (s *settings) draw() fyne.CanvasObject {
+	var switches fyne.CanvasObject
+	switches, s.refresh = redrawing(s.env, readState, func(now state) fyne.CanvasObject { return switchesCard(s.env, now.overview.Switches) })
+	return kit.Column(s.lookCard(), s.espoCard(), s.runsCard(), switches, s.alertsCard(), s.modelCard(), s.dataCard())
+}
+
+func (s *settings) set(name, value string, done func()) {
+	s.env.Do(func(ctx context.Context) error { return s.env.App.Set(ctx, name, value) }, done)
+}
+
+func (s *settings) choice(name, label, hint, current string, options []form.Option, done func()) fyne.CanvasObject {
+	return s.form.Field(name, label, kit.Row(kit.Wide(280, s.form.Choice(options, current, func(value string) { s.set(name, value, done) }))), hint)
+}
+
+func flagValue(on bool) string {
+	if on {
+		return "1"
+	}
+	return "0"
+}
+
+func (s *settings) flag(name, label, hint string, on bool) fyne.CanvasObject {
+	return form.Explained(s.form.Check(label, on, func(on bool) { s.set(name, flagValue(on), nil) }), s.env.T(hint))
+}
+
+// entry edits a setting that is typed. Its hint also says what to type when the value is refused.
+func (s *settings) entry(name, label, hint, saved, placeholder string) *kit.Field {
+	entry := kit.Entry(placeholder)
+	entry.Text = saved
+	save := kit.Primary(s.env.T("form.save"), nil, nil)
+	field := s.form.Field(name, label, kit.Spread(entry, save), hint)
+	unsaved := func() bool { return entry.Text != saved }
+	s.typed, save.Hidden = append(s.typed, unsaved), true
+	entry.OnChanged = func(string) {
+		kit.ShowIf(unsaved(), save)
+		field.SetError("")
+	}
+	save.OnTapped = func() {
+		value := entry.Text
+		s.try(name, value, field, func() {
+			saved = value
+			entry.OnChanged(value)
+		})
+	}
+	entry.OnSubmitted = func(string) { save.OnTapped() }
+	return field
+}
+
+// try saves a value, or says beside its field why not.
+func (s *settings) try(name, value string, field *kit.Field, done func()) {
+	env := s.env
+	var refused error
+	env.Do(func(ctx context.Context) error {
+		refused = env.App.Set(ctx, name, value)
+		return nil
+	}, func() {
+		switch {
+		case refused == nil:
+			done()
+			env.Toast(env.T("form.set.saved"))
+		case report.Explain(refused).Code == "setting.bad_value":
+			field.SetError(env.Say(*report.Explain(refused).Cause))
+		default:
+			field.SetError(env.Explain(refused))
+		}
+	})
+}
+
+// secret takes a setting that is never shown again. place reads where it is kept.
+func (s *settings) secret(name, label, hint string, place func(report.Settings) report.SecretPlace) *kit.Field {
+	env, entry := s.env, kit.Entry("")
+	entry.Password = true
+	s.typed = append(s.typed, func() bool { return entry.Text != "" })
+	var field *kit.Field
+	var refresh func()
+	store := func(value string) {
+		s.try(name, value, field, func() {
+			entry.SetText("")
+			refresh()
+		})
+	}
+	read := func(ctx context.Context, env *kit.Env) (report.Settings, error) { return env.App.Settings(ctx) }
+	standing, refresh := redrawing(env, read, func(now report.Settings) fyne.CanvasObject {
+		remove := kit.Subtle(env.T("form.secret.remove"), nil, func() { store("") })
+		remove.Hidden = place(now) == ""
+		return kit.Row(connection.SecretChip(env, place(now)), remove)
+	})
+	others := s.refresh
+	s.refresh = func() {
+		others()
+		refresh()
+	}
+	save := kit.Primary(env.T("form.save"), nil, func() { store(entry.Text) })
+	save.Hidden = true
+	entry.OnChanged = func(text string) {
+		kit.ShowIf(text != "", save)
+		field.SetError("")
+	}
+	entry.OnSubmitted = func(text string) {
+		if text != "" {
+			store(text)
+		}
+	}
+	field = s.form.Field(name, label, kit.Stack(kit.GapTiny, kit.Spread(entry, save), standing), hint)
+	return field
+}

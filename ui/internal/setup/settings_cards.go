@@ -1,0 +1,113 @@
+package setup
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/app"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
+)
+
+var languages = []form.Option{{Value: string(report.Italian), Label: "Italiano"}, {Value: string(report.English), Label: "English"}}
+
+func (s *settings) lookCard() fyne.CanvasObject {
+	env := s.env
+	themes := form.Coded(env, "system", "form.set.system", "light", "form.set.light", "dark", "form.set.dark")
+	return kit.Card(env.T("form.set.look"),
+		s.choice("language", "form.set.language", "", string(s.Language), append(form.Coded(env, "", "form.set.system"), languages...), env.Go.Rebuild),
+		s.choice("theme", "form.set.theme", "", s.Theme, themes, env.Go.Rebuild))
+}
+
+func (s *settings) espoCard() fyne.CanvasObject {
+	env := s.env
+	if env.App.Practising() {
+		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.practising")),
+			kit.Button(env.T("form.leave_practice"), nil, func() { env.Go.UsePractice(false) })))
+	}
+	if s.espo.URL == "" {
+		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.no_espo")), kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo)))
+	}
+	about := env.Say(report.Say("form.set.espo").With("version", s.espo.Version).With("user", s.espo.User).Because(s.espo.Secret.Label()))
+	return kit.Card("EspoCRM", kit.Spread(kit.Stack(2, kit.Strong(s.espo.URL).OneLine(), kit.Caption(about)), kit.Button(env.T("form.set.change_espo"), nil, env.Go.ConnectEspo)))
+}
+
+func (s *settings) runsCard() fyne.CanvasObject {
+	env := s.env
+	login := s.form.Check("form.set.login", s.atLogin, nil)
+	login.OnChanged = func(on bool) {
+		kit.Load(env, func(context.Context) (bool, error) {
+			err := app.SetStartAtLogin(on)
+			return app.StartsAtLogin(), err
+		}, func(now bool, err error) {
+			env.ShowError(err)
+			login.Checked = now
+			login.Refresh()
+		})
+	}
+	return kit.Card(env.T("form.set.runs"),
+		form.Explained(login, env.T("form.set.login_hint")),
+		s.flag("retry_failed", "form.set.retry_failed", "form.set.retry_failed_hint", s.RetryFailed),
+		s.choice("scheduler_language", "form.set.scheduler", "form.set.scheduler_hint", string(s.SchedulerLanguage), languages, nil),
+		s.entry("parallel", "form.set.parallel", "form.set.parallel_hint", strconv.Itoa(s.Parallel), ""),
+		s.entry("listen", "form.set.listen", "form.set.listen_hint", s.Listen, ""))
+}
+
+func (s *settings) alertsCard() fyne.CanvasObject {
+	env, outcome := s.env, kit.NewNotice(kit.Good, "")
+	test := kit.Button(env.T("form.set.test_alert"), theme.MailSendIcon(), func() {
+		kit.Work(env, env.T("form.set.test_alert"), func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
+			return struct{}{}, env.App.TestAlert(ctx, env.Lang)
+		}, func(_ struct{}, err error) {
+			if outcome.SetError(env, err); err == nil {
+				outcome.Set(kit.Good, env.T("form.set.alert_sent"))
+			}
+		})
+	})
+	return kit.Card(env.T("form.set.alerts"),
+		s.flag("alert_desktop", "form.set.alert_desktop", "form.set.alert_desktop_hint", s.AlertDesktop),
+		s.secret("alert_url", "form.set.alert_url", "form.set.alert_url_hint",
+			func(now report.Settings) report.SecretPlace { return now.AlertURL }),
+		kit.NewField("", kit.Stack(kit.GapSmall, kit.Row(test), outcome), ""))
+}
+
+func (s *settings) modelCard() fyne.CanvasObject {
+	return kit.Card(s.env.T("form.set.model"),
+		kit.Muted(s.env.T("form.set.model_about")),
+		s.entry("model_url", "form.conn.url", "form.set.model_hint", s.ModelURL, "https://llm.example.com/v1"),
+		s.entry("model_name", "form.set.model_name", "", s.ModelName, ""),
+		s.secret("model_key", "form.set.model_key", "", func(now report.Settings) report.SecretPlace { return now.ModelKey }))
+}
+
+func (s *settings) dataCard() fyne.CanvasObject {
+	env, folder := s.env, s.env.App.Dir()
+	open := kit.Button(env.T("ui.file.open"), theme.FolderOpenIcon(), func() {
+		env.OpenURL((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(folder), "/")}).String())
+	})
+	return kit.Card(env.T("form.set.data"),
+		s.form.Field("home", "form.set.folder", kit.Spread(kit.Body(folder), open), ""),
+		s.entry("keep_days", "form.set.keep", "form.set.keep_hint", strconv.Itoa(s.KeepDays), ""),
+		s.form.Field("backup", "form.set.backup", kit.Row(kit.Button(env.T("form.set.backup_now"), theme.DocumentSaveIcon(), s.backUp)),
+			"form.set.backup_hint"),
+		kit.Caption("Nesso "+app.Version()))
+}
+
+func (s *settings) backUp() {
+	env, title := s.env, s.env.T("form.set.backup")
+	env.SaveFile(title, "nesso-"+env.App.Now().Format("2006-01-02-150405")+".db", func(path string) {
+		kit.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
+			return struct{}{}, env.App.Backup(ctx, path)
+		}, func(_ struct{}, err error) {
+			if env.ShowError(err); err == nil {
+				env.Toast(env.Say(report.Say("ui.file.saved").With("path", path)))
+			}
+		})
+	})
+}
