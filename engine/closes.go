@@ -163,7 +163,7 @@ func findClosing(schema *espo.Schema, in rule.Integration) (*plan.Closing, error
 }
 
 func (j *job) decideCloses(ctx context.Context, identities []string) ([]plan.Decision, error) {
-	memories, err := j.db.Memories(ctx, j.scope.ID, identities)
+	memories, err := j.memories(ctx, identities)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"nesso/engine/internal/apply"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
@@ -53,6 +54,7 @@ type Engine struct {
 	sleep     func(context.Context, time.Duration) error
 	transport http.RoundTripper
 	schemas   schemaCache
+	laneSizes apply.Sizes
 }
 
 // Open opens a data folder, creating it if need be.
@@ -69,6 +71,7 @@ func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{dir: dir, db: db, secrets: secret.New(options.SecretKey), now: options.Now, sleep: options.Sleep, transport: options.EspoTransport}
+	e.laneSizes = apply.UsualSizes
 	if e.now == nil {
 		e.now = time.Now
 	}

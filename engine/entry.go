@@ -23,12 +23,16 @@ func (j *job) begin(ctx context.Context, kind report.RunKind) error {
 	})
 }
 
+func (j *job) newWriter(night int64) *apply.Writer {
+	return &apply.Writer{
+		Reader: j.reader, DB: j.db, Scope: j.scope.ID, Run: j.entry.ID, Night: night, Now: j.now,
+		Gate: func() error { return j.gate(context.Background(), j.in.ID) },
+	}
+}
+
 // startWriting lets the job write, as part of a night, or of none when that is 0.
 func (j *job) startWriting(ctx context.Context, night int64) error {
-	j.writer = &apply.Writer{
-		Espo: j.espo, DB: j.db, Entity: j.reader.Entity, Scope: j.scope.ID, Run: j.entry.ID, Night: night, Now: j.now,
-		Gate: func() error { return j.gate(ctx, j.in.ID) },
-	}
+	j.writer = j.newWriter(night)
 	return j.db.Update(ctx, func(tx *store.Tx) {
 		tx.JoinNight(j.entry.ID, night)
 		tx.SaveState(j.scope.ID, j.scope.State)

@@ -84,6 +84,11 @@ func (in *inbound) letGo(ctx context.Context, part scan.Part) error {
 	if !dated.Before(state.LastFile.ModTime) {
 		state.LastFile = store.File{Name: info.Name, ModTime: dated}
 	}
+	// A run that is killed once its file has moved is over: the next must not join its night.
+	state.OpenNight = 0
+	if err := in.db.Update(ctx, func(tx *store.Tx) { tx.SaveState(in.scope.ID, *state) }); err != nil {
+		return err
+	}
 	moved, err := finisher.Finish(ctx)
 	switch {
 	case err != nil:

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"iter"
 
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
@@ -40,12 +41,19 @@ func (p *pass) read(ctx context.Context) error {
 	}
 	in := &inbound{pass: p, backs: map[int][]backWrite{}}
 	p.planner.Closing, in.cannotClose = findClosing(p.schema, p.in.Integration)
+	if p.looking {
+		if err := p.foreseeIntents(ctx); err != nil {
+			return err
+		}
+	}
 	var err error
 	if in.index, err = p.scan(ctx); err != nil {
 		return err
 	}
 	defer func() { _ = in.index.Close() }()
 	in.tally = in.index.Tally()
+	in.openLane()
+	defer in.tellLane()
 
 	steps := []func(context.Context) error{in.rejectFiles, in.planRows, in.closeAbsent, in.finish}
 	if p.pairing != nil {
@@ -82,7 +90,7 @@ func (p *pass) scan(ctx context.Context) (*scan.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = p.db.EachKey(ctx, p.scope.ID, index.Remember)
+	err = p.eachKey(ctx, index.Remember)
 	for _, part := range p.delivery.Parts {
 		if err == nil && !index.Full() {
 			err = index.Read(ctx, part)
@@ -145,28 +153,31 @@ func (in *inbound) planRows(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	done := 0
-	return in.eachBatch(func(batch []plan.Row) error {
-		in.progress(step, done, in.tally.ToPlan)
-		done += len(batch)
-		return carryOut(ctx, in.job, batch, in.decideRows, func(decisions []plan.Decision) error { return in.finishRows(ctx, decisions) })
-	})
+	rows := carrying[plan.Row]{job: in.job, decide: in.decideRows}
+	rows.finished = func(decisions []plan.Decision) error { return in.finishRows(ctx, decisions) }
+	return rows.all(ctx, step, in.tally.ToPlan, in.batches())
 }
 
-func (in *inbound) eachBatch(take func([]plan.Row) error) error {
-	batch := make([]plan.Row, 0, batchSize)
-	for row, err := range in.index.Rows() {
-		if err != nil {
-			return err
-		}
-		if batch = append(batch, row); len(batch) == batchSize {
-			if err := take(batch); err != nil {
-				return err
+// batches gives the rows that need a look. An error ends the sequence.
+func (in *inbound) batches() iter.Seq2[[]plan.Row, error] {
+	return func(yield func([]plan.Row, error) bool) {
+		var batch []plan.Row
+		for row, err := range in.index.Rows() {
+			if err != nil {
+				yield(nil, err)
+				return
 			}
-			batch = batch[:0]
+			if batch = append(batch, row); len(batch) == in.rowsAtOnce() {
+				if !yield(batch, nil) {
+					return
+				}
+				batch = make([]plan.Row, 0, len(batch))
+			}
+		}
+		if len(batch) > 0 {
+			yield(batch, nil)
 		}
 	}
-	return take(batch)
 }
 
 func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
@@ -190,7 +201,7 @@ func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]stri
 			converted[i], identities = values, append(identities, row.Identity)
 		}
 	}
-	memories, err := in.db.Memories(ctx, in.scope.ID, identities)
+	memories, err := in.memories(ctx, identities)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"nesso/engine/internal/apply"
@@ -15,9 +14,6 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
-
-// batchSize is how many keys are read, decided and written together: one page of Espo's lists.
-const batchSize = 200
 
 // RunOptions go with any work that reads or writes Espo. Those that do not apply to it are ignored.
 type RunOptions struct {
@@ -55,6 +51,13 @@ type job struct {
 
 	entry  report.Run
 	writer *apply.Writer
+	// lane is nil when every write goes by itself. spareIDs are those of imported creates that never landed.
+	lane     *apply.Lane
+	spareIDs map[string]string
+	// unsettled are the intents that a job which only looks has found to have landed, and foreseen is what
+	// settling them would remember.
+	unsettled []store.Write
+	foreseen  map[string]plan.Memory
 	// notes are the sentences that the job adds to its journal entry.
 	notes []report.Message
 }
@@ -198,57 +201,4 @@ func (j *job) readChanged(ctx context.Context, changes map[string][]plan.Change)
 		}
 	}
 	return fields, records, j.reader.Complete(ctx, partial)
-}
-
-// maxTries is how often a key is decided when its record keeps changing between the read and the write.
-const maxTries = 3
-
-// carryOut decides a batch and, when the job can write, applies it. decide gives one decision for each
-// item. finished gets those that are final, even when the batch stops half-way.
-func carryOut[T any](ctx context.Context, j *job, items []T,
-	decide func(context.Context, []T) ([]plan.Decision, error), finished func([]plan.Decision) error,
-) error {
-	for try := 1; len(items) > 0; try++ {
-		decisions, err := decide(ctx, items)
-		if err != nil {
-			return err
-		}
-		if j.writer == nil {
-			return finished(decisions)
-		}
-		outcomes, err := j.writer.Apply(ctx, decisions)
-		var final []plan.Decision
-		var stale []T
-		for i, outcome := range outcomes {
-			switch {
-			case outcome == apply.Stale && try < maxTries:
-				stale = append(stale, items[i])
-			case outcome == apply.Stale:
-				decisions[i].Refuse("", report.Say("row.keeps_changing"))
-				fallthrough
-			case outcome == apply.Landed || outcome == apply.NoWrite:
-				final = append(final, decisions[i])
-			}
-		}
-		if err := errors.Join(err, finished(final)); err != nil {
-			return err
-		}
-		items = stale
-	}
-	return nil
-}
-
-// carryOutAll is carryOut for any number of items.
-func carryOutAll[T any](ctx context.Context, j *job, step report.Message, items []T,
-	decide func(context.Context, []T) ([]plan.Decision, error), finished func([]plan.Decision) error,
-) error {
-	done := 0
-	for batch := range slices.Chunk(items, batchSize) {
-		j.progress(step, done, len(items))
-		if err := carryOut(ctx, j, batch, decide, finished); err != nil {
-			return err
-		}
-		done += len(batch)
-	}
-	return nil
 }

@@ -63,32 +63,42 @@ func (e *Engine) PreviewLinks(ctx context.Context, id string, options RunOptions
 // planPairs decides the paired rows as if they were linked already.
 func (in *inbound) planPairs(ctx context.Context) error {
 	in.result.Counts = report.Counts{}
-	recordOf := in.pairing.recordOf
-	return in.eachBatch(func(rows []plan.Row) error {
-		rows = slices.DeleteFunc(rows, func(row plan.Row) bool { return row.Problem != nil || in.pairing.claims[recordOf[row.Identity]] != 1 })
-		decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
-			var ids []string
-			for _, identity := range identities {
-				ids = append(ids, recordOf[identity])
-			}
-			records, err := in.reader.ByID(ctx, ids, in.planner.Attributes())
-			found := map[string][]espo.Record{}
-			for i, id := range ids {
-				if rec := records[id]; rec != nil {
-					found[identities[i]] = []espo.Record{rec}
-				}
-			}
-			return found, err
-		})
-		for _, d := range decisions {
-			if d.RecordID == "" || err != nil {
-				continue
-			}
-			in.result.Pairs = append(in.result.Pairs, report.Pair{Key: d.Row.Identity, RecordID: d.RecordID})
-			err = in.result.add(d.Shown(), true)
+	for rows, err := range in.batches() {
+		if err == nil {
+			err = in.planPairsOf(ctx, rows)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inbound) planPairsOf(ctx context.Context, rows []plan.Row) error {
+	recordOf := in.pairing.recordOf
+	rows = slices.DeleteFunc(rows, func(row plan.Row) bool { return row.Problem != nil || in.pairing.claims[recordOf[row.Identity]] != 1 })
+	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
+		var ids []string
+		for _, identity := range identities {
+			ids = append(ids, recordOf[identity])
+		}
+		records, err := in.reader.ByID(ctx, ids, in.planner.Attributes())
+		found := map[string][]espo.Record{}
+		for i, id := range ids {
+			if rec := records[id]; rec != nil {
+				found[identities[i]] = []espo.Record{rec}
+			}
+		}
+		return found, err
 	})
+	for _, d := range decisions {
+		if d.RecordID == "" || err != nil {
+			continue
+		}
+		in.result.Pairs = append(in.result.Pairs, report.Pair{Key: d.Row.Identity, RecordID: d.RecordID})
+		err = in.result.add(d.Shown(), true)
+	}
+	return err
 }
 
 // Link writes each key on its record, and nothing else, and says how many it linked. A record may have no

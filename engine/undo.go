@@ -21,12 +21,8 @@ func (e *Engine) Undo(ctx context.Context, id string, options RunOptions) (repor
 	if err := j.gate(ctx, id); err != nil {
 		return report.Undo{}, err
 	}
-	intents, err := e.db.Intents(ctx, j.scope.ID)
-	if err != nil {
+	if err := j.mayHaveWritten(ctx); err != nil {
 		return report.Undo{}, err
-	}
-	if !j.scope.Undoable() && len(intents) == 0 {
-		return report.Undo{}, ErrNothingToUndo
 	}
 	result, err := e.newResult()
 	if err != nil {
@@ -45,6 +41,15 @@ func (e *Engine) Undo(ctx context.Context, id string, options RunOptions) (repor
 		err = ErrNothingToUndo
 	}
 	return result.Undo, errors.Join(err, result.Close())
+}
+
+// mayHaveWritten gives ErrNothingToUndo when that is known without asking Espo.
+func (j *job) mayHaveWritten(ctx context.Context) error {
+	intents, err := j.db.Intents(ctx, j.scope.ID)
+	if err == nil && len(intents) == 0 && !j.scope.Undoable() {
+		return ErrNothingToUndo
+	}
+	return err
 }
 
 func (j *job) undo(ctx context.Context, result *Result) error {
@@ -69,11 +74,17 @@ func (e *Engine) PreviewUndo(ctx context.Context, id string, options RunOptions)
 	if err != nil {
 		return nil, err
 	}
-	if !j.scope.Undoable() {
-		return nil, ErrNothingToUndo
+	if err := j.mayHaveWritten(ctx); err != nil {
+		return nil, err
 	}
 	if err := j.connect(ctx); err != nil {
 		return nil, err
+	}
+	if err := j.foreseeIntents(ctx); err != nil {
+		return nil, err
+	}
+	if !j.scope.Undoable() {
+		return nil, ErrNothingToUndo
 	}
 	result, err := e.newResult()
 	if err != nil {
@@ -99,6 +110,16 @@ func (j *job) planUndo(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
+	for _, w := range j.unsettled {
+		i, listed := slices.BinarySearch(identities, w.Identity)
+		switch {
+		case w.Night != j.scope.LastNight:
+		case w.Action == report.Restore && listed:
+			identities = slices.Delete(identities, i, i+1)
+		case w.Action != report.Restore && !listed:
+			identities = slices.Insert(identities, i, w.Identity)
+		}
+	}
 	u := &undoing{job: j, result: result}
 	return carryOutAll(ctx, j, report.Say("step.undoing"), identities, u.decide, func(decisions []plan.Decision) error {
 		return u.finish(ctx, decisions)
@@ -110,7 +131,12 @@ func (u *undoing) decide(ctx context.Context, identities []string) ([]plan.Decis
 	if err != nil {
 		return nil, err
 	}
-	memories, err := u.db.Memories(ctx, u.scope.ID, identities)
+	for _, w := range u.unsettled {
+		if w.Night == u.scope.LastNight && slices.Contains(identities, w.Identity) {
+			writes = append(writes, w)
+		}
+	}
+	memories, err := u.memories(ctx, identities)
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,15 @@ func (k *call) upload() (any, error) {
 	return map[string]string{"attachmentId": id}, nil
 }
 
+func (k *call) deleteUpload() (any, error) {
+	id := k.PathValue("id")
+	if _, found := k.Uploads[id]; !found {
+		return nil, refuse.NotFound("Record %s not found.", id)
+	}
+	delete(k.Uploads, id)
+	return true, nil
+}
+
 func (k *call) runImport() (any, error) {
 	m := importer{call: k}
 	if err := k.decode(&m.importRequest); err != nil {

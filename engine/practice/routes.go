@@ -53,6 +53,7 @@ var routes = []route{
 	on("POST", "Import/{id}/revert", withImport((*call).revertImport)),
 	on("GET", "Import/{id}/errors", withImport((*call).importErrors)),
 	on("GET", "Import/{id}/{link}", withImport((*call).importedRecords)),
+	on("DELETE", "Attachment/{id}", (*call).deleteUpload),
 
 	on("POST", "Action", (*call).lock),
 	on("GET", "{entity}", withEntity((*call).list)),

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nesso/engine/internal/espo"
+	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -21,18 +22,19 @@ const maxStumbles = 20
 
 // Writer writes one run's decisions.
 type Writer struct {
-	Espo   *espo.Client
-	DB     *store.DB
-	Entity *espo.Entity
-	Scope  store.ScopeID
-	Run    int64
+	lookup.Reader
+	DB    *store.DB
+	Scope store.ScopeID
+	Run   int64
 	// Night is 0 for writes that no undo takes back.
 	Night int64
 	Now   func() time.Time
 	// Gate is asked before each write, and its error stops the run.
 	Gate func() error
+	// Lane is nil when every write goes by itself.
+	Lane *Lane
 	// Stumble is the first unexplained failure of Espo's. The other rows go on, but the run must end in
-	// error, so that its input stays and the next run finds out what happened.
+	// error, so that its input stays and the next run finds out what happened. It is read between batches.
 	Stumble error
 }
 
@@ -59,46 +61,75 @@ type attempt struct {
 	outcome  *Outcome
 	// err is why it did not land.
 	err error
+	// version is that of the record when it was last read.
+	version int
+	// imported is true when an import may have written the record, and partly when one is known to have,
+	// though not as it was meant.
+	imported, partly bool
 }
 
-// Apply carries out a batch. The outcomes follow the decisions, and hold even when there is an error.
-func (w *Writer) Apply(ctx context.Context, decisions []plan.Decision) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(decisions))
-	if err := w.Gate(); err != nil {
-		return outcomes, err
+// Batch is a batch on its way.
+type Batch struct {
+	outcomes []Outcome
+	err      error
+	imports  errgroup.Group
+}
+
+// Stopped says whether the batch is known to have met an error, without waiting for its imports.
+func (b *Batch) Stopped() bool { return b.err != nil }
+
+// Wait gives the outcomes, which follow the decisions and hold even when there is an error.
+func (b *Batch) Wait() ([]Outcome, error) { return b.outcomes, errors.Join(b.err, b.imports.Wait()) }
+
+// Apply carries out a batch. It returns while the loads, which Lane picked from it, are still being imported.
+func (w *Writer) Apply(ctx context.Context, decisions []plan.Decision, loads []*Load) *Batch {
+	b := &Batch{outcomes: make([]Outcome, len(decisions))}
+	if b.err = w.Gate(); b.err != nil {
+		return b
 	}
-	attempts, err := w.intend(ctx, decisions, outcomes)
-	if err != nil {
-		return make([]Outcome, len(decisions)), err
+	attempts := w.attempts(decisions, b.outcomes)
+	shipments, alone := w.board(loads, attempts)
+	if b.err = w.intend(ctx, decisions, attempts); b.err != nil {
+		clear(b.outcomes)
+		return b
 	}
-	if len(attempts) == 0 {
-		return outcomes, nil
+	if len(shipments) > 0 {
+		b.imports.Go(func() error { return w.ship(ctx, shipments) })
 	}
-	stopped := w.sendEach(ctx, attempts)
-	return outcomes, errors.Join(stopped, w.remember(ctx, attempts))
+	if len(alone) > 0 {
+		b.err = errors.Join(w.sendEach(ctx, alone), w.remember(ctx, alone))
+	}
+	return b
+}
+
+// attempts follow the decisions, with nil where there is nothing to send.
+func (w *Writer) attempts(decisions []plan.Decision, outcomes []Outcome) []*attempt {
+	attempts, now := make([]*attempt, len(decisions)), w.Now()
+	for i := range decisions {
+		d := &decisions[i]
+		if d.Patch == nil {
+			outcomes[i] = NoWrite
+			continue
+		}
+		attempts[i] = &attempt{decision: d, outcome: &outcomes[i], version: d.Version, write: store.Write{
+			Run: w.Run, Scope: w.Scope, Night: w.Night, At: now,
+			Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: d.Changes,
+			Intent: store.Intent{After: d.After, Replaces: d.Replaces},
+		}}
+	}
+	return attempts
 }
 
 // intend also queues the conflicts: once a write has landed its hash would hide them.
-func (w *Writer) intend(ctx context.Context, decisions []plan.Decision, outcomes []Outcome) (attempts []*attempt, err error) {
+func (w *Writer) intend(ctx context.Context, decisions []plan.Decision, attempts []*attempt) error {
 	now := w.Now()
-	err = w.DB.Update(ctx, func(tx *store.Tx) {
-		for i := range decisions {
-			d := &decisions[i]
-			tx.UpdateConflicts(w.Scope, d, now)
-			if d.Patch == nil {
-				outcomes[i] = NoWrite
-				continue
+	return w.DB.Update(ctx, func(tx *store.Tx) {
+		for i, a := range attempts {
+			if tx.UpdateConflicts(w.Scope, &decisions[i], now); a != nil {
+				tx.Intend(&a.write)
 			}
-			a := &attempt{decision: d, outcome: &outcomes[i], write: store.Write{
-				Run: w.Run, Scope: w.Scope, Night: w.Night, At: now,
-				Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: d.Changes,
-				Intent: store.Intent{After: d.After, Replaces: d.Replaces},
-			}}
-			tx.Intend(&a.write)
-			attempts = append(attempts, a)
 		}
 	})
-	return attempts, err
 }
 
 // sendEach sends a few writes at a time, and gives what stopped it, if anything did.
@@ -131,54 +162,70 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 	return ctx.Err()
 }
 
-func (w *Writer) send(running context.Context, a *attempt) {
-	held := false
-	// A request that has left is let finish, since cutting it would leave its outcome unknown.
-	ctx := espo.WithGate(context.WithoutCancel(running), func() error {
+// gated gives the context for a write, and says afterwards whether a brake or a cancel kept it from leaving.
+// A request that has left is let finish, since cutting it would leave its outcome unknown.
+func (w *Writer) gated(running context.Context) (ctx context.Context, held *bool) {
+	held = new(false)
+	return espo.WithGate(context.WithoutCancel(running), func() error {
 		err := running.Err()
 		if err == nil {
 			err = w.Gate()
 		}
-		held = err != nil
+		*held = err != nil
 		return err
-	})
-	d := a.decision
-	if d.Action == report.Create {
-		a.write.RecordID, a.err = w.Espo.Create(ctx, w.Entity.Name, d.Patch)
+	}), held
+}
+
+func mayHaveLanded(err error) bool {
+	failure, ok := errors.AsType[*espo.Error](err)
+	return !ok || failure.Unsure || failure.Kind == espo.Internal
+}
+
+func (w *Writer) send(running context.Context, a *attempt) {
+	ctx, held := w.gated(running)
+	create := a.decision.Action == report.Create && !a.imported
+	if create {
+		a.write.RecordID, a.err = w.Espo.Create(ctx, w.Entity.Name, a.decision.Patch)
 	} else {
-		a.err = w.Espo.Update(ctx, w.Entity.Name, d.RecordID, d.Patch, d.Version)
+		a.err = w.Espo.Update(ctx, w.Entity.Name, a.write.RecordID, a.decision.Patch, a.version)
 	}
-	failure, _ := errors.AsType[*espo.Error](a.err)
 	switch kind := espo.KindOf(a.err); {
 	case a.err == nil:
 		*a.outcome = Landed
-	case held:
-		*a.outcome = Unsent
 	case kind == espo.Refused:
 		*a.outcome = NoWrite
-	case kind == espo.Modified, kind == espo.NotFound && d.Action != report.Create:
+	case kind == espo.Modified, kind == espo.NotFound && !create:
 		*a.outcome = Stale
-	case failure != nil && !failure.Unsure && kind != espo.Internal:
-		*a.outcome = Unsent
-	default:
+	case a.imported, !*held && mayHaveLanded(a.err):
 		*a.outcome = Unknown
+	default:
+		*a.outcome = Unsent
 	}
 }
 
 func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
+	now := w.Now()
 	return w.DB.Update(ctx, func(tx *store.Tx) {
 		for _, a := range attempts {
-			switch *a.outcome {
-			case Landed:
+			switch {
+			case *a.outcome == Landed:
 				a.decision.RecordID = a.write.RecordID
 				tx.Land(&a.write)
-			case NoWrite:
-				tx.Abandon(&a.write)
-				a.refuse()
-			case Unknown:
+			case *a.outcome == Unknown:
+				if failure, ok := errors.AsType[*espo.Error](a.err); ok && failure.TimedOut {
+					tx.NoteTimeOut(&a.write, now)
+				}
 				w.noteStumble(tx, a)
-			case Unsent, Stale:
+				continue
+			case a.partly:
+				// What the import did write must be in the history, and the row must be compared again.
+				a.write.Intent.After.Hash = 0
+				tx.Land(&a.write)
+			default:
 				tx.Abandon(&a.write)
+			}
+			if *a.outcome == NoWrite {
+				a.refuse()
 			}
 		}
 	})

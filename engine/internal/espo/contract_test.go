@@ -51,18 +51,19 @@ func texts(records []espo.Record, attribute string) []string {
 }
 
 // load imports rows, removes the import, and gives its result and failures.
-func load(t *testing.T, api *espo.Client, job espo.Import, rows []string) (espo.ImportResult, []espo.ImportError) {
+func load(t *testing.T, api *espo.Client, job espo.Import, rows []string) espo.ImportResult {
 	t.Helper()
 	var err error
 	job.AttachmentID, err = api.UploadImport(t.Context(), []byte(strings.Join(rows, "\n")+"\n"))
 	check(t, err)
 	result, err := api.RunImport(t.Context(), job)
 	check(t, err)
-	failed, err := api.ImportErrors(t.Context(), result.ID)
+	imports, err := api.Imports(t.Context())
 	check(t, err)
+	same(t, "listed", slices.Contains(imports, espo.ImportRecord{ID: result.ID, AttachmentID: job.AttachmentID}), true)
 	check(t, api.DeleteImport(t.Context(), result.ID))
 	check(t, api.DeleteImport(t.Context(), result.ID))
-	return result, failed
+	return result
 }
 
 func TestTheSchemaForeseesEspo(t *testing.T) {
@@ -239,25 +240,17 @@ func TestOnlyGetGivesALongTextWhole(t *testing.T) {
 	})
 }
 
-func TestAnImportNamesItsFailedRowsAndKeepsOurIDs(t *testing.T) {
+func TestAnImportPassesOverItsFailedRowsAndKeepsOurIDs(t *testing.T) {
 	contract(t, func(t *testing.T, crm *espotest.CRM, api *espo.Client) {
 		id := crm.Unique("import0")
 		crm.Own("Account", id)
-		rows := append([]string{id + `,"Bar ""Sport"", snc",Udine`}, slices.Repeat([]string{"x,,Udine"}, 205)...)
+		rows := []string{"x,,Udine", id + `,"Bar ""Sport"", snc",Udine`, id + ",Again,Udine"}
 		job := espo.Import{Entity: "Account", Action: espo.ImportCreate, Attributes: []string{"id", "name", "billingAddressCity"}}
-		result, failed := load(t, api, job, rows)
-		same(t, "created, failed", []int{result.Created, len(failed)}, []int{1, 205})
-		for i, row := range failed {
-			if row.Row != i+1 || row.Err.Kind != espo.Refused || row.Err.Field != "name" {
-				t.Fatalf("failure %d: row %d, %#v", i, row.Row, row.Err)
-			}
-		}
+		same(t, "created", load(t, api, job, rows).Created, 1)
 		same(t, "name", crm.Get("Account", id).Text("name"), `Bar "Sport", snc`)
 
 		job.Action, job.UpdateBy = espo.ImportUpdate, []int{0}
-		result, failed = load(t, api, job, []string{"nothing,Bar,Roma", id + ",Bar,Roma"})
-		same(t, "updated, failed", []int{result.Updated, len(failed)}, []int{1, 1})
-		same(t, "a record that is gone", failed[0].Err.Kind, espo.NotFound)
+		same(t, "updated", load(t, api, job, []string{"nothing,Bar,Roma", id + ",Bar,Roma"}).Updated, 1)
 	})
 }
 
@@ -265,11 +258,7 @@ func TestAnUploadWithNoImportCanBeRemoved(t *testing.T) {
 	contract(t, func(t *testing.T, crm *espotest.CRM, api *espo.Client) {
 		attachment, err := api.UploadImport(t.Context(), []byte("a\n"))
 		check(t, err)
-		err = api.DeleteUpload(t.Context(), attachment)
-		if !crm.Real && errors.Is(err, report.Say("espo.no_entity")) {
-			t.Skip("the practice CRM does not serve DELETE Attachment/<id>")
-		}
-		check(t, err)
+		check(t, api.DeleteUpload(t.Context(), attachment))
 		err = api.Call(t.Context(), http.MethodDelete, "Attachment/"+attachment, nil, nil)
 		same(t, "removing it again", espo.KindOf(err), espo.NotFound)
 	})

@@ -45,6 +45,8 @@ type Error struct {
 	Message report.Message
 	// Unsure is true for a write that Espo may have carried out all the same.
 	Unsure bool
+	// TimedOut is true when Espo may still be working on the request.
+	TimedOut bool
 
 	// passing is true where a later attempt may well succeed.
 	passing bool
@@ -82,7 +84,7 @@ func (c *Client) networkError(err error) *Error {
 	case errors.Is(err, errTooLarge):
 		e.Message, e.Unsure = report.Say("espo.answer_too_large"), true
 	case errors.Is(err, context.DeadlineExceeded), timeout != nil && timeout.Timeout():
-		e.Message, e.Unsure = report.Say("espo.timeout"), true
+		e.Message, e.Unsure, e.TimedOut = report.Say("espo.timeout"), true, true
 	default:
 		e.Message, e.Unsure, e.passing = report.Say("espo.cut"), true, true
 	}
@@ -113,6 +115,7 @@ func (c *Client) statusError(req request, got answer) *Error {
 	case status > http.StatusNotImplemented, status == http.StatusRequestTimeout:
 		e.Message, e.Unsure = report.Say("espo.down").With("url", c.URL()).Num("status", status), true
 		e.passing = status == http.StatusServiceUnavailable || status == http.StatusBadGateway
+		e.TimedOut = !e.passing
 	case status == http.StatusInternalServerError:
 		e.Kind, e.Message, e.Unsure = Internal, report.Say("espo.internal"), true
 	case status == http.StatusRequestEntityTooLarge && req.record:

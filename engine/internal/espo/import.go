@@ -2,10 +2,7 @@ package espo
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
-
-	"nesso/engine/report"
 )
 
 // ImportAction says what an import does with a row.
@@ -30,7 +27,7 @@ type Import struct {
 	UpdateBy []int `json:"updateBy,omitempty"`
 }
 
-// ImportResult has no count of failures: a row that is in neither count may have an ImportError.
+// ImportResult has no count of failures.
 type ImportResult struct {
 	ID      string `json:"id"`
 	Created int    `json:"countCreated"`
@@ -39,12 +36,10 @@ type ImportResult struct {
 
 func (r *ImportResult) fromEspo() bool { return r.ID != "" }
 
-// ImportError is a row that an import did not write.
-type ImportError struct {
-	// Row counts from 0.
-	Row int
-	// Err is NotFound for an update whose record is gone, and otherwise Refused.
-	Err *Error
+// ImportRecord is what an import leaves in Espo until it is deleted.
+type ImportRecord struct {
+	ID, AttachmentID string
+	Running          bool
 }
 
 type uploadAnswer struct{ AttachmentID string }
@@ -81,43 +76,17 @@ func (c *Client) RunImport(ctx context.Context, job Import) (ImportResult, error
 	return result, err
 }
 
-// ImportErrors gives all the failed rows of an import, in order.
-func (c *Client) ImportErrors(ctx context.Context, importID string) ([]ImportError, error) {
-	path, err := recordPath("Import", importID)
-	if err != nil {
-		return nil, err
-	}
-	var failed []ImportError
-	for more := true; more; {
-		var page []Record
-		page, more, err = c.list(ctx, path+"/errors", searchParams{OrderBy: "rowIndex", Offset: len(failed)})
-		if err != nil {
-			return nil, err
-		}
+// Imports gives the imports of the client's own user.
+func (c *Client) Imports(ctx context.Context) ([]ImportRecord, error) {
+	var imports []ImportRecord
+	for {
+		page, more, err := c.list(ctx, "Import", searchParams{Select: []string{"fileId", "status"}, OrderBy: "createdAt", Offset: len(imports)})
 		for _, record := range page {
-			row := ImportError{Err: importFailure(record)}
-			if json.Unmarshal(record["rowIndex"], &row.Row) != nil {
-				return nil, c.notEspo(http.StatusOK)
-			}
-			failed = append(failed, row)
+			imports = append(imports, ImportRecord{record.ID(), record.Text("fileId"), record.Text("status") == "In Process"})
 		}
-	}
-	return failed, nil
-}
-
-func importFailure(record Record) *Error {
-	var failures []struct{ Field, Type string }
-	if json.Unmarshal(record["validationFailures"], &failures) == nil && len(failures) > 0 {
-		first := failures[0]
-		return &Error{Kind: Refused, Field: first.Field, Message: invalid(first.Field, first.Type)}
-	}
-	switch reason := record.Text("type"); reason {
-	case "Not-Found":
-		return notFound()
-	case "":
-		return &Error{Kind: Refused, Message: report.Say("espo.refused")}
-	default:
-		return &Error{Kind: Refused, Message: report.Say("espo.refused_because").With("reason", reason)}
+		if err != nil || !more {
+			return imports, err
+		}
 	}
 }
 

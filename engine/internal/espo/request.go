@@ -17,6 +17,8 @@ const (
 	requestTimeout = 2 * time.Minute
 	// patientTimeout is for an import, and for an administrator's change that rebuilds a table.
 	patientTimeout = 15 * time.Minute
+	// proxyPatience is under any proxy's time-out. A later failure may be one, however it is worded.
+	proxyPatience = 10 * time.Second
 	// largestAnswer is counted after gzip is undone.
 	largestAnswer = 128 << 20
 )
@@ -40,6 +42,14 @@ func (r request) writes() bool { return r.method != http.MethodGet }
 func (r request) entity() string {
 	entity, _, _ := strings.Cut(r.path, "/")
 	return entity
+}
+
+// sort is the same for requests that take about as long as each other.
+func (r request) sort() string {
+	if r.patient {
+		return "patient " + r.entity()
+	}
+	return r.method + r.entity()
 }
 
 type answer struct {
@@ -93,10 +103,13 @@ func (c *Client) attempt(ctx context.Context, req request, attempt int, out any)
 		return false, ctx.Err()
 	}
 	failure := c.judge(req, got, err, out)
-	switch {
-	case failure == nil:
-		c.limiter.succeeded(round, req.method+req.entity(), time.Since(start))
+	took := time.Since(start)
+	if failure == nil {
+		c.limiter.succeeded(round, req.sort(), took)
 		return false, nil
+	}
+	failure.TimedOut = failure.TimedOut || failure.Unsure && took > proxyPatience
+	switch {
 	case failure.Kind == Unauthorized:
 		c.refusal.Store(failure)
 	case got.status == http.StatusTooManyRequests, got.status == http.StatusServiceUnavailable:

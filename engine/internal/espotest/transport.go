@@ -1,6 +1,7 @@
 package espotest
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -43,6 +44,10 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	request := Request{req.Method, path, req.URL.Query(), req.Header.Clone()}
 	send := func() (*http.Response, error) { return http.DefaultTransport.RoundTrip(req) }
 	if fault := t.note(request); fault != nil {
+		if request.Writes() {
+			// A server goes on with a write after its sender has given up.
+			req = req.WithContext(context.WithoutCancel(req.Context()))
+		}
 		return fault(send)
 	}
 	return send()

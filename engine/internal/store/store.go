@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
@@ -36,6 +38,9 @@ const pragmas = "_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=s
 type DB struct {
 	sql  *sql.DB
 	path string
+	// writing queues this process's transactions, which SQLite would make sleep and try again.
+	writing sync.Mutex
+	damaged atomic.Bool
 }
 
 // Open opens or creates the data file and brings it up to date. A file that is damaged, is not Nesso's or
@@ -89,7 +94,7 @@ func inspect(ctx context.Context, path string, scripts fs.FS) (current bool, err
 	if db.sql, err = sql.Open("sqlite", dsn(path, "mode=ro&_pragma=busy_timeout(30000)")); err != nil {
 		return false, db.explain(err)
 	}
-	defer func() { _ = db.Close() }()
+	defer func() { _ = db.sql.Close() }()
 
 	var id, tables, versioned, version int
 	err = db.sql.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_application_id), count(*),
@@ -106,10 +111,13 @@ func inspect(ctx context.Context, path string, scripts fs.FS) (current bool, err
 		}
 	}
 	known, err := fs.Glob(scripts, "*.sql")
-	if err == nil && version > len(known) {
-		err = report.Say("data.newer").With("path", path)
+	if err != nil {
+		return false, err
 	}
-	return version == len(known), err
+	if version > len(known) {
+		return false, report.Say("data.newer").With("path", path)
+	}
+	return version == len(known), db.checkPages(ctx)
 }
 
 func (db *DB) migrate(ctx context.Context, scripts fs.FS) error {
@@ -132,7 +140,7 @@ func (db *DB) explain(err error) error {
 	const primary = 0xff
 	switch failure.Code() & primary {
 	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
-		return report.Say("data.damaged").With("path", db.path)
+		return db.foundDamage()
 	case codes.SQLITE_FULL:
 		return report.Say("data.disk_full").With("path", db.path)
 	default:
@@ -141,7 +149,13 @@ func (db *DB) explain(err error) error {
 }
 
 // Close closes the file.
-func (db *DB) Close() error { return db.sql.Close() }
+func (db *DB) Close() error {
+	err := db.sql.Close()
+	if err == nil {
+		db.stamp()
+	}
+	return err
+}
 
 // Backup writes a consistent copy to a file that is empty or does not exist.
 func (db *DB) Backup(ctx context.Context, path string) error {

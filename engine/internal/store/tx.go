@@ -19,6 +19,11 @@ type Tx struct {
 // Update runs change in a transaction, which no HTTP call may span. It goes through even when ctx is
 // cancelled, since what has already happened in Espo must be remembered.
 func (db *DB) Update(ctx context.Context, change func(*Tx)) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	if db.damaged.Load() {
+		return db.foundDamage()
+	}
 	ctx = context.WithoutCancel(ctx)
 	begun, err := db.sql.BeginTx(ctx, nil)
 	if err != nil {

@@ -28,6 +28,8 @@ type Write struct {
 type Intent struct {
 	After    plan.Memory `json:"after"`
 	Replaces string      `json:"replaces,omitempty"`
+	// TimedOut is when Nesso stopped waiting for an Espo that may have gone on with the write.
+	TimedOut time.Time `json:"timed_out,omitzero"`
 }
 
 // Shown gives the write as a person reads it.
@@ -42,6 +44,12 @@ func (tx *Tx) Intend(w *Write) {
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'intent', ?, ?)`,
 		w.Run, w.Scope, w.Night, w.Identity, w.RecordID, w.Name, string(w.Action), encode(w.Changes), encode(w.Intent), w.At.UnixMilli())
 	tx.eraseHash(w.Scope, w.Identity)
+}
+
+// NoteTimeOut notes that an intent's write may yet land.
+func (tx *Tx) NoteTimeOut(w *Write, now time.Time) {
+	w.Intent.TimedOut = now
+	tx.exec(`UPDATE writes SET intent_json = ? WHERE id = ?`, encode(w.Intent), w.ID)
 }
 
 // Abandon drops an intent that is known not to have landed.

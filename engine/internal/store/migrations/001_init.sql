@@ -90,6 +90,14 @@ CREATE INDEX writes_by_run ON writes (run);
 CREATE INDEX writes_by_key ON writes (scope, identity);
 CREATE INDEX open_intents ON writes (scope) WHERE state = 'intent';
 
+-- The bulk lane's CSV files, from their upload until they have been removed from Espo.
+CREATE TABLE uploads (
+    scope         INTEGER NOT NULL REFERENCES scopes,
+    attachment_id TEXT NOT NULL,
+    at            INTEGER NOT NULL,
+    PRIMARY KEY (scope, attachment_id)
+) STRICT;
+
 CREATE TABLE conflicts (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     scope       INTEGER NOT NULL REFERENCES scopes,

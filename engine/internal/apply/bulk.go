@@ -1,0 +1,162 @@
+package apply
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"maps"
+	"slices"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+// shipment is a load on its way.
+type shipment struct {
+	*Load
+	attempts []*attempt
+}
+
+// ship imports a batch's loads one after another, reads their records back, and sends one by one what
+// is not as it was meant. So a row that an import refuses gets the answer of an ordinary write.
+func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
+	var all, imported []*attempt
+	var stopped error
+	for _, s := range shipments {
+		all = append(all, s.attempts...)
+		if stopped != nil {
+			continue
+		}
+		if stopped = w.runImport(ctx, s); stopped == nil {
+			imported = append(imported, s.attempts...)
+		}
+	}
+	left, err := w.readBack(context.WithoutCancel(ctx), imported)
+	if stopped = cmp.Or(stopped, err); stopped == nil {
+		stopped = w.sendEach(ctx, left)
+	}
+	return errors.Join(stopped, w.remember(ctx, all))
+}
+
+// runImport leaves the outcomes Unknown once Espo may have started, and Unsent otherwise.
+func (w *Writer) runImport(running context.Context, s shipment) error {
+	ctx, held := w.gated(running)
+	job, content := s.csv(w.Entity.Name)
+	var err error
+	if job.AttachmentID, err = w.Espo.UploadImport(ctx, content); err != nil {
+		return err
+	}
+	upload := store.Upload{Scope: w.Scope, AttachmentID: job.AttachmentID, At: w.Now()}
+	if err := w.DB.Update(ctx, func(tx *store.Tx) { tx.NoteUpload(upload) }); err != nil {
+		w.discard(ctx, upload, "")
+		return err
+	}
+	result, err := w.Espo.RunImport(ctx, job)
+	if err != nil && (*held || !mayHaveLanded(err)) {
+		w.discard(ctx, upload, "")
+		return err
+	}
+	for _, a := range s.attempts {
+		*a.outcome, a.err, a.imported = Unknown, err, true
+	}
+	if err == nil {
+		w.discard(ctx, upload, result.ID)
+	}
+	return err
+}
+
+// csv starts each row with its id, since an empty row would end the file, and ends it with a cell that
+// Espo leaves out, since it skips a row's last empty cells.
+func (s shipment) csv(entity string) (espo.Import, []byte) {
+	attributes := slices.Sorted(maps.Keys(s.attributes))
+	job := espo.Import{Entity: entity, Action: s.action, Attributes: slices.Concat([]string{"id"}, attributes, []string{""})}
+	if s.action == espo.ImportUpdate {
+		job.UpdateBy = []int{0}
+	}
+	var content bytes.Buffer
+	rows := csv.NewWriter(&content)
+	for _, a := range s.attempts {
+		cells := []string{a.write.RecordID}
+		for _, attribute := range attributes {
+			cells = append(cells, a.decision.Patch.Text(attribute))
+		}
+		_ = rows.Write(append(cells, "x")) // a buffer takes everything
+	}
+	rows.Flush()
+	return job, content.Bytes()
+}
+
+// readBack marks what landed whole, and gives the rest.
+func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*attempt, err error) {
+	ids := make([]string, len(imported))
+	for i, a := range imported {
+		ids[i] = a.write.RecordID
+	}
+	records, err := w.ByID(ctx, ids, w.Lane.attributes)
+	if err != nil {
+		return nil, err
+	}
+	keyField := w.Entity.Own(espo.KeyField)
+	for _, a := range imported {
+		d, rec := a.decision, records[a.write.RecordID]
+		create := d.Action == report.Create
+		switch {
+		case rec == nil && !create:
+			*a.outcome = Stale
+		case create && rec.Text(keyField) != d.Patch.Text(keyField):
+			*a.outcome, a.imported, left = Unsent, false, append(left, a)
+		case w.Lane.holds(rec, d):
+			*a.outcome = Landed
+		case create:
+			a.partly, left = true, append(left, a)
+		default:
+			a.partly, a.version, left = w.Lane.holdsAny(rec, d), rec.Version(), append(left, a)
+		}
+	}
+	return left, nil
+}
+
+// discard removes an import from Espo, or only its CSV when there is none. No brake holds it, since it
+// touches no record. What it cannot remove stays noted for the next run.
+func (w *Writer) discard(ctx context.Context, upload store.Upload, importID string) {
+	ctx = espo.WithGate(ctx, nil)
+	var err error
+	if importID != "" {
+		err = w.Espo.DeleteImport(ctx, importID)
+	} else {
+		err = w.Espo.DeleteUpload(ctx, upload.AttachmentID)
+	}
+	if err == nil {
+		_ = w.DB.Update(ctx, func(tx *store.Tx) { tx.DropUpload(upload) }) // removing it twice does no harm
+	}
+}
+
+// DiscardLeftovers removes the CSVs that earlier runs left in Espo, with the imports that were made of them.
+func (w *Writer) DiscardLeftovers(ctx context.Context, uploads []store.Upload, imports []espo.ImportRecord) {
+	for _, upload := range uploads {
+		var importID string
+		if i := slices.IndexFunc(imports, func(r espo.ImportRecord) bool { return r.AttachmentID == upload.AttachmentID }); i >= 0 {
+			importID = imports[i].ID
+		}
+		w.discard(ctx, upload, importID)
+	}
+}
+
+// board gives each load its attempts, and each new record its id. It gives the attempts that are in no load.
+func (w *Writer) board(loads []*Load, attempts []*attempt) (shipments []shipment, alone []*attempt) {
+	attempts = slices.Clone(attempts)
+	for _, load := range loads {
+		s := shipment{Load: load}
+		for _, i := range load.rows {
+			if a := attempts[i]; load.action == espo.ImportCreate {
+				a.write.RecordID = w.Lane.ids.next(a.write.Identity, a.write.At)
+			}
+			s.attempts, attempts[i] = append(s.attempts, attempts[i]), nil
+		}
+		shipments = append(shipments, s)
+	}
+	return shipments, slices.DeleteFunc(attempts, func(a *attempt) bool { return a == nil })
+}

@@ -1,0 +1,134 @@
+package apply
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/report"
+)
+
+// Sizes tune the bulk lane.
+type Sizes struct {
+	// Few is the number of writes that a run may have and still send them all one by one.
+	Few int
+	// Batch is how many rows are decided and imported together.
+	Batch int
+	// Load is the fewest rows that are worth an import, which takes four calls.
+	Load int
+}
+
+// UsualSizes makes a batch two pages of a list, which a small server imports in a few seconds.
+var UsualSizes = Sizes{Few: 200, Batch: 400, Load: 5}
+
+// largestLoad keeps a CSV well under the megabyte that nginx accepts unless told otherwise.
+const largestLoad = 500_000
+
+// Lane picks the writes that go through Espo's Import API. It goes by the decisions alone, so that a preview
+// and its run pick the same ones. The nil Lane picks none.
+type Lane struct {
+	sizes   Sizes
+	carrier carrier
+	// fields and attributes are what reading a record back takes.
+	fields     plan.Fields
+	attributes []string
+	ids        *idMaker
+	// fit counts the writes that an import could have carried, and taken those that one did.
+	fit, taken int
+}
+
+// Load is the decisions of a batch that share one import.
+type Load struct {
+	action     espo.ImportAction
+	attributes map[string]bool
+	// rows are indexes into the batch.
+	rows []int
+	size int
+}
+
+// NewLane gives the lane for a planner's decisions. spareIDs are the ids, by identity, that earlier imports
+// were given and did not use.
+func NewLane(schema *espo.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
+	l := &Lane{
+		sizes: sizes, carrier: newCarrier(planner.Mapping), fields: plan.Fields{},
+		attributes: planner.Attributes(), ids: newIDMaker(schema.UserID, spareIDs),
+	}
+	for _, target := range planner.Mapping.Targets {
+		l.fields[target.Name()] = target.Field
+	}
+	if closing := planner.Closing; closing != nil {
+		l.fields[closing.Field.Name()] = closing.Field
+	}
+	return l
+}
+
+// Taken is how many writes the lane has picked so far.
+func (l *Lane) Taken() int {
+	if l == nil {
+		return 0
+	}
+	return l.taken
+}
+
+// Loads picks from a run's next batch, and nothing until the run has shown more than a few writes.
+func (l *Lane) Loads(decisions []plan.Decision) []*Load {
+	if l == nil {
+		return nil
+	}
+	var loads []*Load
+	filling := map[string]*Load{}
+	for i := range decisions {
+		d := &decisions[i]
+		// A row that was in an import when Espo failed may be the cause, and alone it harms no other.
+		if d.Patch == nil || d.Stumbled || !l.carrier.carries(d) || (d.Action == report.Create && l.ids == nil) {
+			continue
+		}
+		action, shape := l.shapeOf(d)
+		if filling[shape] == nil || filling[shape].size > largestLoad {
+			filling[shape] = &Load{action: action, attributes: map[string]bool{}}
+			loads = append(loads, filling[shape])
+		}
+		filling[shape].add(i, d.Patch)
+		l.fit++
+	}
+	loads = slices.DeleteFunc(loads, func(load *Load) bool { return l.fit <= l.sizes.Few || len(load.rows) < l.sizes.Load })
+	for _, load := range loads {
+		l.taken += len(load.rows)
+	}
+	return loads
+}
+
+// shapeOf is the same for the writes that can share a CSV. On an update an empty cell clears its field. On a
+// create it is left out, except that a boolean's is false whatever its default.
+func (l *Lane) shapeOf(d *plan.Decision) (espo.ImportAction, string) {
+	if d.Action != report.Create {
+		return espo.ImportUpdate, strings.Join(slices.Sorted(maps.Keys(d.Patch)), ",")
+	}
+	shape := "+"
+	for _, name := range l.carrier.defaultedBools {
+		if d.Patch.Has(name) {
+			shape += "," + name
+		}
+	}
+	return espo.ImportCreate, shape
+}
+
+func (load *Load) add(row int, patch espo.Record) {
+	load.rows = append(load.rows, row)
+	for attribute, raw := range patch {
+		load.attributes[attribute] = true
+		load.size += len(raw)
+	}
+}
+
+// holds says whether a record that was read back has all that a decision meant to write.
+func (l *Lane) holds(rec espo.Record, d *plan.Decision) bool {
+	return !slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return !l.fields.Holds(rec, c) })
+}
+
+// holdsAny says whether it has some of it.
+func (l *Lane) holdsAny(rec espo.Record, d *plan.Decision) bool {
+	return slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return l.fields.Holds(rec, c) })
+}
