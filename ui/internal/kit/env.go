@@ -20,6 +20,8 @@ import (
 // Screen is one page of the window. Only Content is required. The hooks run on the UI goroutine.
 type Screen struct {
 	Content fyne.CanvasObject
+	// Focus gets the keyboard when the screen is shown.
+	Focus fyne.Focusable
 	// Refresh is called when data may have changed behind the screen: after Env.Do, or a scheduled run.
 	Refresh func()
 	// Unsaved says whether leaving would lose something typed. If so, the shell asks first.

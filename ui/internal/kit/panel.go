@@ -40,6 +40,11 @@ func Sheet(content fyne.CanvasObject) *Panel {
 // Line is a thin rule across a Column.
 func Line() fyne.CanvasObject { return Tall(1, Fill(ColorLine, Stack(0))) }
 
+// Edged draws a thin rule down an object's right side.
+func Edged(object fyne.CanvasObject) fyne.CanvasObject {
+	return container.New(row{grow: object, stretch: true}, object, Wide(1, Fill(ColorLine, Stack(0))))
+}
+
 func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
 	box := canvas.NewRectangle(color.Transparent)
 	r := panelRenderer{widget.NewSimpleRenderer(container.NewStack(box, p.content)), p, box}

@@ -3,7 +3,6 @@ package kit
 import (
 	"context"
 	"math"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -69,7 +68,7 @@ type Table struct {
 	env           *Env
 	cols          []Col
 	rows          []TableRow
-	fetch         Fetch
+	turnTo        func(offset int)
 	offset, total int
 	requests      int
 
@@ -85,7 +84,7 @@ type Table struct {
 
 // NewTable makes an empty table. Fill it with SetRows or SetFetch.
 func NewTable(e *Env, cols ...Col) *Table {
-	t := &Table{env: e, cols: cols, empty: container.NewStack(), fault: NewNotice(Bad, ""), position: Caption("").Unwrapped()}
+	t := &Table{env: e, cols: cols, empty: container.NewStack(), fault: NewNotice(Bad, ""), position: Caption("").Unwrapped(), turnTo: func(int) {}}
 	t.list = widget.NewList(func() int { return len(t.rows) }, func() fyne.CanvasObject { return newLine(cols, t.TickAll != nil) },
 		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(t.rows[i]) })
 	t.list.OnSelected = func(i widget.ListItemID) {
@@ -94,8 +93,8 @@ func NewTable(e *Env, cols ...Col) *Table {
 			tapped()
 		}
 	}
-	t.back = Subtle(e.T("ui.table.previous"), theme.NavigateBackIcon(), func() { t.load(t.offset - PageSize) })
-	t.next = Subtle(e.T("ui.table.next"), theme.NavigateNextIcon(), func() { t.load(t.offset + PageSize) })
+	t.back = Subtle(e.T("ui.table.previous"), theme.NavigateBackIcon(), func() { t.turnTo(t.offset - PageSize) })
+	t.next = Subtle(e.T("ui.table.next"), theme.NavigateNextIcon(), func() { t.turnTo(t.offset + PageSize) })
 	t.next.IconPlacement = widget.ButtonIconTrailingText
 	t.pager = Stack(0, Line(), Inset(GapSmall, 2, Right(t.position, t.back, t.next)))
 	t.pager.Hide()
@@ -109,38 +108,51 @@ func (t *Table) SetEmpty(content fyne.CanvasObject) { Set(t.empty, content) }
 
 // SetRows shows rows that are in memory, staying on the same page if it still exists.
 func (t *Table) SetRows(rows []TableRow) {
-	t.fetch = func(_ context.Context, offset, limit int) ([]TableRow, int, error) {
-		return rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows), nil
-	}
-	t.allTicked = len(rows) > 0 && !slices.ContainsFunc(rows, func(r TableRow) bool { return !r.Ticked })
-	t.showHead()
+	t.SetList(len(rows), func(i int) TableRow { return rows[i] })
+}
+
+// SetList is SetRows for a long list, whose rows are made only when their page is shown.
+func (t *Table) SetList(total int, row func(int) TableRow) {
 	t.requests++
-	offset := min(t.offset, lastPage(len(rows)))
-	t.show(offset, rows[offset:min(offset+PageSize, len(rows))], len(rows))
+	t.turnTo = func(offset int) {
+		offset = min(offset, lastPage(total))
+		rows := make([]TableRow, min(PageSize, total-offset))
+		for i := range rows {
+			rows[i] = row(offset + i)
+		}
+		t.show(offset, rows, total)
+	}
+	t.Reload()
+}
+
+// SetAllTicked sets the header's box.
+func (t *Table) SetAllTicked(on bool) {
+	t.allTicked = on
+	t.showHead()
 }
 
 // SetFetch shows the first page of rows that are read as they are needed.
 func (t *Table) SetFetch(fetch Fetch) {
-	t.fetch = fetch
+	t.turnTo = func(offset int) { t.load(fetch, offset) }
 	t.list.ScrollToOffset(0)
-	t.load(0)
+	t.turnTo(0)
 }
 
 // Reload fetches the current page again.
-func (t *Table) Reload() { t.load(t.offset) }
+func (t *Table) Reload() { t.turnTo(t.offset) }
 
 // Rows are the lines of the current page.
 func (t *Table) Rows() []TableRow { return t.rows }
 
 func lastPage(total int) int { return max(0, total-1) / PageSize * PageSize }
 
-func (t *Table) load(offset int) {
+func (t *Table) load(fetch Fetch, offset int) {
 	type page struct {
 		rows  []TableRow
 		total int
 	}
 	t.requests++
-	request, fetch := t.requests, t.fetch
+	request := t.requests
 	Load(t.env, func(ctx context.Context) (p page, err error) {
 		p.rows, p.total, err = fetch(ctx, offset, PageSize)
 		return p, err
@@ -148,7 +160,7 @@ func (t *Table) load(offset int) {
 		switch {
 		case request != t.requests: // a later one is on its way
 		case err == nil && offset > lastPage(p.total):
-			t.load(lastPage(p.total))
+			t.turnTo(lastPage(p.total))
 		default:
 			t.fault.SetError(t.env, err)
 			t.show(offset, p.rows, p.total)

@@ -5,13 +5,16 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+
+	"nesso/assets"
 )
 
 // The theme's own colours, beside Fyne's.
 const (
-	ColorSurface fyne.ThemeColorName = "surface" // cards and bars
-	ColorLine    fyne.ThemeColorName = "line"    // their edges
-	ColorMuted   fyne.ThemeColorName = "muted"   // text of second rank
+	ColorSurface  fyne.ThemeColorName = "surface"  // cards and bars
+	ColorLine     fyne.ThemeColorName = "line"     // their edges
+	ColorMuted    fyne.ThemeColorName = "muted"    // text of second rank
+	ColorPractice fyne.ThemeColorName = "practice" // the banner of practice mode
 
 	colorNeutralTint fyne.ThemeColorName = "neutralTint"
 	colorAccentTint  fyne.ThemeColorName = "accentTint"
@@ -60,6 +63,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameSelection:           {0x4349d626, 0x959bff38},
 	theme.ColorNameShadow:              {0x1b203038, 0x00000080},
 	theme.ColorNameScrollBar:           {0x1b203060, 0xffffff60},
+	ColorPractice:                      {0xffd666ff, 0x6b4e00ff},
 	colorNeutralTint:                   {0xeceef4ff, 0x2a2e3aff},
 	colorAccentTint:                    {0xeaebfdff, 0x282b4dff},
 	colorGoodTint:                      {0xe2f5eaff, 0x17332aff},
@@ -78,6 +82,9 @@ var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameScrollBar:       10,
 	theme.SizeNameScrollBarSmall:  4,
 }
+
+// Logo is Nesso's icon.
+var Logo = fyne.NewStaticResource("nesso.png", assets.Icon)
 
 // Theme is Nesso's look. The setting is "light" or "dark"; anything else follows the system.
 func Theme(setting string) fyne.Theme { return look{theme.DefaultTheme(), setting} }

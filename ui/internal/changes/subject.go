@@ -1,0 +1,83 @@
+// Package changes shows rows and their field changes the same way wherever they appear: in a preview,
+// in the journal, and before an undo or a link.
+package changes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/records"
+)
+
+// labelPatience is how long a screen that needs Espo only for its labels waits for them.
+const labelPatience = 2 * time.Second
+
+// Subject is the integration that some rows belong to, with what it takes to show them.
+type Subject struct {
+	rule.Integration
+	// TakesFiles is true when a file from anywhere can be previewed and run.
+	TakesFiles bool
+
+	env    *kit.Env
+	espo   report.Espo
+	labels map[string]string
+}
+
+// Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
+func Read(ctx context.Context, env *kit.Env, id string) (*Subject, error) {
+	config, err := env.App.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	overview, err := env.App.Overview(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Subject{Integration: rule.Integration{ID: id}, env: env, espo: overview.Espo, labels: map[string]string{
+		"teams": env.T("ui.field.teams"), "assignedUser": env.T("ui.field.assignee"),
+	}}
+	i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id })
+	if i < 0 {
+		return s, nil // the journal outlives an integration
+	}
+	s.Integration, s.TakesFiles = config.Integrations[i], TakesFiles(config, config.Integrations[i])
+	ctx, cancel := context.WithTimeout(ctx, labelPatience)
+	defer cancel()
+	fields, _ := env.App.Fields(ctx, s.Entity, env.Lang)
+	for _, field := range fields {
+		s.labels[field.Name] = field.Label
+	}
+	return s, nil
+}
+
+// TakesFiles says whether it is worth offering an integration a file.
+func TakesFiles(config rule.Config, in rule.Integration) bool {
+	return !in.Draft && slices.ContainsFunc(config.Connections, func(c rule.Connection) bool {
+		return c.ID == in.Connection && (c.Kind == rule.Folder || c.Kind == rule.Inbox)
+	})
+}
+
+// Label is what Espo calls a field.
+func (s *Subject) Label(field string) string { return cmp.Or(s.labels[field], field) }
+
+// Open shows a record: in the browser or, for the practice CRM, which has no pages, in a form.
+func (s *Subject) Open(recordID, name string) {
+	if s.env.App.Practising() {
+		records.Open(s.env, s.Entity, recordID, name)
+		return
+	}
+	s.env.OpenURL(s.espo.RecordURL(s.Entity, recordID))
+}
+
+// OpenLabel is the name of a button that calls Open.
+func (s *Subject) OpenLabel() string {
+	if s.env.App.Practising() {
+		return s.env.T("ui.row.open_practice")
+	}
+	return s.env.T("ui.row.open")
+}

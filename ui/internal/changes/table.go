@@ -1,0 +1,207 @@
+package changes
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+)
+
+// Tense picks the names of the two value columns.
+type Tense int
+
+// The tenses.
+const (
+	Future Tense = iota
+	Past
+)
+
+func (t Tense) headings(env *kit.Env) (old, incoming string) {
+	if t == Past {
+		return env.T("ui.col.before"), env.T("ui.col.after")
+	}
+	return env.T("ui.col.today"), env.T("ui.col.incoming")
+}
+
+// Table lists rows with one line for each field.
+type Table struct {
+	*kit.Table
+	// Actions, if set, gives more buttons for a row's dialog.
+	Actions func(report.Row) []*widget.Button
+
+	subject *Subject
+	tense   Tense
+}
+
+// NewTable makes an empty table.
+func NewTable(s *Subject, tense Tense) *Table {
+	env := s.env
+	old, incoming := tense.headings(env)
+	return &Table{subject: s, tense: tense, Table: kit.NewTable(env,
+		kit.Col{Title: env.T("ui.col.code"), Weight: 8}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
+		kit.Col{Title: env.T("ui.col.action"), Weight: 15}, kit.Col{Title: env.T("ui.col.field"), Weight: 21},
+		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 20},
+	)}
+}
+
+// ShowResult pages through the rows of a result that pass a filter.
+func (t *Table) ShowResult(result *engine.Result, filter report.Filter) {
+	t.SetFetch(func(_ context.Context, offset, limit int) ([]kit.TableRow, int, error) {
+		rows, total, err := result.Page(filter, offset, limit)
+		var lines []kit.TableRow
+		for _, row := range rows {
+			lines = append(lines, t.Lines(row)...)
+		}
+		return lines, total, err
+	})
+}
+
+// Lines gives a row's lines. A new record takes one, so that a first load can be skimmed.
+func (t *Table) Lines(row report.Row) []kit.TableRow {
+	env := t.subject.env
+	var lines []kit.TableRow
+	add := func(action kit.Cell, rest ...kit.Cell) {
+		cells := append([]kit.Cell{{}, {}, action}, rest...)
+		if len(lines) == 0 {
+			cells[0], cells[1] = kit.Cell{Text: row.Key, Bold: true}, kit.Cell{Text: row.Name}
+		}
+		lines = append(lines, kit.TableRow{Cells: cells, Tapped: func() { t.Detail(row) }})
+	}
+	switch {
+	case row.Reject != nil:
+		add(ActionCell(env, report.Rejected), kit.Cell{Text: env.Say(row.Reject.Message), Wide: true})
+	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
+		add(ActionCell(env, row.Action), kit.Cell{Text: values(row), Tone: kit.Quiet, Wide: true})
+	default:
+		for _, change := range row.Changes {
+			add(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}, Value(env, change.Old), t.incoming(change))
+		}
+	}
+	for _, warning := range row.Warnings {
+		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: kit.Warn, Icon: kit.Warn.Icon()}, kit.Cell{Text: env.Say(warning), Wide: true})
+	}
+	return lines
+}
+
+func values(row report.Row) string {
+	var all []string
+	for _, change := range row.Changes {
+		if change.New != "" && change.New != row.Name {
+			all = append(all, change.New)
+		}
+	}
+	return strings.Join(all, " · ")
+}
+
+// Value shows a field's value, or that it has none.
+func Value(env *kit.Env, value string) kit.Cell {
+	if value == "" {
+		return kit.Cell{Text: env.T("ui.row.empty"), Tone: kit.Quiet}
+	}
+	return kit.Cell{Text: value}
+}
+
+func (t *Table) incoming(change report.Change) kit.Cell {
+	env := t.subject.env
+	switch {
+	case change.Action == report.Keep:
+		return kit.Cell{Text: env.T("ui.row.kept"), Tone: kit.Quiet}
+	case change.Action == report.Queue:
+		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: kit.Warn}
+	case change.Clears() && t.tense == Future:
+		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: kit.Bad}
+	case change.Clears():
+		return kit.Cell{Text: env.T("ui.row.cleared"), Tone: kit.Bad}
+	}
+	return Value(env, change.New)
+}
+
+// Look is the tone and the icon that go with an action.
+func Look(action report.Action) (kit.Tone, fyne.Resource) {
+	switch action {
+	case report.Create:
+		return kit.Good, theme.ContentAddIcon()
+	case report.Send:
+		return kit.Good, theme.MailSendIcon()
+	case report.Reopen:
+		return kit.Good, theme.ViewRefreshIcon()
+	case report.Rejected:
+		return kit.Bad, kit.Bad.Icon()
+	case report.Queue:
+		return kit.Warn, kit.Warn.Icon()
+	case report.ClosePending:
+		return kit.Warn, theme.QuestionIcon()
+	case report.Close:
+		return kit.Warn, theme.ContentRemoveIcon()
+	case report.Restore:
+		return kit.Info, theme.ContentUndoIcon()
+	case report.Unchanged, report.Skip, report.Keep:
+		return kit.Quiet, theme.ConfirmIcon()
+	}
+	return kit.Info, theme.DocumentCreateIcon()
+}
+
+// ActionCell names an action in a word that fits a column.
+func ActionCell(env *kit.Env, action report.Action) kit.Cell {
+	tone, icon := Look(action)
+	label := action.Label()
+	if action == report.ClosePending {
+		label = report.Say("ui.row.to_close")
+	}
+	return kit.Cell{Text: env.Say(label), Tone: tone, Icon: icon}
+}
+
+// Detail shows a row in full, since the table cuts long values.
+func (t *Table) Detail(row report.Row) {
+	s, env := t.subject, t.subject.env
+	tone, icon := Look(row.Action)
+	where := ""
+	if row.Line > 0 {
+		where = env.Say(report.Say("ui.row.line").Num("line", row.Line))
+	}
+	content := kit.Column(kit.Lead(kit.Chip(tone, icon, env.Say(row.Action.Label())), kit.Muted(where)))
+	if row.Reject != nil {
+		content.Add(kit.NewNotice(kit.Bad, env.Say(row.Reject.Message)))
+	}
+	for _, warning := range row.Warnings {
+		content.Add(kit.NewNotice(kit.Warn, env.Say(warning)))
+	}
+	if len(row.Changes) > 0 {
+		content.Add(t.sideBySide(row.Changes))
+	}
+	var buttons []*widget.Button
+	if t.Actions != nil {
+		buttons = t.Actions(row)
+	}
+	if row.RecordID != "" {
+		buttons = append(buttons, kit.Primary(s.OpenLabel(), nil, func() { s.Open(row.RecordID, row.Name) }))
+	}
+	env.Offer(cmp.Or(Name(row.Key, row.Name), env.Say(row.Action.Label())), content, buttons...)
+}
+
+func (t *Table) sideBySide(changes []report.Change) fyne.CanvasObject {
+	env := t.subject.env
+	old, incoming := t.tense.headings(env)
+	text := func(cell kit.Cell) fyne.CanvasObject { return kit.Body(cell.Text).In(cell.Tone) }
+	grid := kit.Stack(kit.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(old), kit.Caption(incoming)))
+	for _, change := range changes {
+		grid.Add(kit.Line())
+		grid.Add(kit.Even(kit.Strong(t.subject.Label(change.Field)), text(Value(env, change.Old)), text(t.incoming(change))))
+	}
+	return grid
+}
+
+// Name joins a code and a name, either of which may be empty.
+func Name(key, name string) string {
+	if key == "" || name == "" {
+		return key + name
+	}
+	return key + " · " + name
+}

@@ -1,0 +1,5 @@
+//go:build windows || darwin
+
+package desktop
+
+func hasTray() bool { return true }

@@ -1,0 +1,132 @@
+package home
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+// card is one integration's state, with its runs newest first.
+type card struct {
+	State      report.IntegrationState
+	Rule       rule.Integration
+	TakesFiles bool
+	Runs       []report.Run
+}
+
+func (c card) draw(env *kit.Env) fyne.CanvasObject {
+	if c.State.Draft {
+		resume := kit.Button(env.T("ui.home.finish_draft"), nil, func() { env.Go.EditIntegration(c.State.ID) })
+		return kit.Card("", kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), resume))
+	}
+	last := env.T("ui.home.never")
+	if !c.State.LastSuccess.IsZero() {
+		last = env.When(c.State.LastSuccess)
+	}
+	facts := kit.Stack(kit.GapSmall,
+		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env))),
+		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(env.Counts(c.State.LastCounts), "—")))
+	head := kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
+	return kit.Card("", head, kit.Shares([]float32{3, 2}, facts, chart(env, c.Runs)), c.notices(env))
+}
+
+func (c card) chips(env *kit.Env) []fyne.CanvasObject {
+	var chips []fyne.CanvasObject
+	add := func(when bool, tone kit.Tone, icon fyne.Resource, code string) {
+		if when {
+			chips = append(chips, kit.Chip(tone, icon, env.T(code)))
+		}
+	}
+	s := c.State
+	add(s.Draft, kit.Quiet, theme.DocumentCreateIcon(), "ui.home.draft")
+	switch {
+	case s.Draft:
+		return chips
+	case s.Running:
+		chips = append(chips, env.StatusChip(report.Running))
+	case s.LastStatus == "":
+		add(true, kit.Quiet, nil, "ui.home.never_run")
+	case s.LastStatus == report.OK:
+		add(!s.Late, kit.Good, nil, "ui.home.all_well")
+	case s.LastStatus != report.ReadMode || !s.ReadMode:
+		chips = append(chips, env.StatusChip(s.LastStatus))
+	}
+	add(s.Late, kit.Bad, theme.HistoryIcon(), "ui.home.late")
+	add(s.Paused, kit.Warn, theme.MediaPauseIcon(), "ui.home.paused")
+	add(s.ReadMode, kit.Info, theme.VisibilityIcon(), "status.read_mode")
+	return chips
+}
+
+func (c card) next(env *kit.Env) string {
+	switch next := c.State.NextRun; {
+	case c.State.Paused:
+		return env.T("ui.home.next_paused")
+	case next.IsZero():
+		return env.Say(c.Rule.Cadence.Describe())
+	case next.After(env.App.Now()):
+		return env.When(next)
+	}
+	return env.T("ui.home.next_due")
+}
+
+func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
+	id, s := c.State.ID, c.State
+	var items []*fyne.MenuItem
+	add := func(when bool, code string, action func()) {
+		if when {
+			items = append(items, fyne.NewMenuItem(env.T(code), action))
+		}
+	}
+	set := func(change func(context.Context, string, bool) error, on bool) func() {
+		return func() { env.Do(func(ctx context.Context) error { return change(ctx, id, on) }, nil) }
+	}
+	add(c.TakesFiles, "ui.home.preview_file", func() {
+		env.OpenFile(env.T("ui.home.choose_title"), kit.DataFiles, func(path string) { env.Go.Preview(id, path) })
+	})
+	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id) })
+	add(!s.Paused, "ui.home.pause", set(env.App.SetPaused, true))
+	add(s.Paused, "ui.home.resume", set(env.App.SetPaused, false))
+	add(!s.ReadMode, "ui.home.read_mode_on", set(env.App.SetReadMode, true))
+	add(s.ReadMode, "ui.home.read_mode_off", set(env.App.SetReadMode, false))
+	add(true, "ui.home.edit", func() { env.Go.EditIntegration(id) })
+
+	run := kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { env.Go.Run(id) })
+	kit.EnableIf(!s.Running, run)
+	preview := kit.Button(env.T("ui.preview"), theme.VisibilityIcon(), func() { env.Go.Preview(id, "") })
+	return []fyne.CanvasObject{preview, run, env.Menu(env.T("ui.home.more"), items...)}
+}
+
+func (c card) notices(env *kit.Env) fyne.CanvasObject {
+	s, all := c.State, kit.Stack(kit.GapTiny+2)
+	if !s.Running && (s.LastStatus == report.Failed || s.LastStatus == report.FileRejected) {
+		all.Add(kit.NewNotice(kit.Bad, c.trouble(env), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal)))
+	}
+	if s.Late && c.Rule.Expect != nil {
+		all.Add(kit.NewNotice(kit.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))
+	}
+	if s.ReadMode && c.Rule.ReadHours != "" {
+		all.Add(kit.NewNotice(kit.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
+	}
+	if waiting := env.Counts(report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}); waiting != "" {
+		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
+		all.Add(kit.NewNotice(kit.Warn, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
+	}
+	return all
+}
+
+// trouble is the end of what the last run said, when that is the one that went wrong.
+func (c card) trouble(env *kit.Env) string {
+	const mostLines = 2
+	if len(c.Runs) == 0 || c.Runs[0].Status != c.State.LastStatus || len(c.Runs[0].Lines) == 0 {
+		return env.T("ui.home.went_wrong")
+	}
+	lines := c.Runs[0].Lines
+	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+}

@@ -1,0 +1,51 @@
+package home
+
+import (
+	"path/filepath"
+	"slices"
+
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+)
+
+// ChooseFile asks for a file and takes it.
+func ChooseFile(env *kit.Env) {
+	env.OpenFile(env.T("ui.home.choose_title"), kit.DataFiles, func(path string) { TakeFile(env, path) })
+}
+
+// TakeFile previews a file where it is, or starts an integration from it. Where a drop lands in the window
+// cannot be trusted on every system, so among several integrations it asks.
+func TakeFile(env *kit.Env, path string) {
+	kit.Load(env, env.App.Config, func(config rule.Config, err error) {
+		takers := slices.DeleteFunc(slices.Clone(config.Integrations), func(in rule.Integration) bool { return !changes.TakesFiles(config, in) })
+		switch {
+		case err != nil:
+			env.ShowError(err)
+		case len(takers) == 0:
+			env.Go.NewIntegration(path)
+		case len(takers) == 1:
+			env.Go.Preview(takers[0].ID, path)
+		default:
+			askWhich(env, takers, path)
+		}
+	})
+}
+
+func askWhich(env *kit.Env, takers []rule.Integration, path string) {
+	var dialog *widget.PopUp
+	choices := kit.Stack(kit.GapSmall, kit.Muted(env.T("ui.home.which_hint")))
+	for _, in := range takers {
+		line := kit.Spread(kit.Strong(in.Title()).OneLine(), kit.Icon(kit.Quiet, theme.NavigateNextIcon(), 18))
+		choices.Add(kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, line), func() {
+			dialog.Hide()
+			env.Go.Preview(in.ID, path)
+		}))
+	}
+	dialog = env.Ask(env.Say(report.Say("ui.home.which").With("file", filepath.Base(path))), choices,
+		kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration(path) }))
+}

@@ -1,0 +1,127 @@
+// Package home is the screen that says at a glance whether last night went well.
+package home
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/app"
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+)
+
+// state is all that the screen shows.
+type state struct {
+	Switches report.Switches
+	Cards    []card
+	// Today changes the words for times at midnight.
+	Today string
+}
+
+type screen struct {
+	env      *kit.Env
+	demo     bool
+	body     *fyne.Container
+	actions  *fyne.Container
+	shown    *state
+	requests int
+}
+
+// Screen has a card for each integration or, with none yet, asks for a file. demo says whether the demo can be offered.
+func Screen(env *kit.Env, demo bool) kit.Screen {
+	s := &screen{env: env, demo: demo, body: kit.Column()}
+	s.actions = kit.Row(kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }),
+		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { ChooseFile(env) }))
+	s.actions.Hide()
+	s.refresh()
+	return kit.Screen{Content: kit.ScrollPage(env.T("ui.nav.home"), "", s.body, s.actions), Refresh: s.refresh}
+}
+
+func (s *screen) refresh() {
+	s.requests++
+	request := s.requests
+	kit.Load(s.env, s.read, func(now *state, err error) {
+		switch {
+		case request != s.requests:
+		case err != nil:
+			s.shown = nil
+			kit.Set(s.body, kit.NewNotice(kit.Bad, s.env.Explain(err)))
+		case !reflect.DeepEqual(now, s.shown):
+			s.shown = now
+			s.show()
+		}
+	})
+}
+
+func (s *screen) read(ctx context.Context) (*state, error) {
+	a := s.env.App
+	overview, err := a.Overview(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := a.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	now := &state{Switches: overview.Switches, Today: a.Now().Format(time.DateOnly)}
+	for _, standing := range overview.Integrations {
+		i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == standing.ID })
+		if i < 0 {
+			continue
+		}
+		c := card{State: standing, Rule: config.Integrations[i], TakesFiles: changes.TakesFiles(config, config.Integrations[i])}
+		if c.Runs, err = a.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
+			return nil, err
+		}
+		c.Runs = slices.DeleteFunc(c.Runs, func(r report.Run) bool { return r.Kind != report.SourceRun && r.Kind != report.CheckRun })
+		now.Cards = append(now.Cards, c)
+	}
+	return now, nil
+}
+
+func (s *screen) show() {
+	kit.ShowIf(len(s.shown.Cards) > 0, s.actions)
+	if len(s.shown.Cards) == 0 {
+		kit.Set(s.body, s.begin(), s.switches())
+		return
+	}
+	var parts []fyne.CanvasObject
+	for _, c := range s.shown.Cards {
+		parts = append(parts, c.draw(s.env))
+	}
+	kit.Set(s.body, append(parts, s.switches())...)
+}
+
+func (s *screen) begin() fyne.CanvasObject {
+	env := s.env
+	actions := []fyne.CanvasObject{
+		kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), func() { ChooseFile(env) }),
+		kit.Button(env.T("ui.home.other_source"), theme.StorageIcon(), func() { env.Go.NewIntegration("") }),
+	}
+	begin := kit.Column(kit.Sheet(kit.Inset(0, kit.GapSmall, kit.Empty(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))))
+	if s.demo {
+		begin.Add(kit.NewNotice(kit.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), env.Go.Demo)))
+	}
+	return begin
+}
+
+func (s *screen) switches() fyne.CanvasObject {
+	env := s.env
+	var all []fyne.CanvasObject
+	for _, sw := range app.SwitchesInWords(s.shown.Switches) {
+		chip := kit.Chip(kit.Quiet, nil, env.T("handover.switch.off"))
+		if sw.On {
+			chip = kit.Chip(kit.Good, nil, env.T("handover.switch.on"))
+		}
+		all = append(all, kit.Stack(2, kit.Row(kit.Strong(env.Say(sw.Name)).Unwrapped(), chip), kit.Caption(env.Say(sw.Meaning))))
+	}
+	return kit.Card(env.T("handover.switch.title"), kit.Even(all[:2]...), kit.Even(all[2:]...))
+}

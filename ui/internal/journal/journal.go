@@ -1,0 +1,150 @@
+// Package journal is the screen of past runs: what each said and wrote, one code's history, and undo.
+package journal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+type screen struct {
+	env     *kit.Env
+	content *fyne.Container
+	list    fyne.CanvasObject
+
+	picker        *widget.Select
+	idle          *widget.Check
+	undo, history *widget.Button
+	table         *kit.Table
+
+	integrations []rule.Integration
+	// undoable is the newest listed run that Undo would take back.
+	undoable report.Run
+}
+
+// Screen lists the runs, newest first.
+func Screen(env *kit.Env) kit.Screen {
+	s := &screen{env: env}
+	s.picker = env.Select([]string{env.T("ui.journal.all")}, func(string) { s.fill() })
+	s.picker.Selected = s.picker.Options[0]
+	s.idle = widget.NewCheck(env.T("ui.journal.idle"), func(bool) { s.fill() })
+	s.undo = kit.Primary(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
+	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
+	kit.EnableIf(false, s.undo, s.history)
+	s.table = kit.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 16},
+		kit.Col{Title: env.T("ui.col.state"), Weight: 16}, kit.Col{Title: env.T("ui.journal.what"), Weight: 43},
+		kit.Col{Title: env.T("ui.journal.duration"), Weight: 9})
+	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
+		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))
+	s.list = kit.Page(env.T("ui.nav.journal"), "", kit.Frame(kit.GapSmall+2, s.table, kit.Row(kit.Wide(260, s.picker), s.idle), s.table), s.history, s.undo)
+	s.content = kit.Slot(s.list)
+
+	kit.Load(env, env.App.Config, func(config rule.Config, err error) {
+		env.ShowError(err)
+		s.integrations = slices.DeleteFunc(config.Integrations, func(in rule.Integration) bool { return in.Draft })
+		for _, in := range s.integrations {
+			s.picker.Options = append(s.picker.Options, in.Title())
+		}
+		kit.EnableIf(len(s.integrations) > 0, s.history)
+		s.fill()
+	})
+	return kit.Screen{Content: s.content, Refresh: s.refresh}
+}
+
+func (s *screen) back() { kit.Set(s.content, s.list) }
+
+// chosen is the id of the integration that the list is narrowed to, if any.
+func (s *screen) chosen() string {
+	if i := s.picker.SelectedIndex(); i > 0 {
+		return s.integrations[i-1].ID
+	}
+	return ""
+}
+
+func (s *screen) title(id string) string {
+	if i := slices.IndexFunc(s.integrations, func(in rule.Integration) bool { return in.ID == id }); i >= 0 {
+		return s.integrations[i].Title()
+	}
+	return id
+}
+
+func (s *screen) refresh() {
+	s.table.Reload()
+	s.findUndoable()
+}
+
+func (s *screen) fill() {
+	filter := engine.JournalFilter{Integration: s.chosen(), SkipIdle: !s.idle.Checked}
+	s.table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
+		page := filter
+		page.Limit = offset + limit + 1
+		runs, err := s.env.App.Journal(ctx, page)
+		var rows []kit.TableRow
+		for _, run := range runs[min(offset, len(runs)):min(offset+limit, len(runs))] {
+			rows = append(rows, s.row(run))
+		}
+		if len(runs) == page.Limit {
+			return rows, kit.More, err
+		}
+		return rows, len(runs), err
+	})
+	s.findUndoable()
+}
+
+func (s *screen) findUndoable() {
+	id := s.chosen()
+	kit.Load(s.env, func(ctx context.Context) ([]report.Run, error) {
+		return s.env.App.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: kit.PageSize})
+	}, func(runs []report.Run, _ error) { // the table tells the error
+		if id != s.chosen() {
+			return
+		}
+		// Confirmed closes and retries are undone with their run, which is the one to name.
+		i := slices.IndexFunc(runs, func(r report.Run) bool { return r.Undoable && r.Kind != report.CloseRun && r.Kind != report.RetryRun })
+		if i < 0 {
+			i = slices.IndexFunc(runs, func(r report.Run) bool { return r.Undoable })
+		}
+		if kit.EnableIf(i >= 0, s.undo); i >= 0 {
+			s.undoable = runs[i]
+		}
+	})
+}
+
+func (s *screen) row(run report.Run) kit.TableRow {
+	env := s.env
+	tone, icon := kit.StatusLook(run.Status)
+	what := env.Counts(run.Counts)
+	if what == "" && len(run.Lines) > 0 {
+		what = run.Lines[0]
+	}
+	if run.Kind != report.SourceRun {
+		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")
+	}
+	return kit.TableRow{Tapped: func() { s.showRun(run) }, Cells: []kit.Cell{
+		{Text: env.When(run.Started)}, {Text: s.title(run.Integration), Bold: true},
+		{Text: env.Say(run.Status.Label()), Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: kit.Quiet},
+	}}
+}
+
+func duration(env *kit.Env, run report.Run) string {
+	switch took := run.Finished.Sub(run.Started); {
+	case run.Finished.IsZero():
+		return ""
+	case took < time.Second:
+		return "< 1 s"
+	case took < 100*time.Second:
+		return env.Lang.Number(int(took.Seconds())) + " s"
+	default:
+		return env.Lang.Number(int(took.Round(time.Minute).Minutes())) + " min"
+	}
+}

@@ -1,0 +1,90 @@
+package journal
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+)
+
+// linesShown is how many of a run's sentences stand above its changes; the rest are a click away.
+const linesShown = 4
+
+// withSubject reads an integration's labels and then goes on, or says why it cannot.
+func (s *screen) withSubject(id string, then func(*changes.Subject)) {
+	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) { return changes.Read(ctx, s.env, id) },
+		func(subject *changes.Subject, err error) {
+			if s.env.ShowError(err); err == nil {
+				then(subject)
+			}
+		})
+}
+
+func (s *screen) showRun(run report.Run) {
+	s.withSubject(run.Integration, func(subject *changes.Subject) {
+		env, table := s.env, s.writes(subject, run)
+		by := env.T("ui.journal.by_hand")
+		if run.Automatic {
+			by = env.T("ui.journal.automatic")
+		}
+		facts := slices.DeleteFunc([]string{env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
+		summary := kit.Card("", kit.Stack(kit.GapSmall,
+			kit.Lead(env.StatusChip(run.Status), kit.Strong(env.Counts(run.Counts))), s.sentences(run.Lines)))
+		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
+		if run.Undoable {
+			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
+		}
+		title := subject.Title() + " › " + env.When(run.Started)
+		kit.Set(s.content, kit.Page(title, strings.Join(facts, " · "), kit.Frame(kit.GapSmall+2, table.Table, summary, table.Table), actions...))
+	})
+}
+
+func (s *screen) sentences(lines []string) fyne.CanvasObject {
+	env := s.env
+	shown := kit.Stack(2)
+	for _, line := range lines[:min(len(lines), linesShown)] {
+		shown.Add(kit.Body(line))
+	}
+	if len(lines) > linesShown {
+		label := env.Say(report.Say("ui.journal.all_lines").Count(len(lines)))
+		shown.Add(kit.Row(kit.Subtle(label, theme.ListIcon(), func() {
+			table := kit.NewTable(env, kit.Col{Title: label, Weight: 1})
+			table.SetList(len(lines), func(i int) kit.TableRow {
+				return kit.TableRow{Cells: kit.Cells(lines[i]), Tapped: func() { env.Inform(env.T("ui.nav.journal"), lines[i]) }}
+			})
+			env.Offer(env.T("ui.nav.journal"), kit.Tall(420, table), kit.Button(env.T("ui.journal.copy"), theme.ContentCopyIcon(), func() {
+				env.Copy(strings.Join(lines, "\n"))
+			}))
+		})))
+	}
+	return shown
+}
+
+func (s *screen) writes(subject *changes.Subject, run report.Run) *changes.Table {
+	env, table := s.env, changes.NewTable(subject, changes.Past)
+	table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.journal.no_writes")).Centre()))
+	table.Actions = func(row report.Row) []*widget.Button {
+		return []*widget.Button{kit.Button(env.T("ui.history.of_this"), theme.HistoryIcon(), func() {
+			s.showHistory(run.Integration, row.Key, func() { s.showRun(run) })
+		})}
+	}
+	table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
+		writes, err := env.App.RunWrites(ctx, run.ID, offset, limit+1)
+		var lines []kit.TableRow
+		for _, write := range writes[:min(len(writes), limit)] {
+			lines = append(lines, table.Lines(write.Row)...)
+		}
+		if len(writes) > limit {
+			return lines, kit.More, err
+		}
+		return lines, offset + len(writes), err
+	})
+	return table
+}

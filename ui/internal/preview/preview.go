@@ -1,0 +1,216 @@
+// Package preview is the screen that shows a whole run before it is written, and its result afterwards.
+package preview
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/linking"
+)
+
+// Request says what the screen starts with.
+type Request struct {
+	ID string
+	// File is previewed where it is.
+	File string
+	// Check compares every row with Espo.
+	Check bool
+	// Run skips the preview.
+	Run bool
+}
+
+type screen struct {
+	env     *kit.Env
+	request Request
+	content *fyne.Container
+	subject *changes.Subject
+	view    *view
+}
+
+// outcome is a preview or a run, as it comes back from the background.
+type outcome struct {
+	*engine.Result
+	ran, cancelled bool
+	readMode       bool
+	// linkable is true when some rejected row points to a record that it could be linked to.
+	linkable bool
+}
+
+// Screen previews or runs an integration.
+func Screen(env *kit.Env, request Request) kit.Screen {
+	s := &screen{env: env, request: request, content: kit.Slot()}
+	kit.Load(env, func(ctx context.Context) (*changes.Subject, error) {
+		return changes.Read(ctx, env, request.ID)
+	}, func(subject *changes.Subject, err error) {
+		switch s.subject = subject; {
+		case err != nil:
+			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(kit.NewNotice(kit.Bad, env.Explain(err)))))
+		case request.Run:
+			s.run("")
+		default:
+			s.preview()
+		}
+	})
+	return kit.Screen{Content: s.content, Close: s.release, Drop: s.useFile}
+}
+
+func (s *screen) release() {
+	if s.view != nil {
+		s.env.Discard(s.view.Result)
+		s.view = nil
+	}
+}
+
+func (s *screen) useFile(path string) { s.env.Go.Preview(s.request.ID, path) }
+
+func (s *screen) chooseFile() {
+	s.env.OpenFile(s.env.T("ui.home.choose_title"), kit.DataFiles, s.useFile)
+}
+
+func (s *screen) title(ran bool) string {
+	what := s.env.T("ui.preview")
+	if ran {
+		what = s.env.T("ui.preview.result")
+	} else if s.request.Check {
+		what = s.env.T("kind.check")
+	}
+	return s.subject.Title() + " › " + what
+}
+
+// say fills the screen with one message, where there are no counts to show.
+func (s *screen) say(ran bool, icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) {
+	s.release()
+	kit.Set(s.content, kit.Page(s.title(ran), "", kit.Empty(icon, heading, text, actions...)))
+}
+
+func (s *screen) options(progress func(report.Progress)) engine.RunOptions {
+	options := s.env.RunOptions(progress)
+	options.File, options.Check = s.request.File, s.request.Check
+	return options
+}
+
+func (s *screen) preview() {
+	env := s.env
+	s.say(false, theme.VisibilityIcon(), env.T("ui.preview.working"), env.T("ui.preview.working_hint"))
+	kit.Job(env, s.title(false), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(env.Context(), cancel)()
+		result, err := env.App.Preview(ctx, s.request.ID, s.options(progress))
+		return s.examine(ctx, result), err
+	}, func(o outcome, err error) {
+		if env.Left() {
+			env.Discard(o.Result)
+			return
+		}
+		s.show(o, err)
+	})
+}
+
+// run goes on when the screen is left, and then tells its end at the foot of the window.
+func (s *screen) run(fingerprint string) {
+	env := s.env
+	s.say(true, theme.MediaPlayIcon(), env.T("ui.preview.running"), env.T("ui.preview.running_hint"))
+	kit.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
+		options := s.options(progress)
+		options.Fingerprint = fingerprint
+		result, err := env.App.Run(ctx, s.request.ID, options)
+		return s.examine(ctx, result), err
+	}, func(o outcome, err error) {
+		defer env.Go.Refresh()
+		o.ran = true
+		switch {
+		case !env.Left():
+			s.show(o, err)
+		case err != nil:
+			env.ShowError(err)
+		default:
+			tone, text := verdict(env, o)
+			env.ToastIn(tone, s.subject.Title()+": "+text)
+			env.Discard(o.Result)
+		}
+	})
+}
+
+func (s *screen) examine(ctx context.Context, result *engine.Result) outcome {
+	o := outcome{Result: result}
+	if result == nil {
+		return o
+	}
+	o.cancelled = ctx.Err() != nil && result.Status == report.Failed
+	if overview, err := s.env.App.Overview(context.WithoutCancel(ctx)); err == nil {
+		o.readMode = slices.ContainsFunc(overview.Integrations, func(in report.IntegrationState) bool {
+			return in.ID == s.request.ID && in.ReadMode
+		})
+	}
+	for row, err := range result.All(report.Filter{Action: report.Rejected}) {
+		if o.linkable = err == nil && linking.Possible(row.Reject) && len(row.Reject.Others) > 0; o.linkable {
+			break
+		}
+	}
+	return o
+}
+
+func (s *screen) show(o outcome, err error) {
+	env := s.env
+	if err == nil && !o.ran && o.Failure != nil {
+		err = *o.Failure
+	}
+	again := kit.Primary(env.T("ui.preview.again"), theme.ViewRefreshIcon(), s.preview)
+	switch {
+	case kit.Cancelled(err) || o.cancelled && !o.ran:
+		s.say(o.ran, theme.CancelIcon(), env.T("ui.preview.cancelled"), env.T("ui.preview.nothing_written"), again)
+	case errors.Is(err, engine.ErrChanged):
+		s.say(o.ran, kit.Warn.Icon(), env.T("ui.preview.changed"), env.Explain(err), again)
+	case err != nil:
+		s.say(o.ran, kit.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), s.editButton(), again)
+	case o.Status == report.OK && o.Counts == (report.Counts{}) && len(o.Files) == 0:
+		s.sayIdle(o)
+	default:
+		s.release()
+		s.view = newView(s, o)
+		kit.Set(s.content, s.view.page())
+		return
+	}
+	env.Discard(o.Result)
+}
+
+func (s *screen) sayIdle(o outcome) {
+	env := s.env
+	again := kit.Button(env.T("ui.preview.again"), theme.ViewRefreshIcon(), s.preview)
+	actions, notes := []fyne.CanvasObject{again}, env.Sentences(o.Notes)
+	if s.subject.TakesFiles {
+		actions = append(actions, kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), s.chooseFile))
+		notes += "\n" + env.T("ui.preview.idle_hint")
+	}
+	s.say(o.ran, theme.FolderIcon(), env.T("ui.preview.idle"), notes, actions...)
+}
+
+func (s *screen) editButton() fyne.CanvasObject {
+	return kit.Button(s.env.T("ui.home.edit"), nil, func() { s.env.Go.EditIntegration(s.request.ID) })
+}
+
+// verdict says how a run ended.
+func verdict(env *kit.Env, o outcome) (kit.Tone, string) {
+	switch {
+	case o.cancelled:
+		return kit.Warn, env.T("ui.preview.run_cancelled")
+	case o.Failure != nil:
+		return kit.Bad, env.Say(*o.Failure)
+	case o.Status == report.FileRejected:
+		return kit.Bad, env.T("ui.preview.run_file_rejected")
+	case o.Status != report.OK:
+		return kit.Warn, env.T("ui.preview.run_held")
+	case o.Counts.Reject+o.Counts.Conflict+o.Counts.ClosePending > 0:
+		return kit.Good, env.T("ui.preview.run_to_review")
+	}
+	return kit.Good, env.T("ui.preview.run_done")
+}

@@ -1,0 +1,201 @@
+package preview
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/app"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/linking"
+)
+
+// notesShown is how many notes stand above the table; the rest are a click away.
+const notesShown = 2
+
+// view shows one outcome: its counts as tiles that filter the table under them.
+type view struct {
+	*screen
+	outcome
+	filter report.Filter
+	tiles  *fyne.Container
+	search *widget.Entry
+	table  *changes.Table
+}
+
+func newView(s *screen, o outcome) *view {
+	v := &view{screen: s, outcome: o, tiles: kit.Tight(), table: changes.NewTable(s.subject, changes.Future)}
+	if v.wrote() {
+		v.table = changes.NewTable(s.subject, changes.Past)
+	}
+	v.table.Actions = v.rowActions
+	v.search = s.env.Search(s.env.T("ui.preview.search"), func() { v.pick(v.filter) })
+	v.pick(report.Filter{})
+	return v
+}
+
+// wrote is false for a preview, and for a run that only counted.
+func (v *view) wrote() bool { return v.ran && (v.Status == report.OK || v.Status == report.Failed) }
+
+func (v *view) page() fyne.CanvasObject {
+	body := kit.Frame(kit.GapSmall+2, v.table.Table, v.tiles, v.notices(), v.table.Table, v.foot())
+	title := kit.Spread(kit.Title(v.title(v.ran)).OneLine(), kit.Wide(240, v.search))
+	return kit.PageWith(title, kit.Muted(v.subtitle()).OneLine(), body)
+}
+
+func (v *view) subtitle() string {
+	env := v.env
+	var parts []string
+	if len(v.Files) > 0 {
+		parts = append(parts, strings.Join(v.Files, ", "))
+	}
+	parts = append(parts, env.Say(report.Say("ui.preview.rows").Count(v.Counts.Rows())))
+	if v.Bulk {
+		parts = append(parts, env.T("ui.preview.lane_bulk"))
+	} else if v.subject.Direction != rule.Outbound {
+		parts = append(parts, env.T("ui.preview.lane_single"))
+	}
+	if !v.ran {
+		parts = append(parts, env.T("ui.preview.not_yet"))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// pick shows the rows that pass a filter and the search.
+func (v *view) pick(filter report.Filter) {
+	env := v.env
+	v.filter, filter.Search = filter, strings.TrimSpace(v.search.Text)
+	kit.Set(v.tiles, v.countTiles()...)
+	empty := env.T("ui.preview.no_match")
+	if filter.Action == report.Unchanged {
+		empty = env.T("ui.preview.unchanged_hint")
+	} else if filter == (report.Filter{}) {
+		empty = env.T("ui.preview.no_changes")
+	}
+	v.table.SetEmpty(kit.Centred(460, kit.Muted(empty).Centre()))
+	v.table.ShowResult(v.Result, filter)
+}
+
+func (v *view) countTiles() []fyne.CanvasObject {
+	c, in := v.Counts, v.subject.Direction != rule.Outbound
+	closing := "ui.row.to_close"
+	if v.wrote() {
+		closing = "ui.tile.closed"
+	}
+	var tiles []fyne.CanvasObject
+	add := func(filter report.Filter, tone kit.Tone, icon fyne.Resource, n int, code string) {
+		selected := v.filter == filter
+		if selected {
+			filter = report.Filter{}
+		}
+		tiles = append(tiles, v.env.Count(tone, icon, n, v.env.T(code), selected, func() { v.pick(filter) }))
+	}
+	for _, tile := range []struct {
+		action report.Action
+		n      int
+		code   string
+		always bool
+	}{
+		{report.Create, c.Create, "ui.tile.create", in}, {report.Update, c.Update, "ui.tile.update", in},
+		{report.Reopen, c.Reopen, "ui.tile.reopen", false}, {report.Unchanged, c.Unchanged, "ui.tile.unchanged", in},
+		{report.Send, c.Send, "ui.tile.send", !in}, {report.Skip, c.Skip, "ui.tile.skip", !in},
+		{report.Rejected, c.Reject, "ui.tile.reject", in}, {report.Queue, c.Conflict, "ui.tile.conflict", in},
+		{report.Close, c.Close, closing, in && c.ClosePending == 0},
+		{report.ClosePending, c.ClosePending, "ui.tile.close_pending", false},
+		{report.WriteBack, c.WriteBack, "ui.tile.write_back", false},
+	} {
+		if tone, icon := changes.Look(tile.action); tile.always || tile.n > 0 {
+			add(report.Filter{Action: tile.action}, tone, icon, tile.n, tile.code)
+		}
+	}
+	if v.Warnings > 0 {
+		add(report.Filter{Warned: true}, kit.Warn, kit.Warn.Icon(), v.Warnings, "ui.tile.warnings")
+	}
+	return tiles
+}
+
+func (v *view) notices() fyne.CanvasObject {
+	env, all := v.env, kit.Stack(kit.GapTiny+2)
+	if v.ran {
+		all.Add(kit.NewNotice(verdict(env, v.outcome)))
+	}
+	tone, notes := kit.Info, v.Notes
+	var actions []fyne.CanvasObject
+	if v.Status == report.FileRejected {
+		tone, actions = kit.Bad, append(actions, v.mendMenu())
+	}
+	if len(notes) > notesShown {
+		notes = notes[:notesShown]
+		label := env.Say(report.Say("ui.preview.all_notes").Count(len(v.Notes)))
+		actions = append(actions, kit.Subtle(label, nil, func() { env.Inform(label, env.Sentences(v.Notes)) }))
+	}
+	all.Add(kit.NewNotice(tone, env.Sentences(notes), actions...))
+	if v.linkable {
+		link := kit.Button(env.T("ui.link.matching_button"), nil, func() {
+			linking.Matching(env, v.subject, v.request.File, v.preview)
+		})
+		all.Add(kit.NewNotice(kit.Warn, env.T("ui.preview.linkable"), link))
+	}
+	return all
+}
+
+func (v *view) mendMenu() fyne.CanvasObject {
+	env := v.env
+	if v.request.File == "" {
+		return v.editButton()
+	}
+	return env.Menu(env.T("ui.preview.mend"),
+		fyne.NewMenuItem(env.T("ui.home.edit"), func() { env.Go.EditIntegration(v.request.ID) }),
+		fyne.NewMenuItem(env.T("ui.preview.as_new"), func() { env.Go.NewIntegration(v.request.File) }))
+}
+
+func (v *view) rowActions(row report.Row) []*widget.Button {
+	var others []report.Record
+	if linking.Possible(row.Reject) {
+		others = row.Reject.Others
+	} else if row.Action != report.Create || v.wrote() {
+		return nil
+	}
+	return []*widget.Button{kit.Button(v.env.T("ui.link.one_button"), nil, func() {
+		linking.One(v.env, v.subject, row.Key, others, v.preview)
+	})}
+}
+
+func (v *view) foot() fyne.CanvasObject {
+	env := v.env
+	export := kit.Button(env.T("ui.export"), theme.DownloadIcon(), v.export)
+	if v.ran {
+		next := kit.Primary(env.T("ui.preview.to_home"), theme.HomeIcon(), env.Go.Home)
+		if !v.wrote() || v.Failure != nil {
+			next = kit.Primary(env.T("ui.preview.again"), theme.ViewRefreshIcon(), v.preview)
+		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending > 0 {
+			next = kit.Primary(env.T("ui.home.review"), theme.NavigateNextIcon(), func() { env.Go.ReviewOf(v.request.ID) })
+		}
+		return kit.Right(export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)
+	}
+	readMode := &widget.Check{Text: env.T("ui.preview.read_mode"), Checked: v.readMode, OnChanged: func(on bool) {
+		env.Do(func(ctx context.Context) error { return env.App.SetReadMode(ctx, v.request.ID, on) }, func() {
+			if !env.Left() {
+				v.preview()
+			}
+		})
+	}}
+	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { v.run(v.Fingerprint) })
+	return kit.Spread(kit.Row(readMode), v.editButton(), export, run)
+}
+
+func (v *view) export() {
+	env, filter := v.env, v.filter
+	filter.Search = strings.TrimSpace(v.search.Text)
+	name := v.request.ID + env.App.Now().Format("-2006-01-02") + ".csv"
+	env.Export(env.T("ui.preview.export_title"), name, func(_ context.Context, w io.Writer) error {
+		return app.ExportChanges(w, v.Result, filter, env.Lang)
+	})
+}

@@ -1,0 +1,164 @@
+// Package review is the screen of what waits for a person: conflicts, closes, rejects and the retry queue.
+package review
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/changes"
+	"nesso/ui/internal/kit"
+)
+
+// tab is one of the four lists.
+type tab int
+
+const (
+	noTab tab = iota
+	conflictsTab
+	closesTab
+	rejectsTab
+	retriesTab
+)
+
+// pane shows one list of one integration.
+type pane struct {
+	content fyne.CanvasObject
+	refresh func()
+}
+
+type screen struct {
+	env                *kit.Env
+	picker, tabs, body *fyne.Container
+	overview           report.Overview
+
+	id  string
+	tab tab
+	// pane is nil while it is being read.
+	pane     *pane
+	requests int
+}
+
+// Screen opens on an integration or, with the empty id, on the first that has something to review.
+func Screen(env *kit.Env, id string) kit.Screen {
+	s := &screen{env: env, id: id, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
+	s.refresh()
+	return kit.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(kit.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
+}
+
+// Waiting counts what an integration has to review.
+func Waiting(in report.IntegrationState) int { return in.Conflicts + in.Closes + in.Rejects }
+
+func (s *screen) refresh() {
+	kit.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+		overview.Integrations = slices.DeleteFunc(overview.Integrations, func(in report.IntegrationState) bool { return in.Draft })
+		s.overview = overview
+		switch {
+		case err != nil:
+			s.say(kit.Column(kit.NewNotice(kit.Bad, s.env.Explain(err))))
+		case len(overview.Integrations) == 0:
+			s.say(kit.Empty(theme.ConfirmIcon(), s.env.T("ui.review.nothing"), s.env.T("ui.review.nothing_hint"),
+				kit.Button(s.env.T("ui.preview.to_home"), nil, s.env.Go.Home)))
+		case s.pane == nil:
+			s.open(s.id, s.tab)
+		default:
+			s.showHead()
+			s.pane.refresh()
+		}
+	})
+}
+
+func (s *screen) say(content fyne.CanvasObject) {
+	s.pane = nil
+	kit.Set(s.picker)
+	kit.Set(s.tabs)
+	kit.Set(s.body, content)
+}
+
+// current is the chosen integration or, failing that, the first that has something waiting.
+func (s *screen) current() report.IntegrationState {
+	all := s.overview.Integrations
+	i := slices.IndexFunc(all, func(in report.IntegrationState) bool { return in.ID == s.id })
+	if i < 0 {
+		i = max(0, slices.IndexFunc(all, func(in report.IntegrationState) bool { return Waiting(in) > 0 }))
+	}
+	return all[i]
+}
+
+func (s *screen) open(id string, chosen tab) {
+	s.id, s.pane = id, nil
+	in := s.current()
+	s.id = in.ID
+	switch {
+	case chosen != noTab:
+		s.tab = chosen
+	case in.Conflicts == 0 && in.Closes > 0:
+		s.tab = closesTab
+	case in.Conflicts == 0 && in.Rejects > 0:
+		s.tab = rejectsTab
+	default:
+		s.tab = conflictsTab
+	}
+	s.showHead()
+	kit.Set(s.body)
+	s.requests++
+	request := s.requests
+	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) { return changes.Read(ctx, s.env, in.ID) },
+		func(subject *changes.Subject, err error) {
+			if request != s.requests {
+				return
+			}
+			if err != nil {
+				s.say(kit.Column(kit.NewNotice(kit.Bad, s.env.Explain(err))))
+				return
+			}
+			build := map[tab]func(*kit.Env, *changes.Subject) *pane{
+				conflictsTab: conflictsPane, closesTab: closesPane, rejectsTab: rejectsPane, retriesTab: retriesPane,
+			}[s.tab]
+			s.pane = build(s.env, subject)
+			kit.Set(s.body, s.pane.content)
+			s.pane.refresh()
+		})
+}
+
+func (s *screen) showHead() {
+	env, in := s.env, s.current()
+	picker := env.Select(nil, nil)
+	for _, other := range s.overview.Integrations {
+		name := other.Name
+		if n := Waiting(other); n > 0 {
+			name += " (" + env.Lang.Number(n) + ")"
+		}
+		if picker.Options = append(picker.Options, name); other.ID == in.ID {
+			picker.Selected = name
+		}
+	}
+	picker.OnChanged = func(string) { s.open(s.overview.Integrations[picker.SelectedIndex()].ID, noTab) }
+	kit.Set(s.picker, kit.Wide(280, picker))
+
+	item := func(which tab, action report.Action, n int, code string) fyne.CanvasObject {
+		tone, icon := changes.Look(action)
+		if n == 0 {
+			tone = kit.Quiet
+		}
+		line := kit.Lead(kit.Icon(tone, icon, 18), kit.Strong(env.T(code)).OneLine())
+		if which != retriesTab {
+			line.Add(kit.Heading(env.Lang.Number(n)).In(tone).Unwrapped())
+		}
+		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, line), func() { s.open(in.ID, which) })
+		tile.Select(which == s.tab)
+		return tile
+	}
+	tabs := []fyne.CanvasObject{
+		item(conflictsTab, report.Queue, in.Conflicts, "ui.tile.conflict"),
+		item(closesTab, report.ClosePending, in.Closes, "ui.row.to_close"),
+		item(rejectsTab, report.Rejected, in.Rejects, "ui.tile.reject"),
+	}
+	if s.overview.Switches.RetryQueue {
+		tabs = append(tabs, item(retriesTab, report.Reopen, 0, "handover.switch.retry"))
+	}
+	kit.Set(s.tabs, tabs...)
+}

@@ -1,0 +1,135 @@
+package shell
+
+import (
+	"fyne.io/fyne/v2/theme"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/home"
+	"nesso/ui/internal/journal"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/preview"
+	"nesso/ui/internal/records"
+	"nesso/ui/internal/review"
+	"nesso/ui/internal/setup"
+	"nesso/ui/internal/welcome"
+)
+
+// route is a screen that can be built again, and the sidebar's item that it belongs to.
+type route struct {
+	item  string
+	build func(*kit.Env) kit.Screen
+}
+
+func (s *Shell) unsaved() bool { return s.screen.Unsaved != nil && s.screen.Unsaved() }
+
+// guarded goes on at once, or after a yes when the screen has something unsaved.
+func (s *Shell) guarded(then func()) {
+	if env := s.env; s.unsaved() {
+		env.ConfirmDanger(env.T("ui.shell.unsaved"), env.T("ui.shell.unsaved_about"), env.T("ui.shell.discard"), then)
+		return
+	}
+	then()
+}
+
+func (s *Shell) goTo(item string, build func(*kit.Env) kit.Screen) {
+	s.guarded(func() { s.show(route{item, build}) })
+}
+
+func (s *Shell) leave() {
+	s.endScreen()
+	if s.screen.Close != nil {
+		s.screen.Close()
+	}
+	s.screen = kit.Screen{}
+}
+
+func (s *Shell) show(r route) {
+	wasOnTrial := s.route.item == "ui.nav.trial"
+	s.leave()
+	s.window.Canvas().Unfocus()
+	env, end := s.env.ForScreen()
+	s.route, s.endScreen = r, end
+	screen := r.build(env)
+	if env.Left() { // it has sent the window elsewhere already
+		return
+	}
+	s.screen = screen
+	kit.Set(s.stage, screen.Content)
+	s.sidebar.show()
+	if screen.Focus != nil {
+		s.window.Canvas().Focus(screen.Focus)
+	}
+	if wasOnTrial {
+		s.askTrial()
+	}
+	s.poll(false)
+}
+
+func (s *Shell) homeRoute() route {
+	return route{"ui.nav.home", func(env *kit.Env) kit.Screen {
+		espo := s.state.Overview.Espo
+		if espo.URL == "" {
+			return welcome.Screen(env)
+		}
+		return home.Screen(env, env.App.Practising() || espo.URL == s.state.Trial.URL)
+	}}
+}
+
+// Home reads the state first, since it depends on whether an Espo has just been connected.
+func (s *Shell) Home() {
+	s.guarded(func() {
+		leaving := s.screen.Content
+		kit.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+			if err == nil {
+				s.setOverview(overview)
+			}
+			if s.screen.Content == leaving {
+				s.show(s.homeRoute())
+			}
+		})
+	})
+}
+
+func (s *Shell) Integrations() { s.goTo("ui.nav.integrations", setup.Integrations) }
+func (s *Shell) Connections()  { s.goTo("ui.nav.connections", setup.Connections) }
+func (s *Shell) Plan()         { s.goTo("ui.nav.plan", setup.Plan) }
+func (s *Shell) Handover()     { s.goTo("ui.nav.handover", setup.Handover) }
+func (s *Shell) Settings()     { s.goTo("ui.nav.settings", setup.Settings) }
+func (s *Shell) Trial()        { s.goTo("ui.nav.trial", setup.Trial) }
+func (s *Shell) Demo()         { s.goTo("ui.nav.demo", setup.Demo) }
+func (s *Shell) Journal()      { s.goTo("ui.nav.journal", journal.Screen) }
+func (s *Shell) Records()      { s.goTo("ui.nav.records", records.Screen) }
+func (s *Shell) Review()       { s.ReviewOf("") }
+
+func (s *Shell) EditIntegration(id string)  { s.edit(id, "") }
+func (s *Shell) NewIntegration(file string) { s.edit("", file) }
+
+func (s *Shell) edit(id, file string) {
+	s.goTo("ui.nav.integrations", func(env *kit.Env) kit.Screen { return setup.Editor(env, id, file) })
+}
+
+func (s *Shell) ReviewOf(id string) {
+	s.goTo("ui.nav.review", func(env *kit.Env) kit.Screen { return review.Screen(env, id) })
+}
+
+func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }
+func (s *Shell) Check(id string)         { s.preview(preview.Request{ID: id, Check: true}) }
+func (s *Shell) Run(id string)           { s.preview(preview.Request{ID: id, Run: true}) }
+
+func (s *Shell) preview(request preview.Request) {
+	s.goTo("ui.nav.home", func(env *kit.Env) kit.Screen {
+		// Building the screen again must not start another run.
+		defer func() { request.Run = false }()
+		return preview.Screen(env, request)
+	})
+}
+
+func (s *Shell) ConnectEspo() {
+	s.goTo("ui.nav.home", func(env *kit.Env) kit.Screen {
+		if env.App.Practising() {
+			leave := kit.Primary(env.T("ui.practice.leave"), nil, func() { s.UsePractice(false) })
+			return kit.Screen{Content: kit.Empty(theme.StorageIcon(), env.T("ui.welcome.own"), env.T("app.practice_only"), leave)}
+		}
+		return welcome.Connect(env)
+	})
+}

@@ -1,0 +1,148 @@
+package welcome
+
+import (
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+)
+
+// connect is the form that prepares an Espo as its administrator, or takes an API user's key.
+type connect struct {
+	env   *kit.Env
+	fault *kit.Notice
+	ways  *fyne.Container
+	form  *fyne.Container
+	byKey bool
+
+	address, admin, password, entities, key, secret *kit.Field
+	status, bulk                                    *widget.Check
+}
+
+// Connect is the form behind "Use my EspoCRM".
+func Connect(env *kit.Env) kit.Screen {
+	c := &connect{env: env, fault: kit.NewNotice(kit.Bad, ""), ways: kit.Even(), form: kit.Stack(kit.GapSmall + 2)}
+	c.address = c.field("ui.connect.address", kit.Entry("https://crm.example.com"), "")
+	c.admin = c.field("ui.connect.admin", &widget.Entry{Text: "admin"}, "")
+	c.password = c.field("ui.connect.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
+	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: "Account, Contact"}, env.T("ui.connect.entities_hint"))
+	c.key = c.field("ui.connect.key", widget.NewPasswordEntry(), env.T("ui.connect.key_hint"))
+	c.secret = c.field("ui.connect.secret", widget.NewPasswordEntry(), env.T("ui.connect.secret_hint"))
+	c.status = &widget.Check{Text: env.T("ui.connect.status"), Checked: true}
+	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk")}
+	c.choose(false)
+
+	kit.Load(env, env.App.Overview, func(overview report.Overview, _ error) {
+		if entry(c.address).Text == "" {
+			entry(c.address).SetText(overview.Espo.URL)
+		}
+	})
+	body := kit.Scroll(kit.Column(c.ways, kit.Card("", c.form)))
+	buttons := kit.Right(kit.Button(env.T("ui.back"), nil, env.Go.Home), kit.Primary(env.T("ui.connect.go"), nil, c.submit))
+	return kit.Screen{
+		Content: kit.Page(env.T("ui.welcome.own"), "", kit.Frame(kit.GapSmall+2, body, body, c.fault, buttons)),
+		Focus:   entry(c.address),
+	}
+}
+
+func (c *connect) field(label string, input *widget.Entry, hint string) *kit.Field {
+	field := kit.NewField(c.env.T(label), input, hint)
+	input.OnSubmitted = func(string) { c.submit() }
+	input.OnChanged = func(string) { field.SetError("") }
+	return field
+}
+
+func entry(field *kit.Field) *widget.Entry { return field.Input.(*widget.Entry) }
+
+func typed(field *kit.Field) string { return strings.TrimSpace(entry(field).Text) }
+
+func (c *connect) choose(byKey bool) {
+	env := c.env
+	c.byKey = byKey
+	way := func(key bool, heading, text string) fyne.CanvasObject {
+		words := kit.Stack(2, kit.Strong(env.T(heading)), kit.Caption(env.T(text)))
+		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, words), func() { c.choose(key) })
+		tile.Select(key == byKey)
+		return tile
+	}
+	kit.Set(c.ways, way(false, "ui.connect.as_admin", "ui.connect.as_admin_about"), way(true, "ui.connect.by_key", "ui.connect.by_key_about"))
+	c.fault.Set(kit.Bad, "")
+	if byKey {
+		kit.Set(c.form, c.address, c.key, c.secret)
+		return
+	}
+	options := kit.NewField(env.T("ui.connect.options"), kit.Stack(0, c.status, c.bulk), env.T("ui.connect.bulk_hint"))
+	kit.Set(c.form, c.address, c.admin, c.password, c.entities, options)
+}
+
+func (c *connect) submit() {
+	needed := []*kit.Field{c.address, c.admin, c.password}
+	if c.byKey {
+		needed = []*kit.Field{c.address, c.key}
+	}
+	complete := true
+	for _, field := range needed {
+		if typed(field) == "" {
+			field.SetError(c.env.T("ui.connect.needed"))
+			complete = false
+		}
+	}
+	c.fault.Set(kit.Bad, "")
+	if complete && c.byKey {
+		c.useKey()
+	} else if complete {
+		c.look()
+	}
+}
+
+func (c *connect) useKey() {
+	address, key, secret := typed(c.address), typed(c.key), typed(c.secret)
+	kit.Work(c.env, c.env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (report.Espo, error) {
+		return c.env.App.Connect(ctx, address, key, secret)
+	}, c.connected)
+}
+
+// look finds what Espo lacks, and changes nothing.
+func (c *connect) look() {
+	env := c.env
+	options := engine.PrepareOptions{
+		URL: typed(c.address), Admin: typed(c.admin), Password: entry(c.password).Text,
+		Entities: strings.FieldsFunc(typed(c.entities), func(r rune) bool { return r == ',' || r == ';' || r == ' ' }),
+		Bulk:     c.bulk.Checked, NoStatus: !c.status.Checked, Language: env.Lang,
+	}
+	kit.Work(env, env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (*engine.Preparation, error) {
+		return env.App.Prepare(ctx, options)
+	}, func(preparation *engine.Preparation, err error) {
+		if c.fault.SetError(env, err); err == nil {
+			c.confirm(preparation)
+		}
+	})
+}
+
+func (c *connect) confirm(preparation *engine.Preparation) {
+	env := c.env
+	apply := func() { kit.Work(env, env.T("ui.connect.preparing"), preparation.Apply, c.connected) }
+	if len(preparation.Steps) == 0 {
+		apply()
+		return
+	}
+	steps := kit.Stack(kit.GapTiny+2, kit.Muted(env.T("ui.connect.steps_about")))
+	for _, step := range preparation.Steps {
+		steps.Add(kit.Lead(kit.Icon(kit.Info, theme.ContentAddIcon(), 16), kit.Body(env.Say(step))))
+	}
+	env.AskWide(env.T("ui.connect.steps"), steps, kit.Primary(env.T("ui.connect.yes"), nil, apply))
+}
+
+func (c *connect) connected(espo report.Espo, err error) {
+	if c.fault.SetError(c.env, err); err != nil {
+		return
+	}
+	c.env.Go.Home()
+	c.env.Toast(c.env.Say(report.Say("ui.connect.done").With("address", espo.URL)))
+}
