@@ -28,7 +28,7 @@ func (h handoverWriter) integrationSection(in rule.Integration) Section {
 	} else {
 		h.inboundFacts(&facts, in)
 	}
-	title := report.Say("handover.job.title").With("name", in.Title()).With("id", in.ID)
+	title := report.Say("handover.job.title").With("name", in.Title())
 	return Section{Title: h.text(title), Blocks: []Block{facts, fields}}
 }
 
@@ -106,7 +106,11 @@ func (h handoverWriter) fieldName(in rule.Integration, field string) string {
 }
 
 func (h handoverWriter) inboundFields(in rule.Integration) Block {
-	block := Block{Heading: h.text(report.Say("handover.fields.owners")), Text: h.text(report.Say("handover.fields.owners_text"))}
+	block := Block{Heading: h.text(report.Say("handover.fields.owners"))}
+	explained := slices.IndexFunc(h.config.Integrations, func(other rule.Integration) bool { return !other.Draft && other.Direction != rule.Outbound })
+	if h.config.Integrations[explained].ID == in.ID {
+		block.Text = h.text(report.Say("handover.fields.owners_text"))
+	}
 	block.Header = sentences(h.lang, report.Say("handover.label.column"), report.Say("handover.label.field"),
 		report.Say("handover.label.owner"), report.Say("handover.label.notes"))
 	add := func(column, field string, owner rule.Owner, notes ...string) {

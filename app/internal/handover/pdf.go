@@ -85,14 +85,19 @@ func (p Page) PDF(w io.Writer) error {
 
 func (s *sheet) section(section Section) {
 	s.y += 5
-	s.makeRoom(sectionStyle.lineHeight() + 1.5*afterHeading)
+	opening := afterHeading
+	if len(section.Blocks) > 0 {
+		opening = s.roomFor(section.Blocks[0])
+	}
+	s.makeRoom(sectionStyle.lineHeight() + afterHeading/2 + opening)
 	s.paragraph(sectionStyle, section.Title)
 	s.rule(accent, 0.4)
 	s.y++
 	for _, block := range section.Blocks {
 		s.y += 1.5
 		if block.Heading != "" {
-			s.makeRoom(afterHeading + float64(len(s.lines(bodyStyle, block.Text, textWidth)))*bodyStyle.lineHeight())
+			s.y++
+			s.makeRoom(s.roomFor(block))
 			s.paragraph(headingStyle, block.Heading)
 		}
 		if block.Text != "" {
@@ -105,6 +110,14 @@ func (s *sheet) section(section Section) {
 			s.table(block.Header, block.Rows)
 		}
 	}
+}
+
+// roomFor estimates the height of a block's text, facts and first rows, which read best on one page.
+func (s *sheet) roomFor(block Block) float64 {
+	const firstRows = 4
+	rows := len(block.Facts) + min(len(block.Rows), firstRows)
+	return afterHeading/2 + float64(len(s.lines(bodyStyle, block.Text, textWidth)))*bodyStyle.lineHeight() +
+		float64(rows)*(cellStyle.lineHeight()+4*padding)
 }
 
 func (s *sheet) newPage() {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -83,7 +84,8 @@ func (p *program) listCommands(c *cobra.Command) {
 			case c.HasParent():
 				table.Add(member.Use, member.Short)
 			default:
-				table.Add(member.Name()+strings.Repeat(" ", c.NamePadding()+2-len(member.Name())), member.Short)
+				// Padded alike, the chapters line up as one table.
+				table.Add(fmt.Sprintf("%-*s", member.NamePadding(), member.Name()), member.Short)
 			}
 		}
 		table.Print()

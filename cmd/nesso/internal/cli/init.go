@@ -30,6 +30,9 @@ func (p *program) initCommand() *cobra.Command {
 	var draft proposal
 	var out string
 	c := p.command("init FILE", report.Say("cli.about.init"), func(ctx context.Context, args []string) error {
+		if err := refuseToOverwrite(args[0], out); err != nil {
+			return err
+		}
 		if err := p.propose(ctx, args[0], &draft); err != nil {
 			return err
 		}
@@ -58,6 +61,9 @@ func (p *program) propose(ctx context.Context, file string, draft *proposal) err
 		return err
 	}
 	if draft.sample, err = p.app.Sample(ctx, draft.connection, engine.SampleOptions{File: file}); err != nil {
+		return err
+	}
+	if err := draft.spellIdentity(); err != nil {
 		return err
 	}
 	connected, err := p.isConnected(ctx)
@@ -104,9 +110,26 @@ func (d *proposal) name(file string, saved rule.Config) error {
 	return nil
 }
 
-func (p *program) fill(ctx context.Context, draft *proposal) (err error) {
-	given := draft.integration
-	in := &draft.integration
+// spellIdentity writes the columns that were named as the file does.
+func (d *proposal) spellIdentity() error {
+	columns := d.sample.Columns
+	for i, name := range d.integration.Identity {
+		at := slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, strings.TrimSpace(name)) })
+		if at < 0 {
+			return report.Say("cli.init.no_column").With("name", name).With("columns", strings.Join(columns, ", "))
+		}
+		d.integration.Identity[i] = columns[at]
+	}
+	return nil
+}
+
+func (p *program) fill(ctx context.Context, draft *proposal) error {
+	entities, err := p.app.Entities(ctx, p.lang)
+	if err != nil {
+		return err
+	}
+	given, in := draft.integration, &draft.integration
+	given.Entity = entityCalled(given.Entity, entities).Name
 	if draft.recipe == "" {
 		*in, err = p.app.Propose(ctx, given, draft.sample, p.lang)
 	} else {
@@ -131,11 +154,8 @@ func (p *program) fill(ctx context.Context, draft *proposal) (err error) {
 	if len(draft.sample.Sheets) > 1 && draft.connection.Sheet == "" {
 		draft.notes = append(draft.notes, report.Say("cli.init.sheets").With("sheets", strings.Join(draft.sample.Sheets, ", ")))
 	}
-	entities, err := p.app.Entities(ctx, p.lang)
-	draft.canClose = in.KeyOf == "" && slices.ContainsFunc(entities, func(e report.Entity) bool {
-		return e.Name == in.Entity && e.StatusField == preparedStatusField
-	})
-	return err
+	draft.canClose = in.KeyOf == "" && entityCalled(in.Entity, entities).StatusField == preparedStatusField
+	return nil
 }
 
 func (d proposal) config() rule.Config {

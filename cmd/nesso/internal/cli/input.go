@@ -107,3 +107,13 @@ func cannotRead(path string, err error) error {
 	}
 	return report.Say("cli.file.unreadable").With("path", path).Because(err)
 }
+
+// refuseToOverwrite keeps a slip of the hand from putting a command's output in the place of a customer's file.
+func refuseToOverwrite(input, output string) error {
+	read, readErr := os.Stat(input)
+	written, writtenErr := os.Stat(output)
+	if readErr == nil && writtenErr == nil && os.SameFile(read, written) {
+		return misuse(report.Say("cli.file.same").With("path", output))
+	}
+	return nil
+}

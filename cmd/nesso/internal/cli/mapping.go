@@ -70,10 +70,14 @@ func (p *program) showMapping(in rule.Integration) {
 
 func (p *program) fieldsCommand() *cobra.Command {
 	return p.command("fields [ENTITY]", report.Say("cli.about.fields"), func(ctx context.Context, args []string) error {
-		if len(args) == 0 {
-			return p.listEntities(ctx)
+		entities, err := p.app.Entities(ctx, p.lang)
+		if err != nil {
+			return err
 		}
-		fields, err := p.app.Fields(ctx, args[0], p.lang)
+		if len(args) == 0 {
+			return p.listEntities(entities)
+		}
+		fields, err := p.app.Fields(ctx, entityCalled(args[0], entities).Name, p.lang)
 		if err != nil {
 			return err
 		}
@@ -88,11 +92,17 @@ func (p *program) fieldsCommand() *cobra.Command {
 	})
 }
 
-func (p *program) listEntities(ctx context.Context) error {
-	entities, err := p.app.Entities(ctx, p.lang)
-	if err != nil {
-		return err
+// entityCalled finds an entity by its name in any letter case. One that is not there keeps the name as typed.
+func entityCalled(name string, entities []report.Entity) report.Entity {
+	for _, entity := range entities {
+		if strings.EqualFold(entity.Name, name) {
+			return entity
+		}
 	}
+	return report.Entity{Name: name}
+}
+
+func (p *program) listEntities(entities []report.Entity) error {
 	table := p.table(report.Say("cli.column.entity"), report.Say("cli.column.label"), report.Say("cli.column.prepared"))
 	for _, entity := range entities {
 		table.Add(entity.Name, entity.Label, p.yesNo(entity.Prepared))

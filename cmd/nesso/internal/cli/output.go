@@ -23,7 +23,7 @@ func (p *program) answer(value any) error {
 	}
 	p.progress.Clear()
 	p.answered = true
-	encoder := json.NewEncoder(p.stdout)
+	encoder := json.NewEncoder(p.Stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
@@ -78,7 +78,7 @@ func (p *program) table(header ...report.Message) *terminal.Table {
 }
 
 // toStderr moves the sentences out of the way of the data that standard output carries.
-func (p *program) toStderr() { p.screen = p.progress.Around(p.stderr) }
+func (p *program) toStderr() { p.screen = p.progress.Around(p.Stderr) }
 
 // deliver writes a document to a file or, when none is named, to standard output.
 func (p *program) deliver(path string, write func(io.Writer) error) error {
@@ -89,7 +89,7 @@ func (p *program) deliver(path string, write func(io.Writer) error) error {
 		return p.done(report.Say("cli.written").With("path", path), object{"file": path})
 	}
 	p.toStderr()
-	return write(p.stdout)
+	return write(p.Stdout)
 }
 
 func writing(content string) func(io.Writer) error {

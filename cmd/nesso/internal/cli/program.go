@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,12 +19,12 @@ import (
 
 // program is one invocation.
 type program struct {
+	Surroundings
 	common
 	lang report.Language
 	// app is open while a command that needs the data folder runs.
 	app *app.App
 
-	stdout, stderr io.Writer
 	// screen takes what is meant for a person. With --json it prints nothing.
 	screen   *terminal.Screen
 	progress *terminal.Progress
@@ -39,12 +40,20 @@ type common struct {
 	json, practice bool
 }
 
+// Surroundings are what a command takes from the process.
+type Surroundings struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Sleep waits between attempts. Nil means the real clock.
+	Sleep func(context.Context, time.Duration) error
+}
+
 // Run carries out a command line and gives its exit status.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Run(ctx context.Context, args []string, around Surroundings) int {
 	// Cobra would refuse to start when Windows launches the program, in English only.
 	cobra.MousetrapHelpText = ""
 	cobra.EnableCommandSorting = false
-	p := &program{stdout: stdout, stderr: stderr, progress: terminal.NewProgress(stderr), keyboard: terminal.NewKeyboard(stdin, stderr)}
+	p := &program{Surroundings: around, progress: terminal.NewProgress(around.Stderr), keyboard: terminal.NewKeyboard(around.Stdin, around.Stderr)}
 	if err := p.readCommon(ctx, args); err != nil {
 		return p.exit(err)
 	}
@@ -61,7 +70,7 @@ func (p *program) readCommon(ctx context.Context, args []string) error {
 	p.commonFlags(flags, &p.common)
 	_ = flags.Parse(args) // the command's own parsing reports it
 
-	p.screen = p.progress.Around(p.stdout)
+	p.screen = p.progress.Around(p.Stdout)
 	if p.json {
 		p.screen = terminal.NewScreen(io.Discard)
 	}
@@ -94,6 +103,7 @@ func (p *program) command(use string, about report.Message, do action) *cobra.Co
 }
 
 func (p *program) within(ctx context.Context, options app.Options, do func() error) (err error) {
+	options.Sleep = p.Sleep
 	outer := p.app
 	defer func() { p.app = outer }()
 	if p.app, err = app.Open(ctx, options); err != nil {

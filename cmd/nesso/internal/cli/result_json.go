@@ -123,7 +123,7 @@ type part struct {
 func (p *program) stream(head any, parts ...part) (failure error) {
 	p.progress.Clear()
 	p.answered = true
-	out := bufio.NewWriter(p.stdout)
+	out := bufio.NewWriter(p.Stdout)
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -52,6 +52,9 @@ func (p *program) previewCommand() *cobra.Command {
 }
 
 func (p *program) preview(ctx context.Context, id string, flags runFlags) error {
+	if err := refuseToOverwrite(flags.file, flags.export); err != nil {
+		return err
+	}
 	result, err := p.app.Preview(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
 		return err

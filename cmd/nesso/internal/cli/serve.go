@@ -12,9 +12,9 @@ import (
 
 func (p *program) serveCommand() *cobra.Command {
 	return p.standalone("serve", report.Say("cli.about.serve"), func(ctx context.Context, _ []string) error {
-		log := slog.New(slog.NewTextHandler(p.stderr, nil))
+		log := slog.New(slog.NewTextHandler(p.Stderr, nil))
 		if p.json {
-			log = slog.New(slog.NewJSONHandler(p.stderr, nil))
+			log = slog.New(slog.NewJSONHandler(p.Stderr, nil))
 		}
 		// The folder is opened inside, since Windows wants to hear from a service before any slow work.
 		err := app.RunService(ctx, p.home, func(ctx context.Context) error {

@@ -1,0 +1,194 @@
+package app_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"nesso/app"
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+const handedOver = `
+version: 1
+connections:
+  - {id: erp, kind: folder, path: erp-out, pattern: "clienti*", settle_seconds: 0}
+  - {id: hook, kind: webhook}
+  - {id: shop, kind: http, url: "https://shop.example.com/hooks/T0KEN"}
+integrations:
+  - id: accounts
+    connection: erp
+    entity: Account
+    identity: code
+    cadence: "0 2 * * 1-5"
+    mapping:
+      - {column: <script>, field: name}
+      - {column: =1+1, field: billingAddressCity}
+      - {column: note, field: description, owner: espo}
+  - {id: web, connection: hook, entity: Contact, identity: id, mapping: [{column: last, field: lastName}]}
+  - {id: out, direction: outbound, connection: shop, entity: Account, mapping: [{column: company, field: name}]}
+`
+
+func openHandedOver(t *testing.T, practice bool) *app.App {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	a, err := app.Open(t.Context(), app.Options{Home: "home", Practice: practice})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = a.Close() })
+	config, err := rule.Parse([]byte(handedOver))
+	if err := errors.Join(err, a.Save(t.Context(), config, false), os.Mkdir("erp-out", 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func handoverHTML(t *testing.T, a *app.App, lang report.Language) string {
+	t.Helper()
+	page, err := a.Handover(t.Context(), lang)
+	var html strings.Builder
+	if err := errors.Join(err, page.HTML(&html)); err != nil {
+		t.Fatal(err)
+	}
+	return html.String()
+}
+
+func TestHandoverSaysWhatRunsWhenAndWhoOwnsEachField(t *testing.T) {
+	a := openHandedOver(t, true)
+	if err := errors.Join(a.StopWrites(t.Context(), true), a.Set(t.Context(), "retry_queue", "1")); err != nil {
+		t.Fatal(err)
+	}
+	for lang, wanted := range map[report.Language][]string{
+		report.English: {
+			"Monday to Friday at 02:00", "erp-out", "clienti*", "nesso writes stop", "nesso undo ID", "STOPPED",
+			"<td>note</td><td>Description</td><td>Espo</td>", "City (billingAddressCity)</td><td>Source</td>",
+			"<td>Retry queue</td><td>On</td>", "<td>Seal</td><td>Off</td>", "https://shop.example.com/…",
+		},
+		report.Italian: {`lang="it"`, "Dal lunedì al venerdì alle 02:00", "<td>Sigillo</td><td>Spento</td>"},
+	} {
+		html := handoverHTML(t, a, lang)
+		for _, want := range wanted {
+			if !strings.Contains(html, want) {
+				t.Errorf("the page in %s lacks %q", lang, want)
+			}
+		}
+	}
+}
+
+func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
+	a := openHandedOver(t, true)
+	called, err := a.CallAddress(t.Context(), rule.Connection{ID: "hook", Kind: rule.Webhook})
+	if err != nil {
+		t.Fatal(err)
+	}
+	html := handoverHTML(t, a, report.English)
+	for text, want := range map[string]bool{"<td>&lt;script&gt;</td>": true, "<td>=1&#43;1</td>": true, "<script": false, "T0KEN": false, called: false} {
+		if strings.Contains(html, text) != want {
+			t.Errorf("the page holds %q: %t, want %t", text, !want, want)
+		}
+	}
+}
+
+func TestHandoverUsesFieldNamesWithoutEspo(t *testing.T) {
+	if html := handoverHTML(t, openHandedOver(t, false), report.English); !strings.Contains(html, "<td>billingAddressCity</td>") {
+		t.Errorf("the page lacks the field's name:\n%s", html)
+	}
+}
+
+func TestPDFTurnsPagesForLongTablesAndSurvivesAnyText(t *testing.T) {
+	rows := [][]string{{"名前 😀 \x00\xff", strings.Repeat("unbroken", 2000)}}
+	for range 150 {
+		rows = append(rows, []string{"(=1+1\\", ""})
+	}
+	page := app.Page{Title: "😀", Sections: []app.Section{{Blocks: []app.Block{{Header: []string{"a", "b"}, Rows: rows}}}}}
+	var pdf bytes.Buffer
+	if err := page.PDF(&pdf); err != nil {
+		t.Fatal(err)
+	}
+	if pages := bytes.Count(pdf.Bytes(), []byte("/Type /Page\n")); pages < 6 || pages > 12 {
+		t.Errorf("%d pages, want about 8", pages)
+	}
+}
+
+func TestExportedChangesCannotRunInASpreadsheet(t *testing.T) {
+	a := openHandedOver(t, true)
+	if err := os.WriteFile("erp-out/clienti.csv", []byte("code;<script>;=1+1;note\n007;+cmd();a,@b;\n008;;;\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result, err := a.Preview(t.Context(), "accounts", engine.RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer result.Close()
+	var exported strings.Builder
+	if err := app.ExportChanges(&exported, result, report.Filter{Action: report.Create}, report.English); err != nil {
+		t.Fatal(err)
+	}
+	got, err := csv.NewReader(strings.NewReader(exported.String())).ReadAll()
+	want := [][]string{
+		{"\ufeffCode", "Name", "Line", "What", "Field", "In Espo", "Incoming", "Note"},
+		{"'007", "'+cmd()", "2", "New", "name", "", "'+cmd()", ""},
+		{"'007", "'+cmd()", "2", "New", "billingAddressCity", "", "a,'@b", ""},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "page.html")
+	broken := errors.New("broken")
+	for _, attempt := range []struct {
+		text string
+		err  error
+	}{{"old", nil}, {"half", broken}} {
+		err := app.WriteFile(path, func(w io.Writer) error {
+			_, _ = io.WriteString(w, attempt.text)
+			return attempt.err
+		})
+		if !errors.Is(err, attempt.err) {
+			t.Fatalf("got %v, want %v", err, attempt.err)
+		}
+	}
+	content, _ := os.ReadFile(path)
+	if files, _ := os.ReadDir(filepath.Dir(path)); string(content) != "old" || len(files) != 1 {
+		t.Errorf("left %q and %d files", content, len(files))
+	}
+}
+
+func TestAnImportSaysWhatItReplacesAndWhichSwitchItRaises(t *testing.T) {
+	folder := rule.Connection{ID: "erp", Kind: rule.Folder, Path: "/srv/erp"}
+	in := rule.Integration{
+		ID: "accounts", Connection: "erp", Entity: "Account", WriteBack: true, WriteFields: rule.Names{"name"},
+		Mapping: []rule.MappingRow{{Column: "a", Field: "name"}, {Column: "unmapped"}},
+	}
+	var got []string
+	for _, said := range app.DescribeConfig(rule.Config{Connections: []rule.Connection{folder}, Integrations: []rule.Integration{in}}, rule.Config{Connections: []rule.Connection{folder}}) {
+		got = append(got, said.Error())
+	}
+	want := []string{
+		"Connection erp: the folder /srv/erp. It replaces the saved one.",
+		"Integration “accounts”: 1 field from erp into Account. Only when started by hand.",
+		"“accounts” has write-back on: it writes Espo's values into its source (name).",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestASealThatIsOnOwnsUpToOlderSecretsInClearText(t *testing.T) {
+	seal := app.SwitchesInWords(report.Switches{Seal: true, NewSecrets: report.Sealed, ClearSecrets: 2})[0]
+	if !seal.On || !strings.Contains(seal.Meaning.Error(), "2 older ones are still in clear text") {
+		t.Errorf("got %t, %q", seal.On, seal.Meaning)
+	}
+}
