@@ -4,8 +4,11 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS  = -ldflags "-X nesso/app.version=$(VERSION)"
 # macOS and Windows always have a display.
 SCREEN   = $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin MINGW% MSYS% CYGWIN%,$(shell uname -s))
+PACKAGE  = VERSION=$(VERSION) .ci/with-go .ci/package
+SYSTEMS ?= linux/amd64 windows/amd64 darwin/arm64
 
-.PHONY: build cli desktop run test lint clean help
+.PHONY: build cli desktop run test test-espo lint bench screenshots clean help
+.PHONY: install install-cli uninstall package package-windows package-macos package-cli
 .NOTPARALLEL:
 
 build: cli desktop ## build bin/nesso and bin/nesso-desktop
@@ -23,11 +26,43 @@ run: $(if $(SCREEN),build,cli) ## open the window or, with no display, run the d
 test: ## run the tests that need no display and no server
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) test -tags ci $(TESTFLAGS) ./...
 
+test-espo: cli ## start a trial of their own and run the tests on its EspoCRM; needs Docker
+	.ci/test-espo $(MAKE) test TESTFLAGS="-count=1 -timeout 60m $(TESTFLAGS)"
+
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...
+
+bench: ## measure speed and memory
+	CGO_ENABLED=0 $(GO) run ./engine/internal/bench
+
+screenshots: ## draw the manual's pictures of the window
+	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) run -tags ci ./ui/internal/screenshots
+
+# Under sudo these build nothing, so that the checkout gets no files of root's: run make first.
+install: $(if $(SUDO_USER),,build) ## install both programs and a menu entry; takes PREFIX and DESTDIR
+	@VERSION=$(VERSION) .ci/package install nesso nesso-desktop
+
+install-cli: $(if $(SUDO_USER),,cli) ## install only the command line
+	@VERSION=$(VERSION) .ci/package install nesso
+
+uninstall: ## remove what was installed, and keep the data
+	@.ci/install.sh --remove "$(PREFIX)"
+
+package: build ## pack both programs for this Linux, into dist
+	$(PACKAGE) linux
+
+package-windows: ## pack both programs for Windows; the first time takes about ten minutes
+	$(PACKAGE) windows
+
+package-macos: ## pack both programs for macOS, on a Mac
+	@.ci/desktop-needs
+	$(PACKAGE) macos
+
+package-cli: ## pack the command line for each of SYSTEMS
+	$(PACKAGE) cli $(SYSTEMS)
 
 clean: ## remove what was built
 	rm -rf bin dist
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

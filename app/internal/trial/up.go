@@ -17,7 +17,7 @@ const (
 	firstPort = 18000
 	ports     = 1000
 
-	lookEvery = time.Second
+	lookEvery = 2 * time.Second
 	// startWithin is for each service. It is a guess that leaves room for Espo's installation on a slow laptop.
 	startWithin = 15 * time.Minute
 	// answerAfterHealthy is how long the published port may lag behind the container.
