@@ -2,7 +2,7 @@
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /nesso ./cmd/nesso
+RUN CGO_ENABLED=0 go build -o /nesso ./cmd/nesso
 
 FROM debian:13-slim
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
