@@ -375,7 +375,7 @@ func TestBothLanesLeaveTheSameValuesOfEveryType(t *testing.T) {
 			{"long", espotest.Values{"type": "text"}, []string{"", "a\n\n\"b\"\n,c", "plain", "", "  x  y", "0", strings.Repeat("à", 10_050)}},
 			{"preset", espotest.Values{"type": "varchar", "default": "usual"}, []string{"a", "b", "c", "d", "e", "f", "g", ""}},
 			{"choice", espotest.Values{"type": "enum", "options": options}, options},
-			{"tags", espotest.Values{"type": "multiEnum", "options": options[1:]}, []string{"A|b, c", "", "0"}},
+			{"tags", espotest.Values{"type": "multiEnum", "options": options[1:]}, []string{"A|b, c", "A|b, c", "", "", "", "", "0", "0"}},
 			{"flag", espotest.Values{"type": "bool", "default": true}, []string{"no", "yes", ""}},
 			{"whole", espotest.Values{"type": "int"}, []string{"0", "-12", "", "2147483647"}},
 			{"real", espotest.Values{"type": "float"}, []string{"-0,5", "", "1234567,891", "0", "0,00001"}},

@@ -82,9 +82,13 @@ func (p *pass) idle(ctx context.Context) error {
 
 func (p *pass) scan(ctx context.Context) (*scan.Index, error) {
 	p.progress(report.Say("step.reading"), 0, 0)
+	remembered, err := p.db.CountKeys(ctx, p.scope.ID)
+	if err != nil {
+		return nil, err
+	}
 	index, err := scan.New(scan.Options{
 		Integration: p.in.Integration, Columns: p.planner.Mapping.Columns, Fingerprint: p.planner.Mapping.Fingerprint,
-		Dir: p.copies.path, Everything: p.options.Check || p.planner.WriteBack, CountRejected: p.looking, Limit: p.limit,
+		Remembered: remembered, Dir: p.copies.path, Everything: p.options.Check || p.planner.WriteBack, CountRejected: p.looking, Limit: p.limit,
 		Progress: func(rows int) { p.progress(report.Say("step.reading"), rows, 0) },
 	})
 	if err != nil {

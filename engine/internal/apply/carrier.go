@@ -79,16 +79,21 @@ var plainURL = regexp.MustCompile(`^[\w.~:/?#\[\]@!$&'()*+,;=-]*$`)
 
 func fitsType(def *espo.Field, raw json.RawMessage, create bool) bool {
 	switch def.Type {
-	case "varchar", "text", "barcode", "enum", "multiEnum", "array", "checklist", "bool",
-		"int", "float", "currency", "date", "datetime", "link":
+	case "varchar", "text", "barcode", "enum", "bool", "int", "float", "currency", "date", "datetime", "link":
 		return true
 	case "url":
 		return plainURL.MatchString(espo.Record{def.Name: raw}.Text(def.Name))
 	case "email", "phone", "linkMultiple":
 		return create
 	default:
-		return false
+		return create && isList(def)
 	}
+}
+
+// isList is true of the fields whose items Espo also keeps in a table of their own. Two updates of such
+// fields at once can deadlock there, which leaves the record saved and its items not.
+func isList(def *espo.Field) bool {
+	return def != nil && (def.Type == "multiEnum" || def.Type == "array" || def.Type == "checklist")
 }
 
 // unfitStarts are the empty text, which an import takes for null, and the first characters that make Espo's

@@ -5,6 +5,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,6 +37,9 @@ type Writer struct {
 	// Stumble is the first unexplained failure of Espo's. The other rows go on, but the run must end in
 	// error, so that its input stays and the next run finds out what happened. It is read between batches.
 	Stumble error
+
+	// lists is held by an update that writes a list field.
+	lists sync.Mutex
 }
 
 // Outcome is what became of a decision.
@@ -184,6 +188,10 @@ func mayHaveLanded(err error) bool {
 func (w *Writer) send(running context.Context, a *attempt) {
 	ctx, held := w.gated(running)
 	create := a.decision.Action == report.Create && !a.imported
+	if !create && slices.ContainsFunc(a.decision.Changes, func(c plan.Change) bool { return isList(w.Entity.Fields[c.Field]) }) {
+		w.lists.Lock()
+		defer w.lists.Unlock()
+	}
 	if create {
 		a.write.RecordID, a.err = w.Espo.Create(ctx, w.Entity.Name, a.decision.Patch)
 	} else {

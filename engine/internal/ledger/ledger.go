@@ -43,7 +43,7 @@ func bit(action report.Action) uint16 {
 
 // New starts an empty ledger in a private folder.
 func New(dir string) (*Ledger, error) {
-	rows, err := spool.New[report.Row](dir)
+	rows, err := spool.New(dir, spool.JSON[report.Row]{})
 	return &Ledger{rows: rows}, err
 }
 

@@ -19,6 +19,8 @@ type Options struct {
 	Columns []string
 	// Fingerprint is the mapping's.
 	Fingerprint string
+	// Remembered is about how many keys the memory has.
+	Remembered int
 	// Dir is a private folder for the spool.
 	Dir string
 	// Everything sets aside the rows whose hash matches too.
@@ -87,8 +89,13 @@ type slot struct{ key, part int32 }
 
 // New starts an empty index.
 func New(options Options) (*Index, error) {
-	rows, err := spool.New[plan.Row](options.Dir)
-	return &Index{options: options, hasher: plan.NewHasher(options.Fingerprint), byKey: map[string]int32{}, rows: rows}, err
+	rows, err := spool.New(options.Dir, rowCodec{})
+	// Growing would hold two copies of the keys at once, so there is room for a night's new ones too.
+	room := options.Remembered + options.Remembered/20
+	return &Index{
+		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
+		byKey: make(map[string]int32, options.Remembered), keys: make([]key, 0, room),
+	}, err
 }
 
 // Close releases the spool.

@@ -12,8 +12,30 @@ import (
 
 const bufferSize = 1 << 16
 
+// Codec turns items into bytes and back.
+type Codec[T any] interface {
+	// Encode appends to data.
+	Encode(data []byte, item T) ([]byte, error)
+	// Decode keeps nothing of data.
+	Decode(data []byte) (T, error)
+}
+
+// JSON is the codec for any plain type.
+type JSON[T any] struct{}
+
+func (JSON[T]) Encode(data []byte, item T) ([]byte, error) {
+	text, err := json.Marshal(item)
+	return append(data, text...), err
+}
+
+func (JSON[T]) Decode(data []byte) (item T, err error) {
+	err = json.Unmarshal(data, &item)
+	return item, err
+}
+
 // List is an append-only list in a private temporary file. It is not safe for concurrent use.
 type List[T any] struct {
+	codec  Codec[T]
 	file   *os.File
 	writer *bufio.Writer
 	// ends[i] is where item i stops.
@@ -21,12 +43,12 @@ type List[T any] struct {
 }
 
 // New starts an empty list in dir. Whoever removes dir removes the list.
-func New[T any](dir string) (*List[T], error) {
+func New[T any](dir string, codec Codec[T]) (*List[T], error) {
 	file, err := os.CreateTemp(dir, "list-*")
 	if err != nil {
 		return nil, fmt.Errorf("create spool: %w", err)
 	}
-	return &List[T]{file: file, writer: bufio.NewWriterSize(file, bufferSize)}, nil
+	return &List[T]{codec: codec, file: file, writer: bufio.NewWriterSize(file, bufferSize)}, nil
 }
 
 // Len is the number of items.
@@ -41,7 +63,7 @@ func (l *List[T]) start(i int) int64 {
 
 // Add appends an item and gives its index.
 func (l *List[T]) Add(item T) (int, error) {
-	data, err := json.Marshal(item)
+	data, err := l.codec.Encode(l.writer.AvailableBuffer(), item)
 	if err == nil {
 		_, err = l.writer.Write(data)
 	}
@@ -88,7 +110,7 @@ func (l *List[T]) read(from io.Reader, i int) (item T, err error) {
 		_, err = io.ReadFull(from, data)
 	}
 	if err == nil {
-		err = json.Unmarshal(data, &item)
+		item, err = l.codec.Decode(data)
 	}
 	if err != nil {
 		return item, fmt.Errorf("read spool: %w", err)

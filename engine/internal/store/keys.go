@@ -34,6 +34,13 @@ func (db *DB) Memories(ctx context.Context, scope ScopeID, identities []string) 
 	return memories, err
 }
 
+// CountKeys counts a scope's keys.
+func (db *DB) CountKeys(ctx context.Context, scope ScopeID) (int, error) {
+	var n int
+	err := db.sql.QueryRowContext(ctx, `SELECT count(*) FROM keys WHERE scope = ?`, scope).Scan(&n)
+	return n, db.explain(err)
+}
+
 // OpenKeys counts the keys whose record Nesso has not closed.
 func (db *DB) OpenKeys(ctx context.Context, scope ScopeID) (int, error) {
 	var n int
