@@ -19,6 +19,7 @@ func (in *inbound) closeAbsent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	in.whole = whole
 	if err := in.notePresence(ctx, whole); err != nil {
 		return err
 	}
@@ -171,6 +172,8 @@ func (in *inbound) reasonToAsk(closing int) error {
 		return report.Say("closing.ask_empty")
 	case !in.scope.State.ClosesAgreed:
 		return report.Say("closing.ask_first")
+	case in.scope.State.SplitList:
+		return report.Say("closing.ask_split")
 	case in.in.Close.Asks(closing, in.tally.Open):
 		return report.Say("closing.ask_many").Count(in.tally.Open)
 	default:

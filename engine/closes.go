@@ -68,7 +68,7 @@ func (e *Engine) ConfirmCloses(ctx context.Context, id string, options RunOption
 		return j.confirmCloses(ctx, closes, result)
 	})
 	if err == nil && result.Counts.Reject > 0 {
-		err = j.notes[len(j.notes)-1]
+		err = report.Say("closing.some_refused").Count(result.Counts.Reject)
 	}
 	return result.Counts.Close, errors.Join(err, result.Close())
 }
@@ -119,11 +119,16 @@ func (j *job) listedNow(ctx context.Context) (listed func(identity string) bool,
 	if len(p.delivery.Parts) == 0 || j.in.Direction == rule.Outbound {
 		return func(string) bool { return false }, nil
 	}
-	index, err := p.scan(ctx)
+	index, err := p.scan(ctx, p.delivery.Parts)
 	if err != nil {
 		return nil, err
 	}
-	return index.Listed, index.Close()
+	for _, part := range index.Parts {
+		if len(part.Faults) > 0 || part.Doubtful {
+			err = report.Say("closing.mend_first").With("file", part.Info().Name)
+		}
+	}
+	return index.Listed, errors.Join(err, index.Close())
 }
 
 // DeclineCloses keeps open the records that were last listed, until their rows have come back, and says how many.

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"nesso/engine"
@@ -114,5 +115,45 @@ func TestARecordThatAPersonClosedStaysClosed(t *testing.T) {
 		w.edit("A", "cStatus", "Closed")
 		w.night(report.Counts{Update: 1}, "A;Alfa;Udine;;")
 		w.holds("A", "cStatus", "Closed")
+	})
+}
+
+func TestAFileThatIsMendedDoesNotCloseTheRowsOfThoseItCameWith(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 3}, "N;Nord;;;", "S;Sud;;;", "X;Gone;;;")
+		w.night(report.Counts{Unchanged: 2, ClosePending: 1}, "N;Nord;;;", "S;Sud;;;")
+		w.confirmCloses(1)
+		w.put("nord.csv", header, "N;Nord;;;")
+		w.put("sud.csv", header, "S;Sud;;;", ";Totale;;;")
+		equal(w, w.tryRun().Status, report.FileRejected)
+
+		w.put("sud.csv", header, "S;Sud;;;")
+		equal(w, w.tryRun().Counts.Close, 0)
+	})
+}
+
+func TestARowThatComesBackInARejectedFileIsNotClosedByAYes(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, "A;Alfa;;;")
+		w.put("clienti.csv", strings.TrimSuffix(header, ";note"), "A;Alfa;;", "B;Beta;;")
+		_, err := w.Closes(w.ctx, w.in.ID)
+		w.must(err)
+
+		closed, _ := w.ConfirmCloses(w.ctx, w.in.ID, engine.RunOptions{})
+		equal(w, closed, 0)
+	})
+}
+
+func TestTheGuardsNumbersCanBeSet(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Close.AskOver, w.in.Close.AskOverPercent = new(1), new(30)
+		w.save()
+		rows := numbered(8)
+		w.night(report.Counts{Create: 8}, rows...)
+		w.night(report.Counts{Unchanged: 7, ClosePending: 1}, rows[:7]...)
+		w.confirmCloses(1)
+		w.night(report.Counts{Unchanged: 5, Close: 2}, rows[:5]...)
+		w.night(report.Counts{Unchanged: 3, ClosePending: 2}, rows[:3]...)
 	})
 }

@@ -108,6 +108,9 @@ func (e *Engine) checkSave(ctx context.Context, s *setup, change rule.Config, re
 	}
 	for _, in := range change.Integrations {
 		old, err := s.integration(in.ID)
+		if err != nil {
+			err = json.Unmarshal([]byte(s.stored[store.Removed+in.ID]), &old.Integration)
+		}
 		if err != nil || (old.Entity == in.Entity && old.KeyOf == in.KeyOf && slices.EqualFunc(old.Identity, in.Identity, source.SameColumn)) {
 			continue
 		}

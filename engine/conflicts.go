@@ -21,11 +21,25 @@ func (e *Engine) Conflicts(ctx context.Context, id string) ([]report.Conflict, e
 		return nil, err
 	}
 	entries, err := e.db.Conflicts(ctx, j.scope.ID)
+	if err != nil {
+		return nil, err
+	}
 	shown := make([]report.Conflict, len(entries))
 	for i, entry := range entries {
 		shown[i] = entry.Shown()
 	}
-	return shown, err
+	return shown, e.markShown(ctx, entries)
+}
+
+func (e *Engine) markShown(ctx context.Context, entries []store.Conflict) error {
+	if !slices.ContainsFunc(entries, func(entry store.Conflict) bool { return entry.Unseen }) {
+		return nil
+	}
+	return e.db.Update(ctx, func(tx *store.Tx) {
+		for _, entry := range entries {
+			tx.ShowConflict(entry)
+		}
+	})
 }
 
 // DropAgreedConflicts reads the queue's records, and ends the entries on which Espo has come to say what
@@ -81,8 +95,10 @@ func (e *Engine) withConflicts(ctx context.Context, ids []int64, options RunOpti
 		if err != nil {
 			return err
 		}
-		if err = report.Say("conflict.unknown").Num("id", int(first.ID)); j.scope.ID == first.Scope {
+		if j.scope.ID == first.Scope {
 			err = settle(j, slices.DeleteFunc(slices.Clone(entries), func(entry store.Conflict) bool { return !together(entry) }))
+		} else {
+			err = report.Say("conflict.unknown").Num("id", int(first.ID)) // it belongs to another Espo
 		}
 		if unlock(); err != nil {
 			return err
@@ -141,7 +157,12 @@ func (e *Engine) KeepSource(ctx context.Context, ids []int64, options RunOptions
 			})
 		})
 	})
-	return settled, cmp.Or(err, left)
+	if err != nil {
+		return settled, err
+	}
+	// The error tells the person that what is left has changed.
+	refreshed, err := e.db.ConflictsByID(ctx, ids)
+	return settled, cmp.Or(err, e.markShown(ctx, refreshed), left)
 }
 
 // keepSource goes field by field, so that no batch writes one record twice.
@@ -181,6 +202,8 @@ func (j *job) decideKeepSource(ctx context.Context, entries []store.Conflict) ([
 		switch field, rec := fields[entry.Change.Field], records[entry.RecordID]; {
 		case field == nil || rec == nil:
 			d.Refuse(entry.Change.Field, report.Say("conflict.gone").With("key", entry.Identity))
+		case entry.Unseen:
+			d.RecordID, d.Name, d.Conflicts = entry.RecordID, entry.Name, []plan.Conflict{entry.Change}
 		case taken[entry.ID] != nil:
 			d.Refuse(entry.Change.Field, *taken[entry.ID])
 		default:

@@ -121,7 +121,8 @@ func TestAWebhookLeavesAbsentPropertiesAloneAndClosesNothing(t *testing.T) {
 		w.must(call("", `{"code": "7", "address": {"city": null}}`))
 		w.must(call("", `{"code": "7", "note": "later"}`))
 		w.must(call("", `{"code": "NEW"}`))
-		w.run(report.Counts{Update: 2, Reject: 1})
+		w.contains(notes(w.ended(w.preview(), report.OK, report.Counts{Update: 1})), "4 more calls")
+		w.ended(w.tryRun(), report.OK, report.Counts{Update: 4, Reject: 1})
 		w.holds("A", "name", "Renamed")
 		w.holds("A", "billingAddressCity", "Udine")
 		w.holds("7", "billingAddressCity", "")
@@ -202,5 +203,52 @@ func TestOutboundSendsEachChangeOnceAndResumesAfterAFailure(t *testing.T) {
 		out.run(report.Counts{Send: 2})
 		out.run(report.Counts{})
 		equal(w, received, []string{"A Alfa", "B Beta", "C Gamma"})
+	})
+}
+
+func TestWriteBackLeavesACellThatTheSourceHasJustChanged(t *testing.T) {
+	scenario(t, func(w *world) {
+		exec := w.erpDatabase()
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"note"}
+		w.save()
+		w.run(report.Counts{Create: 2})
+		w.edit("A", "description", "typed in Espo")
+		exec(`UPDATE customers SET note = 'typed in the ERP' WHERE code = 'A'`)
+
+		equal(w, w.tryRun().Counts.Conflict, 1)
+		sample, err := w.Sample(w.ctx, w.conn, engine.SampleOptions{})
+		w.must(err)
+		equal(w, sample.Rows[0][4], "typed in the ERP")
+	})
+}
+
+func TestARejectedCallDoesNotTakeAnEarlierOneWithIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		call := w.listenAs(rule.Webhook)
+		w.must(call("", `{"code": "A", "name": "Alfa"}`))
+		w.run(report.Counts{Create: 1})
+		w.must(call("", `{"code": "A", "city": "Udine"}`))
+		w.must(call("", `{"code": "A", "name": ""}`))
+		equal(w, w.tryRun().Counts.Reject, 1)
+
+		w.must(call("", `{"code": "A", "name": "Alfa Srl"}`))
+		w.run(report.Counts{Update: 1})
+		w.holds("A", "billingAddressCity", "Udine")
+	})
+}
+
+func TestARowBehindTheCursorIsWrittenOnceItsRejectIsAnswered(t *testing.T) {
+	scenario(t, func(w *world) {
+		exec := w.erpDatabase()
+		name := w.crm.Unique("Alfa ")
+		exec(`UPDATE customers SET name = '` + name + `' WHERE code = 'A'`)
+		w.crm.Create("Account", espotest.Values{"name": name})
+		w.conn.Cursor, w.in.MatchBy = "stamp", rule.Names{"name"}
+		w.save()
+		w.run(report.Counts{Create: 1, Reject: 1})
+
+		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"A"}))
+		w.tryRun()
+		equal(w, len(w.records("A")), 1)
 	})
 }

@@ -1,11 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"nesso/engine/internal/convert"
@@ -40,7 +40,7 @@ func (p *pass) open(ctx context.Context) (err error) {
 	if p.planner.Mapping, err = convert.Compile(p.in.Integration, p.schema); err != nil {
 		return err
 	}
-	p.planner.Recheck = p.options.Check
+	p.planner.Recheck, p.planner.FromFiles = p.options.Check, p.conn.Kind != rule.Database
 	p.planner.WriteBack = slices.ContainsFunc(p.planner.Mapping.Targets, func(t convert.Target) bool { return t.WriteBack }) && bool(p.in.WriteBack)
 	if err := p.fetch(ctx); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (p *pass) cursorMapping() string {
 func (p *pass) fetch(ctx context.Context) (err error) {
 	request := p.request()
 	if p.limit == 0 {
-		request.NotBefore = p.scope.State.LastFile.ModTime
+		request.NotBefore = p.scope.State.LastFileAt
 	}
 	if !p.options.Check && p.scope.State.CursorMapping == p.cursorMapping() {
 		request.Cursor = p.scope.State.Cursor
@@ -120,7 +120,10 @@ func (p *pass) fetch(ctx context.Context) (err error) {
 		err = p.fetchNamedFile(ctx)
 	}
 	if err == nil && len(p.delivery.Parts) == 0 && p.options.Check {
-		err = p.fetchLastFile(ctx)
+		err = p.fetchKept(ctx)
+	}
+	if err == nil && p.limit == 0 && p.retryOf == 0 && p.pairing == nil {
+		err = p.fetchAnswered(ctx)
 	}
 	for _, name := range p.delivery.Superseded {
 		p.note(report.Say("run.superseded").With("file", name))
@@ -164,29 +167,29 @@ func (p *pass) fetchSuperseded(ctx context.Context, name string) error {
 	return err
 }
 
-// fetchLastFile finds in elaborati the last file that was run, where its name may have gained a suffix.
-func (p *pass) fetchLastFile(ctx context.Context) error {
-	last := p.scope.State.LastFile
-	conn, err := p.asFolder(p.conn.Connection)
-	if err != nil || last.Name == "" || conn.Kind == rule.SFTP {
-		return err
-	}
-	dir := filepath.Join(conn.Path, folder.Done)
-	entries, _ := os.ReadDir(dir) // with no folder there is no file to go by
-	var newest os.FileInfo
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(info.Name(), strings.TrimSuffix(last.Name, filepath.Ext(last.Name))) &&
-			!info.ModTime().Before(last.ModTime) && (newest == nil || info.ModTime().After(newest.ModTime())) {
-			newest = info
-		}
-	}
-	if newest == nil {
+// fetchKept reads again the files that were last run, if they are still in elaborati as they were.
+func (p *pass) fetchKept(ctx context.Context) error {
+	archive, ok := p.source.(source.Archive)
+	if !ok {
 		return nil
 	}
-	request := p.request()
-	request.Sleep = nil
-	delivery, err := folder.File(conn, filepath.Join(dir, newest.Name())).Fetch(ctx, request)
-	p.delivery.Parts, p.lastFileAgain = delivery.Parts, true
+	for _, file := range p.scope.State.Kept {
+		part, err := archive.Kept(ctx, p.request(), file.Name)
+		if err != nil || part.Info().Digest != file.Digest {
+			return cmp.Or(ctx.Err(), error(report.Say("run.kept_file_gone").With("file", file.Name)))
+		}
+		p.delivery.Parts, p.lastFileAgain = append(p.delivery.Parts, part), true
+	}
+	return nil
+}
+
+// fetchAnswered puts first the rejected rows that a person has dealt with and the source will not send again.
+func (p *pass) fetchAnswered(ctx context.Context) error {
+	rejects, err := p.db.AnsweredRejects(ctx, p.scope.ID)
+	if err != nil {
+		return err
+	}
+	answered, err := rejectedRows(rejects).Fetch(ctx, p.request())
+	p.delivery.Parts = append(answered.Parts, p.delivery.Parts...)
 	return err
 }

@@ -129,3 +129,56 @@ func TestWriteBackCarriesEsposValueToTheFileOnlyWhenItIsOn(t *testing.T) {
 		w.contains(run(report.Counts{Unchanged: 2, WriteBack: 1}), `A;Alfa;"Again";;`)
 	})
 }
+
+func TestACheckNeverReadsAnotherIntegrationsFile(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.conn.Pattern = "clienti.csv"
+		w.save()
+		abroad := w.another("Account", w.in.Mapping...)
+		abroad.conn.Path, abroad.conn.Pattern = w.conn.Path, "clienti_estero.csv"
+		abroad.save()
+		w.night(report.Counts{Create: 1}, "1;Alfa;Udine;;")
+		abroad.put("clienti_estero.csv", header, "1;Nordwind;Graz;;", "2;Seeblick;Linz;;")
+		abroad.run(report.Counts{Create: 2})
+
+		w.ended(w.check(), report.OK, report.Counts{Unchanged: 1})
+		w.holds("1", "name", "Alfa")
+	})
+}
+
+func TestACheckNeverGoesBackToAFileDatedInTheFuture(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(os.Chtimes(w.drop("A;Alfa;Old;;"), time.Time{}, w.now().AddDate(1, 0, 0)))
+		w.run(report.Counts{Create: 1})
+		w.night(report.Counts{Update: 1}, "A;Alfa;New;;")
+
+		w.ended(w.check(), report.OK, report.Counts{Unchanged: 1})
+		w.holds("A", "billingAddressCity", "New")
+	})
+}
+
+func TestACheckCoversTheWholeListAfterRejectsWereCorrected(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1, Reject: 1}, "A;Alfa;Udine;;", "B;;;;")
+		w.put("scarti.csv", header+";nesso_file;nesso_line;nesso_field;nesso_reason", "B;Beta;;;;clienti.csv;3;name;")
+		w.run(report.Counts{Create: 1})
+		w.edit("A", "billingAddressCity", "Typed")
+
+		w.check()
+		w.holds("A", "billingAddressCity", "Udine")
+	})
+}
+
+func TestAnEditThatWasWrittenBackSurvivesTheSameFileAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"city"}
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+		w.edit("A", "billingAddressCity", "Typed")
+		w.night(report.Counts{Unchanged: 1, WriteBack: 1}, "A;Alfa;Udine;;")
+
+		w.drop("A;Alfa;Udine;;")
+		w.tryRun()
+		w.holds("A", "billingAddressCity", "Typed")
+	})
+}

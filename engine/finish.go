@@ -9,7 +9,6 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
-	"nesso/engine/rule"
 )
 
 // backWrite is what write-back has to do for one key.
@@ -26,10 +25,15 @@ func (in *inbound) finish(ctx context.Context) error {
 	if in.writer.Stumble != nil {
 		return in.writer.Stumble
 	}
+	if in.retryOf != 0 {
+		return in.dropIdleRetries(ctx)
+	}
+	in.renewKept()
 	for i, part := range in.index.Parts {
 		if len(part.Faults) > 0 {
 			continue
 		}
+		in.scope.State.SplitList = in.scope.State.SplitList || (len(in.index.Parts) > 1 && !part.Info().Partial)
 		if err := in.writeBack(ctx, part, in.backs[i]); err != nil {
 			return err
 		}
@@ -40,7 +44,29 @@ func (in *inbound) finish(ctx context.Context) error {
 			return err
 		}
 	}
+	in.scope.State.SplitList = in.scope.State.SplitList && !in.whole
 	return nil
+}
+
+// dropIdleRetries removes the rows that the integration no longer takes, which would stay due for ever.
+func (in *inbound) dropIdleRetries(ctx context.Context) error {
+	due, _ := in.source.(rejectedRows)
+	return in.db.Update(ctx, func(tx *store.Tx) {
+		for _, reject := range due {
+			if !in.index.Applied(reject.Identity) {
+				tx.DropRetry(in.scope.ID, reject.Identity)
+			}
+		}
+	})
+}
+
+// renewKept starts the list of kept files afresh, unless this run only brings corrections.
+func (in *inbound) renewKept() {
+	for _, part := range in.index.Parts {
+		if _, moves := part.Part.(source.Finisher); moves && len(part.Faults) == 0 && !part.Info().Partial {
+			in.scope.State.Kept = nil
+		}
+	}
 }
 
 func (in *inbound) writeBack(ctx context.Context, part scan.Part, backs []backWrite) error {
@@ -48,7 +74,6 @@ func (in *inbound) writeBack(ctx context.Context, part scan.Part, backs []backWr
 	for _, back := range backs {
 		edits = append(edits, back.Edits...)
 	}
-	// A stored reject and a file that is only visiting have no place to take values back.
 	target, ok := part.Part.(source.BackWriter)
 	if len(edits) == 0 || !ok {
 		return nil
@@ -81,8 +106,8 @@ func (in *inbound) letGo(ctx context.Context, part scan.Part) error {
 	if now := in.now(); dated.After(now) {
 		dated = now
 	}
-	if !dated.Before(state.LastFile.ModTime) {
-		state.LastFile = store.File{Name: info.Name, ModTime: dated}
+	if dated.After(state.LastFileAt) {
+		state.LastFileAt = dated
 	}
 	// A run that is killed once its file has moved is over: the next must not join its night.
 	state.OpenNight = 0
@@ -96,7 +121,8 @@ func (in *inbound) letGo(ctx context.Context, part scan.Part) error {
 	case !moved:
 		in.note(report.Say("run.file_changed").With("file", info.Name))
 		return nil
-	case in.conn.Kind != rule.Webhook:
+	case part.Info().KeptAs != "":
+		state.Kept = append(state.Kept, store.File{Name: part.Info().KeptAs, Digest: part.Info().Digest})
 		in.note(report.Say("run.file_moved").With("file", info.Name))
 	}
 	in.waiting = slices.DeleteFunc(in.waiting, func(file source.File) bool { return file.Name == info.Name })

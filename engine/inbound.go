@@ -24,6 +24,8 @@ type inbound struct {
 	tally scan.Tally
 	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
 	anyKey bool
+	// whole is true when the parts are a whole list, so that absence means something.
+	whole bool
 	// cannotClose is why records are not closed, if they are not.
 	cannotClose error
 	// backs holds what write-back has to do, by part.
@@ -39,16 +41,31 @@ func (p *pass) read(ctx context.Context) error {
 	if len(p.delivery.Parts) == 0 {
 		return p.idle(ctx)
 	}
-	in := &inbound{pass: p, backs: map[int][]backWrite{}}
-	p.planner.Closing, in.cannotClose = findClosing(p.schema, p.in.Integration)
 	if p.looking {
 		if err := p.foreseeIntents(ctx); err != nil {
 			return err
 		}
 	}
-	var err error
-	if in.index, err = p.scan(ctx); err != nil {
-		return err
+	for parts := p.delivery.Parts; len(parts) > 0; {
+		taken, err := p.readSome(ctx, parts)
+		if parts = parts[taken:]; err != nil || p.limit > 0 {
+			return err
+		}
+		if p.looking && len(parts) > 0 {
+			p.note(report.Say("run.more_calls").Count(len(parts)))
+			break
+		}
+	}
+	return nil
+}
+
+// readSome takes as many parts as can be decided together, and says how many. That is all of them, but for
+// webhook calls about one key: each may leave fields out, so each has to be written in its turn.
+func (p *pass) readSome(ctx context.Context, parts []source.Part) (taken int, err error) {
+	in := &inbound{pass: p, backs: map[int][]backWrite{}}
+	p.planner.Closing, in.cannotClose = findClosing(p.schema, p.in.Integration)
+	if in.index, err = p.scan(ctx, parts); err != nil {
+		return 0, err
 	}
 	defer func() { _ = in.index.Close() }()
 	in.tally = in.index.Tally()
@@ -61,10 +78,10 @@ func (p *pass) read(ctx context.Context) error {
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return nil
+	return len(in.index.Parts), nil
 }
 
 func (p *pass) idle(ctx context.Context) error {
@@ -80,7 +97,7 @@ func (p *pass) idle(ctx context.Context) error {
 	return p.db.Update(ctx, func(tx *store.Tx) { tx.DropKeylessRejects(p.scope.ID, p.entry.ID, false) })
 }
 
-func (p *pass) scan(ctx context.Context) (*scan.Index, error) {
+func (p *pass) scan(ctx context.Context, parts []source.Part) (*scan.Index, error) {
 	p.progress(report.Say("step.reading"), 0, 0)
 	remembered, err := p.db.CountKeys(ctx, p.scope.ID)
 	if err != nil {
@@ -89,13 +106,14 @@ func (p *pass) scan(ctx context.Context) (*scan.Index, error) {
 	index, err := scan.New(scan.Options{
 		Integration: p.in.Integration, Columns: p.planner.Mapping.Columns, Fingerprint: p.planner.Mapping.Fingerprint,
 		Remembered: remembered, Dir: p.copies.path, Everything: p.options.Check || p.planner.WriteBack, CountRejected: p.looking, Limit: p.limit,
-		Progress: func(rows int) { p.progress(report.Say("step.reading"), rows, 0) },
+		OnePartPerKey: p.conn.Kind == rule.Webhook,
+		Progress:      func(rows int) { p.progress(report.Say("step.reading"), rows, 0) },
 	})
 	if err != nil {
 		return nil, err
 	}
 	err = p.eachKey(ctx, index.Remember)
-	for _, part := range p.delivery.Parts {
+	for _, part := range parts {
 		if err == nil && !index.Full() {
 			err = index.Read(ctx, part)
 		}
@@ -238,6 +256,10 @@ func (in *inbound) finishRows(ctx context.Context, decisions []plan.Decision) er
 		if in.pairing != nil {
 			in.pairing.note(d)
 			continue
+		}
+		// A stored reject, a finished file and one that is only visiting have no place to take values back.
+		if _, writable := in.index.Parts[d.Row.Part].Part.(source.BackWriter); !writable {
+			d.Back = nil
 		}
 		if d.Back != nil && !in.looking {
 			in.backs[d.Row.Part] = append(in.backs[d.Row.Part], backWrite{d.Row.Identity, d.Back})

@@ -236,3 +236,12 @@ func TestBorrowedKeysOnlyUpdate(t *testing.T) {
 		w.holds("B", "cStatus", "Active")
 	})
 }
+
+func TestAnIdThatIsUsedAgainWithAnotherIdentityNeedsAConfirmation(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.must(w.RemoveIntegration(w.ctx, w.in.ID))
+		w.in.Identity = rule.Names{"name"}
+		w.fails(w.Save(w.ctx, rule.Config{Integrations: []rule.Integration{w.in}}, false), engine.ErrRekey)
+	})
+}

@@ -224,3 +224,44 @@ func TestALinkIsFoundByNameOrKeyAndNeverCreated(t *testing.T) {
 		equal(w, contacts.record("1").Texts("accountsIds"), []string{w.record("A").ID()})
 	})
 }
+
+func TestKeepSourceDoesNotOverwriteATextThatOnlyARunHasSeen(t *testing.T) {
+	scenario(t, func(w *world) {
+		shown := queued(w)
+		w.edit("A", "description", "typed after the list was shown")
+		w.night(report.Counts{Update: 1, Conflict: 1}, "A;Alfa;Udine;;theirs")
+
+		_, err := w.KeepSource(w.ctx, shown, engine.RunOptions{})
+		w.holds("A", "description", "typed after the list was shown")
+		w.fails(err, engine.ErrConflictMoved)
+	})
+}
+
+func TestAFieldThatNessoWroteIsNotFilledAgainOnceEspoOwnsIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[3].Owner = rule.OwnerSource
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;bad payer")
+		w.edit("A", "description", nil)
+		w.in.Mapping[3].Owner = rule.OwnerEspo
+		w.save()
+
+		w.night(report.Counts{Unchanged: 1, Conflict: 1}, "A;Alfa;;;bad payer")
+		w.holds("A", "description", "")
+	})
+}
+
+func TestAnAssigneeThatEspoOwnsIsOnlyQueued(t *testing.T) {
+	scenario(t, func(w *world) {
+		one := w.crm.AddUser("test.one", "Test", "One")
+		w.crm.AddUser("test.two", "Test", "Two")
+		w.in.Visibility = &rule.Visibility{UserColumn: "agent", Owner: rule.OwnerEspo}
+		w.save()
+		w.put("a.csv", header+";agent", "A;Alfa;;;;test.one")
+		w.run(report.Counts{Create: 1})
+		w.put("a.csv", header+";agent", "A;Alfa;;;;test.two")
+		w.run(report.Counts{Unchanged: 1, Conflict: 1})
+		w.holds("A", "assignedUserId", one)
+		equal(w, []string{w.conflicts()[0].Espo, w.conflicts()[0].Source}, []string{"Test One", "Test Two"})
+	})
+}

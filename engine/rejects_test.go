@@ -282,3 +282,23 @@ func TestARecordMovesOnlyFromAKeyThatTheSourceHasDropped(t *testing.T) {
 		w.holds("NEW", "id", pair[0].RecordID)
 	})
 }
+
+func TestDamagedRowsOnTheSameLineOfTwoNightsAreBothKept(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.ChangesOnly = true
+		w.save()
+		w.night(report.Counts{Reject: 1, Create: 1}, "A;Alfa; Srl;Udine;;note", "Y;Ypsilon;;;")
+		w.night(report.Counts{Reject: 1, Create: 1}, "B;Beta; Srl;Grado;;note", "Z;Zeta;;;")
+		equal(w, len(w.rejects()), 2)
+	})
+}
+
+func TestAFiscalCodeIsCheckedLikeAVATNumber(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[2].Field = "cFiscalCode"
+		w.save()
+		code := w.crm.VAT()
+		w.night(report.Counts{Create: 1}, "A;Alfa;;"+code+";")
+		w.contains(w.reasons(w.night(report.Counts{Unchanged: 1, Reject: 1}, "A;Alfa;;"+code+";", "B;Beta;;"+code+";")), "cFiscalCode", "Alfa")
+	})
+}

@@ -86,3 +86,30 @@ func TestARetryWaitsForAnInterruptedRunWhoseRowsAreNewer(t *testing.T) {
 		w.holds("A", "name", "New")
 	})
 }
+
+func TestARunThatABrakeStoppedQueuesNoRetry(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Set(w.ctx, "retry_queue", "1"))
+		w.must(w.Set(w.ctx, "parallel", "1"))
+		vat, _ := w.blockedVAT()
+		w.drop("A;Alfa;;;", "B;Beta;;;", "C;Gamma;;"+vat+";")
+		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { w.must(w.StopWrites(w.ctx, true)) }))
+
+		equal(w, w.tryRun().Status, report.Held)
+		equal(w, w.retries(), nil)
+	})
+}
+
+func TestABrakeHoldsARetryThatIsDue(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Set(w.ctx, "retry_queue", "1"))
+		vat, free := w.blockedVAT()
+		w.night(report.Counts{Reject: 1}, "A;Alfa;;"+vat+";")
+		free()
+		w.wait(time.Hour)
+		w.must(w.SetReadMode(w.ctx, w.in.ID, true))
+		w.retry()
+		equal(w, w.traffic.Writes(), 0)
+		equal(w, w.retries()[0].Attempts, 0)
+	})
+}

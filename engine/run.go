@@ -124,6 +124,9 @@ func (j *job) run(ctx context.Context, kind report.RunKind, p *pass) (*Result, e
 	err = cmp.Or(err, brake)
 	failure := p.conclude(err)
 	p.updateState(err == nil)
+	if braked := err != nil && failure == nil; braked && p.writer != nil && p.retryOf == 0 {
+		failure = p.db.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(p.scope.ID, p.writer.Night) })
+	}
 	j.entry.Counts, p.result.RunID = p.result.Counts, j.entry.ID
 	if err := j.end(ctx, p.result.Status, failure); err != nil && failure == nil {
 		p.conclude(err)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"nesso/engine/internal/plan"
@@ -59,6 +60,9 @@ func (j *job) undo(ctx context.Context, result *Result) error {
 	if err := j.startWriting(ctx, night); err != nil {
 		return err
 	}
+	if err := j.db.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(j.scope.ID, night) }); err != nil {
+		return err
+	}
 	if err := j.planUndo(ctx, result); err != nil {
 		return err
 	}
@@ -100,9 +104,18 @@ func (e *Engine) PreviewUndo(ctx context.Context, id string, options RunOptions)
 type undoing struct {
 	*job
 	result *Result
-	// past and planned hold the current batch's writes and decisions, by identity.
-	past    map[string][]plan.Past
-	planned map[string]plan.Decision
+	// planned holds the current batch, by identity.
+	planned map[string]keyUndo
+	// apart holds, by field, the keys whose write Espo refused as a whole. One old value that it no longer
+	// takes, such as a deleted company, must not hold back the others.
+	apart map[string][]keyUndo
+}
+
+// keyUndo is what there is to take back for one key.
+type keyUndo struct {
+	identity, recordID string
+	past               []plan.Past
+	decision           plan.Decision
 }
 
 func (j *job) planUndo(ctx context.Context, result *Result) error {
@@ -120,66 +133,81 @@ func (j *job) planUndo(ctx context.Context, result *Result) error {
 			identities = slices.Insert(identities, i, w.Identity)
 		}
 	}
-	u := &undoing{job: j, result: result}
-	return carryOutAll(ctx, j, report.Say("step.undoing"), identities, u.decide, func(decisions []plan.Decision) error {
-		return u.finish(ctx, decisions)
-	})
+	u := &undoing{job: j, result: result, apart: map[string][]keyUndo{}}
+	step, finish := report.Say("step.undoing"), func(decisions []plan.Decision) error { return u.finish(ctx, decisions) }
+	err = carryOutAll(ctx, j, step, identities, u.decideKeys, finish)
+	for _, field := range slices.Sorted(maps.Keys(u.apart)) {
+		if err == nil {
+			err = carryOutAll(ctx, j, step, u.apart[field], u.decide, finish)
+		}
+	}
+	return err
 }
 
-func (u *undoing) decide(ctx context.Context, identities []string) ([]plan.Decision, error) {
+func (u *undoing) decideKeys(ctx context.Context, identities []string) ([]plan.Decision, error) {
 	writes, err := u.db.WritesToUndo(ctx, u.scope.ID, u.scope.LastNight, identities)
 	if err != nil {
 		return nil, err
 	}
-	for _, w := range u.unsettled {
-		if w.Night == u.scope.LastNight && slices.Contains(identities, w.Identity) {
-			writes = append(writes, w)
+	keys := make([]keyUndo, len(identities))
+	for i, identity := range identities {
+		keys[i].identity = identity
+	}
+	for _, w := range slices.Concat(writes, u.unsettled) {
+		if i, found := slices.BinarySearch(identities, w.Identity); found && w.Night == u.scope.LastNight {
+			keys[i].recordID, keys[i].past = w.RecordID, append(keys[i].past, plan.Past{Action: w.Action, Changes: w.Changes})
+		}
+	}
+	return u.decide(ctx, keys)
+}
+
+func (u *undoing) decide(ctx context.Context, keys []keyUndo) ([]plan.Decision, error) {
+	var identities []string
+	changes := map[string][]plan.Change{}
+	for _, key := range keys {
+		identities = append(identities, key.identity)
+		for _, past := range key.past {
+			if past.Action != report.Create {
+				changes[key.recordID] = append(changes[key.recordID], past.Changes...)
+			}
 		}
 	}
 	memories, err := u.memories(ctx, identities)
 	if err != nil {
 		return nil, err
 	}
-	u.past, u.planned = map[string][]plan.Past{}, map[string]plan.Decision{}
-	recordOf, changes := map[string]string{}, map[string][]plan.Change{}
-	for _, w := range writes {
-		u.past[w.Identity], recordOf[w.Identity] = append(u.past[w.Identity], plan.Past{Action: w.Action, Changes: w.Changes}), w.RecordID
-		if w.Action != report.Create {
-			changes[w.RecordID] = append(changes[w.RecordID], w.Changes...)
-		}
-	}
 	fields, records, err := u.readChanged(ctx, changes)
 	if err != nil {
 		return nil, err
 	}
-	decisions := make([]plan.Decision, len(identities))
-	for i, identity := range identities {
-		decisions[i] = fields.Undo(identity, u.past[identity], memories[identity], records[recordOf[identity]])
-		u.planned[identity] = decisions[i]
+	u.planned = map[string]keyUndo{}
+	decisions := make([]plan.Decision, len(keys))
+	for i, key := range keys {
+		key.decision = fields.Undo(key.identity, key.past, memories[key.identity], records[key.recordID])
+		decisions[i], u.planned[key.identity] = key.decision, key
 	}
 	return decisions, nil
 }
 
 func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
-	counts := &u.result.Undo
+	var unwritten []string
 	for _, d := range decisions {
-		identity := d.Row.Identity
-		if d.Reject != nil {
-			planned := u.planned[identity]
-			d.Kept = append(planned.Kept, planned.Changes...)
-			u.note(report.Say("undo.refused").With("key", identity).Because(d.Reject.Message))
+		key := u.planned[d.Row.Identity]
+		switch {
+		case d.Reject != nil && len(key.decision.Changes) > 1:
+			d.Kept = key.decision.Kept
+			for _, change := range key.decision.Changes {
+				alone := keyUndo{identity: key.identity, recordID: key.recordID, past: plan.Only(key.past, change.Field)}
+				u.apart[change.Field] = append(u.apart[change.Field], alone)
+			}
+		case d.Reject != nil:
+			d.Kept = append(key.decision.Kept, key.decision.Changes...)
+			u.note(report.Say("undo.refused").With("key", key.identity).Because(d.Reject.Message))
+			fallthrough
+		case d.Patch == nil:
+			unwritten = append(unwritten, key.identity)
 		}
-		counts.Restored += len(d.Changes)
-		counts.Kept += len(d.Kept)
-		if slices.ContainsFunc(u.past[identity], func(p plan.Past) bool { return p.Action == report.Create }) {
-			counts.Created++
-		} else if slices.ContainsFunc(u.past[identity], func(p plan.Past) bool { return p.Action == report.Reopen }) {
-			counts.Reopened++
-		}
-		if len(d.Changes)+len(d.Kept) == 0 {
-			continue
-		}
-		if err := u.result.rows.Add(d.Shown()); err != nil {
+		if err := u.count(key, d); err != nil {
 			return err
 		}
 	}
@@ -187,10 +215,23 @@ func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
 		return nil
 	}
 	return u.db.Update(ctx, func(tx *store.Tx) {
-		for _, d := range decisions {
-			if d.Patch == nil {
-				tx.MarkUndone(u.scope.ID, u.writer.Night, d.Row.Identity)
-			}
+		for _, identity := range unwritten {
+			tx.MarkUndone(u.scope.ID, u.writer.Night, identity)
 		}
 	})
+}
+
+func (u *undoing) count(key keyUndo, d plan.Decision) error {
+	counts := &u.result.Undo
+	counts.Restored += len(d.Changes)
+	counts.Kept += len(d.Kept)
+	if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Create }) {
+		counts.Created++
+	} else if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Reopen }) {
+		counts.Reopened++
+	}
+	if len(d.Changes)+len(d.Kept) == 0 {
+		return nil
+	}
+	return u.result.rows.Add(d.Shown())
 }

@@ -2,14 +2,17 @@ package engine_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func (w *world) nothingToUndo() {
@@ -111,5 +114,117 @@ func TestForgetRemovesAKeysValuesFromTheDataFolderAndLeavesEspo(t *testing.T) {
 		w.must(err)
 		equal(w, len(history), 1)
 		w.holds("A", "billingAddressCity", "Private town")
+	})
+}
+
+// employed gives contacts of the accounts A and B, of which contact 1 works for A.
+func employed(w *world) *world {
+	w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+	contacts := w.another("Contact",
+		rule.MappingRow{Column: "last", Field: "lastName"}, rule.MappingRow{Column: "company", Field: "account", KeyOf: w.in.ID})
+	contacts.save()
+	contacts.put("c.csv", "code;last;company", "1;Uno;A")
+	contacts.run(report.Counts{Create: 1})
+	return contacts
+}
+
+func TestUndoLeavesACompanyThatAPersonGaveAContact(t *testing.T) {
+	scenario(t, func(w *world) {
+		contacts := employed(w)
+		both := slices.Sorted(slices.Values([]string{w.record("A").ID(), w.record("B").ID()}))
+		contacts.edit("1", "accountsIds", both)
+		contacts.put("c.csv", "code;last;company", "1;Uno;B")
+		contacts.run(report.Counts{Update: 1})
+
+		contacts.undo(report.Undo{Restored: 1})
+		equal(w, slices.Sorted(slices.Values(contacts.record("1").Texts("accountsIds"))), both)
+	})
+}
+
+func TestUndoBringsAContactsTitleBackWithItsCompany(t *testing.T) {
+	scenario(t, func(w *world) {
+		contacts := employed(w)
+		contacts.edit("1", "title", "Buyer")
+		contacts.holds("1", "title", "Buyer")
+		contacts.put("c.csv", "code;last;company", "1;Uno;")
+		contacts.run(report.Counts{Update: 1})
+
+		contacts.undo(report.Undo{Restored: 1})
+		contacts.holds("1", "title", "Buyer")
+	})
+}
+
+func TestUndoBringsAnAddressBackWithItsOptOut(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1].Field = "emailAddress"
+		w.save()
+		address := w.crm.Unique("a") + "@erp.example"
+		optedOut := func() bool {
+			var entries []struct{ OptOut bool }
+			w.must(json.Unmarshal(w.record("A")["emailAddressData"], &entries))
+			return len(entries) == 1 && entries[0].OptOut
+		}
+		w.night(report.Counts{Create: 1}, "A;Alfa;"+address+";;")
+		w.edit("A", "emailAddressData", []espotest.Values{{"emailAddress": address, "primary": true, "optOut": true}})
+		equal(w, optedOut(), true)
+		w.night(report.Counts{Update: 1}, "A;Alfa;;;")
+
+		w.undo(report.Undo{Restored: 1})
+		equal(w, optedOut(), true)
+	})
+}
+
+func TestUndoLeavesAnAddressTypedSinceAsThePrimaryOne(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1].Field = "emailAddress"
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;old@erp.example;;")
+		w.night(report.Counts{Update: 1}, "A;Alfa;;;")
+		w.edit("A", "emailAddress", "typed@person.example")
+
+		_, err := w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
+		w.must(err)
+		w.holds("A", "emailAddress", "typed@person.example")
+	})
+}
+
+func TestUndoStopsTheRetriesThatItsRunLeftWaiting(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Set(w.ctx, "retry_queue", "1"))
+		vat, free := w.blockedVAT()
+		w.night(report.Counts{Create: 2}, "A;Alfa;Right;;", "B;Beta;Right;;")
+		w.night(report.Counts{Update: 1, Reject: 1}, "A;Alfa;Wrong;;", "B;Beta;Wrong;"+vat+";")
+		w.undo(report.Undo{Restored: 1})
+
+		free()
+		w.wait(time.Hour)
+		w.retry()
+		w.holds("B", "billingAddressCity", "Right")
+	})
+}
+
+func TestUndoPutsBackTheOtherFieldsWhenEspoRefusesOne(t *testing.T) {
+	scenario(t, func(w *world) {
+		contacts := employed(w)
+		contacts.put("c.csv", "code;last;company", "1;Wrong;B")
+		contacts.run(report.Counts{Update: 1})
+		w.crm.Delete("Account", w.record("A").ID())
+
+		done, err := w.Undo(w.ctx, contacts.in.ID, engine.RunOptions{})
+		w.must(err)
+		equal(w, done, report.Undo{Restored: 1, Kept: 1})
+		contacts.holds("1", "lastName", "Uno")
+	})
+}
+
+func TestUndoLeavesTheBadge(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;One;;")
+		w.wait(time.Hour)
+		w.night(report.Counts{Update: 1}, "A;Alfa;Two;;")
+		badge := w.record("A").Text("cNessoOrigin")
+		w.wait(time.Hour)
+		w.undo(report.Undo{Restored: 1})
+		w.holds("A", "cNessoOrigin", badge)
 	})
 }

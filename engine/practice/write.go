@@ -167,9 +167,10 @@ func (w *write) storeAccounts() {
 	case main != was && !slices.Contains(all, main):
 		all = append(all, main)
 	}
+	// Espo only marks a removed link as deleted, so its title is there again when the link is.
 	roles, known := map[string]any{}, w.old.Object(accountRoles)
+	maps.Copy(roles, known)
 	for _, id := range all {
-		roles[id] = known[id]
 		isNew := !known.Has(id)
 		if id == main && (isNew || w.record.Differs(w.old, "title")) {
 			roles[id] = w.record["title"]

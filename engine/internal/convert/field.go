@@ -63,3 +63,18 @@ const (
 	// OursWhenWritten is for teams and the assignee: only what Nesso itself set is the source's.
 	OursWhenWritten
 )
+
+// Tracer is a field whose Put changes more than its value tells, so that undo needs a trace of the rest.
+type Tracer interface {
+	// Trace gives the attributes that PutBack needs of a record that is about to be written.
+	Trace(rec espo.Record) espo.Record
+	// PutBack is Put for an undo.
+	PutBack(patch, rec espo.Record, from, to Value, trace espo.Record)
+}
+
+func traceOf(rec espo.Record, attribute string) espo.Record {
+	if !rec.Has(attribute) {
+		return nil
+	}
+	return espo.Record{attribute: rec[attribute]}
+}

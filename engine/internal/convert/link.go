@@ -70,6 +70,20 @@ func (f linkField) Put(patch, rec espo.Record, from, to Value) {
 	}
 }
 
+func (f linkField) Trace(rec espo.Record) espo.Record { return traceOf(rec, f.mirror) }
+
+// PutBack leaves in the mirror a record that a person had put there before the link moved to it.
+func (f linkField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+	f.Put(patch, rec, unlessListed(from, trace.Texts(f.mirror)), to)
+}
+
+func unlessListed(id Value, ids []string) Value {
+	if slices.Contains(ids, string(id)) {
+		return ""
+	}
+	return id
+}
+
 // swapID never gives nil, since Espo ignores a null list of ids.
 func swapID(ids []string, from, to Value) []string {
 	swapped := slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return id == string(from) })
@@ -89,6 +103,10 @@ func (f employerField) Put(patch, rec espo.Record, from, to Value) {
 	if title := rec.Text(titleName); title != "" && to != "" && patch.Has(f.mirror) && !slices.Contains(rec.Texts(f.mirror), string(to)) {
 		patch.Set("accountsColumns", map[Value]map[string]string{to: {"role": title}})
 	}
+}
+
+func (f employerField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+	f.Put(patch, rec, unlessListed(from, trace.Texts(f.mirror)), to)
 }
 
 type assigneeField struct{ linkField }

@@ -35,8 +35,6 @@ const noTarget = -1
 // Target is a field that the integration writes.
 type Target struct {
 	Field
-	// Label is the field's name, the same in every language.
-	Label string
 	// Column is empty for a constant or a fixed team.
 	Column string
 	// Owner is never empty.

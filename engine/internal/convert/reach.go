@@ -66,6 +66,34 @@ func (f reachField) Put(patch, rec espo.Record, from, to Value) {
 	}
 }
 
+func (f reachField) Trace(rec espo.Record) espo.Record { return traceOf(rec, f.data()) }
+
+// PutBack brings an entry back with its opt-out and type. It becomes the primary one again, unless a
+// person has chosen a new one since.
+func (f reachField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+	before, _ := f.entries(trace)
+	entries, whole := f.entries(rec)
+	was := f.find(before, f.Mark(to))
+	if was < 0 || !whole || f.find(entries, f.Mark(to)) >= 0 {
+		f.Put(patch, rec, from, to)
+		return
+	}
+	back, primary := before[was], f.Mark(f.Stored(rec))
+	if replaced := f.find(entries, f.Mark(from)); replaced >= 0 {
+		if entries[replaced].Text("optOut") == "true" {
+			back.Set("optOut", true)
+		}
+		entries = slices.Delete(entries, replaced, replaced+1)
+	}
+	leads := primary == "" || primary == f.Mark(from) || (back.Text("primary") == "true" && from == "" && f.find(before, primary) >= 0)
+	back.Set("primary", leads)
+	if leads {
+		f.putAll(patch, append([]espo.Record{back}, entries...))
+	} else {
+		f.putAll(patch, append(entries, back))
+	}
+}
+
 // replace gives to the place of the entry at old. With no such entry, to becomes the primary one.
 func (f reachField) replace(entries []espo.Record, old, present int, to Value) []espo.Record {
 	wasPrimary := old < 0 || entries[old].Text("primary") == "true"

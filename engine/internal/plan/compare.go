@@ -12,10 +12,10 @@ func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decisio
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
 	d.After.Hash = values.Row.Hash
-	d.After.Flags &= AskToClose
+	d.After.Flags &^= Closed | Absent | Declined | Ignored | CreateAnyway
 
 	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be carried back.
-	asLastTime := p.WriteBack && !p.Recheck && (memory.Hash == values.Row.Hash || memory.Hash == values.cellsHash)
+	asLastTime := p.WriteBack && !p.Recheck && values.sameAs(memory)
 	if !asLastTime {
 		for i := range p.Mapping.Targets {
 			if p.compareField(&d, values, i, rec); d.Reject != nil {
@@ -45,6 +45,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Recor
 		Old: current, OldText: shownIfOther(target.Field, rec, current),
 		New: input.Value, NewText: values.linked[i],
 	}
+	field.Seen = field.Seen || !target.Same(target.Stored(rec), "")
 	same := target.Same(current, input.Value)
 	write := !same
 	if target.Owner == rule.OwnerEspo {
@@ -63,13 +64,11 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Recor
 	case same && field.Ours != target.Mark(input.Value):
 		field.Ours = ""
 	}
-	d.After = d.After.WithField(target.Name(), field)
+	d.After.setField(target.Name(), field)
 }
 
 // respectEspo handles a field that Espo owns, and says whether it may be filled.
 func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change Change, rec espo.Record) (fill bool) {
-	stored := target.Stored(rec)
-	field.Seen = field.Seen || !target.Same(stored, "")
 	if change.New == "" {
 		return false
 	}
@@ -82,7 +81,8 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 	case !field.Seen:
 		return true
 	case !field.Kept:
-		change.Old, change.OldText = stored, shownIfOther(target.Field, rec, stored)
+		change.Old = target.Stored(rec)
+		change.OldText = shownIfOther(target.Field, rec, change.Old)
 		change.Mark, change.Unique = target.Mark(change.New), target.Unique
 		d.Conflicts = append(d.Conflicts, change)
 	}

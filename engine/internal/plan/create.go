@@ -29,7 +29,7 @@ func (p *Planner) create(d *Decision, values Values, memory Memory) {
 			return
 		}
 		d.set(target.Field, nil, Change{New: input.Value, NewText: values.linked[i]})
-		d.After = d.After.WithField(target.Name(), written(target, FieldMemory{}, input.Value))
+		d.After.setField(target.Name(), written(target, FieldMemory{}, input.Value))
 	}
 	if !memory.Flags.Has(CreateAnyway) && p.refuseTwin(d, values) {
 		return
@@ -51,7 +51,7 @@ func written(target convert.Target, field FieldMemory, v convert.Value) FieldMem
 	if target.Sharing() != convert.NotShared {
 		field.Ours = target.Mark(v)
 	}
-	field.Seen = field.Seen || target.Owner == rule.OwnerEspo
+	field.Seen = field.Seen || !target.Same(v, "")
 	return field
 }
 

@@ -64,6 +64,8 @@ type Change struct {
 	NewText string `json:"new_text,omitempty"`
 	// WasOurs is what FieldMemory.Ours said before.
 	WasOurs convert.Mark `json:"was_ours,omitempty"`
+	// Trace is what else undo has to know of the record as it was. Few fields leave one.
+	Trace espo.Record `json:"trace,omitempty"`
 	// Final is true for the status of a reopened record, since undo never closes one.
 	Final bool `json:"final,omitempty"`
 	// Mark and Unique are set on a conflict, so that it can be settled without the mapping.
@@ -123,13 +125,23 @@ func (d *Decision) Refuse(field string, why report.Message, choices ...report.Ch
 	}}
 }
 
-// set adds one field to the write.
+// set adds one field to the write. A change that comes with a trace is an undo.
 func (d *Decision) set(field convert.Field, rec espo.Record, change Change) {
 	if d.Patch == nil {
 		d.Patch = espo.Record{}
 	}
 	change.Field = field.Name()
-	field.Put(d.Patch, rec, change.Old, change.New)
+	tracer, traces := field.(convert.Tracer)
+	switch {
+	case traces && change.Trace != nil:
+		tracer.PutBack(d.Patch, rec, change.Old, change.New, change.Trace)
+		change.Trace = nil
+	case traces:
+		change.Trace = tracer.Trace(rec)
+		fallthrough
+	default:
+		field.Put(d.Patch, rec, change.Old, change.New)
+	}
 	d.Changes = append(d.Changes, change)
 }
 
@@ -139,7 +151,7 @@ func about(identity string, action report.Action, rec espo.Record, memory Memory
 	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^Stumbled
 	return Decision{
 		Row: Row{Identity: identity}, Action: action, Stumbled: stumbled,
-		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory,
+		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory.copied(),
 	}
 }
 

@@ -40,30 +40,37 @@ type Memory struct {
 	Hash     Hash                   `json:"-"`
 	Flags    Flags                  `json:"flags,omitempty"`
 	Fields   map[string]FieldMemory `json:"fields,omitempty"`
+	// Queued names the fields that wait in the conflict queue, which is where it is read from.
+	Queued []string `json:"-"`
 }
 
 // FieldMemory is what Nesso remembers about one field of a key. It holds no customer data.
 type FieldMemory struct {
 	// Ours marks the source's value in a field that is shared with people.
 	Ours convert.Mark `json:"ours,omitempty"`
-	// Seen: Nesso has written or read a value in this Espo-owned field, so it never fills it again.
+	// Seen: Nesso has written or read a value in this field, so under the owner espo it never fills it again.
 	Seen bool `json:"seen,omitempty"`
 	// Kept: a person chose Espo's value over the source's, which Refused marks.
 	Kept    bool         `json:"kept,omitempty"`
 	Refused convert.Mark `json:"refused,omitempty"`
+	// Before is the hash that the row had in a file before this field was written back to it. An ERP that
+	// does not read the file again sends that same row the next night, which is no change.
+	Before Hash `json:"before,omitempty"`
 }
 
-// WithField gives a copy that remembers one field otherwise.
-func (m Memory) WithField(name string, field FieldMemory) Memory {
-	if m.Fields[name] == field {
-		return m
-	}
-	fields := make(map[string]FieldMemory, len(m.Fields)+1)
-	maps.Copy(fields, m.Fields)
-	fields[name] = field
-	if field == (FieldMemory{}) {
-		delete(fields, name)
-	}
-	m.Fields = fields
+// copied gives a memory whose fields can be set without touching this one's.
+func (m Memory) copied() Memory {
+	m.Fields = maps.Clone(m.Fields)
 	return m
+}
+
+func (m *Memory) setField(name string, field FieldMemory) {
+	if field == (FieldMemory{}) {
+		delete(m.Fields, name)
+		return
+	}
+	if m.Fields == nil {
+		m.Fields = map[string]FieldMemory{}
+	}
+	m.Fields[name] = field
 }

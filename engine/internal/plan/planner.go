@@ -24,6 +24,8 @@ type Planner struct {
 	Survey  *Survey
 	// WriteBack is true when some targets carry Espo's value back to the source.
 	WriteBack bool
+	// FromFiles is true when the source is an export, and not the ERP's own data.
+	FromFiles bool
 	// Recheck compares rows whose hash matches too.
 	Recheck bool
 }

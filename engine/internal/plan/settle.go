@@ -7,7 +7,6 @@ import (
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
-	"nesso/engine/rule"
 )
 
 // Agrees says whether a record has come to hold the source's side of a conflict.
@@ -19,7 +18,9 @@ func Agrees(field convert.Field, rec espo.Record, conflict Conflict) bool {
 func KeepEspo(conflict Conflict, memory Memory) Memory {
 	field := memory.Fields[conflict.Field]
 	field.Seen, field.Kept, field.Refused = true, true, conflict.Mark
-	return memory.WithField(conflict.Field, field)
+	memory = memory.copied()
+	memory.setField(conflict.Field, field)
+	return memory
 }
 
 // KeepSource decides a conflict for the source. If Espo's value is no longer the one that was shown,
@@ -40,8 +41,8 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 	change := conflict
 	change.Old, change.WasOurs = field.Current(rec, remembered.Ours, conflict.New), remembered.Ours
 	change.OldText = shownIfOther(field, rec, change.Old)
-	remembered = d.replace(convert.Target{Field: field, Owner: rule.OwnerEspo}, remembered, change, rec)
-	d.After = d.After.WithField(conflict.Field, remembered)
+	remembered = d.replace(convert.Target{Field: field}, remembered, change, rec)
+	d.After.setField(conflict.Field, remembered)
 	p.Sign(&d)
 	return d
 }

@@ -32,9 +32,9 @@ func (f Fields) NeedsWhole(rec espo.Record, changes []Change) bool {
 	})
 }
 
-// Net folds one key's writes, oldest first, into one change for each field that undo may put back. It goes
+// fold turns one key's writes, oldest first, into one change for each field that undo may put back. It goes
 // no further back than a person's edit between two writes.
-func (f Fields) Net(writes []Past) []Change {
+func (f Fields) fold(writes []Past) []Change {
 	var net []Change
 	for _, write := range writes {
 		if write.Action == report.Create {
@@ -43,7 +43,7 @@ func (f Fields) Net(writes []Past) []Change {
 		for _, change := range write.Changes {
 			if i := slices.IndexFunc(net, func(c Change) bool { return c.Field == change.Field }); i >= 0 {
 				if field, ok := f[change.Field]; ok && field.Same(net[i].New, change.Old) {
-					change.Old, change.OldText, change.WasOurs = net[i].Old, net[i].OldText, net[i].WasOurs
+					change.Old, change.OldText, change.WasOurs, change.Trace = net[i].Old, net[i].OldText, net[i].WasOurs, net[i].Trace
 				}
 				net = slices.Delete(net, i, i+1)
 			}
@@ -59,11 +59,11 @@ func (f Fields) Net(writes []Past) []Change {
 func (f Fields) Undo(identity string, writes []Past, memory Memory, rec espo.Record) Decision {
 	memory.Hash = 0
 	if rec == nil {
-		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.Net(writes)}
+		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.fold(writes)}
 	}
 	d := about(identity, report.Restore, rec, memory)
 	last := writes[len(writes)-1]
-	for _, change := range f.Net(writes) {
+	for _, change := range f.fold(writes) {
 		reverse := Change{Field: change.Field, Old: change.New, OldText: change.NewText, New: change.Old, NewText: change.OldText}
 		field := f[change.Field]
 		if !f.Holds(rec, change) {
@@ -73,13 +73,29 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec espo.Rec
 			d.Kept = append(d.Kept, reverse)
 			continue
 		}
+		reverse.Trace = change.Trace
 		d.set(field, rec, reverse)
 		remembered := d.After.Fields[change.Field]
 		remembered.Ours = change.WasOurs
-		d.After = d.After.WithField(change.Field, remembered)
-		if last.Action == report.Close && last.Changes[0].Field == change.Field {
+		d.After.setField(change.Field, remembered)
+		if last.Action == report.Close && slices.ContainsFunc(last.Changes, func(c Change) bool { return c.Field == change.Field }) {
 			d.After.Flags = d.After.Flags&^Closed | AskToClose
 		}
 	}
 	return d
+}
+
+// Only gives what is left of some writes for one field alone. What they did to the record as a whole,
+// creating or reopening it, is left out.
+func Only(writes []Past, field string) (narrowed []Past) {
+	for _, write := range writes {
+		if write.Action == report.Reopen {
+			write.Action = report.Update
+		}
+		if write.Action != report.Create {
+			write.Changes = slices.DeleteFunc(slices.Clone(write.Changes), func(c Change) bool { return c.Field != field })
+			narrowed = append(narrowed, write)
+		}
+	}
+	return narrowed
 }

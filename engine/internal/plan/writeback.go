@@ -19,12 +19,31 @@ func (p *Planner) hashOf(inputs []convert.Input) Hash {
 	return NewHasher(p.Mapping.Fingerprint).Cells(cells)
 }
 
+// sameAs says whether the source has not touched the row since Nesso last saw it.
+func (v Values) sameAs(memory Memory) bool {
+	for _, field := range memory.Fields {
+		if field.Before == v.Row.Hash {
+			return true
+		}
+	}
+	return memory.Hash == v.Row.Hash || memory.Hash == v.cellsHash
+}
+
 // carryBack gives the source Espo's value of each write-back field that this decision leaves different.
+// A field in conflict waits for a person, since the source's text is new too.
 func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
-	back := Back{After: d.After}
+	for name, field := range d.After.Fields {
+		field.Before = 0
+		d.After.setField(name, field)
+	}
+	taken := slices.DeleteFunc(slices.Clone(d.After.Queued), func(name string) bool { return slices.Contains(d.Agreed, name) })
+	for _, change := range slices.Concat(d.Changes, d.Conflicts) {
+		taken = append(taken, change.Field)
+	}
+	back := Back{After: d.After.copied()}
 	inputs := slices.Clone(values.inputs)
 	for i, target := range p.Mapping.Targets {
-		if !target.WriteBack || slices.ContainsFunc(d.Changes, func(c Change) bool { return c.Field == target.Name() }) {
+		if !target.WriteBack || slices.Contains(taken, target.Name()) {
 			continue
 		}
 		stored := target.Stored(rec)
@@ -38,10 +57,14 @@ func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
 			continue
 		}
 		inputs[i].Value = stored
-		if field := back.After.Fields[target.Name()]; target.Sharing() == convert.OursWhenListed {
+		field := back.After.Fields[target.Name()]
+		if target.Sharing() == convert.OursWhenListed {
 			field.Ours = target.Mark(stored)
-			back.After = back.After.WithField(target.Name(), field)
 		}
+		if p.FromFiles {
+			field.Before = values.Row.Hash
+		}
+		back.After.setField(target.Name(), field)
 		back.Edits = append(back.Edits, source.Edit{
 			Line: values.Row.Line, Identity: values.Row.Cells[:p.IdentityColumns], Column: target.Column, Value: cell,
 		})

@@ -27,6 +27,8 @@ type Options struct {
 	Everything bool
 	// CountRejected keeps the rows of a rejected file, for a preview to count.
 	CountRejected bool
+	// OnePartPerKey stops before a part that lists a key of an earlier one, instead of letting it win.
+	OnePartPerKey bool
 	// Limit stops after so many rows; 0 reads all.
 	Limit int
 	// Progress is told now and then how many rows have been read.
@@ -47,6 +49,8 @@ type Index struct {
 	// overridden holds what earlier parts said of the keys that the current one lists again.
 	overridden map[int32]sighting
 	read       int
+	// stopped is true once a part has been left for later.
+	stopped bool
 }
 
 // Part is a part that has been read.
@@ -115,6 +119,9 @@ func (x *Index) add(k key) int32 {
 
 func (x *Index) live(i int) bool {
 	s := x.slots[i]
+	if int(s.part) == len(x.Parts) {
+		return false // its part was left for later
+	}
 	if s.key == noKey {
 		return !x.Parts[s.part].dropped
 	}

@@ -48,14 +48,17 @@ func (x *Index) Read(ctx context.Context, from source.Part) error {
 			x.options.Progress(x.read)
 		}
 	}
-	if len(part.Faults) > 0 && !x.options.CountRejected {
+	if x.stopped = x.options.OnePartPerKey && len(x.overridden) > 0; x.stopped {
+		x.drop(part)
+		x.Parts = x.Parts[:x.current()]
+	} else if len(part.Faults) > 0 && !x.options.CountRejected {
 		x.drop(part)
 	}
 	return nil
 }
 
-// Full says whether Options.Limit has been reached.
-func (x *Index) Full() bool { return x.options.Limit > 0 && x.read >= x.options.Limit }
+// Full says whether the index takes no more parts.
+func (x *Index) Full() bool { return x.stopped || (x.options.Limit > 0 && x.read >= x.options.Limit) }
 
 func (x *Index) onlyFilter() func(source.Row) bool {
 	only := x.options.Integration.Only
@@ -131,11 +134,6 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if k.line != 0 && k.part != x.current() {
 		x.overridden[i] = k.sighting
 	}
-	if earlier := x.overridden[i]; earlier.line != 0 {
-		if err := x.inherit(&row, earlier); err != nil {
-			return err
-		}
-	}
 	row.Hash = x.hasher.Cells(row.Cells)
 	if k.line != 0 && k.part == x.current() {
 		return x.repeat(i, row)
@@ -145,25 +143,6 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err
-}
-
-// inherit fills what a webhook call left out from the earlier call that it replaces, which has not been written yet.
-func (x *Index) inherit(row *plan.Row, earlier sighting) error {
-	absent := func(cell source.Cell) bool { return cell.Kind == source.Absent }
-	if earlier.slot == unspooled || earlier.clash != 0 || !slices.ContainsFunc(row.Cells, absent) {
-		return nil
-	}
-	before, err := x.rows.At(int(earlier.slot))
-	if err != nil {
-		return err
-	}
-	row.Cells = slices.Clone(row.Cells)
-	for column, cell := range row.Cells {
-		if absent(cell) {
-			row.Cells[column] = before.Cells[column]
-		}
-	}
-	return nil
 }
 
 // repeat handles a second row with the same identity in one part.

@@ -24,6 +24,12 @@ type Watchable interface {
 	Waiting(ctx context.Context) ([]File, error)
 }
 
+// Archive is a source that keeps the files that it has finished.
+type Archive interface {
+	// Kept reads one again, by its Info.KeptAs. The part is neither moved nor written back.
+	Kept(ctx context.Context, req Request, name string) (Part, error)
+}
+
 // File is a waiting file as its folder lists it.
 type File struct {
 	Name    string
@@ -78,6 +84,8 @@ type Info struct {
 	Partial bool
 	// Cursor is where the next read starts if this one is run to its end.
 	Cursor string
+	// KeptAs is the file's name in elaborati, once it has been finished.
+	KeptAs string
 }
 
 // Finisher is a part that leaves its place when a run is done with it.

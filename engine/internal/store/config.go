@@ -85,8 +85,15 @@ func (tx *Tx) SaveIntegration(in rule.Integration, now time.Time) {
 		WHERE config_json != excluded.config_json`, in.ID, encode(in), now.UnixMilli())
 }
 
-// DeleteIntegration removes an integration. Its memory stays, for the day that the id is used again.
-func (tx *Tx) DeleteIntegration(id string) { tx.exec(`DELETE FROM integrations WHERE id = ?`, id) }
+// Removed begins the name of the setting that keeps a removed integration.
+const Removed = "removed:"
+
+// DeleteIntegration removes an integration. Its memory stays for the day that the id is used again, and
+// so does the way in which it made its keys.
+func (tx *Tx) DeleteIntegration(id string) {
+	tx.exec(`INSERT OR REPLACE INTO settings SELECT ? || id, config_json FROM integrations WHERE id = ?`, Removed, id)
+	tx.exec(`DELETE FROM integrations WHERE id = ?`, id)
+}
 
 // SetReadMode pulls or releases an integration's own brake.
 func (tx *Tx) SetReadMode(id string, on bool) {

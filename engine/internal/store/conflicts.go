@@ -18,6 +18,8 @@ type Conflict struct {
 	Name        string
 	Change      plan.Conflict
 	Since       time.Time
+	// Unseen is true when Espo's value in the entry has not been shown to anyone.
+	Unseen bool
 }
 
 // Shown gives the entry as a person reads it.
@@ -33,12 +35,18 @@ func (c Conflict) Shown() report.Conflict {
 func (tx *Tx) UpdateConflicts(scope ScopeID, d *plan.Decision, now time.Time) {
 	for _, conflict := range d.Conflicts {
 		tx.exec(`INSERT INTO conflicts (scope, identity, field, record_id, name, change_json, since) VALUES (?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET record_id = excluded.record_id, name = excluded.name, change_json = excluded.change_json`,
+			ON CONFLICT DO UPDATE SET record_id = excluded.record_id, name = excluded.name, change_json = excluded.change_json,
+				unseen = unseen OR change_json ->> 'old' IS NOT excluded.change_json ->> 'old'`,
 			scope, d.Row.Identity, conflict.Field, d.RecordID, d.Name, encode(conflict), now.UnixMilli())
 	}
 	for _, field := range d.Agreed {
 		tx.EndConflict(scope, d.Row.Identity, field)
 	}
+}
+
+// ShowConflict notes that a person has been told of an entry as it stands.
+func (tx *Tx) ShowConflict(c Conflict) {
+	tx.exec(`UPDATE conflicts SET unseen = 0 WHERE id = ? AND change_json ->> 'old' IS nullif(?, '')`, c.ID, string(c.Change.Old))
 }
 
 // EndConflict removes an entry.
@@ -48,8 +56,8 @@ func (tx *Tx) EndConflict(scope ScopeID, identity, field string) {
 
 func (db *DB) conflicts(ctx context.Context, where string, arg any) ([]Conflict, error) {
 	return list(ctx, db, func(c *Conflict) []any {
-		return []any{&c.ID, &c.Scope, &c.Integration, &c.Identity, &c.RecordID, &c.Name, decoded{&c.Change}, moment{&c.Since}}
-	}, `SELECT c.id, scope, integration, identity, record_id, name, change_json, since
+		return []any{&c.ID, &c.Scope, &c.Integration, &c.Identity, &c.RecordID, &c.Name, decoded{&c.Change}, moment{&c.Since}, &c.Unseen}
+	}, `SELECT c.id, scope, integration, identity, record_id, name, change_json, since, unseen
 		FROM conflicts c JOIN scopes s ON s.id = scope WHERE `+where+` ORDER BY c.id`, arg)
 }
 

@@ -26,10 +26,11 @@ func (db *DB) Memories(ctx context.Context, scope ScopeID, identities []string) 
 	err := db.each(ctx, func(rows *sql.Rows) error {
 		var identity string
 		var m plan.Memory
-		err := rows.Scan(&identity, &m.RecordID, &m.Hash, &m.Flags, decoded{&m.Fields})
+		err := rows.Scan(&identity, &m.RecordID, &m.Hash, &m.Flags, decoded{&m.Fields}, decoded{&m.Queued})
 		memories[identity] = m
 		return err
-	}, `SELECT identity, record_id, hash, flags, fields_json FROM keys
+	}, `SELECT identity, record_id, hash, flags, fields_json,
+		(SELECT json_group_array(field) FROM conflicts c WHERE c.scope = keys.scope AND c.identity = keys.identity) FROM keys
 		WHERE scope = ? AND identity IN (SELECT value FROM json_each(?))`, scope, encode(identities))
 	return memories, err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -28,8 +30,10 @@ type RejectedRow struct {
 // AddReject opens or refreshes a reject. Its key loses its hash, so that the row is looked at again.
 func (tx *Tx) AddReject(scope ScopeID, run int64, r Reject, now time.Time) {
 	var place string
-	if r.Identity == "" {
+	if r.Level == report.FileLevel {
 		place = fmt.Sprint(r.File, ":", r.Line)
+	} else if r.Identity == "" {
+		place = fmt.Sprint(xxh3.HashString(encode(r.Cells)))
 	}
 	tx.exec(`INSERT INTO rejects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7) ON CONFLICT DO UPDATE
 		SET reject_json = ?4, row_json = ?5, last_seen = ?6, last_run = ?7`,
@@ -49,11 +53,13 @@ func (tx *Tx) DropReject(scope ScopeID, identity string) {
 	tx.DropRetry(scope, identity)
 }
 
+var answered = report.Say("row.answered")
+
 // AnswerReject ends a reject that a person has dealt with. One whose row the source will not send again
 // stays, since it holds the only copy of the row.
 func (tx *Tx) AnswerReject(scope ScopeID, identity string) {
 	tx.exec(`UPDATE rejects SET reject_json = json_remove(json_set(reject_json, '$.message', json(?)), '$.choices', '$.others')
-		WHERE scope = ? AND identity = ?`, encode(report.Say("row.answered")), scope, identity)
+		WHERE scope = ? AND identity = ?`, encode(answered), scope, identity)
 	tx.exec(`DELETE FROM retries WHERE (scope, identity) IN
 		(SELECT scope, identity FROM rejects WHERE scope = ? AND identity = ? AND row_json ->> 'once' IS NULL)`, scope, identity)
 	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = ? AND row_json ->> 'once' IS NULL`, scope, identity)
@@ -81,6 +87,11 @@ func (db *DB) rejects(ctx context.Context, where string, args ...any) ([]Reject,
 // Rejects gives the open rejects, those of whole files first.
 func (db *DB) Rejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
 	return db.rejects(ctx, `scope = ?`, scope)
+}
+
+// AnsweredRejects gives the rows that AnswerReject kept, for the next run to write.
+func (db *DB) AnsweredRejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
+	return db.rejects(ctx, `scope = ? AND reject_json ->> '$.message.code' = ?`, scope, answered.Code)
 }
 
 // RejectedKey names the key of an open reject. Trusted is false when the key is only a guess.

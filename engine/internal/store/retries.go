@@ -33,6 +33,11 @@ func (tx *Tx) DropRetry(scope ScopeID, identity string) {
 	tx.exec(`DELETE FROM retries WHERE scope = ? AND identity = ? AND state = ?`, scope, identity, string(report.RetryWaiting))
 }
 
+// DropRetriesOf removes the entries that a night left waiting.
+func (tx *Tx) DropRetriesOf(scope ScopeID, night int64) {
+	tx.exec(`DELETE FROM retries WHERE scope = ? AND night = ? AND state = ?`, scope, night, string(report.RetryWaiting))
+}
+
 // Retries gives the whole queue, ended entries included.
 func (db *DB) Retries(ctx context.Context, scope ScopeID) ([]report.Retry, error) {
 	return list(ctx, db, func(r *report.Retry) []any { return []any{&r.Key, &r.State, &r.Attempts, moment{&r.NextAt}} },

@@ -25,8 +25,13 @@ type State struct {
 	Cursor string `json:"cursor,omitempty"`
 	// CursorMapping is the mapping under which a SELECT's cursor was reached. Another has to see every row.
 	CursorMapping string `json:"cursor_mapping,omitempty"`
-	// LastFile is the newest file that was applied.
-	LastFile File `json:"last_file,omitzero"`
+	// LastFileAt is the time of the newest file that was applied.
+	LastFileAt time.Time `json:"last_file_at,omitzero"`
+	// Kept are the files in elaborati that Espo should now agree with: the last whole list and its corrections.
+	Kept []File `json:"kept,omitempty"`
+	// SplitList is true when some files of a delivery have moved and others have not. The next run would
+	// take the rest for the whole list.
+	SplitList bool `json:"split_list,omitempty"`
 	// ClosesAgreed is true once a person has said yes to a close.
 	ClosesAgreed bool `json:"closes_agreed,omitempty"`
 	// OpenNight is the night of an interrupted run, which the next one completes.
@@ -42,8 +47,8 @@ type State struct {
 
 // File is enough of a file to find it again.
 type File struct {
-	Name    string    `json:"name"`
-	ModTime time.Time `json:"mod_time"`
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
 }
 
 // Undoable says whether there is a night to take back.

@@ -71,6 +71,7 @@ func (tx *Tx) Land(w *Write) {
 		if w.Intent.Replaces != "" {
 			tx.dropKey(w.Scope, w.Intent.Replaces, w.Identity)
 		}
+		tx.exec(`UPDATE conflicts SET record_id = ? WHERE scope = ? AND identity = ?`, w.RecordID, w.Scope, w.Identity)
 		tx.AnswerReject(w.Scope, w.Identity)
 		return
 	case report.Close:

@@ -28,6 +28,7 @@ type privateCopy struct {
 	file    source.File
 	digest  string
 	path    string
+	keptAs  string
 	fault   error // why there is no copy
 	reader  *table.Reader
 }
@@ -108,7 +109,7 @@ func (c cancellable) Read(p []byte) (int, error) {
 }
 
 func (c *privateCopy) Info() source.Info {
-	info := source.Info{Name: c.file.Name, ModTime: c.file.ModTime, Digest: c.digest}
+	info := source.Info{Name: c.file.Name, ModTime: c.file.ModTime, Digest: c.digest, KeptAs: c.keptAs}
 	if c.reader != nil {
 		info.Header, info.Partial = c.reader.Header(), c.reader.Partial()
 	}

@@ -61,12 +61,13 @@ func (w *waitingFile) Finish(ctx context.Context) (bool, error) {
 }
 
 func (w *waitingFile) moveFrom(ctx context.Context, name string) error {
-	if err := w.fs.MkdirAll(ctx, doneFolder); err != nil {
+	if err := w.fs.MkdirAll(ctx, Done); err != nil {
 		return err
 	}
 	for attempt := 0; ; attempt++ {
-		target := path.Join(doneFolder, w.finishedName(attempt))
+		target := path.Join(Done, w.finishedName(attempt))
 		if _, err := w.fs.Stat(ctx, target); errors.Is(err, fs.ErrNotExist) {
+			w.keptAs = path.Base(target)
 			return w.fs.Rename(ctx, name, target)
 		} else if err != nil {
 			return err

@@ -15,8 +15,8 @@ import (
 	"nesso/engine/rule"
 )
 
-// doneFolder is where finished files go, in every language.
-const doneFolder = "elaborati"
+// Done is where finished files go, in every language.
+const Done = "elaborati"
 
 // Source is a folder of CSV files and workbooks.
 type Source struct {
@@ -102,6 +102,20 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 	return delivery, nil
 }
 
+// Kept implements source.Archive.
+func (s *Source) Kept(ctx context.Context, req source.Request, name string) (source.Part, error) {
+	name = path.Join(Done, name)
+	info, err := s.fs.Stat(ctx, name)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	copied, err := s.take(ctx, source.File{Name: name, Size: info.Size(), ModTime: info.ModTime()}, req)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return copied, nil
+}
+
 // Sample implements source.Source. It shows the newest file; when none waits, the last one that was finished.
 func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 	files, err := s.Waiting(ctx)
@@ -109,7 +123,7 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 		return report.Sample{}, err
 	}
 	if len(files) == 0 {
-		files, _ = s.list(ctx, doneFolder, func(name string) bool {
+		files, _ = s.list(ctx, Done, func(name string) bool {
 			return Matches(s.conn, name) || Matches(s.conn, nameBeforeFinish(name))
 		})
 	}

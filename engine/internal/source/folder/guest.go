@@ -11,9 +11,6 @@ import (
 	"nesso/engine/rule"
 )
 
-// Done is the folder, beside the waiting files, where finished ones go.
-const Done = doneFolder
-
 // Guest is like File, but counts as a file that has just arrived in the connection's folder: when it is
 // finished, a copy of it goes to elaborati. The original stays where it is.
 func Guest(conn rule.Connection, path string) source.Source {

@@ -107,12 +107,14 @@ CREATE TABLE conflicts (
     name        TEXT NOT NULL,
     change_json TEXT NOT NULL,
     since       INTEGER NOT NULL,
+    -- A run found another value in Espo than the one that was last listed.
+    unseen      INTEGER NOT NULL DEFAULT 0,
     UNIQUE (scope, identity, field)
 ) STRICT;
 
 CREATE TABLE rejects (
     scope       INTEGER NOT NULL REFERENCES scopes,
-    -- The identity; for a reject that has none to trust, '' and its place in the file.
+    -- The identity; for a reject that has none to trust, '' and what tells it from the others.
     identity    TEXT NOT NULL,
     place       TEXT NOT NULL,
     reject_json TEXT NOT NULL,
