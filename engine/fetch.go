@@ -91,8 +91,8 @@ func (p *pass) checkRivals() error {
 
 func (p *pass) request() source.Request {
 	request := source.Request{Columns: p.planner.Mapping.Columns, Scratch: p.copies.path, Now: p.now}
-	// The scheduler has watched the files settle already, and a preview can do no harm.
-	if !p.looking && !p.options.Automatic {
+	// A preview of half a file does no harm, so it does not wait.
+	if !p.looking {
 		request.Sleep = func(ctx context.Context, d time.Duration) error {
 			p.progress(report.Say("step.settling"), 0, 0)
 			return p.sleep(ctx, d)

@@ -21,7 +21,7 @@ type RunOptions struct {
 	Language report.Language
 	// Progress may be called from any goroutine, but never from two at once.
 	Progress func(report.Progress)
-	// Automatic marks the scheduler's runs, which do not wait for a file to settle.
+	// Automatic marks the scheduler's runs in the journal.
 	Automatic bool
 	// Check ignores the hashes, to find edits made in Espo and records that are gone. With nothing
 	// waiting, it goes by the last file that was run.

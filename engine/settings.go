@@ -99,7 +99,7 @@ func readSettings(stored map[string]string) report.Settings {
 	}
 	return report.Settings{
 		Language:          report.Language(stored["language"]),
-		SchedulerLanguage: report.Language(cmp.Or(stored["scheduler_language"], string(report.English))),
+		SchedulerLanguage: report.Language(stored["scheduler_language"]),
 		Theme:             cmp.Or(stored["theme"], "system"),
 		RetryQueue:        stored["retry_queue"] != "",
 		RetryFailed:       stored["retry_failed"] != "",

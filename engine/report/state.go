@@ -111,7 +111,8 @@ type PlanStep struct {
 // Settings are the engine's settings, under the names that Set takes.
 type Settings struct {
 	// Language is the window's and the command line's. Empty follows the system.
-	Language          Language `json:"language"`
+	Language Language `json:"language"`
+	// SchedulerLanguage is that of automatic runs. Empty follows Language.
 	SchedulerLanguage Language `json:"scheduler_language"`
 	Theme             string   `json:"theme"`
 	RetryQueue        bool     `json:"retry_queue"`

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -166,4 +167,19 @@ func TestFileEventsBringFilesAndConfigurationForward(t *testing.T) {
 	await(1)
 	arrive(oneRow + "C2;Beta\n")
 	await(2)
+}
+
+func TestAFileThatStartsArrivingAsARunBeginsIsReadWhole(t *testing.T) {
+	inOffice(t, evening, func(t *testing.T, o *office) {
+		o.add("erp", rule.Folder, "1 20 * * *")
+		options := o.options()
+		arrive := sync.OnceFunc(func() {
+			o.drop("erp", "code;name\nC1;Alfa\nC2;Be")
+			time.AfterFunc(2*time.Second, func() { o.drop("erp", "code;name\nC1;Alfa\nC2;Beta\nC3;Gamma\n") })
+		})
+		options.Progress = func(string, report.Progress) { arrive() }
+		o.serveWith(options)
+		o.pass(3 * time.Minute)
+		o.wantAccounts("Alfa", "Beta", "Gamma")
+	})
 }
