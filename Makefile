@@ -26,8 +26,8 @@ run: $(if $(SCREEN),build,cli) ## open the window or, with no display, run the d
 test: ## run the tests that need no display and no server
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) test -tags ci $(TESTFLAGS) ./...
 
-test-espo: cli ## start a trial of their own and run the tests on its EspoCRM; needs Docker
-	.ci/test-espo $(MAKE) test TESTFLAGS="-count=1 -timeout 60m $(TESTFLAGS)"
+test-espo: cli ## start a separate trial and run the engine's tests on its EspoCRM; needs Docker
+	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -timeout 60m $(TESTFLAGS) ./engine/...
 
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...

@@ -16,6 +16,8 @@ services:
       NESSO_TRIAL_ADMIN_PASSWORD: ${NESSO_TRIAL_ADMIN_PASSWORD:-nesso-trial}
       LANG: ${NESSO_TRIAL_LOCALE:-en_US}.UTF-8
       TZ: Europe/Rome
+      # Docker hands its own proxy settings to every container.
+      NO_PROXY: espo
     volumes:
       - nesso:/data
       - ${NESSO_TRIAL_FOLDER:-./assets/trial/drop}:/drop

@@ -45,7 +45,7 @@ services:
       - espo-client:/var/www/html/client/custom
     healthcheck:
       # app-check alone passes half-way through the installation; Apache starts only after it.
-      test: [CMD-SHELL, "curl -fsS -o /dev/null http://127.0.0.1/ && bin/command app-check"]
+      test: [CMD-SHELL, "curl -fsS --noproxy 127.0.0.1 -o /dev/null http://127.0.0.1/ && bin/command app-check"]
       interval: 5s
       timeout: 20s
       start_period: 10m
