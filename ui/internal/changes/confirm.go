@@ -20,9 +20,9 @@ func Confirm(s *Subject, result *engine.Result, title, text, yes string, confirm
 		dialog.Hide()
 		env.Discard(result)
 	}
-	buttons := []fyne.CanvasObject{kit.Button(env.T("ui.cancel"), nil, dismiss), kit.Primary(yes, nil, func() {
+	buttons := []fyne.CanvasObject{kit.Button(env.T("ui.not_now"), nil, dismiss), kit.Primary(yes, nil, func() {
 		dismiss()
 		confirmed()
 	})}
-	dialog = env.WideDialog(title, kit.Column(kit.Body(text), kit.Tall(300, table)), buttons...)
+	dialog = env.WideDialog(title, kit.Column(kit.Body(text), kit.Tall(300, table.Table)), buttons...)
 }

@@ -50,7 +50,7 @@ func Read(ctx context.Context, env *kit.Env, id string) (*Subject, error) {
 	defer cancel()
 	fields, _ := env.App.Fields(ctx, s.Entity, env.Lang)
 	for _, field := range fields {
-		s.labels[field.Name] = field.Label
+		s.labels[field.Name] = kit.FieldLabel(field)
 	}
 	return s, nil
 }
@@ -64,6 +64,14 @@ func TakesFiles(config rule.Config, in rule.Integration) bool {
 
 // Label is what Espo calls a field.
 func (s *Subject) Label(field string) string { return cmp.Or(s.labels[field], field) }
+
+// Say gives a message with the label of the field that it names.
+func (s *Subject) Say(m report.Message) string {
+	if label := s.labels[m.Args["field"]]; label != "" {
+		m = m.With("field", label)
+	}
+	return s.env.Say(m)
+}
 
 // Open shows a record: in the browser or, for the practice CRM, which has no pages, in a form.
 func (s *Subject) Open(recordID, name string) {

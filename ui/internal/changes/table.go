@@ -45,8 +45,8 @@ func NewTable(s *Subject, tense Tense) *Table {
 	env := s.env
 	old, incoming := tense.headings(env)
 	return &Table{subject: s, tense: tense, Table: kit.NewTable(env,
-		kit.Col{Title: env.T("ui.col.code"), Weight: 8}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
-		kit.Col{Title: env.T("ui.col.action"), Weight: 15}, kit.Col{Title: env.T("ui.col.field"), Weight: 21},
+		kit.Col{Title: env.T("ui.col.code"), Weight: 9}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
+		kit.Col{Title: env.T("ui.col.action"), Weight: 15}, kit.Col{Title: env.T("ui.col.field"), Weight: 19},
 		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 20},
 	)}
 }
@@ -75,8 +75,11 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 		lines = append(lines, kit.TableRow{Cells: cells, Tapped: func() { t.Detail(row) }})
 	}
 	switch {
+	case row.Reject != nil && row.Key == "":
+		row.Name = row.Reject.File
+		fallthrough
 	case row.Reject != nil:
-		add(ActionCell(env, report.Rejected), kit.Cell{Text: env.Say(row.Reject.Message), Wide: true})
+		add(ActionCell(env, report.Rejected), kit.Cell{Text: t.subject.Say(row.Reject.Message), Wide: true})
 	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
 		add(ActionCell(env, row.Action), kit.Cell{Text: values(row), Tone: kit.Quiet, Wide: true})
 	default:
@@ -85,7 +88,7 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 		}
 	}
 	for _, warning := range row.Warnings {
-		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: kit.Warn, Icon: kit.Warn.Icon()}, kit.Cell{Text: env.Say(warning), Wide: true})
+		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: kit.Warn, Icon: kit.Warn.Icon()}, kit.Cell{Text: t.subject.Say(warning), Wide: true})
 	}
 	return lines
 }
@@ -168,10 +171,10 @@ func (t *Table) Detail(row report.Row) {
 	}
 	content := kit.Column(kit.Lead(kit.Chip(tone, icon, env.Say(row.Action.Label())), kit.Muted(where)))
 	if row.Reject != nil {
-		content.Add(kit.NewNotice(kit.Bad, env.Say(row.Reject.Message)))
+		content.Add(kit.NewNotice(kit.Bad, t.subject.Say(row.Reject.Message)))
 	}
 	for _, warning := range row.Warnings {
-		content.Add(kit.NewNotice(kit.Warn, env.Say(warning)))
+		content.Add(kit.NewNotice(kit.Warn, t.subject.Say(warning)))
 	}
 	if len(row.Changes) > 0 {
 		content.Add(t.sideBySide(row.Changes))

@@ -41,8 +41,8 @@ func Screen(env *kit.Env) kit.Screen {
 	s.undo = kit.Primary(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
-	s.table = kit.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 16},
-		kit.Col{Title: env.T("ui.col.state"), Weight: 16}, kit.Col{Title: env.T("ui.journal.what"), Weight: 43},
+	s.table = kit.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 19},
+		kit.Col{Title: env.T("ui.col.state"), Weight: 16}, kit.Col{Title: env.T("ui.journal.what"), Weight: 40},
 		kit.Col{Title: env.T("ui.journal.duration"), Weight: 9})
 	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
 		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))

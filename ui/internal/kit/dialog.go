@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	dialogWidth     = 540
+	dialogWidth     = 580
 	wideDialogWidth = 860
 	dialogMargin    = 40 // the least room between a dialog and the window's edge
 )
@@ -24,8 +24,10 @@ func (e *Env) WideDialog(title string, content fyne.CanvasObject, buttons ...fyn
 }
 
 func showDialog(w fyne.Window, width float32, title string, content fyne.CanvasObject, buttons []fyne.CanvasObject) *widget.PopUp {
+	const sides = Gap + 4
+	content = Inset(sides, 1, content) // inside the scroll, whose bar then keeps off it
 	scroll := Scroll(content)
-	frame := Inset(Gap+4, Gap, Frame(Gap, scroll, Heading(title), scroll, Right(buttons...)))
+	frame := Inset(0, Gap, Frame(Gap, scroll, Inset(sides, 0, Heading(title)), scroll, Inset(sides, 0, Right(buttons...))))
 	fit := dialogLayout{w.Canvas(), width, content, scroll}
 	body := container.New(fit, frame)
 	body.Resize(fit.MinSize(body.Objects))

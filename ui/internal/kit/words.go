@@ -49,6 +49,15 @@ func (e *Env) Counts(c report.Counts) string {
 	return strings.Join(parts, " · ")
 }
 
+// FieldLabel is a field's label for a narrow column. "Billing Address: City" becomes "City (Billing Address)",
+// so that what tells one part from another is not what gets cut.
+func FieldLabel(field report.Field) string {
+	if whole, part, found := strings.Cut(field.Label, ": "); found {
+		return part + " (" + whole + ")"
+	}
+	return field.Label
+}
+
 // Sentences says several messages, one a line.
 func (e *Env) Sentences(messages []report.Message) string {
 	lines := make([]string, len(messages))

@@ -89,6 +89,10 @@ func (v *view) countTiles() []fyne.CanvasObject {
 	if v.wrote() {
 		closing = "ui.tile.closed"
 	}
+	pending := "ui.row.to_close"
+	if c.Close > 0 {
+		pending = "ui.tile.close_pending"
+	}
 	var tiles []fyne.CanvasObject
 	add := func(filter report.Filter, tone kit.Tone, icon fyne.Resource, n int, code string) {
 		selected := v.filter == filter
@@ -108,7 +112,7 @@ func (v *view) countTiles() []fyne.CanvasObject {
 		{report.Send, c.Send, "ui.tile.send", !in}, {report.Skip, c.Skip, "ui.tile.skip", !in},
 		{report.Rejected, c.Reject, "ui.tile.reject", in}, {report.Queue, c.Conflict, "ui.tile.conflict", in},
 		{report.Close, c.Close, closing, in && c.ClosePending == 0},
-		{report.ClosePending, c.ClosePending, "ui.tile.close_pending", false},
+		{report.ClosePending, c.ClosePending, pending, false},
 		{report.WriteBack, c.WriteBack, "ui.tile.write_back", false},
 	} {
 		if tone, icon := changes.Look(tile.action); tile.always || tile.n > 0 {

@@ -14,7 +14,7 @@ import (
 )
 
 // tableFields is how many fields fit in the table, beside the badge.
-const tableFields = 4
+const tableFields = 3
 
 type screen struct {
 	env      *kit.Env
@@ -65,9 +65,9 @@ func (s *screen) showEntity() {
 		if s.fault.SetError(env, err); err != nil || entity.Label != s.entity.Selected {
 			return
 		}
-		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 5}}
+		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 6}}
 		for _, field := range shape.columns() {
-			cols = append(cols, kit.Col{Title: field.Label, Weight: 4})
+			cols = append(cols, kit.Col{Title: kit.FieldLabel(field), Weight: 4})
 		}
 		s.shape, s.table = shape, kit.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 7})...)
 		s.table.SetEmpty(kit.Empty(theme.AccountIcon(), env.T("ui.records.none"), env.T("ui.records.none_hint")))

@@ -69,17 +69,19 @@ func (s *shape) names() []string {
 
 // columns are the fields that the table has room for. Those that Espo owns, and the status, are always among them.
 func (s *shape) columns() []report.Field {
-	var plain, telling []report.Field
+	var usual, plain, telling []report.Field
 	for _, field := range s.fields {
 		switch {
 		case field.Name == "name" || field.Name == "firstName" || field.Name == "lastName":
 		case field.Name == s.status || s.owners[field.Name] == rule.OwnerEspo:
 			telling = append(telling, field)
+		case slices.Contains(usualFields, field.Name):
+			usual = append(usual, field)
 		default:
 			plain = append(plain, field)
 		}
 	}
-	telling = telling[:min(len(telling), tableFields)]
+	plain, telling = append(usual, plain...), telling[:min(len(telling), tableFields)]
 	return append(plain[:min(len(plain), tableFields-len(telling))], telling...)
 }
 

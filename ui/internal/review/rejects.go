@@ -26,8 +26,8 @@ type rejects struct {
 
 func rejectsPane(env *kit.Env, subject *changes.Subject) *pane {
 	r := &rejects{env: env, subject: subject, detail: kit.Stack(0)}
-	table := kit.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.rejects.where"), Weight: 5},
-		kit.Col{Title: env.T("ui.rejects.why"), Weight: 13})
+	table := kit.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.rejects.where"), Weight: 6},
+		kit.Col{Title: env.T("ui.rejects.why"), Weight: 12})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
 		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
 	list := newSelection(table, func(k report.Reject) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) }, r.cells, r.showDetail)
@@ -58,7 +58,7 @@ func (r *rejects) cells(k report.Reject) []kit.Cell {
 	if k.Level == report.FileLevel {
 		code = kit.Cell{Text: r.env.T("ui.rejects.file"), Tone: kit.Bad, Icon: theme.FileIcon(), Bold: true}
 	}
-	return []kit.Cell{code, {Text: r.where(k), Tone: kit.Quiet}, {Text: r.env.Say(k.Message)}}
+	return []kit.Cell{code, {Text: r.where(k), Tone: kit.Quiet}, {Text: r.subject.Say(k.Message)}}
 }
 
 func (r *rejects) showDetail(chosen []report.Reject) {
@@ -72,7 +72,7 @@ func (r *rejects) showDetail(chosen []report.Reject) {
 		seen := env.Say(report.Say("ui.rejects.seen").With("first", env.When(k.FirstSeen)).With("last", env.When(k.LastSeen)))
 		cells := slices.DeleteFunc(slices.Clone(k.Cells), func(cell string) bool { return cell == "" })
 		words = kit.Stack(kit.GapTiny, kit.Spread(kit.Strong(changes.Name(k.Key, r.where(k))).OneLine(), kit.Caption(seen).Unwrapped()),
-			kit.Body(env.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine())
+			kit.Body(r.subject.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine())
 	}
 	kit.Set(r.detail, kit.Card("", words, kit.Right(r.choices(chosen)...)))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
+	"net/url"
 	"reflect"
 	"slices"
 	"time"
@@ -46,7 +48,9 @@ func (s *Shell) watch() {
 		})
 	}
 	s.ping()
-	s.askTrial()
+	if onThisMachine(s.state.Overview.Espo.URL) {
+		s.askTrial()
+	}
 	every(pollEvery, func() { s.poll(false) })
 	every(pingEvery, func() {
 		s.ping()
@@ -137,6 +141,12 @@ func (s *Shell) ping() {
 			s.showState()
 		}
 	})
+}
+
+// onThisMachine says whether an Espo could be the trial. People who have no trial are spared the call to Docker.
+func onThisMachine(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback())
 }
 
 func (s *Shell) askTrial() {

@@ -156,9 +156,10 @@ func (p *Person) DoesNotSee(texts ...string) {
 
 // tappables gives the buttons, checks, radio items, tiles and table rows that show exactly a text.
 func (p *Person) tappables(text string) []fyne.Tappable {
+	shows := func(t fyne.Tappable) bool { return slices.Contains(wordsOf(t.(fyne.CanvasObject)), text) }
 	return slices.DeleteFunc(Find[fyne.Tappable](p), func(t fyne.Tappable) bool {
 		_, isDialog := t.(*widget.PopUp)
-		return isDialog || !slices.Contains(wordsOf(t.(fyne.CanvasObject)), text)
+		return isDialog || !shows(t) || slices.ContainsFunc(All[fyne.Tappable](t.(fyne.CanvasObject))[1:], shows)
 	})
 }
 

@@ -26,7 +26,8 @@ import (
 // Bench is a window of 1024×700, less the sidebar, that shows one screen at a time, in English.
 type Bench struct {
 	*Person
-	App *app.App
+	App   *app.App
+	Clock *Clock
 	// Env is the current screen's. Set its Lang before Show for Italian.
 	Env    *kit.Env
 	Screen kit.Screen
@@ -47,14 +48,15 @@ func NewUnconnected(t testing.TB) *Bench { return open(t, false) }
 
 func open(t testing.TB, practising bool) *Bench {
 	t.Helper()
-	t.Setenv("NESSO_SECRET_KEY", "")
-	a, err := app.Open(t.Context(), app.Options{Home: t.TempDir(), Practice: practising, Sleep: NoSleep})
+	Isolate(t)
+	clock := &Clock{}
+	a, err := app.Open(t.Context(), app.Options{Home: t.TempDir(), Practice: practising, Now: clock.Now, Sleep: NoSleep})
 	if err != nil {
 		t.Fatal(err)
 	}
 	window := NewWindow(t)
 	window.Resize(fyne.NewSize(820, 640))
-	b := &Bench{Person: Use(t, window), App: a, Folder: t.TempDir(), tb: t, leave: func() {}}
+	b := &Bench{Person: Use(t, window), App: a, Clock: clock, Folder: t.TempDir(), tb: t, leave: func() {}}
 	b.Env = &kit.Env{App: a, Window: window, Lang: report.English, Go: recorder{b}, Runner: kit.NewRunner(nil)}
 	t.Cleanup(func() {
 		b.leave()
@@ -63,6 +65,12 @@ func open(t testing.TB, practising bool) *Bench {
 		}
 	})
 	return b
+}
+
+// Isolate keeps a test from the machine's own secret key and Docker.
+func Isolate(t testing.TB) {
+	t.Setenv("NESSO_SECRET_KEY", "")
+	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "no-docker"))
 }
 
 // NewWindow starts a test application in Nesso's light theme, and gives its window.
@@ -169,6 +177,7 @@ func (b *Bench) Arrive(rows ...string) string {
 // Night has a file arrive and runs it, away from the window.
 func (b *Bench) Night(rows ...string) {
 	b.tb.Helper()
+	b.Clock.Add(time.Minute)
 	b.Arrive(rows...)
 	result, err := b.App.Run(b.tb.Context(), "accounts", engine.RunOptions{Language: b.Env.Lang})
 	b.Must(err)

@@ -1,0 +1,88 @@
+package home_test
+
+import (
+	"testing"
+	"time"
+
+	"nesso/engine"
+	"nesso/engine/rule"
+	"nesso/ui/internal/home"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/uitest"
+)
+
+func screen(env *kit.Env) kit.Screen { return home.Screen(env, true) }
+
+func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
+	b := uitest.New(t)
+	b.Show(screen)
+	b.Sees("Seal | Off", "Retry queue | Off", "Portal filter | Off", "Write-back | Off")
+	b.Tap("See the demo")
+	b.WentTo("Demo")
+	file := uitest.WriteLines(t, t.TempDir(), "mine.csv", uitest.Header)
+	b.Tap("Choose your file…")
+	b.GivePath(file)
+	b.WentTo("NewIntegration(" + file + ")")
+}
+
+func TestACardTellsHowTheLastRunsWent(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Show(screen)
+	b.Sees("Customers | Not run yet", "Last success | never")
+
+	b.Night("C1;Alba;Udine;;", "C2;;Udine;;")
+	b.Screen.Refresh()
+	b.Sees("Last run went well", "Last success | today", "1 new · 1 rejected", "Waiting for you: 1 rejected")
+	b.Tap("Review them")
+	b.WentTo("ReviewOf(accounts)")
+
+	uitest.WriteLines(t, b.Folder, "bad.csv", "code;name", "C1;Alba")
+	result, err := b.App.Run(t.Context(), "accounts", engine.RunOptions{})
+	b.Must(err)
+	b.Must(result.Close())
+	b.Screen.Refresh()
+	b.Sees("File rejected", "bad.csv was rejected", "Changes in the last 2 runs · 1 failed")
+}
+
+func TestACardPreviewsRunsChecksAndPullsBrakes(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Cadence, in.ReadHours = "15m", "until Friday" })
+	b.Show(screen)
+	b.Tap("Preview")
+	b.WentTo("Preview(accounts, )")
+	b.Tap("Run now")
+	b.WentTo("Run(accounts)")
+	for _, item := range []string{"Check against Espo", "Pause automatic runs", "Turn read mode on"} {
+		b.Tap("More")
+		b.Tap(item)
+	}
+	b.WentTo("Check(accounts)")
+	b.Sees("Paused | Read mode", "none while paused", "until Friday")
+	b.Tap("More")
+	b.Tap("Resume automatic runs")
+	b.DoesNotSee("Paused")
+}
+
+func TestACardIsLateOnceItsDeadlineHasPassed(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Expect = &rule.Expect{By: "07:00"} })
+	b.Show(screen)
+	b.DoesNotSee("Late")
+	b.Clock.Add(25 * time.Hour)
+	b.Screen.Refresh()
+	b.Sees("Late", "07:00")
+}
+
+func TestAFileGoesToTheOnlyIntegrationOrElseAsks(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Show(screen)
+	home.TakeFile(b.Env, "new.csv")
+	b.WentTo("Preview(accounts, new.csv)")
+	b.AddAccounts(func(in *rule.Integration) { in.ID, in.Name = "suppliers", "Suppliers" })
+	home.TakeFile(b.Env, "new.csv")
+	b.Sees("What is in new.csv?")
+	b.Tap("Suppliers")
+	b.WentTo("Preview(suppliers, new.csv)")
+}

@@ -1,0 +1,75 @@
+package journal_test
+
+import (
+	"testing"
+
+	"nesso/ui/internal/journal"
+	"nesso/ui/internal/uitest"
+)
+
+func twoNights(t *testing.T) *uitest.Bench {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;;", "C2;Bora;Trieste;;")
+	b.Night("C1;Alba;Roma;;", "C2;Bora;Milano;;", "C3;Carso;;;")
+	b.Show(journal.Screen)
+	return b
+}
+
+func TestAnEmptyJournalSaysWhatToDoAndHasNothingToUndo(t *testing.T) {
+	b := uitest.New(t)
+	b.Show(journal.Screen)
+	b.Sees("No runs yet")
+	if b.CanTap("Undo the last run…") {
+		t.Error("Undo is offered with no run")
+	}
+}
+
+func TestARunShowsItsSentencesAndChanges(t *testing.T) {
+	b := twoNights(t)
+	b.Sees("today 02:02 | Customers | Done | 1 new · 2 changed")
+	b.Tap("1 new · 2 changed")
+	b.Sees("is now in elaborati", "C1 | Alba | Change | City (Billing Address) | Udine | Roma", "Undo this run…")
+	b.Tap("Back")
+	b.Tap("2 new")
+	b.DoesNotSee("Undo this run…")
+}
+
+func TestUndoSaysWhatItWillDoAndThenOffersToPause(t *testing.T) {
+	b := twoNights(t)
+	b.Edit("Bora", "billingAddressCity", "Napoli")
+	b.Tap("Undo the last run…")
+	b.Sees("1 field will get its earlier value back", "1 field has changed since", "1 record that the run created stays", "Roma | Udine")
+	b.Tap("Not now")
+	if city := b.Account("Alba").Values["billingAddressCity"]; city != "Roma" {
+		t.Fatalf("after a no, the city is %q", city)
+	}
+	b.Tap("Undo the last run…")
+	b.Tap("Put the values back")
+	b.Sees("1 field put back", "1 field kept")
+	b.Tap("Pause the integration")
+	overview, err := b.App.Overview(t.Context())
+	b.Must(err)
+	alba, bora := b.Account("Alba").Values["billingAddressCity"], b.Account("Bora").Values["billingAddressCity"]
+	if alba != "Udine" || bora != "Napoli" || !overview.Integrations[0].Paused {
+		t.Errorf("the cities are %q and %q, and paused is %t", alba, bora, overview.Integrations[0].Paused)
+	}
+	if b.CanTap("Undo the last run…") {
+		t.Error("a second undo is offered")
+	}
+}
+
+func TestOneCodesHistoryCanBeForgotten(t *testing.T) {
+	b := twoNights(t)
+	b.Tap("A code's history")
+	b.Type("Code, as in the source", "C1")
+	b.Sees("Udine | Roma", "(empty) | Udine")
+	b.DoesNotSee("Trieste")
+	b.Tap("Forget…")
+	b.Tap("Forget")
+	b.Sees("C1 has been forgotten")
+	b.DoesNotSee("Udine")
+	if city := b.Account("Alba").Values["billingAddressCity"]; city != "Roma" {
+		t.Errorf("Forget left the city %q", city)
+	}
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"nesso/app"
+)
+
+// How many of the demo's steps lead up to each moment.
+const (
+	secondFileWaits = 4
+	secondNightRun  = 5
+	wholeDemo       = 9
+)
+
+const exampleFile = `Codice;Ragione sociale;Indirizzo;CAP;Città;Provincia;Partita IVA;Telefono;E-mail;Note;Zona
+C001;Ferramenta Bora Srl;Via dei Moli 4;34123;Trieste;TS;01234560322;040 555 0101;info@bora.example;Consegna al mattino;Est
+C002;Alba Impianti Snc;Viale Tricesimo 80;33100;Udine;UD;02345670305;0432 555 102;ordini@alba.example;;Est
+C003;Cartiera del Piave SpA;Via Roma 12;31100;Treviso;TV;03456780265;0422 555 103;acquisti@piave.example;Paga a 60 giorni;Ovest
+`
+
+func (s *studio) play() {
+	to := s.shell
+	s.picture("first-start", to.Home)
+	s.picture("connect", to.ConnectEspo)
+	s.picture("trial", to.Trial)
+	to.UsePractice(true)
+	s.everyList("-empty")
+	s.newIntegration()
+
+	demo, err := to.Env().App.Demo(context.Background(), s.lang)
+	must(err)
+	customers := demo.Steps()[0].Integration
+	s.playUntil(demo, secondFileWaits)
+	s.picture("preview", func() { to.Preview(customers, "") })
+	s.picture("preview-row", func() { to.Preview(customers, ""); s.press("action.conflict") })
+
+	s.playUntil(demo, secondNightRun)
+	s.clock.Add(5 * time.Hour)
+	s.everyList("")
+	s.picture("preview-empty", func() { to.Preview(customers, "") })
+	s.picture("check", func() { to.Check(customers) })
+	s.picture("closes", func() { to.Review(); s.press("ui.row.to_close") })
+	s.picture("rejects", func() { to.Review(); s.press("ui.tile.reject") })
+	s.picture("link", func() { to.Review(); s.press("ui.tile.reject"); s.press("ui.link.one_button") })
+	s.picture("record", func() { to.Review(); s.press("ui.row.open_practice") })
+	s.picture("run", func() { to.Journal(); s.press("status.ok") })
+	s.picture("history", func() { to.Journal(); s.press("status.ok"); s.press("action.update"); s.press("ui.history.of_this") })
+	s.picture("undo", func() { to.Journal(); s.press("ui.undo.button") })
+
+	s.playUntil(demo, wholeDemo)
+	s.picture("home-trouble", to.Home)
+	s.picture("preview-rejected", func() { to.Preview(customers, "") })
+}
+
+func (s *studio) everyList(suffix string) {
+	to := s.shell
+	for scene, open := range map[string]func(){
+		"home": to.Home, "conflicts": to.Review, "journal": to.Journal, "records": to.Records, "integrations": to.Integrations,
+		"connections": to.Connections, "plan": to.Plan, "handover": to.Handover, "settings": to.Settings, "demo": to.Demo,
+	} {
+		s.picture(scene+suffix, open)
+	}
+}
+
+func (s *studio) newIntegration() {
+	file := filepath.Join(s.shell.Env().App.Home(), "clienti.csv")
+	must(os.WriteFile(file, []byte(exampleFile), 0o600))
+	s.picture("source-empty", func() { s.shell.NewIntegration("") })
+	for scene, step := range map[string]string{
+		"source": "form.step.source", "identity": "form.step.record", "mapping": "form.step.mapping", "rules": "form.step.rules",
+	} {
+		s.picture(scene, func() { s.shell.NewIntegration(file); s.press(step) })
+	}
+}
+
+func (s *studio) playUntil(demo *app.Demo, steps int) {
+	for demo.Next() < steps {
+		if demo.Next() == secondFileWaits-1 || demo.Next() == wholeDemo-1 {
+			s.clock.Add(24 * time.Hour)
+		}
+		outcome, err := demo.Do(context.Background(), demo.Next(), nil)
+		must(err)
+		if outcome.Result != nil {
+			must(outcome.Result.Close())
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package shell_test
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/app"
+	"nesso/engine/report"
+	"nesso/ui/internal/shell"
+	"nesso/ui/internal/uitest"
+)
+
+// open starts the whole window on an empty data folder.
+func open(t *testing.T) (*shell.Shell, *uitest.Person) {
+	t.Helper()
+	uitest.Isolate(t)
+	options := app.Options{Home: t.TempDir(), Sleep: uitest.NoSleep}
+	data, err := app.Open(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	window := uitest.NewWindow(t)
+	s := shell.New(window, data, shell.Options{Data: options, Language: report.English})
+	window.Resize(fyne.NewSize(1024, 700))
+	t.Cleanup(func() {
+		if err := s.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return s, uitest.Use(t, window)
+}
+
+func connect(t *testing.T, p *uitest.Person) *httptest.Server {
+	t.Helper()
+	crm := uitest.ServeCRM(t)
+	p.Tap("Connect")
+	p.Type("Espo's address", crm.URL)
+	p.Type("Password", "admin")
+	p.Tap("Continue")
+	p.Tap("Add and connect")
+	return crm
+}
+
+// exported writes a file that has long since settled.
+func exported(t *testing.T, folder string, age time.Duration, rows ...string) string {
+	t.Helper()
+	path := uitest.WriteLines(t, folder, "customers.csv", append([]string{"Code;Company name;City;Notes"}, rows...)...)
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-age)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestFromFirstStartToTheHandoverPage(t *testing.T) {
+	const mostClicks = 10
+	s, p := open(t)
+	folder := t.TempDir()
+	connect(t, p)
+	p.Tap("Choose your file…")
+	p.GivePath(exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Gorizia;"))
+	for p.CanTap("Next") {
+		p.Tap("Next")
+	}
+	p.Tap("Save and preview")
+	p.Sees("› Preview", "3 | New")
+	if p.Clicks > mostClicks {
+		t.Errorf("the first preview took %d clicks", p.Clicks)
+	}
+	p.Tap("Edit the integration")
+	p.Tap("4")
+	p.Tap("Close the records whose rows disappear")
+	p.Tap("Save and preview")
+	p.Tap("Run now")
+	p.Sees("The run has finished.")
+
+	p.Tap("Back to Home")
+	s.Drop(exported(t, folder, time.Hour, "C1;Alba;;Pays late", "C2;Bora;Trieste;"))
+	p.Sees("Udine | (will be cleared)")
+	p.Tap("Run now")
+	p.Sees("To review | 2")
+
+	p.Tap("Review them")
+	p.Tap("Keep source")
+	p.Tap("To close")
+	p.Tap("Close 1 record")
+	p.Sees("1 record closed", "To review | Journal")
+
+	p.Tap("Journal")
+	p.Tap("Undo the last run…")
+	p.Tap("Put the values back")
+	p.Sees("2 fields put back")
+	p.Tap("Leave it on")
+
+	page := filepath.Join(t.TempDir(), "handover.html")
+	p.Tap("Handover")
+	p.Tap("Save as HTML")
+	p.GivePath(page)
+	if content, err := os.ReadFile(page); err != nil || !strings.Contains(string(content), "Company name") {
+		t.Errorf("the handover page does not name the mapped columns: %v", err)
+	}
+}
+
+func TestTheTopBarSaysWhetherEspoAnswersAndHoldsTheWriteSwitch(t *testing.T) {
+	s, p := open(t)
+	p.Sees("No Espo connected yet")
+	crm := connect(t, p)
+	p.Sees(strings.TrimPrefix(crm.URL, "http://")+" | Answers", "Writes allowed")
+	p.Tap("Stop writes")
+	if overview, _ := s.Env().App.Overview(t.Context()); !overview.WritesStopped {
+		t.Error("writes were not stopped")
+	}
+	p.Sees("Writes stopped")
+	p.Tap("Allow writes")
+	p.Sees("Writes allowed")
+
+	crm.Close()
+	s.Rebuild()
+	p.Sees("Not reachable", "Try again", "Choose your file…")
+}
+
+func TestPracticeHasItsBannerAndKeepsApartFromRealWork(t *testing.T) {
+	s, p := open(t)
+	p.Tap("Start practising")
+	p.Sees("Practice mode.", "Practice records", "See the demo")
+	p.Tap("Stop writes")
+	p.Tap("Leave practice")
+	p.Sees("Welcome to Nesso", "Writes allowed")
+	p.DoesNotSee("Practice mode.", "Practice records")
+
+	s.UsePractice(true)
+	p.Sees("Writes stopped")
+	p.Tap("Start again…")
+	p.Tap("Erase and start again")
+	p.Sees("Practice mode.", "Writes allowed")
+}
+
+func TestALanguageThatIsChosenHoldsAtOnceAndInPractice(t *testing.T) {
+	_, p := open(t)
+	p.Tap("Continua in italiano")
+	p.Sees("Benvenuto in Nesso", "Da rivedere")
+	p.Tap("Inizia a esercitarti")
+	p.Sees("Esercitazione.")
+}
+
+func TestLeavingUnsavedWorkAsksFirst(t *testing.T) {
+	s, p := open(t)
+	s.UsePractice(true)
+	s.Drop(exported(t, t.TempDir(), time.Hour, "C1;Alba;Udine;"))
+	p.Tap("Journal")
+	p.Tap("Cancel")
+	p.Sees("Save as a draft")
+	if len(s.Losing()) == 0 {
+		t.Error("quitting would not mention the unsaved integration")
+	}
+	p.Tap("Journal")
+	p.Tap("Leave without saving")
+	p.Sees("No runs yet")
+}
+
+func TestAFileDroppedBeforeConnectingSaysWhatComesFirst(t *testing.T) {
+	s, p := open(t)
+	s.Drop("customers.csv")
+	p.Sees("Choose one of the three ways to start")
+}
