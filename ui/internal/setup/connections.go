@@ -105,15 +105,15 @@ func (c *connections) edit(conn rule.Connection) {
 			c.showList()
 		})
 	})
-	c.editing = editor
-	kit.Set(c.slot, kit.ScrollPage(title, connection.KindAbout(env, conn.Kind), kit.Column(editor.Fault, editor.Content),
-		kit.Button(env.T("ui.cancel"), nil, c.cancel), editor.TestButton(), save))
+	c.editing, editor.Fault.Radius = editor, 0
+	page := kit.ScrollPage(title, connection.KindAbout(env, conn.Kind), editor.Content, kit.Button(env.T("ui.cancel"), nil, c.cancel), editor.TestButton(), save)
+	kit.Set(c.slot, kit.Frame(0, page, page, editor.Fault))
 }
 
 func (c *connections) cancel() {
 	if env := c.env; c.unsaved() {
-		env.ConfirmDanger(env.T("form.conns.discard_title"), env.T("form.conns.discard_text"),
-			env.T("form.conns.discard"), c.showList)
+		env.ConfirmDanger(env.T("ui.shell.unsaved"), env.T("ui.shell.unsaved_about"),
+			env.T("ui.shell.discard"), c.showList)
 		return
 	}
 	c.showList()

@@ -128,7 +128,7 @@ func (d *demo) links(step app.DemoStep) []fyne.CanvasObject {
 	if env.App.Practising() {
 		crm = link("form.demo.records", env.Go.Records)
 	}
-	journal, review := link("form.demo.journal", env.Go.Journal), link("form.demo.review", func() { env.Go.ReviewOf(id) })
+	journal, review := link("ui.nav.journal", env.Go.Journal), link("ui.nav.review", func() { env.Go.ReviewOf(id) })
 	switch step.Title.Code {
 	case "demo.setup_title":
 		return []fyne.CanvasObject{link("form.demo.integration", func() { env.Go.EditIntegration(id) })}

@@ -18,36 +18,38 @@ type settings struct {
 	report.Settings
 	env     *kit.Env
 	form    *form.Form
-	espo    report.Espo
 	atLogin bool
 	// typed tells, for each entry, whether it holds something unsaved.
-	typed   []func() bool
-	refresh func()
+	typed []func() bool
+	// refreshes redraw the parts that hold nothing typed.
+	refreshes []func()
 }
 
 // Settings holds what applies to all integrations.
 func Settings(env *kit.Env) kit.Screen {
-	s := &settings{env: env, form: form.New(env, func() {}), refresh: func() {}}
-	body, _ := redrawing(env, func(ctx context.Context, env *kit.Env) (*settings, error) {
-		overview, err := env.App.Overview(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.espo, s.atLogin = overview.Espo, app.StartsAtLogin()
+	s := &settings{env: env, form: form.New(env, func() {})}
+	body, _ := redrawing(env, func(ctx context.Context, env *kit.Env) (_ *settings, err error) {
+		s.atLogin = app.StartsAtLogin()
 		s.Settings, err = env.App.Settings(ctx)
 		return s, err
 	}, (*settings).draw)
 	return kit.Screen{
 		Content: kit.ScrollPage(env.T("form.set.title"), "", body),
-		Refresh: func() { s.refresh() },
+		Refresh: func() {
+			for _, refresh := range s.refreshes {
+				refresh()
+			}
+		},
 		Unsaved: func() bool { return slices.ContainsFunc(s.typed, func(unsaved func() bool) bool { return unsaved() }) },
 	}
 }
 
 func (s *settings) draw() fyne.CanvasObject {
-	var switches fyne.CanvasObject
-	switches, s.refresh = redrawing(s.env, readState, func(now state) fyne.CanvasObject { return switchesCard(s.env, now.overview.Switches) })
-	return kit.Column(s.lookCard(), s.espoCard(), s.runsCard(), switches, s.alertsCard(), s.modelCard(), s.dataCard())
+	standing, refresh := redrawing(s.env, readState, func(now state) fyne.CanvasObject {
+		return kit.Column(s.espoCard(now.overview.Espo), switchesCard(s.env, now.overview.Switches))
+	})
+	s.refreshes = append(s.refreshes, refresh)
+	return kit.Column(s.lookCard(), standing, s.runsCard(), s.alertsCard(), s.modelCard(), s.dataCard())
 }
 
 func (s *settings) set(name, value string, done func()) {
@@ -118,24 +120,14 @@ func (s *settings) secret(name, label, hint string, place func(report.Settings) 
 	entry.Password = true
 	s.typed = append(s.typed, func() bool { return entry.Text != "" })
 	var field *kit.Field
-	var refresh func()
-	store := func(value string) {
-		s.try(name, value, field, func() {
-			entry.SetText("")
-			refresh()
-		})
-	}
+	store := func(value string) { s.try(name, value, field, func() { entry.SetText("") }) }
 	read := func(ctx context.Context, env *kit.Env) (report.Settings, error) { return env.App.Settings(ctx) }
 	standing, refresh := redrawing(env, read, func(now report.Settings) fyne.CanvasObject {
 		remove := kit.Subtle(env.T("form.secret.remove"), nil, func() { store("") })
 		remove.Hidden = place(now) == ""
 		return kit.Row(connection.SecretChip(env, place(now)), remove)
 	})
-	others := s.refresh
-	s.refresh = func() {
-		others()
-		refresh()
-	}
+	s.refreshes = append(s.refreshes, refresh)
 	save := kit.Primary(env.T("form.save"), nil, func() { store(entry.Text) })
 	save.Hidden = true
 	entry.OnChanged = func(text string) {

@@ -26,17 +26,17 @@ func (s *settings) lookCard() fyne.CanvasObject {
 		s.choice("theme", "form.set.theme", "", s.Theme, themes, env.Go.Rebuild))
 }
 
-func (s *settings) espoCard() fyne.CanvasObject {
+func (s *settings) espoCard(espo report.Espo) fyne.CanvasObject {
 	env := s.env
 	if env.App.Practising() {
 		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.practising")),
 			kit.Button(env.T("form.leave_practice"), nil, func() { env.Go.UsePractice(false) })))
 	}
-	if s.espo.URL == "" {
+	if espo.URL == "" {
 		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.no_espo")), kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo)))
 	}
-	about := env.Say(report.Say("form.set.espo").With("version", s.espo.Version).With("user", s.espo.User).Because(s.espo.Secret.Label()))
-	return kit.Card("EspoCRM", kit.Spread(kit.Stack(2, kit.Strong(s.espo.URL).OneLine(), kit.Caption(about)), kit.Button(env.T("form.set.change_espo"), nil, env.Go.ConnectEspo)))
+	about := env.Say(report.Say("form.set.espo").With("version", espo.Version).With("user", espo.User).Because(espo.Secret.Label()))
+	return kit.Card("EspoCRM", kit.Spread(kit.Stack(2, kit.Strong(espo.URL).OneLine(), kit.Caption(about)), kit.Button(env.T("form.set.change_espo"), nil, env.Go.ConnectEspo)))
 }
 
 func (s *settings) runsCard() fyne.CanvasObject {

@@ -17,7 +17,7 @@ func switchesCard(env *kit.Env, switches report.Switches) fyne.CanvasObject {
 		retry = "form.plan.turn_off"
 	}
 	perIntegration := func() fyne.CanvasObject {
-		return kit.Subtle(env.T("form.switch.in_integration"), nil, env.Go.Integrations)
+		return kit.Caption(env.T("form.switch.in_integration")).Centre()
 	}
 	actions := []fyne.CanvasObject{
 		kit.Button(env.T("form.switch.move"), nil, func() { askSecretsPlace(env, switches.NewSecrets) }),

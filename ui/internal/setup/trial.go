@@ -66,7 +66,7 @@ func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *wi
 	if env.App.Practising() {
 		practise = env.Go.Demo
 	}
-	return button(env.T("form.trial.practise"), nil, practise)
+	return button(env.T("ui.welcome.practice"), nil, practise)
 }
 
 func (t *trial) poll() { t.look(func() { t.env.After(trialPoll, t.poll) }) }

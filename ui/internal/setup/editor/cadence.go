@@ -77,7 +77,10 @@ func (e *editor) cadenceChoices() []form.Option {
 
 func (e *editor) cadenceFields() fyne.CanvasObject {
 	env, f, choices := e.env, e.form, e.cadenceChoices()
-	t := timingOf(e.in.Cadence, choices)
+	t := &e.timing
+	if t.choice == "" || t.cadence() != e.in.Cadence {
+		*t = timingOf(e.in.Cadence, choices)
+	}
 	var show func()
 	setting := func(part *string) func(string) {
 		return func(value string) {
@@ -94,7 +97,7 @@ func (e *editor) cadenceFields() fyne.CanvasObject {
 		kit.ShowIf(t.daily(), clock)
 		kit.ShowIf(t.choice == otherCadence, typed)
 		kit.ShowIf(e.unfinished() && automatic(e.in.Cadence), hold)
-		field.SetHint(e.cadenceHint(t))
+		field.SetHint(e.cadenceHint(*t))
 	}
 	show()
 	return kit.Stack(kit.GapTiny, field, hold)

@@ -61,6 +61,7 @@ type editor struct {
 	// file is the one that the integration starts from.
 	file    string
 	sampler *connection.Sampler
+	timing  timing
 	espo
 
 	step step

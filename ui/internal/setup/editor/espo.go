@@ -22,8 +22,7 @@ type espo struct {
 	fields   []report.Field
 	espoErr  error
 	// asks counts the questions, so that only the last one's answer is taken.
-	asks   int
-	asking bool
+	asks int
 	// proposed is the last proposal. While the work still equals it, nothing of a person's is lost to a new one.
 	proposed proposal
 }
@@ -51,6 +50,7 @@ func (e *editor) loadEntities() {
 
 func (e *editor) sampled() {
 	e.listColumns()
+	e.changed()
 	e.fit()
 }
 
@@ -62,7 +62,6 @@ func (e *editor) fit() {
 		in.Identity, in.MatchBy, in.Mapping = nil, nil, nil
 	}
 	e.asks++
-	e.asking = true
 	mine := e.asks
 	kit.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
 		if propose {
@@ -76,7 +75,7 @@ func (e *editor) fit() {
 		if mine != e.asks {
 			return
 		}
-		if e.fields, e.asking = fields, false; err != nil || e.entities != nil {
+		if e.fields = fields; err != nil || e.entities != nil {
 			e.espoErr = err
 		}
 		if propose && err == nil && e.untouched() {

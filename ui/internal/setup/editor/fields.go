@@ -38,8 +38,8 @@ func (e *editor) typeOf(field report.Field) string {
 // pickField asks for a row's field. Return takes the first that the search finds.
 func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 	env := e.env
-	table := kit.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
-		kit.Col{Title: env.T("form.pick.name"), Weight: 2.4}, kit.Col{Title: env.T("form.pick.used"), Weight: 2})
+	table := kit.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3.8}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
+		kit.Col{Title: env.T("form.pick.name"), Weight: 2.7}, kit.Col{Title: env.T("form.pick.used"), Weight: 1.6})
 	none := env.T("form.pick.none")
 	if e.in.Entity == "" {
 		none = env.T("form.pick.no_entity")
@@ -64,7 +64,7 @@ func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 	}
 	leaveOut := kit.Button(env.T("form.pick.leave_out"), nil, func() { chosen("") })
 	leaveOut.Hidden = row.Field == "" || row.Column == "" || e.outbound()
-	hide = env.AskWide(title, kit.Stack(kit.GapSmall, kit.Muted(e.cellsOf(row.Column)).OneLine(), search, kit.Tall(350, table)), leaveOut).Hide
+	hide = env.AskWide(title, kit.Stack(kit.GapSmall, kit.Muted(e.cellsOf(row.Column)).OneLine(), search, kit.Tall(330, table)), leaveOut).Hide
 	env.Window.Canvas().Focus(search)
 }
 

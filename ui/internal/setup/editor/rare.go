@@ -88,7 +88,7 @@ func (e *editor) portalSection() fyne.CanvasObject {
 		}
 		e.in.Portal.Enabled = rule.Switch(on)
 	}
-	return f.Section("form.portal.label", "form.portal.hint", e.portalOn(), set, func() []fyne.CanvasObject {
+	return f.Section("handover.switch.portal", "form.portal.hint", e.portalOn(), set, func() []fyne.CanvasObject {
 		entities := form.Coded(e.env, "", "form.portal.any")
 		for _, entity := range e.entities {
 			entities = append(entities, form.Option{Value: entity.Name, Label: entity.Label})

@@ -20,10 +20,7 @@ func (e *editor) recordStep() fyne.CanvasObject {
 		entities = append(entities, form.Option{Value: entity.Name, Label: entity.Label})
 	}
 	slices.SortFunc(entities, func(a, b form.Option) int { return strings.Compare(a.Label, b.Label) })
-	choice := f.Choice(entities, e.in.Entity, e.setEntity)
-	if e.asking {
-		choice.PlaceHolder = env.T("ui.working")
-	}
+	choice := f.ChoiceOr("form.record.waiting", entities, e.in.Entity, e.setEntity)
 	name := f.Field("name", "form.name", f.Text(&e.in.Name, e.in.ID), "form.record.name_hint")
 	if e.outbound() {
 		entity := f.Field("entity", "form.record.leaving", choice, "form.record.leaving_hint")

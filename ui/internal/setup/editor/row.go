@@ -188,7 +188,8 @@ func (e *editor) addConstant() {
 	e.pickField(rule.MappingRow{}, func(name string) {
 		env, field, value := e.env, e.field(name), ""
 		f := form.New(env, func() {})
-		var input fyne.CanvasObject = f.Text(&value, "")
+		entry := f.Text(&value, "")
+		var input fyne.CanvasObject = entry
 		if len(field.Options) > 0 {
 			input = f.Pick(form.Plain(field.Options...), &value)
 		}
@@ -197,7 +198,9 @@ func (e *editor) addConstant() {
 			e.in.Mapping = slices.Insert(e.in.Mapping, 0, rule.MappingRow{Transform: constant(value)})
 			e.setField(0, name)
 		}))
-		env.Window.Canvas().Focus(input.(fyne.Focusable))
+		if input == entry {
+			env.Window.Canvas().Focus(entry)
+		}
 	})
 }
 

@@ -35,7 +35,7 @@ func (e *editor) readModeSection() fyne.CanvasObject {
 	f := e.form
 	return f.Section("form.read.label", "form.read.hint",
 		e.readMode, func(on bool) { e.readMode = on }, func() []fyne.CanvasObject {
-			return []fyne.CanvasObject{f.Field("read_hours", "form.read.hours", f.Text(&e.in.ReadHours, "48"),
+			return []fyne.CanvasObject{f.Field("read_hours", "form.read.hours", kit.Row(kit.Wide(200, f.Text(&e.in.ReadHours, ""))),
 				"form.read.hours_hint")}
 		})
 }

@@ -71,7 +71,15 @@ func (e *editor) prepareSave(draft bool) saving {
 	return s
 }
 
-func (e *editor) saveDraft() { e.save(e.prepareSave(true), e.env.Go.Integrations) }
+// saveDraft asks only for a good id: one that is taken would replace another integration.
+func (e *editor) saveDraft() {
+	if e.troubled("id") {
+		e.show(recordStep)
+		e.check()
+		return
+	}
+	e.save(e.prepareSave(true), e.env.Go.Integrations)
+}
 
 // finish saves an integration that can run, or goes to the first step that keeps it from running.
 func (e *editor) finish(then func()) {

@@ -103,10 +103,10 @@ func (e *editor) resample(file string) {
 }
 
 func (e *editor) useConnection(conn rule.Connection) {
-	e.conn, e.in.Connection, e.file = conn, conn.ID, ""
-	if e.in.Name == "" && e.isNew {
+	if e.isNew && e.in.Name == e.conn.Name {
 		e.in.Name = conn.Name
 	}
+	e.conn, e.in.Connection, e.file = conn, conn.ID, ""
 	e.draw()
 	e.resample("")
 }
@@ -137,8 +137,11 @@ func (e *editor) chooseFile() {
 func (e *editor) fileCard() fyne.CanvasObject {
 	env := e.env
 	moves := kit.NewNotice(kit.Info, "", kit.Button(env.T("form.source.other_folder"), theme.FolderIcon(), e.askFolder))
-	said := report.Say("form.source.moves")
-	moves.Set(kit.Info, env.Say(said.With("pattern", cmp.Or(strings.ReplaceAll(e.conn.Pattern, "[0-9]*", "…"), "CSV, TSV, TXT, XLSX")).With("path", e.conn.Path)))
+	said := report.Say("form.source.moves").With("pattern", cmp.Or(e.conn.Pattern, "CSV, TSV, TXT, XLSX"))
+	if name := filepath.Base(e.file); e.conn.Pattern == patternFor(name) && stamp.MatchString(name) {
+		said = report.Say("form.source.moves_like").With("name", name)
+	}
+	moves.Set(kit.Info, env.Say(said.With("path", e.conn.Path)))
 	rival := e.rival()
 	if rival == nil {
 		return moves
@@ -186,14 +189,10 @@ func (e *editor) connectionCard() fyne.CanvasObject {
 			options = append(options, form.Option{Value: c.ID, Label: connection.Title(c)})
 		}
 	}
-	choice := f.Choice(options, e.in.Connection, func(id string) {
+	choice := f.ChoiceOr("form.source.no_connection", options, e.in.Connection, func(id string) {
 		conn, _ := e.savedConnection(id)
 		e.useConnection(conn)
 	})
-	if len(options) == 0 {
-		choice.PlaceHolder = env.T("form.source.no_connection")
-		choice.Disable()
-	}
 	edit := kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), func() { e.editConnection(e.conn) })
 	edit.Hidden = e.conn.ID == ""
 	add := kit.Button(env.T("form.source.new_connection"), theme.ContentAddIcon(), func() {

@@ -32,7 +32,12 @@ func Coded(env *kit.Env, pairs ...string) []Option {
 }
 
 // Choice is a drop-down. A current value that is not among the options joins them, so that it is never lost.
-func (f *Form) Choice(options []Option, current string, set func(string)) *widget.Select {
+func (f *Form) Choice(options []Option, current string, set func(string)) fyne.CanvasObject {
+	return f.ChoiceOr("ui.choose", options, current, set)
+}
+
+// ChoiceOr is a Choice with the code of what it says while it has no options.
+func (f *Form) ChoiceOr(none string, options []Option, current string, set func(string)) fyne.CanvasObject {
 	isCurrent := func(o Option) bool { return o.Value == current }
 	if current != "" && !slices.ContainsFunc(options, isCurrent) {
 		options = append(slices.Clone(options), Option{current, current})
@@ -45,6 +50,10 @@ func (f *Form) Choice(options []Option, current string, set func(string)) *widge
 		}
 	}
 	choice := f.env.Select(labels, nil)
+	if len(options) == 0 {
+		choice.PlaceHolder = f.env.T(none)
+		choice.Disable()
+	}
 	if i := slices.IndexFunc(options, isCurrent); i >= 0 {
 		choice.Selected = labels[i]
 	}
@@ -55,11 +64,12 @@ func (f *Form) Choice(options []Option, current string, set func(string)) *widge
 			f.changed()
 		}
 	}
-	return choice
+	// Fyne gives a Select no edge, and on a card it would not look like an input.
+	return kit.Rounded("", theme.ColorNameInputBorder, theme.InputRadiusSize(), kit.Inset(1, 1, choice))
 }
 
 // Pick is a Choice that edits a text.
-func (f *Form) Pick(options []Option, value *string) *widget.Select {
+func (f *Form) Pick(options []Option, value *string) fyne.CanvasObject {
 	return f.Choice(options, *value, func(chosen string) { *value = chosen })
 }
 
@@ -108,7 +118,7 @@ func Fold(title, summary string, open bool, objects ...fyne.CanvasObject) fyne.C
 	var card *kit.Panel
 	show := func() {
 		kit.ShowIf(open, body)
-		if arrow.Resource = theme.NavigateNextIcon(); open {
+		if arrow.Resource = theme.MenuExpandIcon(); open {
 			arrow.Resource = theme.MenuDropDownIcon()
 		}
 		card.Refresh()

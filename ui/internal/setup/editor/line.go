@@ -1,0 +1,127 @@
+package editor
+
+import (
+	"cmp"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
+)
+
+// line draws one mapping row. The list recycles it, so show sets everything.
+type line struct {
+	widget.BaseWidget
+	grid                          *grid
+	row                           int
+	column, cells, field, kind    *kit.Text
+	transform, owner, result, how *kit.Text
+	required                      *widget.Check
+	// ofField are the parts that mean nothing while the row has no field.
+	ofField []fyne.CanvasObject
+	content fyne.CanvasObject
+}
+
+func newLine(g *grid) *line {
+	text := func(style func(string) *kit.Text) *kit.Text { return style(" ").OneLine() }
+	l := &line{
+		grid: g, column: text(kit.Strong), cells: text(kit.Caption), field: text(kit.Body), kind: text(kit.Caption),
+		transform: text(kit.Body), owner: text(kit.Body), result: text(kit.Body), how: text(kit.Caption),
+	}
+	l.required = widget.NewCheck("", func(on bool) {
+		row := g.in.Mapping[l.row]
+		row.Required = on
+		g.setRow(l.row, row)
+	})
+	field := dropDown(kit.Stack(0, l.field, l.kind), func(fyne.CanvasObject) {
+		i := l.row
+		g.pickField(g.in.Mapping[i], func(name string) { g.setField(i, name) })
+	})
+	transform := dropDown(l.transform, func(under fyne.CanvasObject) { g.transformMenu(under, l.row) })
+	owner := dropDown(l.owner, func(under fyne.CanvasObject) { g.ownerMenu(under, l.row) })
+	more := kit.Icon(kit.Quiet, theme.MoreVerticalIcon(), 16)
+	l.ofField = []fyne.CanvasObject{transform, owner, l.required}
+	l.content = kit.Tall(48, lineUp(kit.Stack(0, l.column, l.cells), field, kit.Stack(0, transform), kit.Stack(0, owner),
+		kit.Stack(0, l.required), kit.Spread(kit.Stack(0, l.result, l.how), more)))
+	l.ExtendBaseWidget(l)
+	return l
+}
+
+func dropDown(words fyne.CanvasObject, tapped func(under fyne.CanvasObject)) fyne.CanvasObject {
+	var tile *kit.Tile
+	inside := kit.Spread(words, kit.Wide(10, kit.Icon(kit.Quiet, theme.MenuDropDownIcon(), 16)))
+	tile = kit.NewTile(kit.Tall(40, kit.Inset(kit.GapSmall, 0, inside)), func() { tapped(tile) })
+	return tile
+}
+
+func (l *line) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
+
+func (l *line) show(i int) {
+	g, env := l.grid, l.grid.env
+	if i >= len(g.in.Mapping) {
+		return // the step has been drawn anew, and a late answer has refreshed the old list
+	}
+	row := g.in.Mapping[i]
+	l.row = i
+	l.showColumn(row)
+	for _, part := range l.ofField {
+		kit.ShowIf(row.Field != "", part)
+	}
+	l.showField(row)
+	l.transform.SetText(cmp.Or(string(row.Transform), "–"))
+	l.owner.SetText(env.T("form.owner.source"))
+	if row.Owner == rule.OwnerEspo {
+		l.owner.SetText("Espo")
+	}
+	l.required.Checked = row.Required
+	l.showResult(i, row)
+	l.Refresh()
+}
+
+func (l *line) showField(row rule.MappingRow) {
+	g, field := l.grid, l.grid.field(row.Field)
+	tone, label, kind := kit.Plain, field.Label, g.typeOf(field)
+	switch whole, part, isPart := strings.Cut(label, ": "); {
+	case row.Field == "" && indexOfColumn(g.in.Identity, row.Column) >= 0:
+		tone, label, kind = kit.Info, g.env.T("form.map.is_code"), g.env.T("form.map.needs_none")
+	case row.Field == "":
+		tone, label, kind = kit.Quiet, g.env.T("form.map.left_out"), ""
+	case isPart: // or "Billing address" would push "City" out of sight
+		label, kind = part, whole+" · "+kind
+	}
+	l.field.In(tone).SetText(label)
+	l.kind.SetText(kind)
+}
+
+func (l *line) showColumn(row rule.MappingRow) {
+	env, columns := l.grid.env, l.grid.sampler.Sample.Columns
+	l.column.SetText(cmp.Or(row.Column, env.T("form.map.constant")))
+	if row.Column != "" && len(columns) > 0 && indexOfColumn(columns, row.Column) < 0 {
+		l.cells.In(kit.Warn).SetText(env.T("form.map.missing"))
+	} else {
+		l.cells.In(kit.Quiet).SetText(l.grid.cellsOf(row.Column))
+	}
+}
+
+func (l *line) showResult(i int, row rule.MappingRow) {
+	g, env := l.grid, l.grid.env
+	tried, known := g.tried[row]
+	tone, result, how := kit.Plain, tried.value, ""
+	switch {
+	case g.faults[i] != "" || tried.err != nil:
+		tone, result, how = kit.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
+	case known && result == "" && len(g.sampler.Sample.Rows) > 0:
+		tone, result = kit.Quiet, env.T("form.map.empty")
+	case row.KeyOf != "":
+		how = env.T("form.map.by_code")
+	case g.field(row.Field).Target != "":
+		how = env.T("form.map.by_name")
+	case row.Unique != nil && *row.Unique:
+		how = env.T("form.map.is_unique")
+	}
+	l.result.In(tone).SetText(result)
+	l.how.SetText(how)
+}

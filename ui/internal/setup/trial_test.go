@@ -1,0 +1,103 @@
+package setup
+
+import (
+	"context"
+	"testing"
+
+	"nesso/app"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/uitest"
+)
+
+type fakeTrial struct {
+	problem  *report.Message
+	refusal  error
+	made, up bool
+}
+
+func (f *fakeTrial) Status(context.Context) (app.TrialStatus, error) {
+	service := app.TrialService{Name: "EspoCRM", State: report.Say("trial.state_stopped")}
+	if f.up {
+		service.State, service.Up = report.Say("trial.state_up"), true
+	}
+	status := app.TrialStatus{Problem: f.problem, Services: []app.TrialService{service}, Ready: f.up}
+	if f.made {
+		status.URL, status.Admin, status.Password = "http://127.0.0.1:8080", "admin", "made-up"
+	}
+	return status, nil
+}
+
+func (f *fakeTrial) Up(context.Context, report.Language, func(report.Progress)) error {
+	f.made, f.up = true, f.refusal == nil
+	return f.refusal
+}
+
+func (f *fakeTrial) Down(context.Context) error          { f.up = false; return nil }
+func (f *fakeTrial) Reset(context.Context) error         { f.made, f.up = false, false; return nil }
+func (f *fakeTrial) Log(context.Context) (string, error) { return "ready for connections", nil }
+
+func showTrial(t *testing.T, driver *fakeTrial) *uitest.Bench {
+	b := uitest.NewUnconnected(t)
+	b.Show(func(env *kit.Env) kit.Screen { return trialScreen(env, driver) })
+	return b
+}
+
+func TestWithoutDockerPracticeIsOffered(t *testing.T) {
+	b := showTrial(t, &fakeTrial{problem: new(report.Say("trial.no_docker"))})
+	b.Sees("Docker is not installed")
+	b.DoesNotSee("nesso demo", "Start the trial")
+	b.Tap(b.Env.T("ui.welcome.practice"))
+	b.WentTo("UsePractice(true)")
+}
+
+func TestTheTrialStartsStopsAndResetsAfterAsking(t *testing.T) {
+	driver := &fakeTrial{refusal: report.Say("trial.disk_full")}
+	b := showTrial(t, driver)
+	b.Tap("Start the trial")
+	b.Sees("run out of disk space")
+	driver.refusal = nil
+	b.Tap("Start the trial")
+	b.Sees("EspoCRM | up", "made-up", "Open Espo")
+	b.DoesNotSee("disk space")
+	b.Tap("Load the demo")
+	b.WentTo("Demo")
+	b.Tap("Show the log")
+	b.Sees("ready for connections")
+	b.Tap("Close")
+
+	b.Tap("Stop")
+	b.Sees("EspoCRM | stopped")
+	b.Tap("Reset…")
+	equal(t, driver.made, true)
+	b.Tap("Delete its data")
+	b.DoesNotSee("made-up")
+}
+
+func TestTheDemoNeedsACRMOfItsOwn(t *testing.T) {
+	b := uitest.NewUnconnected(t)
+	b.Show(Demo)
+	b.Tap("Start the trial")
+	b.WentTo("Trial")
+}
+
+func TestTheDemoIsPlayedStepByStepAndFoundAgain(t *testing.T) {
+	b := uitest.New(t)
+	b.Show(Demo)
+	b.DoesNotSee("What to look at")
+	for range 4 {
+		b.Tap("Play this step")
+		b.Tap("Go to the next step")
+	}
+	b.Tap("Play this step")
+	b.Tap("To review")
+	b.WentTo("ReviewOf(" + stateOf(t, b).Integrations[0].ID + ")")
+
+	b.Show(Demo)
+	b.Sees("Step 5 of 9", "1 | rejected | 1 | conflicts | 1 | to close", "What to look at")
+	for range 4 {
+		b.Tap("Go to the next step")
+		b.Tap("Play this step")
+	}
+	b.Sees("That was the last step", "Now try your own file")
+}
