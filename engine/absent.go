@@ -96,16 +96,7 @@ func (in *inbound) notePresence(ctx context.Context, whole bool) error {
 		return err
 	}
 	return in.db.Update(ctx, func(tx *store.Tx) {
-		for identity, flags := range in.index.Known(true) {
-			if flags.Has(plan.Absent | plan.Declined) {
-				tx.Flag(scope, identity, 0, plan.Absent|plan.Declined)
-			}
-		}
-		for identity, flags := range in.index.Known(false) {
-			if whole && !flags.Has(plan.Absent) {
-				tx.Flag(scope, identity, plan.Absent, 0)
-			}
-		}
+		in.flagPresence(tx, whole)
 		for _, pending := range closes {
 			if in.index.Listed(pending.Identity) {
 				tx.EndClose(scope, pending.Identity)
@@ -120,6 +111,19 @@ func (in *inbound) notePresence(ctx context.Context, whole bool) error {
 		}
 		tx.DropKeylessRejects(scope, in.entry.ID, whole)
 	})
+}
+
+func (in *inbound) flagPresence(tx *store.Tx, whole bool) {
+	for identity, flags := range in.index.Known(true) {
+		if flags.Has(plan.Absent | plan.Declined) {
+			tx.Flag(in.scope.ID, identity, 0, plan.Absent|plan.Declined)
+		}
+	}
+	for identity, flags := range in.index.Known(false) {
+		if whole && !flags.Has(plan.Absent) {
+			tx.Flag(in.scope.ID, identity, plan.Absent, 0)
+		}
+	}
 }
 
 // closeOrAsk first counts the records that are really there to close, since the guard goes by all of them.

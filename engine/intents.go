@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// lingering is how long Espo may go on with a write that timed out, or with an import. PHP, as Espo's
-	// guides set it up, ends a request after three minutes.
+	// lingering is how long Espo may go on with a write that timed out, or with an import. It is a guess,
+	// well above the time limits that hosts commonly give PHP.
 	lingering = 5 * time.Minute
 	// secondLook is the time given to a write whose sender was cut off, and the pause between two looks.
 	secondLook = 5 * time.Second

@@ -7,7 +7,7 @@ import (
 
 // openLane lets the pass use Espo's Import, if both Espo and the integration allow it.
 func (in *inbound) openLane() {
-	if !in.schema.CanImport || bool(in.in.NoBulk) || in.pairing != nil {
+	if !in.schema.CanImport || in.in.NoBulk || in.pairing != nil {
 		return
 	}
 	in.lane = apply.NewLane(in.schema, in.planner, in.laneSizes, in.spareIDs)
@@ -25,7 +25,7 @@ func (in *inbound) tellLane() {
 	case taken > 0:
 		in.note(report.Say("bulk.imported").Count(taken))
 	case counts.Create+counts.Update+counts.Reopen+counts.Close <= in.laneSizes.Few || in.pairing != nil:
-	case bool(in.in.NoBulk):
+	case in.in.NoBulk:
 		in.note(report.Say("bulk.refused"))
 	case in.lane == nil:
 		in.note(report.Say("bulk.no_right"))

@@ -122,7 +122,11 @@ func (j *job) run(ctx context.Context, kind report.RunKind, p *pass) (*Result, e
 		err = p.read(ctx)
 	}
 	err = cmp.Or(err, brake)
-	failure := p.conclude(err)
+	p.conclude(err)
+	var failure error
+	if p.result.Status == report.Failed {
+		failure = err
+	}
 	p.updateState(err == nil)
 	if braked := err != nil && failure == nil; braked && p.writer != nil && p.retryOf == 0 {
 		failure = p.db.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(p.scope.ID, p.writer.Night) })
@@ -168,22 +172,20 @@ func (p *pass) prepareToRetry(ctx context.Context) error {
 	return p.startWriting(ctx, p.followOn(p.retryOf))
 }
 
-// conclude gives the result its status and notes, and gives back err if it is a failure and not a brake.
-func (p *pass) conclude(err error) error {
+// conclude gives the result its status and notes.
+func (p *pass) conclude(err error) {
 	p.result.Status = statusAfter(err)
 	switch p.result.Status {
 	case report.Failed:
 		p.result.Failure = new(report.Explain(err))
 	case report.Held, report.ReadMode:
 		p.note(report.Say("run.braked").Because(err))
-		err = nil
 	case report.OK:
 		if p.fileRejected {
 			p.result.Status = report.FileRejected
 		}
 	}
 	p.result.Notes = p.notes
-	return err
 }
 
 // updateState moves the clocks that the scheduler and the home screen go by.

@@ -18,7 +18,6 @@ import (
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
-	"nesso/engine/report"
 )
 
 // deed is what a trouble interrupts.
@@ -43,8 +42,8 @@ func (d deed) do(ctx context.Context, e *engine.Engine, id string) (err error) {
 		if result, err = e.Run(ctx, id, engine.RunOptions{}); err != nil {
 			return err
 		}
-		if err = result.Close(); result.Status != report.OK {
-			err = fmt.Errorf("%s: %v", result.Status, result.Failure)
+		if err = result.Close(); result.Failure != nil {
+			err = *result.Failure
 		}
 	}
 	return err

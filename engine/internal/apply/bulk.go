@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 
 	"nesso/engine/internal/espo"
@@ -30,7 +31,7 @@ func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
 		if stopped != nil {
 			continue
 		}
-		if stopped = w.runImport(ctx, s); stopped == nil {
+		if stopped = explainBar(w.runImport(ctx, s)); stopped == nil {
 			imported = append(imported, s.attempts...)
 		}
 	}
@@ -39,6 +40,14 @@ func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
 		stopped = w.sendEach(ctx, left)
 	}
 	return errors.Join(stopped, w.remember(ctx, all))
+}
+
+// explainBar adds the way out to an error that will be there again at every import.
+func explainBar(err error) error {
+	if failure, ok := errors.AsType[*espo.Error](err); ok && (failure.Kind == espo.Forbidden || failure.Status == http.StatusRequestEntityTooLarge) {
+		return report.Say("bulk.barred").Because(err)
+	}
+	return err
 }
 
 // runImport leaves the outcomes Unknown once Espo may have started, and Unsent otherwise.

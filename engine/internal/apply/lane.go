@@ -106,13 +106,8 @@ func (l *Lane) shapeOf(d *plan.Decision) (espo.ImportAction, string) {
 	if d.Action != report.Create {
 		return espo.ImportUpdate, strings.Join(slices.Sorted(maps.Keys(d.Patch)), ",")
 	}
-	shape := "+"
-	for _, name := range l.carrier.defaultedBools {
-		if d.Patch.Has(name) {
-			shape += "," + name
-		}
-	}
-	return espo.ImportCreate, shape
+	written := slices.DeleteFunc(slices.Clone(l.carrier.defaultedBools), func(name string) bool { return !d.Patch.Has(name) })
+	return espo.ImportCreate, "+" + strings.Join(written, ",")
 }
 
 func (load *Load) add(row int, patch espo.Record) {

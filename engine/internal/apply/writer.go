@@ -5,7 +5,6 @@ package apply
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,9 +16,6 @@ import (
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 )
-
-// maxStumbles is how many unexplained failures in one batch mean that the fault is Espo's and not a row's.
-const maxStumbles = 20
 
 // Writer writes one run's decisions.
 type Writer struct {
@@ -46,15 +42,15 @@ type Writer struct {
 type Outcome uint8
 
 const (
-	// Unsent: the run stopped first.
+	// Unsent means that the run stopped first.
 	Unsent Outcome = iota
-	// Landed: Espo took the write, and it is remembered.
+	// Landed means that Espo took the write, and it is remembered.
 	Landed
-	// NoWrite: there was nothing to send, or Espo refused and the decision has become a reject.
+	// NoWrite means that there was nothing to send, or Espo refused and the decision has become a reject.
 	NoWrite
-	// Stale: the record changed after it was read, so it must be decided again.
+	// Stale means that the record changed after it was read, so it must be decided again.
 	Stale
-	// Unknown: the write may have landed. Its intent stays open.
+	// Unknown means that the write may have landed. Its intent stays open.
 	Unknown
 )
 
@@ -134,81 +130,6 @@ func (w *Writer) intend(ctx context.Context, decisions []plan.Decision, attempts
 			}
 		}
 	})
-}
-
-// sendEach sends a few writes at a time, and gives what stopped it, if anything did.
-func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(w.Espo.Parallel())
-	var mutex sync.Mutex
-	stumbles := 0
-	for _, a := range attempts {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			w.send(running, a)
-			if espo.KindOf(a.err) == espo.Internal {
-				mutex.Lock()
-				defer mutex.Unlock()
-				if stumbles++; stumbles < maxStumbles {
-					return nil
-				}
-			} else if *a.outcome != Unknown && *a.outcome != Unsent {
-				return nil
-			}
-			return a.err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
-
-// gated gives the context for a write, and says afterwards whether a brake or a cancel kept it from leaving.
-// A request that has left is let finish, since cutting it would leave its outcome unknown.
-func (w *Writer) gated(running context.Context) (ctx context.Context, held *bool) {
-	held = new(false)
-	return espo.WithGate(context.WithoutCancel(running), func() error {
-		err := running.Err()
-		if err == nil {
-			err = w.Gate()
-		}
-		*held = err != nil
-		return err
-	}), held
-}
-
-func mayHaveLanded(err error) bool {
-	failure, ok := errors.AsType[*espo.Error](err)
-	return !ok || failure.Unsure || failure.Kind == espo.Internal
-}
-
-func (w *Writer) send(running context.Context, a *attempt) {
-	ctx, held := w.gated(running)
-	create := a.decision.Action == report.Create && !a.imported
-	if !create && slices.ContainsFunc(a.decision.Changes, func(c plan.Change) bool { return isList(w.Entity.Fields[c.Field]) }) {
-		w.lists.Lock()
-		defer w.lists.Unlock()
-	}
-	if create {
-		a.write.RecordID, a.err = w.Espo.Create(ctx, w.Entity.Name, a.decision.Patch)
-	} else {
-		a.err = w.Espo.Update(ctx, w.Entity.Name, a.write.RecordID, a.decision.Patch, a.version)
-	}
-	switch kind := espo.KindOf(a.err); {
-	case a.err == nil:
-		*a.outcome = Landed
-	case kind == espo.Refused:
-		*a.outcome = NoWrite
-	case kind == espo.Modified, kind == espo.NotFound && !create:
-		*a.outcome = Stale
-	case a.imported, !*held && mayHaveLanded(a.err):
-		*a.outcome = Unknown
-	default:
-		*a.outcome = Unsent
-	}
 }
 
 func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {

@@ -137,8 +137,10 @@ func (t *track) nesso(c contender, e edition) func(context.Context, int) (time.D
 			want.Update = (rows + changedEvery - 1) / changedEvery
 			want.Unchanged -= want.Update
 		}
-		if t.loaded[c] = rows; result.Status != report.OK || result.Counts != want {
-			err = fmt.Errorf("%s with %+v, not %+v: %v", result.Status, result.Counts, want, result.Failure)
+		if t.loaded[c] = rows; result.Failure != nil {
+			err = *result.Failure
+		} else if result.Counts != want {
+			err = fmt.Errorf("counted %+v, not %+v", result.Counts, want)
 		}
 		return took, errors.Join(err, result.Close())
 	}

@@ -34,6 +34,9 @@ const applicationID = 0x4e53534f
 const pragmas = "_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
 	"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)&_txlock=immediate"
 
+// idleConnections spares parallel writes, each of which reads the brakes, from opening the file again.
+const idleConnections = 8
+
 // DB is an open data file. Several processes may have it open at once.
 type DB struct {
 	sql  *sql.DB
@@ -70,10 +73,14 @@ func Open(ctx context.Context, path string) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{path: path}
-	if db.sql, err = sql.Open("sqlite", dsn(path, pragmas)); err == nil && !current {
-		err = db.migrate(ctx, scripts)
+	if db.sql, err = sql.Open("sqlite", dsn(path, pragmas)); err != nil {
+		return nil, db.explain(err)
 	}
-	if err != nil {
+	db.sql.SetMaxIdleConns(idleConnections)
+	if current {
+		return db, nil
+	}
+	if err := db.migrate(ctx, scripts); err != nil {
 		return nil, errors.Join(db.explain(err), db.Close())
 	}
 	return db, nil
