@@ -24,15 +24,12 @@ func (in *inbound) closeAbsent(ctx context.Context) error {
 		return err
 	}
 	var candidates []string
-	newlyAbsent := 0
 	for identity, flags := range in.index.Known(false) {
 		if !flags.Has(plan.Closed | plan.Declined | plan.Ignored) {
 			candidates = append(candidates, identity)
 		}
-		if !flags.Has(plan.Absent | plan.Ignored) {
-			newlyAbsent++
-		}
 	}
+	newlyAbsent := in.newlyAbsent()
 	switch {
 	case len(candidates) == 0 || in.planner.Borrowed:
 	case !whole:
@@ -47,6 +44,16 @@ func (in *inbound) closeAbsent(ctx context.Context) error {
 		in.note(report.Say("closing.impossible").Count(newlyAbsent).Because(in.cannotClose))
 	}
 	return nil
+}
+
+// newlyAbsent counts the keys that the last whole list had and these parts do not.
+func (in *inbound) newlyAbsent() (n int) {
+	for _, flags := range in.index.Known(false) {
+		if !flags.Has(plan.Absent | plan.Ignored) {
+			n++
+		}
+	}
+	return n
 }
 
 // sawWholeList says whether absence means anything and, where it would have but for a mishap, which.

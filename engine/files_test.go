@@ -182,3 +182,33 @@ func TestAnEditThatWasWrittenBackSurvivesTheSameFileAgain(t *testing.T) {
 		w.holds("A", "billingAddressCity", "Typed")
 	})
 }
+
+func TestAFileCutInsideItsLastCellShortensAndClosesNothing(t *testing.T) {
+	scenario(t, func(w *world) {
+		cutAt := func(end string) {
+			path := w.put("a.csv", "code;name;vat;note;city", "A;Alfa;;;Udine", "B;Beta;;;"+end)
+			info, err := os.Stat(path)
+			w.must(err)
+			w.must(os.Truncate(path, info.Size()-1))
+			w.must(os.Chtimes(path, time.Time{}, w.now()))
+		}
+		w.night(report.Counts{Create: 3}, "A;Alfa;Udine;;", "B;Beta;Trieste;;", "C;Gamma;Roma;;")
+		for _, end := range []string{"Tri", ""} {
+			cutAt(end)
+			w.contains(w.reasons(w.run(report.Counts{Unchanged: 1, Reject: 1})), "seems cut")
+		}
+		cutAt("Grado")
+		w.run(report.Counts{Unchanged: 1, Update: 1, ClosePending: 1})
+	})
+}
+
+func TestAValueThatWouldRunAsAFormulaIsLeftOutOfWriteBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"note"}
+		w.save()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.edit("A", "description", "- call on Monday")
+		w.edit("B", "description", "call on Tuesday")
+		equal(w, w.night(report.Counts{Unchanged: 2, WriteBack: 1}, "A;Alfa;;;", "B;Beta;;;").Warnings, 1)
+	})
+}

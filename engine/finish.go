@@ -82,6 +82,7 @@ func (in *inbound) writeBack(ctx context.Context, part scan.Part, backs []backWr
 		return err
 	}
 	if err := target.WriteBack(ctx, in.in.Identity, edits); err != nil {
+		in.result.Counts.WriteBack -= len(edits)
 		return err
 	}
 	return in.db.Update(ctx, func(tx *store.Tx) {

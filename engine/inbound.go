@@ -203,12 +203,19 @@ func (in *inbound) batches() iter.Seq2[[]plan.Row, error] {
 }
 
 func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
-	return in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
+	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
 		if !in.anyKey {
 			return nil, ctx.Err()
 		}
 		return in.reader.ByKey(ctx, identities, in.planner.Attributes())
 	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range decisions {
+		in.doubtCutRow(&decisions[i])
+	}
+	return decisions, in.doubtOldCorrections(ctx, decisions)
 }
 
 // decide gives each row its decision. find gives the records of some identities.

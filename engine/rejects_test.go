@@ -302,3 +302,15 @@ func TestAFiscalCodeIsCheckedLikeAVATNumber(t *testing.T) {
 		w.contains(w.reasons(w.night(report.Counts{Unchanged: 1, Reject: 1}, "A;Alfa;;"+code+";", "B;Beta;;"+code+";")), "cFiscalCode", "Alfa")
 	})
 }
+
+func TestACorrectionOlderThanTheLastFileIsWarnedOf(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Reject: 1}, "A;a<b;Udine;;")
+		var export bytes.Buffer
+		_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+		w.must(err)
+		w.night(report.Counts{Create: 1}, "A;Alfa;Roma;;")
+		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Alfa", 1))
+		w.contains(w.rows(w.preview(), report.Update)[0].Warnings[0].Error(), "no longer rejected")
+	})
+}

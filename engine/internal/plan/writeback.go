@@ -52,6 +52,10 @@ func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
 		}
 		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })
 		cell := target.Format(stored)
+		if p.FromFiles && source.RunsAsFormula(cell.Text) {
+			d.Warnings = append(d.Warnings, report.Say("row.formula_not_written_back").With("field", target.Name()))
+			continue
+		}
 		if !p.readsBack(i, column, values.Row.Cells, cell, stored) {
 			d.Warnings = append(d.Warnings, report.Say("row.not_written_back").With("field", target.Name()).With("column", target.Column))
 			continue

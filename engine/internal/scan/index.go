@@ -60,6 +60,8 @@ type Part struct {
 	Faults []report.Reject
 	// Doubtful is true when one of its rows has an identity that cannot be trusted.
 	Doubtful bool
+	// LastLine is where its last row starts.
+	LastLine int
 	dropped  bool
 }
 

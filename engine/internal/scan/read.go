@@ -32,6 +32,7 @@ func (x *Index) Read(ctx context.Context, from source.Part) error {
 		if err != nil {
 			return err
 		}
+		part.LastLine = row.Line
 		if row.Flaw == nil && !keep(row) {
 			continue
 		}

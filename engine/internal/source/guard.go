@@ -1,6 +1,7 @@
 package source
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -38,4 +39,13 @@ func needsGuard(text string) bool {
 		}
 	}
 	return false
+}
+
+// signedDigits is a negative number or a phone number: it starts like a formula, but can name no function or cell.
+var signedDigits = regexp.MustCompile(`^[+-][0-9 .,/()-]*$`)
+
+// RunsAsFormula says whether a text is unsafe in a file that another program reads back, where it cannot be guarded.
+func RunsAsFormula(text string) bool {
+	bare := strings.TrimSpace(text)
+	return !strings.HasPrefix(bare, "'") && GuardCell(bare) != bare && !signedDigits.MatchString(bare)
 }

@@ -84,6 +84,8 @@ type Info struct {
 	Partial bool
 	// Cursor is where the next read starts if this one is run to its end.
 	Cursor string
+	// OpenEnded is true for a text file with no line break at its end, which may have been cut there.
+	OpenEnded bool
 	// KeptAs is the file's name in elaborati, once it has been finished.
 	KeptAs string
 }

@@ -111,7 +111,7 @@ func (c cancellable) Read(p []byte) (int, error) {
 func (c *privateCopy) Info() source.Info {
 	info := source.Info{Name: c.file.Name, ModTime: c.file.ModTime, Digest: c.digest, KeptAs: c.keptAs}
 	if c.reader != nil {
-		info.Header, info.Partial = c.reader.Header(), c.reader.Partial()
+		info.Header, info.Partial, info.OpenEnded = c.reader.Header(), c.reader.Partial(), c.reader.OpenEnded()
 	}
 	return info
 }

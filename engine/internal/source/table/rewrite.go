@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,6 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
-
-// signedDigits is a negative number or a phone number: it starts like a formula, but can name no function or cell.
-var signedDigits = regexp.MustCompile(`^[+-][0-9 .,/()-]*$`)
 
 // splice replaces a stretch of the decoded text.
 type splice struct {
@@ -123,7 +119,7 @@ func (e *editor) spell(edit source.Edit, quoted bool) (string, error) {
 	text := edit.Value.Text
 	if e.layout.export {
 		text = guardExported(text)
-	} else if bare := strings.TrimSpace(text); !strings.HasPrefix(bare, "'") && source.GuardCell(bare) != bare && !signedDigits.MatchString(bare) {
+	} else if source.RunsAsFormula(text) {
 		return "", about(edit, report.Say("source.write_back_formula"))
 	}
 	if _, err := e.set.encoding.NewEncoder().String(text); err != nil || strings.Contains(text, "\x00") {

@@ -34,10 +34,11 @@ var (
 
 // Reader reads one file with a connection's settings. What the file is goes by its content, not its name.
 type Reader struct {
-	data    *io.SectionReader
-	conn    rule.Connection
-	columns []string
-	layout  layout
+	data      *io.SectionReader
+	conn      rule.Connection
+	columns   []string
+	layout    layout
+	openEnded bool
 }
 
 // NewReader prepares to read the given columns from size bytes of data.
@@ -50,6 +51,9 @@ func (r *Reader) Header() []string { return r.layout.header }
 
 // Partial says whether the file turned out to be a reject export.
 func (r *Reader) Partial() bool { return r.layout.export }
+
+// OpenEnded says whether the file turned out to be text with no line break at its end.
+func (r *Reader) OpenEnded() bool { return r.openEnded }
 
 // CheckSize gives the Fault for a file too large to read, so that nobody need copy it first.
 func CheckSize(size int64) error {
@@ -107,6 +111,9 @@ func (r *Reader) find(ctx context.Context) (err error) {
 		return err
 	}
 	mark, err := r.mark()
+	end := make([]byte, 2) // one character of UTF-16
+	n, _ := r.data.ReadAt(end, r.data.Size()-int64(len(end)))
+	r.openEnded = !bytes.HasPrefix(mark, zipMark) && !bytes.ContainsAny(end[:n], "\r\n")
 	switch {
 	case err != nil:
 	case bytes.HasPrefix(mark, compoundMark):
