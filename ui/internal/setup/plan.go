@@ -23,8 +23,7 @@ type plan struct {
 func Plan(env *kit.Env) kit.Screen {
 	body, refresh := redrawing(env, readPlan, plan.draw)
 	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.plan.title"),
-		env.T("form.plan.subtitle"), body,
-		kit.Button(env.T("form.list.title"), theme.NavigateBackIcon(), env.Go.Integrations))}
+		env.T("form.plan.subtitle"), body)}
 }
 
 func readPlan(ctx context.Context, env *kit.Env) (p plan, err error) {

@@ -8,6 +8,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
 )
 
 // switchesCard shows the four switches that start off, each with the way to change it.
@@ -41,23 +42,19 @@ func switchesCard(env *kit.Env, switches report.Switches) fyne.CanvasObject {
 }
 
 func askSecretsPlace(env *kit.Env, current report.SecretPlace) {
-	var hide func()
-	choice := func(place report.SecretPlace, title, about string) fyne.CanvasObject {
-		tile := kit.NewTile(kit.Inset(kit.Gap, 10, kit.Stack(2, kit.Strong(env.T(title)), kit.Caption(env.T(about)))), func() {
-			hide()
+	answer := func(place report.SecretPlace, title, about string) form.Answer {
+		return form.Answer{Title: env.T(title), About: env.T(about), Current: place == current, Chosen: func() {
 			if place == report.ClearText && current != place {
 				env.ConfirmDanger(env.T(title), env.T(about), env.T("form.switch.move_anyway"), func() { moveSecrets(env, place) })
 			} else {
 				moveSecrets(env, place)
 			}
-		})
-		tile.Select(place == current)
-		return tile
+		}}
 	}
-	hide = env.Ask(env.T("form.switch.where"), kit.Stack(kit.GapSmall,
-		choice(report.Keyring, "form.switch.keyring", "form.switch.keyring_about"),
-		choice(report.Sealed, "form.switch.sealed", "form.switch.sealed_about"),
-		choice(report.ClearText, "form.switch.clear", "form.switch.clear_about"))).Hide
+	form.AskOne(env, env.T("form.switch.where"), "",
+		answer(report.Keyring, "form.switch.keyring", "form.switch.keyring_about"),
+		answer(report.Sealed, "form.switch.sealed", "form.switch.sealed_about"),
+		answer(report.ClearText, "form.switch.clear", "form.switch.clear_about"))
 }
 
 func moveSecrets(env *kit.Env, to report.SecretPlace) {

@@ -6,40 +6,35 @@ import (
 	"io"
 	"os"
 
-	"fyne.io/fyne/v2"
-
 	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
 )
 
 // mostRead is well over the size that rule.Parse takes, so that it is the one to refuse a huge file.
 const mostRead = 16 << 20
 
 func askExport(env *kit.Env) {
-	var hide func()
-	choice := func(title, about string, shape func(rule.Config) rule.Config) fyne.CanvasObject {
-		return kit.NewTile(kit.Inset(kit.Gap, 10, kit.Stack(2, kit.Strong(env.T(title)), kit.Caption(env.T(about)))), func() {
-			hide()
-			env.Export(env.T(title), "nesso.yaml", func(ctx context.Context, w io.Writer) error {
-				config, err := env.App.Config(ctx)
-				if err != nil {
-					return err
-				}
-				text, err := shape(config).YAML()
-				if err == nil {
-					_, err = w.Write(text)
-				}
+	answer := func(title, about string, shape func(rule.Config) rule.Config) form.Answer {
+		write := func(ctx context.Context, w io.Writer) error {
+			config, err := env.App.Config(ctx)
+			if err != nil {
 				return err
-			})
-		})
+			}
+			text, err := shape(config).YAML()
+			if err == nil {
+				_, err = w.Write(text)
+			}
+			return err
+		}
+		return form.Answer{Title: env.T(title), About: env.T(about), Chosen: func() { env.Export(env.T(title), "nesso.yaml", write) }}
 	}
-	hide = env.Ask(env.T("form.config.export_title"), kit.Stack(kit.GapSmall,
-		kit.Muted(env.T("form.config.export_hint")),
-		choice("form.config.whole", "form.config.whole_about", func(c rule.Config) rule.Config { return c }),
-		choice("form.config.bare", "form.config.bare_about", rule.Config.WithoutAddresses))).Hide
+	form.AskOne(env, env.T("form.config.export_title"), env.T("form.config.export_hint"),
+		answer("form.config.whole", "form.config.whole_about", func(c rule.Config) rule.Config { return c }),
+		answer("form.config.bare", "form.config.bare_about", rule.Config.WithoutAddresses))
 }
 
 // incoming is a configuration that has been read and not saved.

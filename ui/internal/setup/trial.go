@@ -61,7 +61,7 @@ func forWindow(env *kit.Env, m report.Message) string {
 	return strings.ReplaceAll(commandAside.ReplaceAllString(env.Say(m), ""), "`", "")
 }
 
-func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *widget.Button) fyne.CanvasObject {
+func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *widget.Button) *widget.Button {
 	practise := func() { env.Go.UsePractice(true) }
 	if env.App.Practising() {
 		practise = env.Go.Demo
@@ -105,6 +105,9 @@ func (t *trial) headCard() fyne.CanvasObject {
 	switch {
 	case t.working:
 		heading, advice = "form.trial.working", env.T("form.trial.working_text")
+	case status.Advice.Code == "trial.other_espo":
+		said := report.Say("form.trial.other_espo")
+		advice, main = env.Say(said.With("url", status.Advice.Args["url"])), practiceButton(env, kit.Primary)
 	case status.Ready:
 		emblem, heading = kit.Emblem(kit.Good, theme.ConfirmIcon()), "form.trial.ready"
 		main = kit.Primary(env.T("form.trial.demo"), theme.MediaPlayIcon(), env.Go.Demo)

@@ -12,6 +12,7 @@ import (
 
 type fakeTrial struct {
 	problem  *report.Message
+	advice   report.Message
 	refusal  error
 	made, up bool
 }
@@ -21,7 +22,7 @@ func (f *fakeTrial) Status(context.Context) (app.TrialStatus, error) {
 	if f.up {
 		service.State, service.Up = report.Say("trial.state_up"), true
 	}
-	status := app.TrialStatus{Problem: f.problem, Services: []app.TrialService{service}, Ready: f.up}
+	status := app.TrialStatus{Problem: f.problem, Advice: f.advice, Services: []app.TrialService{service}, Ready: f.up}
 	if f.made {
 		status.URL, status.Admin, status.Password = "http://127.0.0.1:8080", "admin", "made-up"
 	}
@@ -49,6 +50,12 @@ func TestWithoutDockerPracticeIsOffered(t *testing.T) {
 	b.DoesNotSee("nesso demo", "Start the trial")
 	b.Tap(b.Env.T("ui.welcome.practice"))
 	b.WentTo("UsePractice(true)")
+}
+
+func TestTheTrialIsNotOfferedInPlaceOfARealEspo(t *testing.T) {
+	b := showTrial(t, &fakeTrial{advice: report.Say("trial.other_espo").With("url", "https://crm.example.com")})
+	b.Sees("https://crm.example.com", b.Env.T("ui.welcome.practice"))
+	equal(t, b.CanTap("Start the trial"), false)
 }
 
 func TestTheTrialStartsStopsAndResetsAfterAsking(t *testing.T) {

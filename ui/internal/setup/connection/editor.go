@@ -52,7 +52,7 @@ func (e *Editor) draw() {
 	name := e.form.Field("name", "form.name", e.form.Text(&e.conn.Name, cmp.Or(e.conn.ID, KindName(env, e.conn.Kind))), "")
 	cards := []fyne.CanvasObject{kit.Card("", append([]fyne.CanvasObject{name}, usual...)...)}
 	if ReadsFiles(e.conn.Kind) {
-		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, nil)))
+		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, "", nil)))
 	}
 	if c := e.conn; rare != nil {
 		inUse := c.SettleSeconds != nil || c.Cursor != "" || c.Table != "" || c.TimeoutSeconds != 0
@@ -130,6 +130,7 @@ func (e *Editor) test(file string) {
 		}
 		sampler := NewSampler(env, &tried, func() {})
 		sampler.Options = options
+		sampler.Reset()
 		sampler.Show(sample, err)
 		var dialog *widget.PopUp
 		dialog = env.WideDialog(env.T("form.conn.result"), sampler.Content, kit.Primary(env.T("ui.close"), nil, func() {

@@ -9,6 +9,7 @@ import (
 
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/setup/form"
 )
 
 // kindWords are the codes and the icon that present a kind of connection.
@@ -69,14 +70,9 @@ func ChooseKind(env *kit.Env, among []rule.Kind, chosen func(rule.Kind)) {
 		chosen(among[0])
 		return
 	}
-	var hide func()
-	tiles := kit.Stack(kit.GapSmall)
+	var answers []form.Answer
 	for _, kind := range among {
-		words := kit.Stack(2, kit.Strong(KindName(env, kind)), kit.Caption(KindAbout(env, kind)))
-		tiles.Add(kit.NewTile(kit.Inset(kit.Gap, 10, kit.Lead(kit.Icon(kit.Info, KindIcon(kind), 26), words)), func() {
-			hide()
-			chosen(kind)
-		}))
+		answers = append(answers, form.Answer{Icon: KindIcon(kind), Title: KindName(env, kind), About: KindAbout(env, kind), Chosen: func() { chosen(kind) }})
 	}
-	hide = env.Ask(env.T("form.kind.title"), tiles).Hide
+	form.AskOne(env, env.T("form.kind.title"), "", answers...)
 }

@@ -1,8 +1,11 @@
 package connection
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -65,22 +68,25 @@ func (s *Sampler) Reset() {
 
 func (s *Sampler) drawSettings() {
 	if ReadsFiles(s.conn.Kind) {
-		kit.Set(s.settings, fileSettings(s.env, s.form, s.conn, s.sheets))
+		kit.Set(s.settings, fileSettings(s.env, s.form, s.conn, s.Options.File, s.sheets))
 	} else {
 		kit.Set(s.settings)
 	}
 }
 
-// fileSettings is one line of inputs. It offers a sheet only where there is one to choose.
-func fileSettings(env *kit.Env, f *form.Form, c *rule.Connection, sheets []string) fyne.CanvasObject {
+// fileSettings is one line of inputs. A workbook has a sheet in place of the separator, which is typed while
+// the sheets are not known.
+func fileSettings(env *kit.Env, f *form.Form, c *rule.Connection, file string, sheets []string) fyne.CanvasObject {
 	encodings := append(form.Coded(env, "", "form.file.utf8"),
 		form.Option{Value: "windows-1252", Label: "Windows (ANSI)"}, form.Option{Value: "iso-8859-15", Label: "ISO 8859-15"},
 		form.Option{Value: "cp850", Label: "DOS (850)"}, form.Option{Value: "utf-16le", Label: "Unicode (UTF-16)"})
 	separators := append(form.Coded(env, "", "form.file.separator_found", "tab", "form.file.tab"), form.Plain(";", ",", "|")...)
 	middle := form.Over(env.T("form.file.separator"), f.Pick(separators, &c.Separator))
-	if len(sheets) > 0 || c.Sheet != "" {
+	if len(sheets) > 0 {
 		options := append(form.Coded(env, "", "form.file.sheet_found"), form.Plain(sheets...)...)
 		middle = form.Over(env.T("form.file.sheet"), f.Pick(options, &c.Sheet))
+	} else if c.Sheet != "" || strings.EqualFold(filepath.Ext(cmp.Or(file, c.Pattern)), ".xlsx") {
+		middle = form.Over(env.T("form.file.sheet"), f.Text(&c.Sheet, env.T("form.file.sheet_found")))
 	}
 	return kit.Even(
 		form.Over(env.T("form.file.encoding"), f.Pick(encodings, &c.Encoding)),

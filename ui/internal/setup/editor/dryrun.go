@@ -92,7 +92,7 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	}
 	if row.Reject != nil {
 		tone = kit.Bad
-		details.Add(kit.Body(env.Say(row.Reject.Message)).In(kit.Bad))
+		details.Add(kit.Body(env.Say(e.labelled(row.Reject.Message))).In(kit.Bad))
 	}
 	details.Add(kit.Body(env.Sentences(row.Warnings)).In(kit.Warn))
 	head := kit.Spread(kit.Strong(strings.Trim(row.Key+" · "+row.Name, " ·")).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))

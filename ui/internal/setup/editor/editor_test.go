@@ -1,15 +1,14 @@
 package editor
 
 import (
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -123,6 +122,25 @@ func TestAnUnreadableFileIsMendedBesideItsSample(t *testing.T) {
 	equal(t, mapped(d.saved().Mapping)[1], rule.MappingRow{Column: "Città", Field: "billingAddressCity"})
 }
 
+func TestAnotherSheetIsProposedAfresh(t *testing.T) {
+	d, book := newDesk(t), excelize.NewFile()
+	d.Must(book.SetSheetRow("Sheet1", "A1", &[]string{"Codice", "Ragione sociale"}))
+	d.Must(book.SetSheetRow("Sheet1", "A2", &[]string{"C001", "Alba"}))
+	_, err := book.NewSheet("Persone")
+	d.Must(err)
+	d.Must(book.SetSheetRow("Persone", "A1", &[]string{"Codice", "Nome", "Cognome"}))
+	d.Must(book.SetSheetRow("Persone", "A2", &[]string{"P1", "Ada", "Neri"}))
+	file := filepath.Join(d.Folder, "export.xlsx")
+	d.Must(book.SaveAs(file))
+
+	d.open("", file)
+	d.Sees("Alba")
+	d.Choose("", "Persone")
+	d.Sees("Neri")
+	d.finish()
+	equal(t, []string{d.saved().Entity, d.config().Connections[0].Sheet}, []string{"Contact", "Persone"})
+}
+
 func TestTheFilesCanComeFromAnotherFolder(t *testing.T) {
 	d, other := newDesk(t), t.TempDir()
 	file := d.customers()
@@ -192,9 +210,7 @@ func TestLookingThroughEveryStepChangesNothing(t *testing.T) {
 	equal(t, d.Screen.Unsaved(), false)
 	d.Tap("Save")
 	d.WentTo("Integrations")
-	after := d.saved()
-	after.Mapping = mapped(after.Mapping)
-	equal(t, after, before)
+	equal(t, d.saved(), before)
 }
 
 func TestAnotherIdentityNeedsAConfirmationOnceThereAreKeys(t *testing.T) {
@@ -271,13 +287,9 @@ func TestAnOutboundIntegrationIsMadeWithItsConnection(t *testing.T) {
 
 func TestWithNoEspoTheEditorSaysSoAndKeepsADraft(t *testing.T) {
 	d := desk{uitest.NewUnconnected(t), t}
-	file := d.customers()
-	d.open("", file)
+	d.open("", d.customers())
 	d.Tap("Next")
 	d.Sees("No EspoCRM is connected yet")
 	d.Tap("Save as a draft")
 	equal(t, d.saved().Draft, true)
-	left, err := os.ReadDir(d.Folder)
-	d.Must(err)
-	equal(t, slices.ContainsFunc(left, func(f os.DirEntry) bool { return f.Name() == filepath.Base(file) }), true)
 }

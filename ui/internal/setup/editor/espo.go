@@ -23,17 +23,17 @@ type espo struct {
 	espoErr  error
 	// asks counts the questions, so that only the last one's answer is taken.
 	asks int
-	// proposed is the last proposal. While the work still equals it, nothing of a person's is lost to a new one.
+	// proposed is the last proposal, to tell it from what a person has chosen since.
 	proposed proposal
 }
 
 type proposal struct {
-	identity, matchBy string
-	mapping           []rule.MappingRow
+	entity, identity, matchBy string
+	mapping                   []rule.MappingRow
 }
 
 func proposalOf(in rule.Integration) proposal {
-	return proposal{strings.Join(in.Identity, "\n"), strings.Join(in.MatchBy, "\n"), mapped(in.Mapping)}
+	return proposal{in.Entity, strings.Join(in.Identity, "\n"), strings.Join(in.MatchBy, "\n"), mapped(in.Mapping)}
 }
 
 func (e *editor) untouched() bool {
@@ -54,13 +54,43 @@ func (e *editor) sampled() {
 	e.fit()
 }
 
-// fit reads the entity's fields and, unless a person has made choices of their own, proposes the rest.
+// forgetProposed empties what was only proposed, and leaves what a person chose.
+func (p proposal) forgetProposed(in *rule.Integration) {
+	now := proposalOf(*in)
+	if in.Mapping = nil; now.entity == p.entity {
+		in.Entity = ""
+	}
+	if now.identity == p.identity {
+		in.Identity = nil
+	}
+	if now.matchBy == p.matchBy {
+		in.MatchBy = nil
+	}
+}
+
+// without leaves out of a proposal the choices that it was given.
+func (p proposal) without(given proposal) proposal {
+	if given.entity != "" {
+		p.entity = ""
+	}
+	if given.identity != "" {
+		p.identity = ""
+	}
+	if given.matchBy != "" {
+		p.matchBy = ""
+	}
+	return p
+}
+
+// fit reads the entity's fields and, until a person has changed the mapping, proposes all that they have not chosen.
 func (e *editor) fit() {
 	env, sample, in := e.env, e.sampler.Sample, e.current()
-	propose := e.untouched() && !e.outbound() && len(sample.Columns) > 0
+	before := proposalOf(in)
+	propose := e.unfinished() && !e.outbound() && len(sample.Columns) > 0 && reflect.DeepEqual(before.mapping, e.proposed.mapping)
 	if propose {
-		in.Identity, in.MatchBy, in.Mapping = nil, nil, nil
+		e.proposed.forgetProposed(&in)
 	}
+	given := proposalOf(in)
 	e.asks++
 	mine := e.asks
 	kit.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
@@ -78,9 +108,9 @@ func (e *editor) fit() {
 		if e.fields = fields; err != nil || e.entities != nil {
 			e.espoErr = err
 		}
-		if propose && err == nil && e.untouched() {
+		if propose && err == nil && reflect.DeepEqual(proposalOf(e.in), before) {
 			e.in.Entity, e.in.Identity, e.in.MatchBy, e.in.Mapping = in.Entity, in.Identity, in.MatchBy, in.Mapping
-			e.proposed = proposalOf(in)
+			e.proposed = proposalOf(in).without(given)
 			e.listColumns()
 		}
 		if e.step == sourceStep {
@@ -132,6 +162,15 @@ func (e *editor) field(name string) report.Field {
 	return report.Field{Name: name, Label: name}
 }
 
+// labelled words a message with Espo's label for the field that it names.
+func (e *editor) labelled(err error) report.Message {
+	m := report.Explain(err)
+	if name := m.Args["field"]; name != "" {
+		return m.With("field", e.field(name).Label)
+	}
+	return m
+}
+
 // espoNotice says why Espo's entities and fields are missing, with the way to get them.
 func (e *editor) espoNotice() fyne.CanvasObject {
 	env := e.env
@@ -160,8 +199,11 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 				if mine != asks {
 					return
 				}
+				for i, warning := range warnings {
+					warnings[i] = e.labelled(warning)
+				}
 				if notice.Set(kit.Warn, env.Sentences(warnings)); err != nil {
-					notice.SetError(env, err)
+					notice.SetError(env, e.labelled(err))
 				}
 				e.body.Refresh()
 			})

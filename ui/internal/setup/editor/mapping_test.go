@@ -53,6 +53,18 @@ func TestARowShowsWhatEspoWouldGet(t *testing.T) {
 	})
 }
 
+func TestChoosingTheCodeFirstStillGetsAProposal(t *testing.T) {
+	d := newDesk(t)
+	d.open("", d.customers())
+	d.Tap("Next")
+	d.Choose("Column with the code", "Xq")
+	d.Choose("Each row becomes", "Contact")
+	d.finish()
+	in := d.saved()
+	equal(t, []any{in.Entity, in.Identity}, []any{"Contact", rule.Names{"Xq"}})
+	equal(t, in.Mapping[len(in.Mapping)-1], rule.MappingRow{Column: "Città", Field: "addressCity"})
+}
+
 func TestAProblemStandsOnItsOwnRow(t *testing.T) {
 	d := newDesk(t)
 	d.editAccounts("Mapping")
@@ -73,7 +85,7 @@ func TestLeavingOutAFieldThatEspoRequiresIsWarnedOf(t *testing.T) {
 	d.editAccounts("Mapping", func(in *rule.Integration) { in.MatchBy = rule.Names{"name"} })
 	d.tapChoice("name", fieldChoice)
 	d.Tap("Leave the column out")
-	d.Sees(d.Env.Say(report.Say("row.required_unmapped").With("field", "name")))
+	d.Sees(d.Env.Say(report.Say("row.required_unmapped").With("field", "Name")))
 	d.Tap("Save")
 	equal(t, len(d.saved().MatchBy), 0)
 }

@@ -57,7 +57,7 @@ func (e *editor) idFold() fyne.CanvasObject {
 	return form.Fold(e.env.T("form.record.id_title"), e.env.T("form.record.id_summary"), e.in.ID != "", id)
 }
 
-// setEntity keeps a person's mapping, whose rows then say which fields the new entity lacks.
+// setEntity keeps a mapping that a person has changed, whose rows then say which fields the new entity lacks.
 func (e *editor) setEntity(name string) {
 	e.in.Entity, e.fields = name, nil
 	e.fit()
@@ -88,13 +88,13 @@ func (e *editor) columnInput(f *form.Form, current, none string, set func(string
 	return f.Choice(options, current, set)
 }
 
-// cellsOf gives a few of a column's filled cells.
+// cellsOf gives a few different cells of a column.
 func (e *editor) cellsOf(column string) string {
 	sample := e.sampler.Sample
 	at := indexOfColumn(sample.Columns, column)
 	var cells []string
 	for _, row := range sample.Rows {
-		if at >= 0 && at < len(row) && len(cells) < shownSamples && strings.TrimSpace(row[at]) != "" {
+		if at >= 0 && at < len(row) && len(cells) < shownSamples && strings.TrimSpace(row[at]) != "" && !slices.Contains(cells, row[at]) {
 			cells = append(cells, row[at])
 		}
 	}

@@ -130,7 +130,7 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 		tries++
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
-				result.SetError(env, why)
+				result.SetError(env, e.labelled(why))
 				return
 			}
 		}
@@ -139,7 +139,9 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 			if mine != tries {
 				return
 			}
-			if result.SetError(env, err); err == nil && len(sample.Rows) > 0 {
+			if result.Set(kit.Good, ""); err != nil {
+				result.SetError(env, e.labelled(err))
+			} else if len(sample.Rows) > 0 {
 				result.Set(kit.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("form.map.empty")))
 			}
 		})

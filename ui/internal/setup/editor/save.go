@@ -59,7 +59,10 @@ func (e *editor) connectionChanged() bool {
 
 func (e *editor) prepareSave(draft bool) saving {
 	in := e.current()
-	in.Draft = draft
+	// The columns left out are worth keeping only where no sample may be there to list them again.
+	if in.Draft = draft; !draft && e.conn.Kind != rule.Webhook {
+		in.Mapping = mapped(in.Mapping)
+	}
 	s := saving{
 		change: rule.Config{Integrations: []rule.Integration{in}}, isNew: e.isNew, readMode: e.readMode, wasRead: e.opened.readMode,
 		hold: !draft && e.unfinished() && e.startPaused && automatic(in.Cadence),

@@ -47,9 +47,6 @@ func localeOf(lang report.Language) string {
 
 // startFrom makes a connection for a file's folder, or takes the one that is there already.
 func (e *editor) startFrom(file string) {
-	if e.untouched() {
-		e.in.Entity = ""
-	}
 	if e.in.Name == "" || e.in.Name == nameFor(e.file) {
 		e.in.Name = nameFor(file)
 	}

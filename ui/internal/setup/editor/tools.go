@@ -84,15 +84,11 @@ func (e *editor) propose() {
 
 func (e *editor) chooseRecipe() {
 	env := e.env
-	var hide func()
-	tiles := kit.Stack(kit.GapSmall, kit.Muted(env.T("form.tool.recipe_hint")))
+	var answers []form.Answer
 	for _, recipe := range engine.Recipes() {
-		tiles.Add(kit.NewTile(kit.Inset(kit.Gap, 10, kit.Stack(2, kit.Strong(env.Say(recipe.Name)), kit.Caption(env.Say(recipe.About)))), func() {
-			hide()
-			e.applyRecipe(recipe)
-		}))
+		answers = append(answers, form.Answer{Title: env.Say(recipe.Name), About: env.Say(recipe.About), Chosen: func() { e.applyRecipe(recipe) }})
 	}
-	hide = env.Ask(env.T("form.tool.recipe_title"), tiles).Hide
+	form.AskOne(env, env.T("form.tool.recipe_title"), env.T("form.tool.recipe_hint"), answers...)
 }
 
 func (e *editor) applyRecipe(recipe report.Recipe) {

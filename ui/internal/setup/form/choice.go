@@ -65,7 +65,7 @@ func (f *Form) ChoiceOr(none string, options []Option, current string, set func(
 		}
 	}
 	// Fyne gives a Select no edge, and on a card it would not look like an input.
-	return kit.Rounded("", theme.ColorNameInputBorder, theme.InputRadiusSize(), kit.Inset(1, 1, choice))
+	return kit.Rounded("", theme.ColorNameInputBorder, theme.InputRadiusSize(), choice)
 }
 
 // Pick is a Choice that edits a text.
@@ -135,4 +135,32 @@ func Fold(title, summary string, open bool, objects ...fyne.CanvasObject) fyne.C
 // ShowMenu opens a menu under an object.
 func ShowMenu(env *kit.Env, under fyne.CanvasObject, items ...*fyne.MenuItem) {
 	widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items...), env.Window.Canvas(), fyne.NewPos(0, under.Size().Height), under)
+}
+
+// Answer is one of a few things to choose among, with a sentence about it. Icon may be nil.
+type Answer struct {
+	Icon         fyne.Resource
+	Title, About string
+	// Current marks the one that holds now.
+	Current bool
+	Chosen  func()
+}
+
+// AskOne shows a tile for each answer, under a hint that may be empty.
+func AskOne(env *kit.Env, title, hint string, answers ...Answer) {
+	var dialog *widget.PopUp
+	tiles := kit.Stack(kit.GapSmall, kit.Muted(hint))
+	for _, answer := range answers {
+		words := kit.Stack(2, kit.Strong(answer.Title), kit.Caption(answer.About))
+		if answer.Icon != nil {
+			words = kit.Lead(kit.Icon(kit.Info, answer.Icon, 26), words)
+		}
+		tile := kit.NewTile(kit.Inset(kit.Gap, 10, words), func() {
+			dialog.Hide()
+			answer.Chosen()
+		})
+		tile.Select(answer.Current)
+		tiles.Add(tile)
+	}
+	dialog = env.Ask(title, tiles)
 }
