@@ -16,9 +16,11 @@ import (
 const codePattern = `[a-z][a-z0-9_]*(?:\.[a-z0-9_]+)+`
 
 var (
-	wholeCode   = regexp.MustCompile(`^` + codePattern + `$`)
-	codeInText  = regexp.MustCompile(codePattern)
-	fileEndings = []string{
+	wholeCode  = regexp.MustCompile(`^` + codePattern + `$`)
+	codeInText = regexp.MustCompile(codePattern)
+	// otherEndings are those of file names, host names and the desktop program's id.
+	otherEndings = []string{
+		".desktop", ".invalid",
 		".csv", ".db", ".go", ".html", ".json", ".lock", ".log", ".md", ".pdf", ".png", ".sql", ".sqlite",
 		".svg", ".tmpl", ".toml", ".tsv", ".txt", ".xlsx", ".xml", ".yaml", ".yml",
 	}
@@ -84,7 +86,7 @@ func TestEveryCodeInTheSourceHasAMessage(t *testing.T) {
 			return
 		}
 		for _, m := range mentionsIn(file, content) {
-			isCode := m.said || areas[areaOf(m.code)] && !slices.Contains(fileEndings, path.Ext(m.code))
+			isCode := m.said || areas[areaOf(m.code)] && !slices.Contains(otherEndings, path.Ext(m.code))
 			if isCode && messages[m.code] == nil {
 				t.Errorf("%s: %s has no message", m.place, m.code)
 			}

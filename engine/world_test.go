@@ -45,8 +45,15 @@ func newWorld(t *testing.T, crm *espotest.CRM) *world {
 	t.Helper()
 	w := &world{t: t, ctx: t.Context(), crm: crm, traffic: &espotest.Transport{}, ahead: &atomic.Int64{}}
 	w.conn = rule.Connection{ID: "erp", Kind: rule.Folder, Path: t.TempDir(), SettleSeconds: new(0)}
-	w.in = rule.Integration{
-		ID: crm.Unique("t"), Connection: "erp", Entity: "Account", Identity: rule.Names{"code"}, NoBulk: true,
+	w.in = usualIntegration(crm.Unique("t"))
+	crm.OwnKeys("Account", w.in.ID)
+	w.startAfresh()
+	return w
+}
+
+func usualIntegration(id string) rule.Integration {
+	return rule.Integration{
+		ID: id, Connection: "erp", Entity: "Account", Identity: rule.Names{"code"}, NoBulk: true,
 		Mapping: []rule.MappingRow{
 			{Column: "name", Field: "name", Required: true},
 			{Column: "city", Field: "billingAddressCity"},
@@ -55,9 +62,6 @@ func newWorld(t *testing.T, crm *espotest.CRM) *world {
 		},
 		Close: &rule.Close{Field: "cStatus", Closed: "Closed", Open: "Active"},
 	}
-	crm.OwnKeys("Account", w.in.ID)
-	w.startAfresh()
-	return w
 }
 
 // startAfresh gives the world an empty data folder.

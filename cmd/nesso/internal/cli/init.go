@@ -154,8 +154,35 @@ func (p *program) fill(ctx context.Context, draft *proposal) error {
 	if len(draft.sample.Sheets) > 1 && draft.connection.Sheet == "" {
 		draft.notes = append(draft.notes, report.Say("cli.init.sheets").With("sheets", strings.Join(draft.sample.Sheets, ", ")))
 	}
+	in.Locale = cmp.Or(in.Locale, rule.DefaultLocale)
+	draft.noteDoubts()
 	draft.canClose = in.KeyOf == "" && entityCalled(in.Entity, entities).StatusField == preparedStatusField
 	return nil
+}
+
+var bareNumber = regexp.MustCompile(`^[\d.,]+$`)
+
+// noteDoubts points to the flags that would settle what the proposal left open.
+func (d *proposal) noteDoubts() {
+	mapped := slices.ContainsFunc(d.integration.Mapping, func(row rule.MappingRow) bool { return row.Field != "" })
+	if !mapped && !d.connection.NoHeader && slices.ContainsFunc(d.sample.Columns, bareNumber.MatchString) {
+		d.notes = append(d.notes, report.Say("cli.init.maybe_no_header"))
+	}
+	var candidates []string
+	for i, column := range d.sample.Columns {
+		cells := map[string]bool{"": true}
+		for _, row := range d.sample.Rows {
+			if i < len(row) {
+				cells[strings.TrimSpace(row[i])] = true
+			}
+		}
+		if len(cells) == len(d.sample.Rows)+1 {
+			candidates = append(candidates, column)
+		}
+	}
+	if len(d.integration.Identity) == 0 && len(candidates) > 0 {
+		d.notes = append(d.notes, report.Say("cli.init.candidates").With("columns", strings.Join(candidates, ", ")))
+	}
 }
 
 func (d proposal) config() rule.Config {

@@ -121,6 +121,10 @@ func (p *program) showChanges(result *engine.Result, limit int) error {
 func (p *program) addChanges(table *terminal.Table, lead []string, changes []report.Change) {
 	empty := p.text(report.Say("cli.word.empty"))
 	for _, change := range changes {
+		// The table has Espo's side first, and in a write-back that is the new value.
+		if change.Action == report.WriteBack {
+			change.Old, change.New = change.New, change.Old
+		}
 		old := change.Old
 		if change.Action != report.Create && change.Action != report.Send {
 			old = cmp.Or(old, empty)
