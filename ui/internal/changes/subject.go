@@ -14,8 +14,12 @@ import (
 	"nesso/ui/internal/records"
 )
 
-// labelPatience is how long a screen that needs Espo only for its labels waits for them.
-const labelPatience = 2 * time.Second
+// How long Read waits for Espo's labels: Briefly on a screen that works without Espo, Patiently on one that does not.
+const (
+	NotAtAll  time.Duration = 0
+	Briefly                 = 3 * time.Second
+	Patiently               = 30 * time.Second
+)
 
 // Subject is the integration that some rows belong to, with what it takes to show them.
 type Subject struct {
@@ -29,7 +33,7 @@ type Subject struct {
 }
 
 // Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
-func Read(ctx context.Context, env *kit.Env, id string) (*Subject, error) {
+func Read(ctx context.Context, env *kit.Env, id string, wait time.Duration) (*Subject, error) {
 	config, err := env.App.Config(ctx)
 	if err != nil {
 		return nil, err
@@ -46,7 +50,7 @@ func Read(ctx context.Context, env *kit.Env, id string) (*Subject, error) {
 		return s, nil // the journal outlives an integration
 	}
 	s.Integration, s.TakesFiles = config.Integrations[i], TakesFiles(config, config.Integrations[i])
-	ctx, cancel := context.WithTimeout(ctx, labelPatience)
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	fields, _ := env.App.Fields(ctx, s.Entity, env.Lang)
 	for _, field := range fields {

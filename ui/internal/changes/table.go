@@ -81,7 +81,7 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 	case row.Reject != nil:
 		add(ActionCell(env, report.Rejected), kit.Cell{Text: t.subject.Say(row.Reject.Message), Wide: true})
 	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
-		add(ActionCell(env, row.Action), kit.Cell{Text: values(row), Tone: kit.Quiet, Wide: true})
+		add(ActionCell(env, row.Action), kit.Cell{Text: t.values(row), Tone: kit.Quiet, Wide: true})
 	default:
 		for _, change := range row.Changes {
 			add(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}, Value(env, change.Old), t.incoming(change))
@@ -93,11 +93,12 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 	return lines
 }
 
-func values(row report.Row) string {
+func (t *Table) values(row report.Row) string {
 	var all []string
 	for _, change := range row.Changes {
 		if change.New != "" && change.New != row.Name {
-			all = append(all, change.New)
+			label, _, _ := strings.Cut(t.subject.Label(change.Field), " (")
+			all = append(all, label+": "+change.New)
 		}
 	}
 	return strings.Join(all, " · ")
@@ -116,7 +117,7 @@ func (t *Table) incoming(change report.Change) kit.Cell {
 	switch {
 	case change.Action == report.Keep:
 		return kit.Cell{Text: env.T("ui.row.kept"), Tone: kit.Quiet}
-	case change.Action == report.Queue:
+	case change.Action == report.Queue, change.Action == report.ClosePending && t.tense == Past:
 		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: kit.Warn}
 	case change.Clears() && t.tense == Future:
 		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: kit.Bad}

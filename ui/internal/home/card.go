@@ -123,7 +123,10 @@ func (c card) notices(env *kit.Env) fyne.CanvasObject {
 
 // trouble is the end of what the last run said, when that is the one that went wrong.
 func (c card) trouble(env *kit.Env) string {
-	const mostLines = 2
+	mostLines := 1
+	if c.State.LastStatus == report.FileRejected {
+		mostLines = 2 // the cause, and then that nothing was closed
+	}
 	if len(c.Runs) == 0 || c.Runs[0].Status != c.State.LastStatus || len(c.Runs[0].Lines) == 0 {
 		return env.T("ui.home.went_wrong")
 	}

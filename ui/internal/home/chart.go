@@ -61,10 +61,10 @@ type barLayout []float32
 func (barLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, chartHeight) }
 
 func (b barLayout) Layout(bars []fyne.CanvasObject, size fyne.Size) {
-	step := float32(math.Floor(float64(size.Width) / float64(len(bars))))
+	step := float64(size.Width) / float64(len(bars))
 	for i, bar := range bars {
 		height := max(leastBar, float32(math.Round(float64(b[i]*size.Height))))
-		bar.Move(fyne.NewPos(float32(i)*step, size.Height-height))
-		bar.Resize(fyne.NewSize(max(1, step-3), height))
+		bar.Move(fyne.NewPos(float32(math.Round(float64(i)*step)), size.Height-height))
+		bar.Resize(fyne.NewSize(float32(max(1, math.Floor(step)-3)), height))
 	}
 }

@@ -114,7 +114,7 @@ func (s *screen) findUndoable() {
 		if i < 0 {
 			i = slices.IndexFunc(runs, func(r report.Run) bool { return r.Undoable })
 		}
-		if kit.EnableIf(i >= 0, s.undo); i >= 0 {
+		if kit.EnableIf(i >= 0 && runs[i].Status != report.Running, s.undo); i >= 0 {
 			s.undoable = runs[i]
 		}
 	})

@@ -19,7 +19,9 @@ const linesShown = 4
 
 // withSubject reads an integration's labels and then goes on, or says why it cannot.
 func (s *screen) withSubject(id string, then func(*changes.Subject)) {
-	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) { return changes.Read(ctx, s.env, id) },
+	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
+		return changes.Read(ctx, s.env, id, changes.Briefly)
+	},
 		func(subject *changes.Subject, err error) {
 			if s.env.ShowError(err); err == nil {
 				then(subject)
@@ -38,7 +40,7 @@ func (s *screen) showRun(run report.Run) {
 		summary := kit.Card("", kit.Stack(kit.GapSmall,
 			kit.Lead(env.StatusChip(run.Status), kit.Strong(env.Counts(run.Counts))), s.sentences(run.Lines)))
 		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
-		if run.Undoable {
+		if run.Undoable && run.Status != report.Running {
 			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
 		}
 		title := subject.Title() + " › " + env.When(run.Started)

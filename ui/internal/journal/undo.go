@@ -17,7 +17,7 @@ func (s *screen) askUndo(run report.Run) {
 	env := s.env
 	var subject *changes.Subject
 	kit.Work(env, env.T("ui.undo.looking"), func(ctx context.Context, progress func(report.Progress)) (_ *engine.Result, err error) {
-		if subject, err = changes.Read(ctx, env, run.Integration); err != nil {
+		if subject, err = changes.Read(ctx, env, run.Integration, changes.Patiently); err != nil {
 			return nil, err
 		}
 		return env.App.PreviewUndo(ctx, run.Integration, env.RunOptions(func(p report.Progress) {

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
@@ -15,23 +17,23 @@ const (
 // Dialog shows content over the window, with buttons at its foot, the main one last. It grows with its content,
 // which scrolls when the window is too small. The buttons close it themselves, with Hide.
 func (e *Env) Dialog(title string, content fyne.CanvasObject, buttons ...fyne.CanvasObject) *widget.PopUp {
-	return showDialog(e.Window, dialogWidth, title, content, buttons)
+	return e.showDialog(dialogWidth, title, content, buttons)
 }
 
 // WideDialog is a Dialog with room for a table, which should be given a height with Tall.
 func (e *Env) WideDialog(title string, content fyne.CanvasObject, buttons ...fyne.CanvasObject) *widget.PopUp {
-	return showDialog(e.Window, wideDialogWidth, title, content, buttons)
+	return e.showDialog(wideDialogWidth, title, content, buttons)
 }
 
-func showDialog(w fyne.Window, width float32, title string, content fyne.CanvasObject, buttons []fyne.CanvasObject) *widget.PopUp {
+func (e *Env) showDialog(width float32, title string, content fyne.CanvasObject, buttons []fyne.CanvasObject) *widget.PopUp {
 	const sides = Gap + 4
 	content = Inset(sides, 1, content) // inside the scroll, whose bar then keeps off it
 	scroll := Scroll(content)
 	frame := Inset(0, Gap, Frame(Gap, scroll, Inset(sides, 0, Heading(title)), scroll, Inset(sides, 0, Right(buttons...))))
-	fit := dialogLayout{w.Canvas(), width, content, scroll}
+	fit := dialogLayout{e.Window.Canvas(), width, content, scroll, buttons}
 	body := container.New(fit, frame)
 	body.Resize(fit.MinSize(body.Objects))
-	dialog := widget.NewModalPopUp(body, w.Canvas())
+	dialog := widget.NewModalPopUp(body, e.Window.Canvas())
 	dialog.Show()
 	return dialog
 }
@@ -41,6 +43,7 @@ type dialogLayout struct {
 	canvas          fyne.Canvas
 	width           float32
 	content, scroll fyne.CanvasObject
+	buttons         []fyne.CanvasObject
 }
 
 func (d dialogLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
@@ -50,6 +53,25 @@ func (d dialogLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (dialogLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// Escape presses the open dialog's way out, if it has one.
+func (e *Env) Escape() {
+	dialog, ok := e.Window.Canvas().Overlays().Top().(*widget.PopUp)
+	if !ok {
+		return
+	}
+	var layout dialogLayout
+	if body, ok := dialog.Content.(*fyne.Container); ok {
+		layout, _ = body.Layout.(dialogLayout)
+	}
+	waysOut := []string{e.T("ui.cancel"), e.T("ui.close"), e.T("ui.not_now")}
+	for _, object := range layout.buttons {
+		if button, ok := object.(*widget.Button); ok && slices.Contains(waysOut, button.Text) {
+			button.Tapped(nil)
+			return
+		}
+	}
+}
 
 // Inform says something and waits for a click.
 func (e *Env) Inform(title, text string) { e.Show(title, Body(text)) }
@@ -103,6 +125,6 @@ func (e *Env) ask(width float32, dismiss, title string, content fyne.CanvasObjec
 		}
 		buttons = append(buttons, answer)
 	}
-	dialog = showDialog(e.Window, width, title, content, buttons)
+	dialog = e.showDialog(width, title, content, buttons)
 	return dialog
 }

@@ -49,6 +49,7 @@ func (e *Env) OpenFile(title string, endings []string, chosen func(path string))
 		}
 		e.browse(browser)
 	}
+	p.offerRecent(endings)
 }
 
 // ChooseFolder asks for a folder that exists, starting from one that may be empty.
@@ -118,16 +119,17 @@ type pathDialog struct {
 	entry  *widget.Entry
 	browse *widget.Button
 	fault  *Notice
+	recent *fyne.Container
 	// accept gets an absolute path and what is there, or nil.
 	accept func(path string, found fs.FileInfo)
 }
 
 func (e *Env) askPath(title, hint, path, verb string) *pathDialog {
-	p := &pathDialog{env: e, entry: Entry(e.T("ui.file.path")), fault: NewNotice(Bad, "")}
+	p := &pathDialog{env: e, entry: Entry(e.T("ui.file.path")), fault: NewNotice(Bad, ""), recent: Stack(GapTiny + 2)}
 	p.browse = Button(e.T("ui.file.browse"), theme.FolderOpenIcon(), nil)
 	p.entry.SetText(path)
 	p.entry.OnSubmitted = func(string) { p.submit() }
-	p.dialog = e.Dialog(title, Column(Muted(hint), Spread(p.entry, p.browse), p.fault),
+	p.dialog = e.Dialog(title, Column(Muted(hint), Spread(p.entry, p.browse), p.fault, p.recent),
 		Button(e.T("ui.cancel"), nil, func() { p.dialog.Hide() }), Primary(verb, nil, p.submit))
 	e.Window.Canvas().Focus(p.entry)
 	return p

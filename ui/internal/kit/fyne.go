@@ -15,7 +15,7 @@ var fyneLabels = map[string]string{
 	"Cut": "ui.fyne.cut", "Paste": "ui.fyne.paste", "Select all": "ui.fyne.select_all", "Undo": "ui.fyne.undo",
 	"Redo": "ui.fyne.redo", "Folder": "ui.fyne.folder", "New Folder": "ui.fyne.new_folder",
 	"Create Folder": "ui.fyne.create_folder", "Favourites": "ui.fyne.favourites", "Show Hidden Files": "ui.fyne.hidden",
-	"Error": "status.error", "file.name": "ui.col.name", "file.parent": "ui.fyne.parent",
+	"File": "ui.rejects.file", "Error": "status.error", "file.name": "ui.col.name", "file.parent": "ui.fyne.parent",
 }
 
 // TranslateFyne has Fyne's own labels follow the window's language. Fyne only ever looks under the system's

@@ -1,6 +1,10 @@
 package kit
 
 import (
+	"fmt"
+	"strings"
+	"time"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -14,37 +18,51 @@ const barHeight = 6
 
 // meter shows how far a task is, with its Cancel button.
 type meter struct {
-	env     *Env
-	step    *Text
-	bar     *fyne.Container
-	share   *shareLayout
-	unknown *widget.Activity
+	env   *Env
+	step  *Text
+	bar   *fyne.Container
+	share *shareLayout
+	// elapsed shows that work is alive. An animation would too, but takes a whole core where OpenGL is drawn in software.
+	elapsed *Text
+	ended   bool
 	cancel  *widget.Button
 }
 
 func newMeter(e *Env, cancel func()) *meter {
-	m := &meter{env: e, step: Muted(e.T("ui.working")).OneLine(), share: &shareLayout{}, unknown: widget.NewActivity()}
+	m := &meter{env: e, step: Muted(e.T("ui.working")).OneLine(), share: &shareLayout{}, elapsed: Caption("").Unwrapped()}
 	track, fill := canvas.NewRectangle(theme.Color(ColorLine)), canvas.NewRectangle(theme.Color(theme.ColorNamePrimary))
 	track.CornerRadius, fill.CornerRadius = barHeight/2, barHeight/2
 	m.bar = container.New(m.share, track, fill)
-	m.cancel = Button(e.T("ui.cancel"), nil, func() {
+	m.cancel = Button(e.T("ui.cancel"), nil, e.Deliberate(func() {
 		m.cancel.Disable()
 		m.step.SetText(e.T("ui.stopping"))
 		cancel()
-	})
+	}))
 	if e.Live() {
-		m.unknown.Start()
+		m.tick(time.Now())
 	}
 	return m
 }
 
+func (m *meter) tick(started time.Time) {
+	time.AfterFunc(time.Second, func() {
+		m.env.OnUI(func() {
+			if !m.ended {
+				seconds := int(time.Since(started).Seconds())
+				m.elapsed.SetText(fmt.Sprintf("%d:%02d", seconds/60, seconds%60))
+				m.tick(started)
+			}
+		})
+	})
+}
+
 func (m *meter) stacked() fyne.CanvasObject {
-	return Stack(GapSmall, Spread(m.step, m.unknown), m.bar)
+	return Stack(GapSmall, Spread(m.step, m.elapsed), m.bar)
 }
 
 func (m *meter) strip(title string) fyne.CanvasObject {
-	words := Lead(Strong(title).Unwrapped(), m.step)
-	return Stack(0, Line(), Fill(ColorSurface, Inset(Margin, GapSmall, Spread(Stack(GapSmall, words, m.bar), m.unknown, m.cancel))))
+	words := Lead(Strong(title).Unwrapped(), m.step, m.elapsed)
+	return Stack(0, Line(), Fill(ColorSurface, Inset(Margin, GapSmall, Spread(Stack(GapSmall, words, m.bar), m.cancel))))
 }
 
 func (m *meter) show(p report.Progress) {
@@ -59,11 +77,11 @@ func (m *meter) show(p report.Progress) {
 	m.bar.Refresh()
 }
 
-func (m *meter) end() { m.unknown.Stop() }
+func (m *meter) end() { m.ended = true }
 
 // Progress says a step with its counts.
 func (e *Env) Progress(p report.Progress) string {
-	step := e.Say(p.Step)
+	step := strings.TrimSuffix(e.Say(p.Step), ".")
 	switch {
 	case p.Total > 0:
 		return e.Say(report.Say("ui.progress").With("step", step).With("done", e.Lang.Number(p.Done)).With("total", e.Lang.Number(p.Total)))
@@ -80,5 +98,6 @@ func (s *shareLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSq
 
 func (s *shareLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	objects[0].Resize(size)
+	objects[1].(*canvas.Rectangle).Hidden = s.done == 0
 	objects[1].Resize(fyne.NewSize(size.Width*s.done, size.Height))
 }

@@ -191,15 +191,18 @@ func (e *Env) Menu(text string, items ...*fyne.MenuItem) *widget.Button {
 	return button
 }
 
-// Count is a tile with a number over a word. With a nil tapped it cannot be pressed.
+// Count is a tile with a number over a word.
 func (e *Env) Count(tone Tone, icon fyne.Resource, n int, word string, selected bool, tapped func()) fyne.CanvasObject {
 	if n == 0 {
 		tone = Quiet
 	}
-	content := Inset(GapSmall+2, GapSmall, Stack(0, Spread(Title(e.Lang.Number(n)).In(tone).OneLine(), Icon(tone, icon, 16)), Caption(word)))
-	if tapped == nil {
-		return Rounded(ColorSurface, ColorLine, radius-2, content)
+	const fitsLarge = 99_999
+	number := Title(e.Lang.Number(n))
+	if n > fitsLarge {
+		number = Heading(e.Lang.Number(n))
 	}
+	label := container.New(row{gap: GapTiny}, Icon(tone, icon, 14), Caption(word).Unwrapped())
+	content := Inset(GapSmall+2, GapSmall, Stack(0, Tall(30, Row(number.In(tone).Unwrapped())), label))
 	tile := NewTile(content, tapped)
 	tile.Select(selected)
 	return tile

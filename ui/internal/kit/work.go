@@ -9,32 +9,30 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 
 	"nesso/engine/report"
 )
 
-const (
-	progressEvery = 100 * time.Millisecond // more often would only keep the UI goroutine busy
-	toastFor      = 6 * time.Second
-)
+// progressEvery is often enough to read, and leaves the UI goroutine free.
+const progressEvery = 200 * time.Millisecond
 
 // Runner carries work off the UI goroutine and its results back. All that works on one App shares one.
 type Runner struct {
-	// Footer holds the jobs under way and the last toast. The shell shows it under every screen.
-	Footer *fyne.Container
+	// Footer holds the jobs under way, and Toasts the last toast. The shell shows them with every screen.
+	Footer, Toasts *fyne.Container
 
 	ctx      context.Context
 	stop     context.CancelFunc
 	dispatch func(func())
 	running  sync.WaitGroup
 	jobs     int
-	toast    fyne.CanvasObject
 }
 
 // NewRunner makes a Runner that comes back to the UI goroutine through dispatch, such as fyne.Do. With a nil
 // dispatch, as in tests, all work is done at once on the caller's goroutine and no timer is ever set.
 func NewRunner(dispatch func(func())) *Runner {
-	r := &Runner{dispatch: dispatch, Footer: Stack(0)}
+	r := &Runner{dispatch: dispatch, Footer: Stack(0), Toasts: container.New(toastLayout{})}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	return r
 }
@@ -101,6 +99,18 @@ func (e *Env) Debounce(f func()) func() {
 				f()
 			}
 		})
+	}
+}
+
+// Deliberate gives f for a button that matters and has only just appeared, so that the second half of
+// a double click on the button that stood there before does nothing.
+func (e *Env) Deliberate(f func()) func() {
+	const doubleClick = 500 * time.Millisecond
+	appeared := time.Now()
+	return func() {
+		if !e.Live() || time.Since(appeared) > doubleClick {
+			f()
+		}
 	}
 }
 
@@ -196,23 +206,3 @@ func start[T any](ctx context.Context, e *Env, meter *meter, task Task[T], done 
 
 // Cancelled says whether an error only means that a person pressed Cancel.
 func Cancelled(err error) bool { return errors.Is(err, context.Canceled) }
-
-// Toast says at the foot of the window, for a few seconds, that something went well. It outlives the screen.
-func (e *Env) Toast(text string) { e.ToastIn(Good, text) }
-
-// ToastIn is a Toast in another tone.
-func (e *Env) ToastIn(tone Tone, text string) {
-	e.Footer.Remove(e.toast)
-	toast := Banner(tone, text)
-	e.toast = toast
-	e.Footer.Add(toast)
-	Relayout(e.Window)
-	if e.Live() {
-		time.AfterFunc(toastFor, func() {
-			e.OnUI(func() {
-				e.Footer.Remove(toast)
-				Relayout(e.Window)
-			})
-		})
-	}
-}

@@ -2,6 +2,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,6 +39,8 @@ type screen struct {
 // outcome is a preview or a run, as it comes back from the background.
 type outcome struct {
 	*engine.Result
+	// labelled is the subject with Espo's labels, once Espo has been seen to answer.
+	labelled       *changes.Subject
 	ran, cancelled bool
 	readMode       bool
 	// linkable is true when some rejected row points to a record that it could be linked to.
@@ -48,7 +51,7 @@ type outcome struct {
 func Screen(env *kit.Env, request Request) kit.Screen {
 	s := &screen{env: env, request: request, content: kit.Slot()}
 	kit.Load(env, func(ctx context.Context) (*changes.Subject, error) {
-		return changes.Read(ctx, env, request.ID)
+		return changes.Read(ctx, env, request.ID, changes.NotAtAll)
 	}, func(subject *changes.Subject, err error) {
 		switch s.subject = subject; {
 		case err != nil:
@@ -115,7 +118,7 @@ func (s *screen) preview() {
 	})
 }
 
-// run goes on when the screen is left, and then tells its end at the foot of the window.
+// run goes on when the screen is left, and then tells its end in a toast.
 func (s *screen) run(fingerprint string) {
 	env := s.env
 	s.say(true, theme.MediaPlayIcon(), env.T("ui.preview.running"), env.T("ui.preview.running_hint"))
@@ -151,6 +154,9 @@ func (s *screen) examine(ctx context.Context, result *engine.Result) outcome {
 			return in.ID == s.request.ID && in.ReadMode
 		})
 	}
+	if result.Failure == nil {
+		o.labelled, _ = changes.Read(ctx, s.env, s.request.ID, changes.Patiently)
+	}
 	for row, err := range result.All(report.Filter{Action: report.Rejected}) {
 		if o.linkable = err == nil && linking.Possible(row.Reject) && len(row.Reject.Others) > 0; o.linkable {
 			break
@@ -176,6 +182,7 @@ func (s *screen) show(o outcome, err error) {
 		s.sayIdle(o)
 	default:
 		s.release()
+		s.subject = cmp.Or(o.labelled, s.subject)
 		s.view = newView(s, o)
 		kit.Set(s.content, s.view.page())
 		return

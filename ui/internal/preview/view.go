@@ -191,7 +191,7 @@ func (v *view) foot() fyne.CanvasObject {
 			}
 		})
 	}}
-	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { v.run(v.Fingerprint) })
+	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(func() { v.run(v.Fingerprint) }))
 	return kit.Spread(kit.Row(readMode), v.editButton(), export, run)
 }
 

@@ -55,7 +55,7 @@ func (c *closes) show(listed report.Closes, err error) {
 		kit.Button(env.T("ui.closes.no"), nil, func() {
 			env.Confirm(env.T("ui.closes.no"), env.T("ui.closes.no_about"), env.T("ui.closes.no"), c.decline)
 		}),
-		kit.Primary(yes, theme.ConfirmIcon(), c.confirm)))
+		kit.Primary(yes, theme.ConfirmIcon(), env.Deliberate(c.confirm))))
 }
 
 func (c *closes) confirm() {

@@ -70,13 +70,13 @@ func (c *conflicts) showSides(chosen []report.Conflict) {
 		ids[i] = k.ID
 	}
 	side := func(heading string, value fyne.CanvasObject, keep string, settle func([]int64)) fyne.CanvasObject {
-		button := kit.Primary(env.T(keep), nil, func() {
+		button := kit.Primary(env.T(keep), nil, env.Deliberate(func() {
 			if len(ids) == 1 {
 				settle(ids)
 				return
 			}
 			env.Confirm(env.T(keep), env.Say(report.Say("ui.conflicts.confirm").Count(len(ids))), env.T(keep), func() { settle(ids) })
-		})
+		}))
 		return kit.Sheet(kit.Inset(kit.Gap, kit.GapSmall+2, kit.Stack(kit.GapTiny, kit.Caption(env.T(heading)), kit.Tall(valueHeight, kit.Scroll(value)), button)))
 	}
 	kit.Set(c.sides, kit.Tall(32, head), kit.Even(

@@ -63,6 +63,11 @@ func New(window fyne.Window, data *app.App, options Options) *Shell {
 			s.Drop(filepath.FromSlash(files[0].Path()))
 		}
 	})
+	window.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
+		if key.Name == fyne.KeyEscape {
+			s.env.Escape()
+		}
+	})
 	if options.Data.Practice {
 		s.UsePractice(true)
 	}
@@ -95,7 +100,7 @@ func (s *Shell) Rebuild() {
 	s.state = state{Overview: overview, Trial: s.state.Trial}
 	s.sidebar, s.top, s.stage = newSidebar(s), kit.Stack(0), kit.Slot()
 	main := kit.Frame(0, s.stage, s.top, s.stage, current.runner.Footer)
-	s.window.SetContent(kit.AtLeast(leastSize, kit.Split(0, sidebarWidth, s.sidebar.content, main)))
+	s.window.SetContent(kit.AtLeast(leastSize, kit.Split(0, sidebarWidth, s.sidebar.content, kit.Slot(main, current.runner.Toasts))))
 	s.show(s.route)
 	s.showState()
 	s.env.ShowError(err)

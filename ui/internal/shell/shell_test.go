@@ -60,10 +60,11 @@ func exported(t *testing.T, folder string, age time.Duration, rows ...string) st
 func TestFromFirstStartToTheHandoverPage(t *testing.T) {
 	const mostClicks = 10
 	s, p := open(t)
-	folder := t.TempDir()
+	folder, _ := os.UserHomeDir()
+	exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Gorizia;")
 	connect(t, p)
 	p.Tap("Choose your file…")
-	p.GivePath(exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Gorizia;"))
+	p.Tap("customers.csv")
 	for p.CanTap("Next") {
 		p.Tap("Next")
 	}
@@ -153,7 +154,7 @@ func TestLeavingUnsavedWorkAsksFirst(t *testing.T) {
 	s.UsePractice(true)
 	s.Drop(exported(t, t.TempDir(), time.Hour, "C1;Alba;Udine;"))
 	p.Tap("Journal")
-	p.Tap("Cancel")
+	s.Env().Window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: fyne.KeyEscape})
 	p.Sees("Save as a draft")
 	if len(s.Losing()) == 0 {
 		t.Error("quitting would not mention the unsaved integration")

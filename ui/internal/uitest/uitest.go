@@ -67,10 +67,13 @@ func open(t testing.TB, practising bool) *Bench {
 	return b
 }
 
-// Isolate keeps a test from the machine's own secret key and Docker.
+// Isolate keeps a test from the machine's own secret key, Docker and files.
 func Isolate(t testing.TB) {
 	t.Setenv("NESSO_SECRET_KEY", "")
-	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "no-docker"))
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(home, "no-docker"))
 }
 
 // NewWindow starts a test application in Nesso's light theme, and gives its window.
@@ -97,7 +100,7 @@ func ServeCRM(t testing.TB) *httptest.Server {
 	return server
 }
 
-// Show leaves the current screen and shows another, with the footer of jobs and toasts under it.
+// Show leaves the current screen and shows another, with its jobs and toasts.
 func (b *Bench) Show(build func(*kit.Env) kit.Screen) {
 	b.leave()
 	env, end := b.Env.ForScreen()
@@ -111,7 +114,7 @@ func (b *Bench) Show(build func(*kit.Env) kit.Screen) {
 		}
 	}
 	size := env.Window.Canvas().Size()
-	env.Window.SetContent(kit.Frame(0, screen.Content, screen.Content, env.Footer))
+	env.Window.SetContent(kit.Slot(kit.Frame(0, screen.Content, screen.Content, env.Footer), env.Toasts))
 	env.Window.Resize(size)
 }
 
