@@ -55,7 +55,8 @@ func (s *settings) runsCard() fyne.CanvasObject {
 	return kit.Card(env.T("form.set.runs"),
 		form.Explained(login, env.T("form.set.login_hint")),
 		s.flag("retry_failed", "form.set.retry_failed", "form.set.retry_failed_hint", s.RetryFailed),
-		s.choice("scheduler_language", "form.set.scheduler", "form.set.scheduler_hint", string(s.SchedulerLanguage), languages, nil),
+		s.choice("scheduler_language", "form.set.scheduler", "form.set.scheduler_hint", string(s.SchedulerLanguage),
+			append(form.Coded(env, "", "form.set.as_window"), languages...), nil),
 		s.entry("parallel", "form.set.parallel", "form.set.parallel_hint", strconv.Itoa(s.Parallel), ""),
 		s.entry("listen", "form.set.listen", "form.set.listen_hint", s.Listen, ""))
 }
