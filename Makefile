@@ -6,6 +6,7 @@ LDFLAGS  = -ldflags "-X nesso/app.version=$(VERSION)"
 SCREEN   = $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin MINGW% MSYS% CYGWIN%,$(shell uname -s))
 PACKAGE  = VERSION=$(VERSION) .ci/with-go .ci/package
 SYSTEMS ?= linux/amd64 windows/amd64 darwin/arm64
+ON_ESPO ?= ./engine/... ./cmd/nesso/...
 
 .PHONY: build cli desktop run test test-espo lint bench screenshots clean help
 .PHONY: install install-cli uninstall package package-windows package-macos package-cli
@@ -27,7 +28,7 @@ test: ## run the tests that need no display and no server
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) test -tags ci $(TESTFLAGS) ./...
 
 test-espo: cli ## start a separate trial and run the scenario tests on its EspoCRM; needs Docker
-	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -timeout 60m $(TESTFLAGS) ./engine/... ./cmd/nesso/...
+	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -timeout 60m $(TESTFLAGS) $(ON_ESPO)
 
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...
