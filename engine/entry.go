@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"nesso/engine/internal/apply"
 	"nesso/engine/internal/store"
@@ -52,8 +51,8 @@ func (j *job) followOn(first int64) int64 {
 func (j *job) end(ctx context.Context, status report.Status, failure error) error {
 	j.entry.Status, j.entry.Finished = status, j.now()
 	return j.db.Update(ctx, func(tx *store.Tx) {
-		if line := countsInWords(j.entry.Counts, j.options.Language); line != "" {
-			tx.AddSentence(j.entry.ID, "", line)
+		if line := j.entry.Counts.In(j.options.Language); line != "" {
+			tx.AddSentence(j.entry.ID, "", line+".")
 		}
 		for _, note := range j.notes {
 			tx.AddSentence(j.entry.ID, note.Args["key"], note.In(j.options.Language))
@@ -64,30 +63,6 @@ func (j *job) end(ctx context.Context, status report.Status, failure error) erro
 		tx.EndRun(j.entry)
 		tx.SaveState(j.scope.ID, j.scope.State)
 	})
-}
-
-func countsInWords(c report.Counts, lang report.Language) string {
-	var parts []string
-	add := func(n int, words report.Message) {
-		if n > 0 {
-			parts = append(parts, words.Count(n).In(lang))
-		}
-	}
-	add(c.Create, report.Say("count.create"))
-	add(c.Update, report.Say("count.update"))
-	add(c.Unchanged, report.Say("count.unchanged"))
-	add(c.Reopen, report.Say("count.reopen"))
-	add(c.Reject, report.Say("count.reject"))
-	add(c.Conflict, report.Say("count.conflict"))
-	add(c.Close, report.Say("count.close"))
-	add(c.ClosePending, report.Say("count.close_pending"))
-	add(c.Send, report.Say("count.send"))
-	add(c.Skip, report.Say("count.skip"))
-	add(c.WriteBack, report.Say("count.write_back"))
-	if len(parts) == 0 {
-		return ""
-	}
-	return strings.Join(parts, ", ") + "."
 }
 
 // gesture does a person's own writes, such as an undo, with a journal entry. The job holds the lock.

@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Status is how a run ended.
 type Status string
@@ -52,6 +55,28 @@ type Counts struct {
 // Rows is how many rows were read.
 func (c Counts) Rows() int {
 	return c.Create + c.Update + c.Unchanged + c.Reject + c.Reopen + c.Send + c.Skip
+}
+
+// In says the counts that are not zero, such as "12 new, 31 changed". It is empty when all are.
+func (c Counts) In(lang Language) string {
+	var parts []string
+	add := func(n int, words Message) {
+		if n > 0 {
+			parts = append(parts, words.Count(n).In(lang))
+		}
+	}
+	add(c.Create, Say("count.create"))
+	add(c.Update, Say("count.update"))
+	add(c.Unchanged, Say("count.unchanged"))
+	add(c.Reopen, Say("count.reopen"))
+	add(c.Reject, Say("count.reject"))
+	add(c.Conflict, Say("count.conflict"))
+	add(c.Close, Say("count.close"))
+	add(c.ClosePending, Say("count.close_pending"))
+	add(c.Send, Say("count.send"))
+	add(c.Skip, Say("count.skip"))
+	add(c.WriteBack, Say("count.write_back"))
+	return strings.Join(parts, ", ")
 }
 
 // Summary is a preview or a run without its rows.

@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"strings"
 
 	"nesso/app/internal/person"
 	"nesso/engine"
@@ -64,22 +63,8 @@ func (s *scene) run(ctx context.Context, id string) (*engine.Result, error) {
 }
 
 func (s *scene) sayCounts(id string, c report.Counts) {
-	var parts []string
-	add := func(n int, counted report.Message) {
-		if n > 0 {
-			parts = append(parts, counted.Count(n).In(s.Language))
-		}
-	}
-	add(c.Create, report.Say("count.create"))
-	add(c.Update, report.Say("count.update"))
-	add(c.Unchanged, report.Say("count.unchanged"))
-	add(c.Reopen, report.Say("count.reopen"))
-	add(c.Reject, report.Say("count.reject"))
-	add(c.Conflict, report.Say("count.conflict"))
-	add(c.Close, report.Say("count.close"))
-	add(c.ClosePending, report.Say("count.close_pending"))
-	if len(parts) > 0 {
-		s.say(report.Say("demo.counts").With("name", s.title(id)).With("counts", strings.Join(parts, ", ")))
+	if counts := c.In(s.Language); counts != "" {
+		s.say(report.Say("demo.counts").With("name", s.title(id)).With("counts", counts))
 	}
 }
 

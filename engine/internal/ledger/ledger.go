@@ -28,7 +28,8 @@ type tag struct {
 	warned  bool
 }
 
-// order lists the actions by how much they deserve a person's attention. Cleared fields rank with conflicts.
+// order lists the actions by how much they deserve a person's attention. Cleared fields rank with conflicts,
+// and a rejected file before all.
 var order = []report.Action{
 	report.Queue, report.Rejected, report.ClosePending, report.Close, report.Reopen, report.Update, report.Link,
 	report.Restore, report.Keep, report.WriteBack, report.Create, report.Send, report.Skip, report.Settle, report.Unchanged,
@@ -56,8 +57,12 @@ func (l *Ledger) Add(row report.Row) error {
 	for _, change := range row.Changes {
 		t.actions |= bit(change.Action)
 	}
-	if !slices.ContainsFunc(row.Changes, report.Change.Clears) {
-		t.rank = uint8(slices.IndexFunc(order, func(a report.Action) bool { return t.actions&bit(a) != 0 }))
+	switch {
+	case row.Reject != nil && row.Reject.Level == report.FileLevel:
+	case slices.ContainsFunc(row.Changes, report.Change.Clears):
+		t.rank = 1
+	default:
+		t.rank = 1 + uint8(slices.IndexFunc(order, func(a report.Action) bool { return t.actions&bit(a) != 0 }))
 	}
 	if _, err := l.rows.Add(row); err != nil {
 		return err

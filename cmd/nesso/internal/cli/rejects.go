@@ -123,7 +123,7 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 	}
 	p.aboutToAsk(yes)
 	p.say(report.Say("cli.link.pairs").Count(len(result.Pairs)))
-	if counts := p.countsInWords(result.Counts); counts != "" {
+	if counts := result.Counts.In(p.lang); counts != "" {
 		p.say(report.Say("cli.link.then").With("counts", counts))
 	}
 	if err := p.showRows(result, limitFor(flags.changes)); err != nil {

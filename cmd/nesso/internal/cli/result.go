@@ -27,7 +27,7 @@ func (p *program) present(title report.Message, result *engine.Result, everythin
 		return nil
 	}
 	p.screen.Heading(p.text(title))
-	if counts := p.countsInWords(result.Counts); counts != "" {
+	if counts := result.Counts.In(p.lang); counts != "" {
 		if len(result.Files) > 0 {
 			counts = strings.Join(result.Files, ", ") + ": " + counts
 		}
@@ -52,28 +52,6 @@ func limitFor(everything bool) int {
 
 func (p *program) showRows(result *engine.Result, limit int) error {
 	return cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showWarnings(result, limit))
-}
-
-// countsInWords leaves out the counts that are zero.
-func (p *program) countsInWords(c report.Counts) string {
-	var words []string
-	add := func(what report.Message, n int) {
-		if n > 0 {
-			words = append(words, p.text(what.Count(n)))
-		}
-	}
-	add(report.Say("count.create"), c.Create)
-	add(report.Say("count.update"), c.Update)
-	add(report.Say("count.reopen"), c.Reopen)
-	add(report.Say("count.unchanged"), c.Unchanged)
-	add(report.Say("count.reject"), c.Reject)
-	add(report.Say("count.conflict"), c.Conflict)
-	add(report.Say("count.close"), c.Close)
-	add(report.Say("count.close_pending"), c.ClosePending)
-	add(report.Say("count.send"), c.Send)
-	add(report.Say("count.skip"), c.Skip)
-	add(report.Say("count.write_back"), c.WriteBack)
-	return strings.Join(words, ", ")
 }
 
 // section prints a table of the first rows that pass a filter and keep, and says how many more there are.

@@ -107,8 +107,8 @@ func (p *program) showIntegration(state report.IntegrationState) {
 			table.Add(p.text(label), value)
 		}
 	}
-	counts := p.countsInWords(state.LastCounts)
-	waiting := p.countsInWords(report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes})
+	counts := state.LastCounts.In(p.lang)
+	waiting := report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes}.In(p.lang)
 	fact(!state.Draft, report.Say("cli.status.last_success"), p.when(state.LastSuccess))
 	fact(state.LastStatus != "", report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.text(state.LastStatus.Label()))
 	fact(counts != "", report.Say("cli.status.last_counts"), counts)
