@@ -41,7 +41,7 @@ type Index struct {
 
 	options Options
 	hasher  *plan.Hasher
-	byKey   map[string]int32
+	places  places
 	keys    []key
 	rows    *spool.List[plan.Row]
 	// slots says whose each spooled row is.
@@ -100,7 +100,7 @@ func New(options Options) (*Index, error) {
 	room := options.Remembered + options.Remembered/20
 	return &Index{
 		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
-		byKey: make(map[string]int32, options.Remembered), keys: make([]key, 0, room),
+		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
 	}, err
 }
 
@@ -110,13 +110,6 @@ func (x *Index) Close() error { return x.rows.Close() }
 // Remember tells the index of a key in the memory. All of them come before the first Read.
 func (x *Index) Remember(identity string, hash plan.Hash, flags plan.Flags, known bool) {
 	x.add(key{identity: identity, remembered: hash, flags: flags, known: known})
-}
-
-func (x *Index) add(k key) int32 {
-	i := int32(len(x.keys))
-	x.byKey[k.identity] = i
-	x.keys = append(x.keys, k)
-	return i
 }
 
 func (x *Index) live(i int) bool {
@@ -135,7 +128,7 @@ func (x *Index) live(i int) bool {
 func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
 		for row, err := range x.rows.All(x.live) {
-			if i, ok := x.byKey[row.Identity]; ok && !row.Doubtful && x.keys[i].clash != 0 {
+			if i, ok := x.find(row.Identity); ok && !row.Doubtful && x.keys[i].clash != 0 {
 				other := x.keys[i].line
 				if int(other) == row.Line {
 					other = x.keys[i].clash
@@ -184,13 +177,13 @@ func (x *Index) Tally() Tally {
 
 // Listed says whether any part, even a rejected one, had a row for a key.
 func (x *Index) Listed(identity string) bool {
-	i, ok := x.byKey[identity]
+	i, ok := x.find(identity)
 	return ok && x.keys[i].glimpsed
 }
 
 // Applied says whether a part that was not rejected has a row for a key.
 func (x *Index) Applied(identity string) bool {
-	i, ok := x.byKey[identity]
+	i, ok := x.find(identity)
 	return ok && x.keys[i].line != 0
 }
 

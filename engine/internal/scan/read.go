@@ -107,7 +107,7 @@ func (x *Index) take(part *Part, from source.Row) error {
 	if row.Problem == nil && slices.ContainsFunc(identityCells, spoiled) {
 		row.Problem = new(report.Say("row.spoiled_identity").With("key", row.Identity))
 	}
-	i, ok := x.byKey[row.Identity]
+	i, ok := x.find(row.Identity)
 	if !ok {
 		// The identity is a slice of the reader's whole line, which it would keep alive.
 		i = x.add(key{identity: strings.Clone(row.Identity)})
