@@ -117,7 +117,9 @@ func (t *Table) incoming(change report.Change) kit.Cell {
 	switch {
 	case change.Action == report.Keep:
 		return kit.Cell{Text: env.T("ui.row.kept"), Tone: kit.Quiet}
-	case change.Action == report.Queue, change.Action == report.ClosePending && t.tense == Past:
+	case change.Action == report.Queue && t.tense == Future:
+		return kit.Cell{Text: change.New, Tone: kit.Warn}
+	case t.tense == Past && (change.Action == report.Queue || change.Action == report.ClosePending):
 		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: kit.Warn}
 	case change.Clears() && t.tense == Future:
 		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: kit.Bad}
@@ -192,12 +194,16 @@ func (t *Table) Detail(row report.Row) {
 
 func (t *Table) sideBySide(changes []report.Change) fyne.CanvasObject {
 	env := t.subject.env
-	old, incoming := t.tense.headings(env)
+	left, right := t.tense.headings(env)
 	text := func(cell kit.Cell) fyne.CanvasObject { return kit.Body(cell.Text).In(cell.Tone) }
-	grid := kit.Stack(kit.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(old), kit.Caption(incoming)))
+	grid := kit.Stack(kit.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(left), kit.Caption(right)))
 	for _, change := range changes {
+		incoming := kit.Stack(2, text(t.incoming(change)))
+		if change.Action == report.Queue {
+			incoming.Add(kit.Caption(env.T("ui.row.espo_owns")))
+		}
 		grid.Add(kit.Line())
-		grid.Add(kit.Even(kit.Strong(t.subject.Label(change.Field)), text(Value(env, change.Old)), text(t.incoming(change))))
+		grid.Add(kit.Even(kit.Strong(t.subject.Label(change.Field)), text(Value(env, change.Old)), incoming))
 	}
 	return grid
 }

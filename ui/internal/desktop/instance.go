@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 
+	"fyne.io/fyne/v2"
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
 
@@ -64,7 +65,10 @@ func (i *Instance) OnKnock(raise func()) (err error) {
 				if filepath.Base(event.Name) == knockFile && event.Has(fsnotify.Write) {
 					raise()
 				}
-			case <-i.watcher.Errors: // a lost knock costs a person one more click
+			case err := <-i.watcher.Errors:
+				if err != nil {
+					fyne.LogError("listen for a second launch", err)
+				}
 			}
 		}
 	}()

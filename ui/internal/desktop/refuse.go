@@ -12,6 +12,6 @@ func Refuse(window fyne.Window, lang report.Language, why error) {
 	fyne.CurrentApp().Settings().SetTheme(kit.Theme(""))
 	say := func(code string) string { return report.Say(code).In(lang) }
 	text := report.Explain(why).In(lang) + "\n\n" + say("ui.refuse.hint")
-	window.SetContent(kit.Empty(kit.Bad.Icon(), say("ui.refuse.title"), text, kit.Primary(say("ui.quit.yes"), nil, window.Close)))
-	window.Resize(fyne.NewSize(620, 400))
+	page := kit.Empty(kit.Bad.Icon(), say("ui.refuse.title"), text, kit.Primary(say("ui.quit.yes"), nil, window.Close))
+	window.SetContent(kit.AtLeast(fyne.NewSize(620, 400), page))
 }

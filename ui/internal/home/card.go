@@ -30,11 +30,11 @@ func (c card) draw(env *kit.Env) fyne.CanvasObject {
 	if !c.State.LastSuccess.IsZero() {
 		last = env.When(c.State.LastSuccess)
 	}
-	facts := kit.Stack(kit.GapSmall,
-		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env))),
+	facts := kit.Stack(0,
+		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs)),
 		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(env.Counts(c.State.LastCounts), "—")))
 	head := kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
-	return kit.Card("", head, kit.Shares([]float32{3, 2}, facts, chart(env, c.Runs)), c.notices(env))
+	return kit.Card("", head, facts, c.notices(env))
 }
 
 func (c card) chips(env *kit.Env) []fyne.CanvasObject {

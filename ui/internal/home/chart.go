@@ -13,7 +13,7 @@ import (
 
 const (
 	chartRuns   = 30
-	chartHeight = 52
+	chartHeight = 34
 	leastBar    = 3
 )
 
@@ -47,7 +47,7 @@ func chart(env *kit.Env, runs []report.Run) fyne.CanvasObject {
 	if failed > 0 {
 		caption += " · " + env.Say(report.Say("ui.home.chart_failed").Count(failed))
 	}
-	return kit.Stack(kit.GapTiny, kit.Caption(caption).OneLine(), container.New(heights, bars...))
+	return kit.Stack(kit.GapTiny, kit.Caption(caption), container.New(heights, bars...))
 }
 
 func changed(run report.Run) int {

@@ -21,9 +21,10 @@ func PageWith(title, subtitle, body fyne.CanvasObject, actions ...fyne.CanvasObj
 }
 
 // ScrollPage is a Page whose body is a Column that scrolls, with the scroll bar at the window's edge.
+// The body starts a little inside the scroll, which would otherwise clip the first card's edge.
 func ScrollPage(title, subtitle string, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
-	scroll := Scroll(Stack(0, Inset(Margin, 0, body), Tall(Margin, Stack(0))))
-	return Frame(0, scroll, Inset(Margin, Gap+2, header(Title(title).OneLine(), Muted(subtitle), actions)), scroll)
+	scroll := Scroll(Stack(0, Inset(Margin, 3, body), Tall(Margin, Stack(0))))
+	return Frame(-3, scroll, Inset(Margin, Gap+2, header(Title(title).OneLine(), Muted(subtitle), actions)), scroll)
 }
 
 func header(title, subtitle fyne.CanvasObject, actions []fyne.CanvasObject) fyne.CanvasObject {
@@ -136,9 +137,15 @@ func Banner(tone Tone, text string, actions ...fyne.CanvasObject) fyne.CanvasObj
 	return Fill(tone.Tint(), Inset(Margin, GapSmall, Lead(Icon(tone, tone.Icon(), 18), Body(text), actions...)))
 }
 
-// Empty stands where a list has nothing, and says what to do next.
+// Empty stands where a list has nothing, and says what to do next. A warning's or an error's icon brings its tone.
 func Empty(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
-	parts := Column(container.NewCenter(Emblem(Info, icon)), Stack(GapTiny, Heading(heading).Centre(), Muted(text).Centre()))
+	tone := Info
+	for _, t := range []Tone{Warn, Bad} {
+		if icon == t.Icon() {
+			tone = t
+		}
+	}
+	parts := Column(container.NewCenter(Emblem(tone, icon)), Stack(GapTiny, Heading(heading).Centre(), Muted(text).Centre()))
 	if len(actions) > 0 {
 		parts.Add(container.NewCenter(Row(actions...)))
 	}
@@ -196,13 +203,14 @@ func (e *Env) Count(tone Tone, icon fyne.Resource, n int, word string, selected 
 	if n == 0 {
 		tone = Quiet
 	}
-	const fitsLarge = 99_999
-	number := Title(e.Lang.Number(n))
-	if n > fitsLarge {
-		number = Heading(e.Lang.Number(n))
+	// A long number takes the icon's room, and then a smaller size, since it must never be cut.
+	number := Spread(Title(e.Lang.Number(n)).In(tone).Unwrapped())
+	if n < 1_000 {
+		number.Add(Icon(tone, icon, 16))
+	} else if n >= 10_000 {
+		number = Row(Heading(e.Lang.Number(n)).In(tone).Unwrapped())
 	}
-	label := container.New(row{gap: GapTiny}, Icon(tone, icon, 14), Caption(word).Unwrapped())
-	content := Inset(GapSmall+2, GapSmall, Stack(0, Tall(30, Row(number.In(tone).Unwrapped())), label))
+	content := Inset(GapSmall+2, GapSmall, Stack(0, Tall(30, number), Caption(word)))
 	tile := NewTile(content, tapped)
 	tile.Select(selected)
 	return tile

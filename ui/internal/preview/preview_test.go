@@ -34,7 +34,7 @@ func TestThePreviewCountsAndListsTheRunAndWritesNothing(t *testing.T) {
 	b.Sees("Customers › Preview", "customers.csv · 4 rows · one record at a time",
 		"1 | New | 1 | Changed | 1 | Unchanged | 1 | Rejected | 1 | Conflicts | 1 | To close",
 		"C1 | Alba | Change | City (Billing Address) | Udine | (will be cleared)",
-		"Conflict | Description | Call Monday | Pays late (not written)", "1 close waits for a yes")
+		"Conflict | Description | Call Monday | Pays late", "1 close waits for a yes")
 	if city := b.Account("Alba").Values["billingAddressCity"]; city != "Udine" {
 		t.Errorf("after a preview the city is %q", city)
 	}
@@ -59,7 +59,7 @@ func TestARowOpensInFullAndLeadsToItsRecord(t *testing.T) {
 	b := secondNight(t)
 	show(b, preview.Request{})
 	b.Tap("C1")
-	b.Sees("C1 · Alba", "Line 2 of the source")
+	b.Sees("C1 · Alba", "Line 2 of the source", "Pays late | Espo owns this field")
 	b.Tap("Open the record")
 	b.Sees("Description | Call Monday", "Espo owns this field")
 }

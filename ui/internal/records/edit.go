@@ -81,7 +81,10 @@ func input(env *kit.Env, field report.Field, value string, changed func(string))
 		return &widget.Check{Checked: value == "true", OnChanged: func(on bool) { changed(strconv.FormatBool(on)) }}
 	}
 	entry := kit.Entry("")
-	entry.MultiLine = field.Type == "text"
+	if field.Type == "text" {
+		entry.MultiLine, entry.Wrapping = true, fyne.TextWrapWord
+		entry.SetMinRowsVisible(2)
+	}
 	entry.SetText(value)
 	entry.OnChanged = changed
 	return entry

@@ -106,7 +106,9 @@ func (s *screen) open(id string, chosen tab) {
 	kit.Set(s.body)
 	s.requests++
 	request := s.requests
-	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) { return changes.Read(ctx, s.env, in.ID, changes.Briefly) },
+	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
+		return changes.Read(ctx, s.env, in.ID, changes.Briefly)
+	},
 		func(subject *changes.Subject, err error) {
 			if request != s.requests {
 				return

@@ -43,10 +43,9 @@ func Connect(env *kit.Env) kit.Screen {
 			entry(c.address).SetText(overview.Espo.URL)
 		}
 	})
-	body := kit.Scroll(kit.Column(c.ways, kit.Card("", c.form)))
 	buttons := kit.Right(kit.Button(env.T("ui.back"), nil, env.Go.Home), kit.Primary(env.T("ui.connect.go"), nil, c.submit))
 	return kit.Screen{
-		Content: kit.Page(env.T("ui.welcome.own"), "", kit.Frame(kit.GapSmall+2, body, body, c.fault, buttons)),
+		Content: kit.ScrollPage(env.T("ui.welcome.own"), "", kit.Stack(kit.GapSmall+2, c.ways, kit.Card("", c.form), c.fault, buttons)),
 		Focus:   entry(c.address),
 	}
 }
