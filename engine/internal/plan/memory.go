@@ -14,19 +14,19 @@ type Hash int64
 type Flags uint16
 
 const (
-	// Closed: Nesso closed the record, so it is reopened when the row comes back.
+	// Closed means that Nesso closed the record, so it is reopened when the row comes back.
 	Closed Flags = 1 << iota
-	// Absent: the last whole list did not have the row.
+	// Absent means that the last whole list did not have the row.
 	Absent
-	// Declined: a person said no to closing it, which holds until the row has come back.
+	// Declined means that a person said no to closing it, which holds until the row has come back.
 	Declined
-	// AskToClose: its close was undone, so the next one asks.
+	// AskToClose means that its close was undone, so the next one asks.
 	AskToClose
-	// Ignored: a person chose to have the row passed over.
+	// Ignored means that a person chose to have the row passed over.
 	Ignored
-	// CreateAnyway: a person chose a new record over the one that looks like it.
+	// CreateAnyway means that a person chose a new record over the one that looks like it.
 	CreateAnyway
-	// Stumbled: Espo failed on the last write of this row without saying why.
+	// Stumbled means that Espo failed on the last write of this row without saying why.
 	Stumbled
 )
 
