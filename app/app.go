@@ -8,11 +8,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/jeandeaual/go-locale"
 
+	"nesso/app/internal/service"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -117,18 +118,15 @@ func (a *App) Home() string { return a.home }
 // Now is the app's clock.
 func (a *App) Now() time.Time { return a.now() }
 
-// Language is the one that was chosen, or else the system's.
-func (a *App) Language(ctx context.Context) report.Language {
-	if settings, err := a.Settings(ctx); err == nil && settings.Language != "" {
-		return settings.Language
+// secretKey is the seal's key: NESSO_SECRET_KEY, or else what the file that a service is given holds.
+func secretKey() (string, error) {
+	key, path := os.Getenv("NESSO_SECRET_KEY"), os.Getenv(service.KeyFileVariable)
+	if key != "" || path == "" {
+		return key, nil
 	}
-	return SystemLanguage()
-}
-
-// SystemLanguage is Italian where the system speaks it, and otherwise English.
-func SystemLanguage() report.Language {
-	if language, _ := locale.GetLanguage(); language == string(report.Italian) {
-		return report.Italian
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", report.Say("service.key_file").With("path", path).Because(err)
 	}
-	return report.English
+	return strings.TrimRight(string(data), "\r\n"), nil
 }

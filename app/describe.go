@@ -2,61 +2,12 @@ package app
 
 import (
 	"cmp"
-	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
-
-// SavedLanguage is the language of a data folder that has not been opened. It does not create the folder.
-func SavedLanguage(ctx context.Context, home string) report.Language {
-	home, err := homeFolder(home)
-	if err == nil {
-		_, err = os.Stat(filepath.Join(home, "nesso.db"))
-	}
-	if err != nil {
-		return SystemLanguage()
-	}
-	a, err := Open(ctx, Options{Home: home})
-	if err != nil {
-		return SystemLanguage()
-	}
-	defer a.Close()
-	return a.Language(ctx)
-}
-
-// SwitchState is one of the four switches that start off, and what its position means.
-type SwitchState struct {
-	Name, Meaning report.Message
-	On            bool
-}
-
-// SwitchesInWords gives the seal, the retry queue, the portal filter and write-back, in that order.
-func SwitchesInWords(s report.Switches) []SwitchState {
-	state := func(name report.Message, on bool, whenOn, whenOff report.Message) SwitchState {
-		if on {
-			return SwitchState{name, whenOn, true}
-		}
-		return SwitchState{name, whenOff, false}
-	}
-	sealed := report.Say("handover.switch.sealed")
-	if s.NewSecrets == report.Keyring {
-		sealed = report.Say("handover.switch.keyring")
-	}
-	if s.ClearSecrets > 0 {
-		sealed = report.Say("handover.switch.some_clear").Count(s.ClearSecrets).Because(sealed)
-	}
-	return []SwitchState{
-		state(report.Say("handover.switch.seal"), s.Seal, sealed, report.Say("handover.switch.seal_off")),
-		state(report.Say("handover.switch.retry"), s.RetryQueue, report.Say("handover.switch.retry_on"), report.Say("handover.switch.retry_off")),
-		state(report.Say("handover.switch.portal"), s.PortalFilter, report.Say("handover.switch.portal_on"), report.Say("handover.switch.portal_off")),
-		state(report.Say("handover.switch.write_back"), s.WriteBack, report.Say("handover.switch.write_back_on"), report.Say("handover.switch.write_back_off")),
-	}
-}
 
 // DescribeConfig says what an import holds and what it replaces: a sentence for each connection and
 // integration, and one more for each switch that it turns on.

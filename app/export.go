@@ -1,63 +1,15 @@
 package app
 
 import (
-	"bufio"
-	"cmp"
 	"encoding/csv"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"nesso/engine"
 	"nesso/engine/report"
 )
-
-// WriteFile writes a file beside its place and then renames it, so that a failure leaves what was there.
-// A new file can be read by its owner only. An error of write's own is given back as it is.
-func WriteFile(path string, write func(io.Writer) error) error {
-	cannot := func(err error) error {
-		// The system's text would name the temporary file.
-		return report.Say("handover.cannot_write").With("path", path).Because(cmp.Or(errors.Unwrap(err), err))
-	}
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	existing, err := os.Stat(target)
-	if err == nil && !existing.Mode().IsRegular() {
-		return report.Say("handover.not_a_file").With("path", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(target), ".nesso-*")
-	if err != nil {
-		return cannot(err)
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if existing != nil {
-		_ = file.Chmod(existing.Mode()) // some shares have no permissions to set
-	}
-	buffered := bufio.NewWriter(file)
-	if err := write(buffered); err != nil {
-		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file.Name() {
-			return cannot(failed)
-		}
-		return err
-	}
-	if err := cmp.Or(buffered.Flush(), file.Sync(), file.Close()); err != nil {
-		return cannot(err)
-	}
-	if err := atomic.ReplaceFile(file.Name(), target); err != nil {
-		return cannot(err)
-	}
-	return nil
-}
 
 // ExportChanges writes a preview's or a run's rows as a CSV for a spreadsheet, one line for each field.
 func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lang report.Language) error {

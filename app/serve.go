@@ -44,13 +44,6 @@ func (a *App) Serve(ctx context.Context, options ServeOptions) error {
 	})
 }
 
-func (a *App) schedulerLanguage(ctx context.Context) report.Language {
-	if settings, err := a.Settings(ctx); err == nil && settings.SchedulerLanguage != "" {
-		return settings.SchedulerLanguage
-	}
-	return a.Language(ctx)
-}
-
 // Served is true while some process, this one included, is scheduling.
 func (a *App) Served() bool { return unattended.Served(a.Dir()) }
 

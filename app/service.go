@@ -5,24 +5,10 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"nesso/app/internal/service"
 	"nesso/engine/report"
 )
-
-// secretKey is the seal's key: NESSO_SECRET_KEY, or else what the file that a service is given holds.
-func secretKey() (string, error) {
-	key, path := os.Getenv("NESSO_SECRET_KEY"), os.Getenv(service.KeyFileVariable)
-	if key != "" || path == "" {
-		return key, nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", report.Say("service.key_file").With("path", path).Because(err)
-	}
-	return strings.TrimRight(string(data), "\r\n"), nil
-}
 
 // InstallService has the system run `nesso serve` on one data folder from boot on, and starts it. It needs
 // an administrator's rights, and refuses a folder that the service could not work with.
@@ -87,22 +73,4 @@ func RunService(ctx context.Context, home string, serve func(context.Context) er
 		return err
 	}
 	return service.Run(ctx, home, serve)
-}
-
-// StartsAtLogin is true when the user's login starts the program that is running now.
-func StartsAtLogin() bool {
-	program, err := os.Executable()
-	return err == nil && service.StartsAtLogin(program)
-}
-
-// SetStartAtLogin has the user's login start the program that is running now, or no longer.
-func SetStartAtLogin(on bool) error {
-	program, err := os.Executable()
-	if err == nil {
-		err = service.SetStartAtLogin(program, on)
-	}
-	if err != nil {
-		return report.Say("service.login_failed").Because(err)
-	}
-	return nil
 }

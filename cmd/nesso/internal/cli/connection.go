@@ -72,49 +72,6 @@ func (p *program) listConnections(ctx context.Context, _ []string) error {
 	return p.answer(object{"connections": connections})
 }
 
-func (p *program) secretCommand() *cobra.Command {
-	var remove bool
-	c := p.command("secret ID", report.Say("cli.about.connection_secret"), func(ctx context.Context, args []string) error {
-		connection, err := p.connection(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		var secret string
-		if !remove {
-			if secret, err = p.wholeSecret(ctx, report.Say("cli.secret.ask").With("name", connection.ID)); err != nil {
-				return err
-			}
-		}
-		if err := p.app.SetSecret(ctx, connection.ID, secret); err != nil {
-			return err
-		}
-		overview, err := p.app.Overview(ctx)
-		if err != nil {
-			return err
-		}
-		if err := p.secretKept(connection.ID, overview.Secrets[connection.ID]); err != nil {
-			return err
-		}
-		switch {
-		case remove:
-		case isCalled(connection):
-			p.next(report.Say("cli.next.serve"), "serve")
-		case connection.Kind == rule.SFTP && connection.HostKey == "":
-			p.next(report.Say("cli.next.trust"), "connection trust", connection.ID)
-		case connection.Kind != rule.HTTP:
-			p.next(report.Say("cli.next.test"), "connection test", connection.ID)
-		}
-		return nil
-	})
-	c.Flags().BoolVar(&remove, "remove", false, p.text(report.Say("cli.flag.remove_secret")))
-	return c
-}
-
-func (p *program) secretKept(name string, place report.SecretPlace) error {
-	defer p.warnOfClearText(place)
-	return p.done(report.Say("cli.secret.kept").With("name", name).Because(place.Label()), object{"secret": place})
-}
-
 func (p *program) testConnection(ctx context.Context, args []string) error {
 	connection, err := p.connection(ctx, args[0])
 	if err != nil {

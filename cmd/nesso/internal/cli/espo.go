@@ -120,8 +120,7 @@ func describeEspo(espo report.Espo) report.Message {
 	return report.Say("cli.espo.connected").With("version", espo.Version).With("url", espo.URL).With("user", espo.User)
 }
 
-func (p *program) warnOfClearText(place report.SecretPlace) {
-	if place == report.ClearText {
-		p.say(report.Say("cli.secret.in_clear"))
-	}
+func (p *program) isConnected(ctx context.Context) (bool, error) {
+	overview, err := p.app.Overview(ctx)
+	return overview.Espo.URL != "", err
 }

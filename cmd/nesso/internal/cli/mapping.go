@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -66,63 +64,4 @@ func (p *program) showMapping(in rule.Integration) {
 		table.Add(row.Column, cmp.Or(row.Field, nothing), string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), string(row.Transform))
 	}
 	table.Print()
-}
-
-func (p *program) fieldsCommand() *cobra.Command {
-	return p.command("fields [ENTITY]", report.Say("cli.about.fields"), func(ctx context.Context, args []string) error {
-		entities, err := p.app.Entities(ctx, p.lang)
-		if err != nil {
-			return err
-		}
-		if len(args) == 0 {
-			return p.listEntities(entities)
-		}
-		fields, err := p.app.Fields(ctx, entityCalled(args[0], entities).Name, p.lang)
-		if err != nil {
-			return err
-		}
-		table := p.table(report.Say("cli.column.field"), report.Say("cli.column.label"), report.Say("cli.column.kind"),
-			report.Say("cli.column.required"), report.Say("cli.column.values"))
-		for _, field := range fields {
-			values := strings.TrimPrefix(strings.Join(field.Options, ", "), ", ")
-			table.Add(field.Name, field.Label, field.Type, p.yesNo(field.Required), cmp.Or(field.Target, values))
-		}
-		table.Print()
-		return p.answer(object{"fields": list(fields)})
-	})
-}
-
-// entityCalled finds an entity by its name in any letter case. One that is not there keeps the name as typed.
-func entityCalled(name string, entities []report.Entity) report.Entity {
-	for _, entity := range entities {
-		if strings.EqualFold(entity.Name, name) {
-			return entity
-		}
-	}
-	return report.Entity{Name: name}
-}
-
-func (p *program) listEntities(entities []report.Entity) error {
-	table := p.table(report.Say("cli.column.entity"), report.Say("cli.column.label"), report.Say("cli.column.prepared"))
-	for _, entity := range entities {
-		table.Add(entity.Name, entity.Label, p.yesNo(entity.Prepared))
-	}
-	table.Print()
-	p.next(report.Say("cli.next.fields"), "fields ENTITY")
-	return p.answer(object{"entities": list(entities)})
-}
-
-func (p *program) recipesCommand() *cobra.Command {
-	return p.standalone("recipes", report.Say("cli.about.recipes"), func(context.Context, []string) error {
-		var recipes []object
-		table := p.table(report.Say("cli.column.id"), report.Say("cli.column.name"), report.Say("cli.column.about")).EndingInProse()
-		for _, recipe := range engine.Recipes() {
-			name, about := p.text(recipe.Name), p.text(recipe.About)
-			recipes = append(recipes, object{"id": recipe.ID, "name": name, "about": about})
-			table.Add(recipe.ID, name, about)
-		}
-		table.Print()
-		p.next(report.Say("cli.next.init"), "init FILE --recipe ID")
-		return p.answer(object{"recipes": recipes})
-	})
 }

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"regexp"
-	"strings"
 	"time"
 
 	"nesso/app"
@@ -99,38 +97,6 @@ func writing(content string) func(io.Writer) error {
 	}
 }
 
-// next suggests a command. Its values are quoted for a shell, and it keeps this one's data folder.
-func (p *program) next(why report.Message, command string, values ...string) {
-	if !p.hinted {
-		p.screen.Blank()
-		p.hinted = true
-	}
-	words := []string{"nesso", command}
-	if p.home != "" {
-		values = append(values, "--home", p.home)
-	}
-	if p.practice {
-		values = append(values, "--practice")
-	}
-	for _, value := range values {
-		words = append(words, quoted(value))
-	}
-	p.screen.Line(p.text(why) + "  " + strings.Join(words, " "))
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+=,-]+$`)
-
-func quoted(value string) string {
-	switch {
-	case plainWord.MatchString(value):
-		return value
-	case strings.ContainsAny(value, "\"$`!") || strings.HasSuffix(value, `\`):
-		return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-	}
-	// Double quotes are the ones that Windows knows too.
-	return `"` + value + `"`
-}
-
 func (p *program) showProgress(progress report.Progress) {
 	line := p.text(progress.Step)
 	if progress.Done > 0 || progress.Total > 0 {
@@ -163,4 +129,15 @@ func either(condition bool, then, otherwise report.Message) report.Message {
 		return then
 	}
 	return otherwise
+}
+
+// doneInPart ends a command that may have carried out some of its work before an error.
+func (p *program) doneInPart(message report.Message, key string, count int, err error) error {
+	switch {
+	case err == nil:
+		return p.done(message.Count(count), object{key: count})
+	case count > 0:
+		return partError{err, message.Count(count), object{key: count}}
+	}
+	return err
 }

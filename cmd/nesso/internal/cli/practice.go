@@ -55,11 +55,6 @@ func (p *program) inThrowAway(ctx context.Context, do func() error) error {
 	return p.within(ctx, app.Options{Home: home, Practice: true}, do)
 }
 
-func (p *program) isConnected(ctx context.Context) (bool, error) {
-	overview, err := p.app.Overview(ctx)
-	return overview.Espo.URL != "", err
-}
-
 func (p *program) servePractice(ctx context.Context, address string) error {
 	crm, err := practice.New(practice.Options{})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -87,63 +86,6 @@ func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	return p.done(report.Say("cli.rejects.exported").Count(exported).With("path", file), object{"file": file, "exported": exported})
 }
 
-func (p *program) linkCommand() *cobra.Command {
-	var all, yes bool
-	var flags runFlags
-	c := p.command("link ID [KEY] [RECORD]", report.Say("cli.about.link"), func(ctx context.Context, args []string) error {
-		switch {
-		case all && len(args) == 1:
-			return p.linkAll(ctx, args[0], flags, yes)
-		case !all && len(args) == 3:
-			// The id is the end of the record's address, which is easier to copy.
-			return p.link(ctx, args[0], []report.Pair{{Key: args[1], RecordID: path.Base(args[2])}}, flags)
-		}
-		return misuse(report.Say("cli.link.usage"))
-	})
-	c.Flags().BoolVar(&all, "all", false, p.text(report.Say("cli.flag.link_all")))
-	c.Flags().BoolVar(&flags.changes, "changes", false, p.text(report.Say("cli.flag.changes")))
-	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
-	p.yesFlag(c, &yes)
-	return c
-}
-
-func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bool) error {
-	result, err := p.app.PreviewLinks(ctx, id, flags.into(p.runOptions()))
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	switch {
-	case result.Failure != nil:
-		return *result.Failure
-	case len(result.Pairs) == 0 && result.Status == report.FileRejected:
-		return report.Say("cli.link.file_rejected").With("id", id)
-	case len(result.Pairs) == 0:
-		return p.done(report.Say("cli.link.none"), object{"linked": 0})
-	}
-	p.aboutToAsk(yes)
-	p.say(report.Say("cli.link.pairs").Count(len(result.Pairs)))
-	if counts := result.Counts.In(p.lang); counts != "" {
-		p.say(report.Say("cli.link.then").With("counts", counts))
-	}
-	if err := p.showRows(result, limitFor(flags.changes)); err != nil {
-		return err
-	}
-	if err := p.confirm(ctx, yes, report.Say("cli.link.ask")); err != nil {
-		return err
-	}
-	p.screen.Blank()
-	return p.link(ctx, id, result.Pairs, flags)
-}
-
-func (p *program) link(ctx context.Context, id string, pairs []report.Pair, flags runFlags) error {
-	linked, err := p.app.Link(ctx, id, pairs, p.runOptions())
-	if err == nil {
-		defer p.next(report.Say("cli.next.preview"), "preview", flags.again(id)...)
-	}
-	return p.doneInPart(report.Say("link.done"), "linked", linked, err)
-}
-
 func (p *program) createAnywayCommand() *cobra.Command {
 	return p.command("create-anyway ID KEY...", report.Say("cli.about.create_anyway"), func(ctx context.Context, args []string) error {
 		if err := p.app.CreateAnyway(ctx, args[0], args[1:]); err != nil {
@@ -160,34 +102,5 @@ func (p *program) ignoreCommand() *cobra.Command {
 			return err
 		}
 		return p.done(report.Say("cli.rejects.ignored").Count(len(args[1:])))
-	})
-}
-
-func (p *program) retriesCommand() *cobra.Command {
-	return p.command("retries ID", report.Say("cli.about.retries"), func(ctx context.Context, args []string) error {
-		retries, err := p.app.Retries(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		settings, err := p.app.Settings(ctx)
-		if err != nil {
-			return err
-		}
-		table := p.table(report.Say("cli.column.key"), report.Say("cli.column.state"), report.Say("cli.column.attempts"), report.Say("cli.column.next"))
-		for _, retry := range retries {
-			next := nothing
-			if retry.State == report.RetryWaiting {
-				next = p.when(retry.NextAt)
-			}
-			table.Add(retry.Key, p.text(retry.State.Label()), p.lang.Number(retry.Attempts), next)
-		}
-		table.Print()
-		if len(retries) == 0 {
-			p.say(report.Say("cli.rejects.no_retries"))
-		}
-		if !settings.RetryQueue {
-			p.next(report.Say("cli.next.retry_queue"), "set retry_queue 1")
-		}
-		return p.answer(object{"retries": list(retries)})
 	})
 }

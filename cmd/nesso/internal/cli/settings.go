@@ -96,32 +96,3 @@ func (p *program) settingValue(ctx context.Context, args []string, secret bool) 
 	}
 	return args[1], nil
 }
-
-func (p *program) secretsCommands() *cobra.Command {
-	move := p.command("move clear|sealed|keyring", report.Say("cli.about.secrets_move"), func(ctx context.Context, args []string) error {
-		to := report.SecretPlace(args[0])
-		moved, err := p.app.MoveSecrets(ctx, to)
-		if err != nil {
-			return err
-		}
-		defer p.warnOfClearText(to)
-		return p.done(report.Say("cli.secret.moved").Count(moved), object{"moved": moved})
-	})
-	return p.group("secrets", report.Say("cli.about.secrets"), move)
-}
-
-func (p *program) backupCommand() *cobra.Command {
-	return p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
-		overview, err := p.app.Overview(ctx)
-		if err != nil {
-			return err
-		}
-		if err := p.app.Backup(ctx, args[0]); err != nil {
-			return err
-		}
-		if overview.Switches.ClearSecrets > 0 {
-			defer p.say(report.Say("cli.backup.holds_secrets"))
-		}
-		return p.done(report.Say("cli.backup.written").With("path", args[0]), object{"file": args[0]})
-	})
-}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine/report"
+)
+
+func (p *program) backupCommand() *cobra.Command {
+	return p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
+		overview, err := p.app.Overview(ctx)
+		if err != nil {
+			return err
+		}
+		if err := p.app.Backup(ctx, args[0]); err != nil {
+			return err
+		}
+		if overview.Switches.ClearSecrets > 0 {
+			defer p.say(report.Say("cli.backup.holds_secrets"))
+		}
+		return p.done(report.Say("cli.backup.written").With("path", args[0]), object{"file": args[0]})
+	})
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"nesso/engine"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// findings are what a configuration still lacks.
+type findings struct {
+	// problems would stop a run; warnings would not.
+	problems, warnings []report.Message
+	// secretless are the connections that usually need a secret and have none.
+	secretless []string
+	connected  bool
+}
+
+func (p *program) review(ctx context.Context, config rule.Config) (findings, error) {
+	overview, err := p.app.Overview(ctx)
+	if err != nil {
+		return findings{}, err
+	}
+	found := findings{connected: overview.Espo.URL != ""}
+	for _, c := range config.Connections {
+		if c.Kind != rule.Folder && c.Driver != "sqlite" && overview.Secrets[c.ID] == "" {
+			found.secretless = append(found.secretless, c.ID)
+		}
+	}
+	if len(config.Integrations) == 0 {
+		return found, nil
+	}
+	p.showProgress(report.Progress{Step: report.Say("step.connecting")})
+	if err := p.app.Ping(ctx); err != nil {
+		found.warnings = append(found.warnings, report.Say("cli.config.unchecked").Because(report.Explain(err)))
+		return found, nil
+	}
+	for _, in := range config.Integrations {
+		if in.Draft {
+			continue
+		}
+		about := report.Say("cli.config.about").With("id", in.ID)
+		warnings, err := p.app.CheckMapping(ctx, in)
+		if err != nil {
+			found.problems = append(found.problems, about.Because(report.Explain(err)))
+		}
+		for _, warning := range warnings {
+			found.warnings = append(found.warnings, about.Because(warning))
+		}
+	}
+	return found, nil
+}
+
+func (p *program) showFindings(found findings, config rule.Config) {
+	for _, message := range slices.Concat(found.problems, found.warnings) {
+		p.say(report.Say("cli.warning").Because(message))
+	}
+	for _, id := range found.secretless {
+		p.next(report.Say("cli.next.secret").With("id", id), "connection secret", id)
+	}
+	ready := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return !in.Draft })
+	switch {
+	case !found.connected:
+		p.next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+	case ready >= 0 && len(found.problems) == 0:
+		p.next(report.Say("cli.next.preview"), "preview", config.Integrations[ready].ID)
+	}
+}
+
+func (p *program) checkConfig(ctx context.Context, args []string) error {
+	config, err := p.app.Config(ctx)
+	if len(args) > 0 {
+		config, err = p.readConfig(ctx, args[0])
+	}
+	if err != nil {
+		return err
+	}
+	rekey := p.app.CheckSave(ctx, config)
+	if rekey != nil && !errors.Is(rekey, engine.ErrRekey) {
+		return rekey
+	}
+	found, err := p.review(ctx, config)
+	if err != nil {
+		return err
+	}
+	if rekey != nil {
+		found.warnings = append(found.warnings, report.Explain(rekey))
+	}
+	answer := object{"problems": p.texts(found.problems...), "warnings": p.texts(found.warnings...), "secrets_missing": list(found.secretless)}
+	if len(found.problems) > 0 {
+		p.say(slices.Concat(found.problems, found.warnings)...)
+		answer["status"], answer["message"] = report.Failed, p.text(found.problems[0])
+		return errors.Join(p.answer(answer), exitFailed)
+	}
+	if err := p.done(report.Say("cli.config.fits"), answer); err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		p.showFindings(found, config)
+		return nil
+	}
+	p.items(found.warnings)
+	p.next(report.Say("cli.next.import"), "config import", args[0])
+	return nil
+}

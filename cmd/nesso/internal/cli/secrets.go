@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+func (p *program) secretsCommands() *cobra.Command {
+	move := p.command("move clear|sealed|keyring", report.Say("cli.about.secrets_move"), func(ctx context.Context, args []string) error {
+		to := report.SecretPlace(args[0])
+		moved, err := p.app.MoveSecrets(ctx, to)
+		if err != nil {
+			return err
+		}
+		defer p.warnOfClearText(to)
+		return p.done(report.Say("cli.secret.moved").Count(moved), object{"moved": moved})
+	})
+	return p.group("secrets", report.Say("cli.about.secrets"), move)
+}
+
+func (p *program) secretCommand() *cobra.Command {
+	var remove bool
+	c := p.command("secret ID", report.Say("cli.about.connection_secret"), func(ctx context.Context, args []string) error {
+		connection, err := p.connection(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		var secret string
+		if !remove {
+			if secret, err = p.wholeSecret(ctx, report.Say("cli.secret.ask").With("name", connection.ID)); err != nil {
+				return err
+			}
+		}
+		if err := p.app.SetSecret(ctx, connection.ID, secret); err != nil {
+			return err
+		}
+		overview, err := p.app.Overview(ctx)
+		if err != nil {
+			return err
+		}
+		if err := p.secretKept(connection.ID, overview.Secrets[connection.ID]); err != nil {
+			return err
+		}
+		switch {
+		case remove:
+		case isCalled(connection):
+			p.next(report.Say("cli.next.serve"), "serve")
+		case connection.Kind == rule.SFTP && connection.HostKey == "":
+			p.next(report.Say("cli.next.trust"), "connection trust", connection.ID)
+		case connection.Kind != rule.HTTP:
+			p.next(report.Say("cli.next.test"), "connection test", connection.ID)
+		}
+		return nil
+	})
+	c.Flags().BoolVar(&remove, "remove", false, p.text(report.Say("cli.flag.remove_secret")))
+	return c
+}
+
+func (p *program) secretKept(name string, place report.SecretPlace) error {
+	defer p.warnOfClearText(place)
+	return p.done(report.Say("cli.secret.kept").With("name", name).Because(place.Label()), object{"secret": place})
+}
+
+func (p *program) warnOfClearText(place report.SecretPlace) {
+	if place == report.ClearText {
+		p.say(report.Say("cli.secret.in_clear"))
+	}
+}
