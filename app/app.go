@@ -30,6 +30,8 @@ type Options struct {
 	Home string
 	// Practice opens the practice data, kept apart inside Home, with its own practice CRM already connected.
 	Practice bool
+	// Language labels the fields of a new practice CRM. Empty means the one chosen for Home.
+	Language report.Language
 	// Now and Sleep are the clock. Nil means the real one.
 	Now   func() time.Time
 	Sleep func(context.Context, time.Duration) error
@@ -73,7 +75,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.Engine, err = engine.Open(ctx, filepath.Join(home, practiceFolder), surroundings); err != nil {
 		return nil, errors.Join(err, a.practice.close())
 	}
-	if err := a.connectPractice(ctx); err != nil {
+	if err := a.connectPractice(ctx, options.Language); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil

@@ -61,7 +61,7 @@ func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
 // demoAdministrator gives the login of an Espo that may be played with, and how to empty that Espo.
 func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again report.Message, err error) {
 	if a.Practising() {
-		return a.practicePerson(), report.Say("demo.again_practice"), nil
+		return a.practice.person, report.Say("demo.again_practice"), nil
 	}
 	s, err := a.Trial().driver.State()
 	switch password := os.Getenv(composePasswordVariable); {

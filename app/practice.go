@@ -26,10 +26,7 @@ const (
 	practiceListen = "127.0.0.1:8643"
 )
 
-var (
-	errNotPractising = report.Say("app.not_practising")
-	errPracticeOnly  = report.Say("app.practice_only")
-)
+var errPracticeOnly = report.Say("app.practice_only")
 
 // practiceCRM is the practice CRM as a transport: it answers its own address in this process, and no other.
 type practiceCRM struct {
@@ -81,7 +78,7 @@ func (p *practiceCRM) RoundTrip(request *http.Request) (*http.Response, error) {
 func (p *practiceCRM) close() error { return errors.Join(p.crm.Close(), p.lock.Close()) }
 
 // connectPractice prepares the practice CRM on the first open, and again whenever Nesso's key no longer opens it.
-func (a *App) connectPractice(ctx context.Context) error {
+func (a *App) connectPractice(ctx context.Context, lang report.Language) error {
 	err := a.Ping(ctx)
 	if errors.Is(err, engine.ErrNotConnected) {
 		if err := a.Set(ctx, "listen", practiceListen); err != nil {
@@ -90,9 +87,10 @@ func (a *App) connectPractice(ctx context.Context) error {
 	} else if err == nil {
 		return nil
 	}
-	preparation, err := a.Prepare(ctx, engine.PrepareOptions{
-		URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: a.Language(ctx),
-	})
+	if lang == "" {
+		lang = SavedLanguage(ctx, a.home)
+	}
+	preparation, err := a.Prepare(ctx, engine.PrepareOptions{URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: lang})
 	if err == nil {
 		_, err = preparation.Apply(ctx, nil)
 	}
@@ -101,14 +99,6 @@ func (a *App) connectPractice(ctx context.Context) error {
 
 // Practising is true when the practice data is open.
 func (a *App) Practising() bool { return a.practice != nil }
-
-// practicePerson is the practice CRM's administrator, or nil outside practice mode.
-func (a *App) practicePerson() *person.Client {
-	if !a.Practising() {
-		return nil
-	}
-	return a.practice.person
-}
 
 // Connect is the engine's, but practice data stays with the practice CRM.
 func (a *App) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {

@@ -1,6 +1,12 @@
 package app
 
-import "context"
+import (
+	"context"
+
+	"nesso/engine/report"
+)
+
+var errNotPractising = report.Say("app.not_practising")
 
 // PracticeRecord is a record of the practice CRM, with its fields as a person reads them.
 type PracticeRecord struct {
@@ -13,7 +19,7 @@ func (a *App) PracticeRecords(ctx context.Context, entity string, fields []strin
 	if !a.Practising() {
 		return nil, 0, errNotPractising
 	}
-	listed, total, err := a.practicePerson().List(ctx, entity, fields, search, offset, limit)
+	listed, total, err := a.practice.person.List(ctx, entity, fields, search, offset, limit)
 	records := make([]PracticeRecord, len(listed))
 	for i, record := range listed {
 		records[i] = PracticeRecord(record)
@@ -28,8 +34,8 @@ func (a *App) EditPracticeRecord(ctx context.Context, entity, id string, values 
 		return errNotPractising
 	}
 	if id != "" {
-		return a.practicePerson().Edit(ctx, entity, id, values)
+		return a.practice.person.Edit(ctx, entity, id, values)
 	}
-	_, err := a.practicePerson().Create(ctx, entity, values)
+	_, err := a.practice.person.Create(ctx, entity, values)
 	return err
 }

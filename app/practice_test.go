@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -102,6 +103,19 @@ func TestPracticeRecordsPageBeyondEsposLimit(t *testing.T) {
 	records, total, err := a.PracticeRecords(ctx, "Account", []string{"name"}, "", 10, 215)
 	if err != nil || total != 230 || len(records) != 215 || records[214].Values["name"] != "A224" {
 		t.Errorf("got %d of %d (%v)", len(records), total, err)
+	}
+}
+
+func TestPracticeIsPreparedInTheLanguageOfTheRealData(t *testing.T) {
+	for language, want := range map[report.Language]string{report.Italian: "Partita IVA", report.English: "VAT number"} {
+		ctx, home := t.Context(), t.TempDir()
+		work, err := Open(ctx, Options{Home: home})
+		succeed(t, err)
+		succeed(t, errors.Join(work.Set(ctx, "language", string(language)), work.Close()))
+		fields, err := openPractising(t, home).Fields(ctx, "Account", language)
+		if !slices.ContainsFunc(fields, func(f report.Field) bool { return f.Label == want }) {
+			t.Errorf("no field is labelled %q: %v (%v)", want, fields, err)
+		}
 	}
 }
 

@@ -10,10 +10,10 @@ import (
 	"nesso/engine/report"
 )
 
-// InstallService has the system run `nesso serve` on one data folder from boot on, and starts it. It needs
-// an administrator's rights, and refuses a folder that the service could not work with.
-func InstallService(home string) error {
-	wanted, err := serviceFor(context.Background(), home)
+// InstallService has the system run this program, which must be the command line, as `nesso serve` from boot on.
+// It needs an administrator's rights, and refuses a data folder that the service could not work with.
+func InstallService(ctx context.Context, home string) error {
+	wanted, err := serviceFor(ctx, home)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 }
 
 // UninstallService stops and removes a data folder's service. The data stays.
-func UninstallService(home string) error {
+func UninstallService(_ context.Context, home string) error {
 	home, err := homeFolder(home)
 	if err != nil {
 		return err
@@ -65,8 +65,8 @@ func UninstallService(home string) error {
 	return service.Uninstall(home)
 }
 
-// RunService calls serve, in a terminal or under the system's service manager, and ends its context when
-// either asks for a stop. As a Windows service it calls serve again after an error.
+// RunService calls serve, in a terminal or under the system's service manager. As a Windows service, which gets
+// no signal, it ends serve's context at a stop, and calls it again after an error.
 func RunService(ctx context.Context, home string, serve func(context.Context) error) error {
 	home, err := homeFolder(home)
 	if err != nil {

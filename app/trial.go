@@ -25,23 +25,23 @@ type Trial struct {
 // TrialStatus is how the trial stands.
 type TrialStatus struct {
 	// Problem is why Docker cannot be used. There are no Services then.
-	Problem  *report.Message `json:"problem,omitempty"`
-	Services []TrialService  `json:"services"`
+	Problem  *report.Message
+	Services []TrialService
 	// Ready is true when every service is up and Nesso is connected to the trial.
-	Ready bool `json:"ready"`
+	Ready bool
 	// Advice says how things stand and what to do next.
-	Advice report.Message `json:"advice"`
+	Advice report.Message
 	// URL, Admin and Password are empty before the first start and after a reset.
-	URL      string `json:"url"`
-	Admin    string `json:"admin"`
-	Password string `json:"password"`
+	URL      string
+	Admin    string
+	Password string
 }
 
 // TrialService is how one of the trial's containers stands.
 type TrialService struct {
-	Name  string         `json:"name"`
-	State report.Message `json:"state"`
-	Up    bool           `json:"up"`
+	Name  string
+	State report.Message
+	Up    bool
 }
 
 // Trial gives the data folder's trial, and does nothing yet.

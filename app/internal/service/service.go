@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	system "github.com/kardianos/service"
 
@@ -58,9 +57,9 @@ func (s Service) config(program, user string) *system.Config {
 
 // Install registers the service and starts it, or leaves nothing behind.
 func (s Service) Install() error {
-	program, err := headlessProgram()
+	program, err := os.Executable()
 	if err != nil {
-		return err
+		return failed(err)
 	}
 	if err := checkSystem(); err != nil {
 		return err
@@ -123,19 +122,4 @@ func failed(err error) error {
 		return nil
 	}
 	return report.Say("service.failed").Because(err)
-}
-
-// headlessProgram is this program or, for the desktop one, the command line that lies beside it.
-func headlessProgram() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", failed(err)
-	}
-	if strings.HasPrefix(filepath.Base(program), "nesso-desktop") {
-		program = filepath.Join(filepath.Dir(program), "nesso"+filepath.Ext(program))
-	}
-	if _, err := os.Stat(program); err != nil {
-		return "", report.Say("service.no_program").With("path", program)
-	}
-	return program, nil
 }

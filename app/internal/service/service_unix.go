@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"os/user"
 	"path/filepath"
 	"slices"
@@ -69,13 +68,8 @@ func writeKey(path, key, home string) error {
 	return os.Chown(path, id, -1)
 }
 
-// Run calls serve, and ends its context when the system or Ctrl+C asks for a stop.
-func Run(ctx context.Context, _ string, serve func(context.Context) error) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	return serve(ctx)
-}
+// Run only calls serve: systemd and launchd ask for a stop with a signal, which is the program's to catch.
+func Run(ctx context.Context, _ string, serve func(context.Context) error) error { return serve(ctx) }
 
 // OpenLog gives nil: systemd and launchd keep standard error themselves.
 func OpenLog(string) io.WriteCloser { return nil }

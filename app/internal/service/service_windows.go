@@ -5,7 +5,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -63,14 +62,13 @@ func writeKey(path, key, _ string) error {
 	return os.WriteFile(path, []byte(key), 0o600)
 }
 
-// Run calls serve, and ends its context when the system or Ctrl+C asks for a stop.
+// Run calls serve, and ends its context when the service manager asks for a stop.
 func Run(ctx context.Context, home string, serve func(context.Context) error) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
-	defer stop()
 	if system.Interactive() {
-		context.AfterFunc(ctx, stop) // a second Ctrl+C ends the process at once
 		return serve(ctx)
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	manager, err := system.New(&program{work: func() { keepServing(ctx, home, serve) }, stop: stop}, &system.Config{Name: Name(home)})
 	if err != nil {
 		return failed(err)

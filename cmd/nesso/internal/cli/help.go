@@ -19,6 +19,7 @@ var variables = []struct {
 }{
 	{"NESSO_HOME", report.Say("cli.variable.home")},
 	{"NESSO_SECRET_KEY", report.Say("cli.variable.secret_key")},
+	{"NESSO_SECRET_KEY_FILE", report.Say("cli.variable.secret_key_file")},
 	{adminPasswordVariable, report.Say("cli.variable.admin_password")},
 	{apiKeyVariable, report.Say("cli.variable.api_key")},
 	{hmacSecretVariable, report.Say("cli.variable.hmac_secret")},

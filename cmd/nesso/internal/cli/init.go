@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -61,6 +63,9 @@ func (p *program) propose(ctx context.Context, file string, draft *proposal) err
 		return err
 	}
 	if draft.sample, err = p.app.Sample(ctx, draft.connection, engine.SampleOptions{File: file}); err != nil {
+		if isSQLite(file) {
+			return report.Say("cli.init.database").With("path", file)
+		}
 		return err
 	}
 	if err := draft.spellIdentity(); err != nil {
@@ -75,6 +80,17 @@ func (p *program) propose(ctx context.Context, file string, draft *proposal) err
 	}
 	draft.notes = append(draft.notes, report.Say("cli.init.no_espo"))
 	return p.inThrowAway(ctx, func() error { return p.fill(ctx, draft) })
+}
+
+func isSQLite(path string) bool {
+	const mark = "SQLite format 3\x00"
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(mark))))
+	return string(start) == mark
 }
 
 var (

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	practiceAddress = "127.0.0.1:8643"
+	// practiceAddress keeps clear of the two ports that webhooks use, in real work and in practice mode.
+	practiceAddress = "127.0.0.1:8644"
 	headerTimeout   = 10 * time.Second
 )
 

@@ -103,7 +103,7 @@ func (p *program) command(use string, about report.Message, do action) *cobra.Co
 }
 
 func (p *program) within(ctx context.Context, options app.Options, do func() error) (err error) {
-	options.Sleep = p.Sleep
+	options.Language, options.Sleep = p.lang, p.Sleep
 	outer := p.app
 	defer func() { p.app = outer }()
 	if p.app, err = app.Open(ctx, options); err != nil {

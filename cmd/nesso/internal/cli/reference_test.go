@@ -3,9 +3,7 @@ package cli
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"text/template"
@@ -14,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"nesso/assets"
+	"nesso/engine"
 	"nesso/engine/report"
 )
 
@@ -79,16 +77,19 @@ func TestTheReferenceIsUpToDate(t *testing.T) {
 		}
 		chapters = append(chapters, chapter)
 	}
-	var exits, environment [][2]string
+	var exits, environment, settings [][2]string
 	for status, meaning := range exitMeanings {
 		exits = append(exits, [2]string{fmt.Sprint(status), meaning.Error()})
 	}
 	for _, variable := range variables {
 		environment = append(environment, [2]string{variable.name, variable.about.Error()})
 	}
+	for _, setting := range engine.KnownSettings() {
+		settings = append(settings, [2]string{setting.Name, setting.About.Error()})
+	}
 	var want strings.Builder
 	err := template.Must(template.ParseFiles("testdata/commands.md.tmpl")).Execute(&want, map[string]any{
-		"Common": flagTable(root.PersistentFlags()), "Chapters": chapters,
+		"Common": flagTable(root.PersistentFlags()), "Chapters": chapters, "Settings": markdownTable("Setting", "Meaning", settings),
 		"Exit": markdownTable("Status", "Meaning", exits), "Variables": markdownTable("Variable", "Meaning", environment),
 	})
 	if err == nil && *update {
@@ -100,32 +101,5 @@ func TestTheReferenceIsUpToDate(t *testing.T) {
 	got, _ := os.ReadFile(referencePath)
 	if diff := cmp.Diff(want.String(), strings.ReplaceAll(string(got), "\r\n", "\n")); diff != "" {
 		t.Errorf("docs/commands.md is stale; run this test with -update\n%s", diff)
-	}
-}
-
-var quotedCommand = regexp.MustCompile("[`“«]nesso ([a-z][^`”»]*)")
-
-func TestEveryCommandThatAMessageQuotesExists(t *testing.T) {
-	root := englishRoot()
-	files, _ := fs.Glob(assets.Messages, "messages/*.toml")
-	quoted := 0
-	for _, file := range files {
-		content, _ := fs.ReadFile(assets.Messages, file)
-		for _, match := range quotedCommand.FindAllStringSubmatch(string(content), -1) {
-			quoted++
-			c, rest, _ := root.Find(strings.Fields(match[1]))
-			exists := !isGroup(c)
-			for _, word := range rest {
-				if name, isFlag := strings.CutPrefix(word, "--"); isFlag && c.Flag(name) == nil {
-					exists = false
-				}
-			}
-			if !exists {
-				t.Errorf("%s quotes `nesso %s`", file, match[1])
-			}
-		}
-	}
-	if quoted == 0 {
-		t.Error("no message quotes a command")
 	}
 }

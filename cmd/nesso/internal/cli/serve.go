@@ -30,12 +30,12 @@ func (p *program) serveCommand() *cobra.Command {
 }
 
 func (p *program) serviceCommands() *cobra.Command {
-	change := func(use string, about report.Message, do func(home string) error, done report.Message) *cobra.Command {
-		return p.standalone(use, about, func(context.Context, []string) error {
+	change := func(use string, about report.Message, do func(ctx context.Context, home string) error, done report.Message) *cobra.Command {
+		return p.standalone(use, about, func(ctx context.Context, _ []string) error {
 			if p.practice {
 				return misuse(report.Say("cli.serve.not_for_practice"))
 			}
-			if err := do(p.home); err != nil {
+			if err := do(ctx, p.home); err != nil {
 				return err
 			}
 			defer p.next(report.Say("cli.next.status"), "status")

@@ -78,6 +78,17 @@ func TestAProposalSaysWhatItCouldNotTell(t *testing.T) {
 	o.nesso("init", "export.csv").exits(exitDone).says(`# The columns do not say which entity`, `{column: beta, field: ""}`)
 }
 
+func TestInitSaysHowToReadADatabase(t *testing.T) {
+	o := emptyOffice(t)
+	o.nesso("backup", "erp.sqlite").exits(exitDone)
+	o.failsInOneLine("driver: sqlite", "init", "erp.sqlite")
+}
+
+func TestThePracticeCRMIsLabelledInTheChosenLanguage(t *testing.T) {
+	o := emptyOffice(t)
+	o.nesso("fields", "Account", "--practice", "--lang", "it").exits(exitDone).says("Partita IVA")
+}
+
 func TestThePlanLeadsFromPreviewToTurningOn(t *testing.T) {
 	o := readyOffice(t)
 	o.nesso("plan", "set", o.id).exits(exitDone).says("nesso preview " + o.id)
