@@ -91,11 +91,10 @@ func (c *carrying[T]) send(ctx context.Context, items []T, try int) error {
 		return c.finished(decisions)
 	}
 	c.flying = append(c.flying, flight[T]{items, decisions, try, c.writer.Apply(ctx, decisions, loads)})
-	// An import keeps one request busy, so several batches overlap. Two requests are left over: one for the
-	// next import, and one for the reads.
+	// An import keeps one request busy, so several batches overlap. One request is left for the next batch.
 	room := 0
 	if len(loads) > 0 && !c.flying[len(c.flying)-1].batch.Stopped() {
-		room = max(0, c.espo.Parallel()-2)
+		room = c.espo.Parallel() - 1
 	}
 	for len(c.flying) > room {
 		if err := c.finishOldest(ctx, true); err != nil {

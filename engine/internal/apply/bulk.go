@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -21,21 +23,25 @@ type shipment struct {
 	attempts []*attempt
 }
 
-// ship imports a batch's loads one after another, reads their records back, and sends one by one what
-// is not as it was meant. So a row that an import refuses gets the answer of an ordinary write.
+// ship imports a batch's loads, reads their records back, and sends one by one what is not as it was
+// meant. So a row that an import refuses gets the answer of an ordinary write.
 func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
-	var all, imported []*attempt
-	var stopped error
-	for _, s := range shipments {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(w.Espo.Parallel())
+	var all []*attempt
+	finished := make([][]*attempt, len(shipments))
+	for i, s := range shipments {
 		all = append(all, s.attempts...)
-		if stopped != nil {
-			continue
-		}
-		if stopped = explainBar(w.runImport(ctx, s)); stopped == nil {
-			imported = append(imported, s.attempts...)
-		}
+		group.Go(func() error {
+			err := w.runImport(running, s)
+			if err == nil {
+				finished[i] = s.attempts
+			}
+			return explainBar(err)
+		})
 	}
-	left, err := w.readBack(context.WithoutCancel(ctx), imported)
+	stopped := group.Wait()
+	left, err := w.readBack(context.WithoutCancel(ctx), slices.Concat(finished...))
 	if stopped = cmp.Or(stopped, err); stopped == nil {
 		stopped = w.sendEach(ctx, left)
 	}

@@ -20,8 +20,8 @@ type Sizes struct {
 	Load int
 }
 
-// UsualSizes makes a batch two pages of a list, which a small server imports in a few seconds.
-var UsualSizes = Sizes{Few: 200, Batch: 400, Load: 5}
+// UsualSizes makes a batch three pages of a list, which a small server imports in a few seconds.
+var UsualSizes = Sizes{Few: 200, Batch: 600, Load: 5}
 
 // largestLoad keeps a CSV well under the megabyte that nginx accepts unless told otherwise.
 const largestLoad = 500_000

@@ -312,3 +312,11 @@ func TestLabelsComeInBothLanguagesWhenTheUserHasTheOtherOne(t *testing.T) {
 		t.Error("reading one's own records counts as reading all")
 	}
 }
+
+func TestAListThatIgnoresItsQueryIsNotTakenAsWhole(t *testing.T) {
+	cache := newStub(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
+		reply(w, http.StatusOK, `{"total":-1,"list":[`+aRecord+`]}`)
+	})
+	err := cache.Each(t.Context(), "Account", espo.Query{}, func([]espo.Record) error { return nil })
+	same(t, "the error", report.Explain(err).Code, "espo.not_espo")
+}

@@ -204,19 +204,23 @@ func TestListsGiveEveryMatchOnce(t *testing.T) {
 		id := crm.Unique("list")
 		crm.OwnKeys("Account", id)
 		var rows, keys []string
-		for i := range 450 {
-			keys = append(keys, fmt.Sprintf("%s:città/%03d", id, i))
+		for i := range 1001 {
+			keys = append(keys, fmt.Sprintf("%s:città/%04d", id, i))
 			rows = append(rows, keys[i]+","+id)
 		}
 		load(t, api, espo.Import{Entity: "Account", Action: espo.ImportCreate, Attributes: []string{keyField, "name"}}, rows)
 		query := espo.Query{Select: []string{keyField}}
 
-		var all []espo.Record
-		check(t, api.Each(t.Context(), "Account", query.And(espo.StartsWith(keyField, id+":")), func(page []espo.Record) error {
-			all = append(all, page...)
-			return nil
-		}))
-		same(t, "every page", texts(all, keyField), keys)
+		// After the first page of 200 the rest is read from both ends, which may overlap, touch or leave a gap.
+		for _, n := range []int{200, 201, 400, 450, 600, 601, 1000} {
+			var all []espo.Record
+			last := query.And(espo.StartsWith(keyField, id+":"), espo.After(keyField, keys[1000-n]))
+			check(t, api.Each(t.Context(), "Account", last, func(page []espo.Record) error {
+				all = append(all, page...)
+				return nil
+			}))
+			same(t, fmt.Sprint("every page of ", n), texts(all, keyField), keys[1001-n:])
+		}
 
 		found, err := api.In(t.Context(), "Account", keyField, slices.Concat(keys, keys, []string{strings.ToUpper(keys[449])}), query)
 		check(t, err)

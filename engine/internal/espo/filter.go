@@ -27,6 +27,8 @@ func NotNull(attribute string) Filter { return Filter{Type: "isNotNull", Attribu
 // After matches what is strictly greater.
 func After(attribute, value string) Filter { return Filter{"after", attribute, value} }
 
+func before(attribute, value string) Filter { return Filter{"before", attribute, value} }
+
 var wildcards = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
 
 // StartsWith takes prefix literally.

@@ -1,6 +1,7 @@
 package espo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,7 +78,7 @@ func (c *Client) Page(ctx context.Context, entity, orderBy string, q Query) (pag
 }
 
 func (c *Client) list(ctx context.Context, path string, params searchParams) (page []Record, more bool, err error) {
-	params.Order, params.MaxSize = "asc", int(c.pageSize.Load())
+	params.Order, params.MaxSize = cmp.Or(params.Order, "asc"), int(c.pageSize.Load())
 	req := request{method: http.MethodGet, path: path, query: params.encode(), header: http.Header{"X-No-Total": {"true"}}}
 	var got listAnswer
 	if err := c.do(ctx, req, &got); err != nil {
@@ -88,25 +89,54 @@ func (c *Client) list(ctx context.Context, path string, params searchParams) (pa
 	return got.List, more && len(got.List) > 0, nil
 }
 
-// Each hands over every match in order of id, a page at a time and never an empty one.
+// Each hands over every match once, a page at a time and never an empty one.
 // An error from page stops it and is returned unchanged.
 func (c *Client) Each(ctx context.Context, entity string, q Query, page func([]Record) error) error {
-	next, last := q, ""
-	for {
-		records, more, err := c.Page(ctx, entity, "id", next)
-		if err != nil || len(records) == 0 {
-			return err
-		}
-		id := records[len(records)-1].ID()
-		if id == last {
+	low, more, err := c.Page(ctx, entity, "id", q)
+	var high []Record
+	for last := ""; err == nil && len(low)+len(high) > 0; {
+		if len(low) > 0 && lastID(low) == last {
 			// Something on the way ignores the query, and would give this page for ever.
 			return c.notEspo(http.StatusOK)
 		}
-		if err := page(records); err != nil || !more {
+		if err := page(slices.Concat(low, high)); err != nil || !more {
 			return err
 		}
-		next, last = q.And(After("id", id)), id
+		last = lastID(low)
+		unread := q.And(After("id", last))
+		if len(high) > 0 {
+			unread = unread.And(before("id", lastID(high)))
+		}
+		low, high, more, err = c.bothEnds(ctx, entity, unread)
 	}
+	return err
+}
+
+func lastID(page []Record) string { return page[len(page)-1].ID() }
+
+// bothEnds reads the lowest and the highest ids together, since a page can be asked for only by the id
+// before it. No record is in both, and more says whether others lie between them.
+func (c *Client) bothEnds(ctx context.Context, entity string, q Query) (low, high []Record, more bool, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	var moreAbove, moreBelow bool
+	group.Go(func() (err error) {
+		low, moreAbove, err = c.Page(ctx, entity, "id", q)
+		return err
+	})
+	group.Go(func() (err error) {
+		high, moreBelow, err = c.list(ctx, url.PathEscape(entity), searchParams{Select: q.Select, Where: q.Where, OrderBy: "id", Order: "desc"})
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, nil, false, err
+	}
+	inLow := make(map[string]bool, len(low))
+	for _, record := range low {
+		inLow[record.ID()] = true
+	}
+	read := len(high)
+	high = slices.DeleteFunc(high, func(r Record) bool { return inLow[r.ID()] })
+	return low, high, moreAbove && moreBelow && len(high) == read, nil
 }
 
 // In gives, once each, the records whose attribute is one of values. Espo may match loosely, so the
