@@ -5,7 +5,9 @@ package changes
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"nesso/engine/report"
@@ -70,11 +72,17 @@ func TakesFiles(config rule.Config, in rule.Integration) bool {
 func (s *Subject) Label(field string) string { return cmp.Or(s.labels[field], field) }
 
 // Say gives a message with the label of the field that it names.
-func (s *Subject) Say(m report.Message) string {
-	if label := s.labels[m.Args["field"]]; label != "" {
-		m = m.With("field", label)
-	}
-	return s.env.Say(m)
+func (s *Subject) Say(m report.Message) string { return s.env.Say(kit.Labelled(m, s.Label)) }
+
+// fieldName is a word that can only be a field's name, such as billingAddressCity, or one that opens a reject's reason.
+var fieldName = regexp.MustCompile(`\b[a-z]+[A-Z]\w*|: [a-z]+: `)
+
+// Relabel puts labels in place of the names of fields in a finished sentence, such as one of the journal.
+func (s *Subject) Relabel(text string) string {
+	return fieldName.ReplaceAllStringFunc(text, func(found string) string {
+		name := strings.Trim(found, ": ")
+		return strings.Replace(found, name, s.Label(name), 1)
+	})
 }
 
 // Open shows a record: in the browser or, for the practice CRM, which has no pages, in a form.

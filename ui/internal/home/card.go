@@ -32,7 +32,7 @@ func (c card) draw(env *kit.Env) fyne.CanvasObject {
 	}
 	facts := kit.Stack(0,
 		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs)),
-		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(env.Counts(c.State.LastCounts), "—")))
+		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(c.State.LastCounts.In(env.Lang), "—")))
 	head := kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
 	return kit.Card("", head, facts, c.notices(env))
 }
@@ -51,6 +51,8 @@ func (c card) chips(env *kit.Env) []fyne.CanvasObject {
 		return chips
 	case s.Running:
 		chips = append(chips, env.StatusChip(report.Running))
+	case c.cancelled():
+		chips = append(chips, kit.Chip(env.RunStatus(c.Runs[0])))
 	case s.LastStatus == "":
 		add(true, kit.Quiet, nil, "ui.home.never_run")
 	case s.LastStatus == report.OK:
@@ -62,6 +64,10 @@ func (c card) chips(env *kit.Env) []fyne.CanvasObject {
 	add(s.Paused, kit.Warn, theme.MediaPauseIcon(), "ui.home.paused")
 	add(s.ReadMode, kit.Info, theme.VisibilityIcon(), "status.read_mode")
 	return chips
+}
+
+func (c card) cancelled() bool {
+	return c.State.LastStatus == report.Failed && len(c.Runs) > 0 && kit.WasCancelled(c.Runs[0])
 }
 
 func (c card) next(env *kit.Env) string {
@@ -105,7 +111,11 @@ func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
 
 func (c card) notices(env *kit.Env) fyne.CanvasObject {
 	s, all := c.State, kit.Stack(kit.GapTiny+2)
-	if !s.Running && (s.LastStatus == report.Failed || s.LastStatus == report.FileRejected) {
+	switch {
+	case s.Running:
+	case c.cancelled():
+		all.Add(kit.NewNotice(kit.Warn, env.T("ui.home.cancelled")))
+	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
 		all.Add(kit.NewNotice(kit.Bad, c.trouble(env), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal)))
 	}
 	if s.Late && c.Rule.Expect != nil {
@@ -114,7 +124,7 @@ func (c card) notices(env *kit.Env) fyne.CanvasObject {
 	if s.ReadMode && c.Rule.ReadHours != "" {
 		all.Add(kit.NewNotice(kit.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
 	}
-	if waiting := env.Counts(report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}); waiting != "" {
+	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
 		all.Add(kit.NewNotice(kit.Warn, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
 	}
@@ -131,5 +141,5 @@ func (c card) trouble(env *kit.Env) string {
 		return env.T("ui.home.went_wrong")
 	}
 	lines := c.Runs[0].Lines
-	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	return kit.Rephrase(strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), c.Runs[0].Language)
 }

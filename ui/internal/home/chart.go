@@ -31,11 +31,11 @@ func chart(env *kit.Env, runs []report.Run) fyne.CanvasObject {
 		if age := chartRuns - 1 - i; age < len(runs) {
 			// The root keeps ordinary nights visible beside a first load.
 			heights[i], colour = float32(math.Sqrt(float64(changed(runs[age]))/float64(most))), theme.ColorNamePrimary
-			switch runs[age].Status {
-			case report.Failed, report.FileRejected:
-				heights[i], colour, failed = 1, theme.ColorNameError, failed+1
-			case report.Held, report.ReadMode:
+			switch status := runs[age].Status; {
+			case status == report.Held || status == report.ReadMode || kit.WasCancelled(runs[age]):
 				colour = theme.ColorNameDisabled
+			case status == report.Failed || status == report.FileRejected:
+				heights[i], colour, failed = 1, theme.ColorNameError, failed+1
 			}
 		}
 		bars[i] = kit.Rounded(colour, "", 1.5, kit.Stack(0))

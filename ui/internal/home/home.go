@@ -106,7 +106,7 @@ func (s *screen) begin() fyne.CanvasObject {
 		kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), func() { ChooseFile(env) }),
 		kit.Button(env.T("ui.home.other_source"), theme.StorageIcon(), func() { env.Go.NewIntegration("") }),
 	}
-	begin := kit.Column(kit.Sheet(kit.Inset(0, kit.GapSmall, kit.Empty(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))))
+	begin := kit.Column(kit.EmptyCard(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))
 	if s.demo {
 		begin.Add(kit.NewNotice(kit.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), env.Go.Demo)))
 	}
@@ -117,11 +117,7 @@ func (s *screen) switches() fyne.CanvasObject {
 	env := s.env
 	var all []fyne.CanvasObject
 	for _, sw := range app.SwitchesInWords(s.shown.Switches) {
-		chip := kit.Chip(kit.Quiet, nil, env.T("handover.switch.off"))
-		if sw.On {
-			chip = kit.Chip(kit.Good, nil, env.T("handover.switch.on"))
-		}
-		all = append(all, kit.Stack(2, kit.Row(kit.Strong(env.Say(sw.Name)).Unwrapped(), chip), kit.Caption(env.Say(sw.Meaning))))
+		all = append(all, kit.Stack(2, kit.Row(kit.Strong(env.Say(sw.Name)).Unwrapped(), env.OnOff(sw.On)), kit.Caption(env.Say(sw.Meaning))))
 	}
 	return kit.Card(env.T("handover.switch.title"), kit.Even(all[:2]...), kit.Even(all[2:]...))
 }

@@ -33,7 +33,7 @@ func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 
 	b.Night("C1;Alba;Udine;;", "C2;;Udine;;")
 	b.Screen.Refresh()
-	b.Sees("Last run went well", "Last success | today", "1 new · 1 rejected", "Waiting for you: 1 rejected")
+	b.Sees("Last run went well", "Last success | today", "1 new, 1 rejected", "Waiting for you: 1 rejected")
 	b.Tap("Review them")
 	b.WentTo("ReviewOf(accounts)")
 
@@ -85,4 +85,13 @@ func TestAFileGoesToTheOnlyIntegrationOrElseAsks(t *testing.T) {
 	b.Sees("What is in new.csv?")
 	b.Tap("Suppliers")
 	b.WentTo("Preview(suppliers, new.csv)")
+}
+
+func TestARunThatWasStoppedIsNotCountedAsFailed(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.StoppedNight("C1;Alba;Udine;;")
+	b.Show(func(env *kit.Env) kit.Screen { return home.Screen(env, false) })
+	b.Sees("Customers | Cancelled", "the next run does the rest")
+	b.DoesNotSee("Error", "failed")
 }

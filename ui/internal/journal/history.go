@@ -17,7 +17,7 @@ import (
 // history shows what has been written for one code, across runs.
 type history struct {
 	*screen
-	which  *widget.Select
+	which  *kit.Select
 	code   *widget.Entry
 	name   *kit.Text
 	forget *widget.Button

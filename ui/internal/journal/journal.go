@@ -22,7 +22,7 @@ type screen struct {
 	content *fyne.Container
 	list    fyne.CanvasObject
 
-	picker        *widget.Select
+	picker        *kit.Select
 	idle          *widget.Check
 	undo, history *widget.Button
 	table         *kit.Table
@@ -122,18 +122,25 @@ func (s *screen) findUndoable() {
 
 func (s *screen) row(run report.Run) kit.TableRow {
 	env := s.env
-	tone, icon := kit.StatusLook(run.Status)
-	what := env.Counts(run.Counts)
+	tone, icon, status := env.RunStatus(run)
+	what := outcome(run.Counts, env.Lang)
 	if what == "" && len(run.Lines) > 0 {
-		what = run.Lines[0]
+		what = kit.Rephrase(run.Lines[0], run.Language)
 	}
 	if run.Kind != report.SourceRun {
 		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")
 	}
 	return kit.TableRow{Tapped: func() { s.showRun(run) }, Cells: []kit.Cell{
 		{Text: env.When(run.Started)}, {Text: s.title(run.Integration), Bold: true},
-		{Text: env.Say(run.Status.Label()), Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: kit.Quiet},
+		{Text: status, Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: kit.Quiet},
 	}}
+}
+
+// outcome counts the unchanged rows only when they are all there is, or they would push the rejects out of sight.
+func outcome(counts report.Counts, lang report.Language) string {
+	telling := counts
+	telling.Unchanged = 0
+	return cmp.Or(telling.In(lang), counts.In(lang))
 }
 
 func duration(env *kit.Env, run report.Run) string {

@@ -27,8 +27,8 @@ func TestAnEmptyJournalSaysWhatToDoAndHasNothingToUndo(t *testing.T) {
 
 func TestARunShowsItsSentencesAndChanges(t *testing.T) {
 	b := twoNights(t)
-	b.Sees("today 02:02 | Customers | Done | 1 new · 2 changed")
-	b.Tap("1 new · 2 changed")
+	b.Sees("today 02:02 | Customers | Done | 1 new, 2 changed")
+	b.Tap("1 new, 2 changed")
 	b.Sees("is now in elaborati", "C1 | Alba | Change | City (Billing Address) | Udine | Roma", "Undo this run…")
 	b.Tap("Back")
 	b.Tap("2 new")
@@ -72,4 +72,25 @@ func TestOneCodesHistoryCanBeForgotten(t *testing.T) {
 	if city := b.Account("Alba").Values["billingAddressCity"]; city != "Roma" {
 		t.Errorf("Forget left the city %q", city)
 	}
+}
+
+func TestARunThatWasStoppedIsNotAnError(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.StoppedNight("C1;Alba;Udine;;")
+	b.Show(journal.Screen)
+	b.Sees("Customers | Cancelled |")
+	b.DoesNotSee("Error")
+}
+
+func TestARunsSentencesNameFieldsByLabelAndRecordsByName(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;;01234560322;")
+	b.Night("C1;Alba;;01234560322;", "C2;Bora;;;")
+	b.Edit("Bora", "cVatNumber", "02345670305")
+	b.Night("C1;Alba;;01234560322;", "C2;Bora;;;", "C3;Carso;;02345670305;")
+	b.Show(journal.Screen)
+	b.Tap("1 rejected")
+	b.Sees("VAT number 02345670305 is on Bora.")
 }

@@ -38,7 +38,7 @@ func (s *screen) showRun(run report.Run) {
 		}
 		facts := slices.DeleteFunc([]string{env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
 		summary := kit.Card("", kit.Stack(kit.GapSmall,
-			kit.Lead(env.StatusChip(run.Status), kit.Strong(env.Counts(run.Counts))), s.sentences(run.Lines)))
+			kit.Lead(kit.Chip(env.RunStatus(run)), kit.Strong(run.Counts.In(env.Lang))), s.sentences(subject, run)))
 		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
 		if run.Undoable && run.Status != report.Running {
 			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
@@ -48,8 +48,14 @@ func (s *screen) showRun(run report.Run) {
 	})
 }
 
-func (s *screen) sentences(lines []string) fyne.CanvasObject {
+func (s *screen) sentences(subject *changes.Subject, run report.Run) fyne.CanvasObject {
 	env := s.env
+	var lines []string
+	for _, line := range run.Lines {
+		if line != run.Counts.In(run.Language)+"." { // the counts stand above
+			lines = append(lines, subject.Relabel(kit.Rephrase(line, run.Language)))
+		}
+	}
 	shown := kit.Stack(2)
 	for _, line := range lines[:min(len(lines), linesShown)] {
 		shown.Add(kit.Body(line))

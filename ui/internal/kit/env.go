@@ -100,15 +100,6 @@ func (e *Env) Context() context.Context {
 // Left says whether the screen has been left.
 func (e *Env) Left() bool { return e.Context().Err() != nil }
 
-// T gives a sentence that has no placeholders.
-func (e *Env) T(code string) string { return report.Say(code).In(e.Lang) }
-
-// Say gives a message in the window's language.
-func (e *Env) Say(m report.Message) string { return m.In(e.Lang) }
-
-// Explain gives the sentence for any error.
-func (e *Env) Explain(err error) string { return report.Explain(err).In(e.Lang) }
-
 // When says a time as a person would: "today 07:02", "yesterday 02:00", or with its date.
 func (e *Env) When(t time.Time) string {
 	now := e.App.Now()

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -52,25 +53,6 @@ func (e *Env) OpenFile(title string, endings []string, chosen func(path string))
 	p.offerRecent(endings)
 }
 
-// ChooseFolder asks for a folder that exists, starting from one that may be empty.
-func (e *Env) ChooseFolder(title, current string, chosen func(path string)) {
-	p := e.askPath(title, e.T("ui.file.folder_hint"), current, e.T("ui.file.use_folder"))
-	p.accept = func(path string, found fs.FileInfo) {
-		if found == nil || !found.IsDir() {
-			p.refuse(report.Say("ui.file.no_folder").With("path", path))
-			return
-		}
-		p.dialog.Hide()
-		chosen(path)
-	}
-	p.browse.OnTapped = func() {
-		e.BrowseFolder(func(folder string) {
-			p.entry.SetText(folder)
-			p.submit()
-		})
-	}
-}
-
 // SaveFile asks where to save a file, suggesting a name, and asks again before one is replaced. It writes nothing.
 func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 	home, _ := os.UserHomeDir()
@@ -86,6 +68,8 @@ func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 		case found.IsDir():
 			p.entry.SetText(filepath.Join(path, name))
 			p.submit()
+		case e.inDataFolder(path):
+			p.refuse(report.Say("ui.file.nessos_own").With("path", path))
 		default:
 			question := e.Say(report.Say("ui.file.exists").With("path", path))
 			e.ConfirmDanger(e.T("ui.file.replace_title"), question, e.T("ui.file.replace"), save)
@@ -95,6 +79,18 @@ func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 	p.browse.OnTapped = func() {
 		e.BrowseFolder(func(folder string) { p.entry.SetText(filepath.Join(folder, name)) })
 	}
+}
+
+// inDataFolder is true of the files that Nesso is working on, such as its database.
+func (e *Env) inDataFolder(path string) bool {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	folder, _ := os.Stat(filepath.Dir(path))
+	return slices.ContainsFunc([]string{e.App.Home(), e.App.Dir()}, func(own string) bool {
+		found, _ := os.Stat(own)
+		return os.SameFile(folder, found)
+	})
 }
 
 // BrowseFolder opens the folder browser alone, for a form that has its own entry for the path.

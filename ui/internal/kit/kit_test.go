@@ -122,3 +122,10 @@ func TestAColumnMakesRoomForTextThatWraps(t *testing.T) {
 		t.Errorf("the text is %v tall and the next starts at %v, with lines of %v", long.Size().Height, below.Position().Y, line)
 	}
 }
+
+func TestNothingIsSavedOverNessosOwnFiles(t *testing.T) {
+	b := blank(t)
+	b.Env.SaveFile("Save", "copy.db", func(string) { t.Error("the database would be replaced") })
+	b.GivePath(filepath.Join(b.App.Dir(), "nesso.db"))
+	b.Sees("cannot be replaced")
+}

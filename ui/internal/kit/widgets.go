@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
@@ -71,11 +73,33 @@ func (e *Env) Search(placeholder string, changed func()) *widget.Entry {
 	return entry
 }
 
-// Select is a drop-down whose placeholder is in the window's language. changed may be nil.
-func (e *Env) Select(options []string, changed func(string)) *widget.Select {
-	s := widget.NewSelect(options, changed)
-	s.PlaceHolder = e.T("ui.choose")
+// Select is a drop-down with an edge. Fyne's own has none, and on a card would not look like an input.
+type Select struct{ widget.Select }
+
+// Select makes a drop-down whose placeholder is in the window's language. changed may be nil.
+func (e *Env) Select(options []string, changed func(string)) *Select {
+	s := &Select{}
+	s.Options, s.OnChanged, s.PlaceHolder = options, changed, e.T("ui.choose")
+	s.ExtendBaseWidget(s)
 	return s
+}
+
+func (s *Select) CreateRenderer() fyne.WidgetRenderer {
+	return selectRenderer{s.Select.CreateRenderer(), Rounded("", theme.ColorNameInputBorder, theme.InputRadiusSize(), Stack(0))}
+}
+
+type selectRenderer struct {
+	fyne.WidgetRenderer
+	edge *Panel
+}
+
+func (r selectRenderer) Objects() []fyne.CanvasObject {
+	return append(slices.Clip(r.WidgetRenderer.Objects()), r.edge)
+}
+
+func (r selectRenderer) Layout(size fyne.Size) {
+	r.WidgetRenderer.Layout(size)
+	r.edge.Resize(size)
 }
 
 // Icon is an icon in a tone's colour, at a size.
@@ -150,6 +174,11 @@ func Empty(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObjec
 		parts.Add(container.NewCenter(Row(actions...)))
 	}
 	return Centred(500, Inset(Gap, Margin, parts))
+}
+
+// EmptyCard is an Empty for a page of cards.
+func EmptyCard(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	return Sheet(Inset(0, GapSmall, Empty(icon, heading, text, actions...)))
 }
 
 // Fact is a caption over its value.

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"context"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -9,8 +10,7 @@ import (
 	"nesso/engine/report"
 )
 
-// StatusLook is the tone and the icon that go with a run's status.
-func StatusLook(status report.Status) (Tone, fyne.Resource) {
+func statusLook(status report.Status) (Tone, fyne.Resource) {
 	switch status {
 	case report.OK:
 		return Good, Good.Icon()
@@ -26,27 +26,31 @@ func StatusLook(status report.Status) (Tone, fyne.Resource) {
 
 // StatusChip tells how a run ended.
 func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
-	tone, icon := StatusLook(status)
+	tone, icon := statusLook(status)
 	return Chip(tone, icon, e.Say(status.Label()))
 }
 
-// Counts says the counts that are not zero, such as "12 new · 31 changed". It is empty when all are.
-func (e *Env) Counts(c report.Counts) string {
-	var parts []string
-	for _, count := range []struct {
-		code string
-		n    int
-	}{
-		{"count.create", c.Create}, {"count.update", c.Update}, {"count.reopen", c.Reopen}, {"count.send", c.Send},
-		{"count.reject", c.Reject}, {"count.conflict", c.Conflict}, {"count.close", c.Close},
-		{"count.close_pending", c.ClosePending}, {"count.write_back", c.WriteBack},
-		{"count.skip", c.Skip}, {"count.unchanged", c.Unchanged},
-	} {
-		if count.n > 0 {
-			parts = append(parts, e.Say(report.Say(count.code).Count(count.n)))
-		}
+// RunStatus is the tone, the icon and the word for how a run of the journal ended.
+func (e *Env) RunStatus(run report.Run) (Tone, fyne.Resource, string) {
+	if WasCancelled(run) {
+		return Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
-	return strings.Join(parts, " · ")
+	tone, icon := statusLook(run.Status)
+	return tone, icon, e.Say(run.Status.Label())
+}
+
+// WasCancelled tells a run that a person stopped from one that went wrong. Both are kept as Failed, with the cause last.
+func WasCancelled(run report.Run) bool {
+	return run.Status == report.Failed && len(run.Lines) > 0 &&
+		run.Lines[len(run.Lines)-1] == report.Explain(context.Canceled).In(run.Language)
+}
+
+// OnOff tells the state of one of the four switches.
+func (e *Env) OnOff(on bool) fyne.CanvasObject {
+	if on {
+		return Chip(Good, nil, e.T("handover.switch.on"))
+	}
+	return Chip(Quiet, nil, e.T("handover.switch.off"))
 }
 
 // FieldLabel is a field's label for a narrow column. "Billing Address: City" becomes "City (Billing Address)",
@@ -56,13 +60,4 @@ func FieldLabel(field report.Field) string {
 		return part + " (" + whole + ")"
 	}
 	return field.Label
-}
-
-// Sentences says several messages, one a line.
-func (e *Env) Sentences(messages []report.Message) string {
-	lines := make([]string, len(messages))
-	for i, m := range messages {
-		lines[i] = e.Say(m)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -21,14 +21,14 @@ func Possible(reject *report.Reject) bool {
 
 // chooser lets a person pick the record for one key.
 type chooser struct {
-	env       *kit.Env
-	subject   *changes.Subject
-	suggested []report.Record
-	search    *widget.Entry
-	table     *kit.Table
-	fault     *kit.Notice
-	link      *widget.Button
-	chosen    string
+	env        *kit.Env
+	subject    *changes.Subject
+	suggested  []report.Record
+	search     *widget.Entry
+	table      *kit.Table
+	fault      *kit.Notice
+	link, open *widget.Button
+	chosen     report.Record
 }
 
 // One asks which record a key belongs to, starting from those suggested, links it, and then calls linked.
@@ -38,12 +38,14 @@ func One(env *kit.Env, subject *changes.Subject, key string, suggested []report.
 	c.table = kit.NewTable(env, kit.Col{Title: env.T("ui.link.record"), Weight: 3}, kit.Col{Title: env.T("ui.link.key_now"), Weight: 2})
 	c.table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.link.none_found")).Centre()))
 	c.link = kit.Primary(env.T("ui.link.yes"), nil, func() {
-		write(env, subject.ID, []report.Pair{{Key: key, RecordID: c.chosen}}, linked)
+		write(env, subject.ID, []report.Pair{{Key: key, RecordID: c.chosen.ID}}, linked)
 	})
-	content := kit.Column(kit.Muted(env.T("ui.link.about")), c.search, c.fault, kit.Tall(230, c.table))
-	env.Ask(env.Say(report.Say("ui.link.title").With("key", key)), content, c.link)
+	// Two records may share a name, and only their pages tell them apart.
+	c.open = kit.Button(subject.OpenLabel(), nil, func() { subject.Open(c.chosen.ID, c.chosen.Name) })
+	content := kit.Column(kit.Muted(env.T("ui.link.about")), kit.Spread(c.search, c.open), c.fault, kit.Tall(230, c.table))
+	env.AskWide(env.Say(report.Say("ui.link.title").With("key", key)), content, c.link)
 	if len(suggested) == 1 {
-		c.chosen = suggested[0].ID
+		c.chosen = suggested[0]
 	}
 	c.find()
 }
@@ -67,15 +69,15 @@ func (c *chooser) find() {
 
 func (c *chooser) show(found []report.Record) {
 	rows := make([]kit.TableRow, len(found))
-	c.link.Disable()
+	kit.EnableIf(false, c.link, c.open)
 	for i, record := range found {
 		name := kit.Cell{Text: record.Name, Icon: theme.RadioButtonIcon()}
-		if record.ID == c.chosen {
+		if record.ID == c.chosen.ID {
 			name = kit.Cell{Text: record.Name, Icon: theme.ConfirmIcon(), Tone: kit.Info, Bold: true}
-			c.link.Enable()
+			kit.EnableIf(true, c.link, c.open)
 		}
 		rows[i] = kit.TableRow{Cells: []kit.Cell{name, changes.Value(c.env, record.Key)}, Tapped: func() {
-			c.chosen = record.ID
+			c.chosen = record
 			c.show(found)
 		}}
 	}

@@ -127,5 +127,9 @@ func (s *studio) take(name string, l look, arrange func()) {
 	}
 }
 
-// press taps what shows a message.
-func (s *studio) press(code string) { s.Tap(report.Say(code).In(s.lang)) }
+// press taps what shows each message, in turn.
+func (s *studio) press(codes ...string) {
+	for _, code := range codes {
+		s.Tap(report.Say(code).In(s.lang))
+	}
+}

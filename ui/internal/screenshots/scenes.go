@@ -30,6 +30,7 @@ func (s *studio) play() {
 	to.UsePractice(true)
 	s.everyList("-empty")
 	s.newIntegration()
+	s.connectionForms()
 
 	demo, err := to.Env().App.Demo(context.Background(), s.lang)
 	must(err)
@@ -45,10 +46,10 @@ func (s *studio) play() {
 	s.picture("check", func() { to.Check(customers) })
 	s.picture("closes", func() { to.Review(); s.press("ui.row.to_close") })
 	s.picture("rejects", func() { to.Review(); s.press("ui.tile.reject") })
-	s.picture("link", func() { to.Review(); s.press("ui.tile.reject"); s.press("ui.link.one_button") })
+	s.picture("link", func() { to.Review(); s.press("ui.tile.reject", "ui.link.one_button") })
 	s.picture("record", func() { to.Review(); s.press("ui.row.open_practice") })
 	s.picture("run", func() { to.Journal(); s.press("status.ok") })
-	s.picture("history", func() { to.Journal(); s.press("status.ok"); s.press("action.update"); s.press("ui.history.of_this") })
+	s.picture("history", func() { to.Journal(); s.press("status.ok", "action.update", "ui.history.of_this") })
 	s.picture("undo", func() { to.Journal(); s.press("ui.undo.button") })
 
 	s.playUntil(demo, wholeDemo)
@@ -74,6 +75,25 @@ func (s *studio) newIntegration() {
 		"source": "form.step.source", "identity": "form.step.record", "mapping": "form.step.mapping", "rules": "form.step.rules",
 	} {
 		s.picture(scene, func() { s.shell.NewIntegration(file); s.press(step) })
+	}
+	for scene, presses := range map[string][]string{
+		"dry-run":    {"form.step.mapping", "form.dry.button"},
+		"recipes":    {"form.step.mapping", "form.tool.recipe"},
+		"field":      {"form.step.mapping", "form.map.is_code"},
+		"rules-open": {"form.step.rules", "form.close.label", "form.expect.label"},
+		"open-file":  {"form.source.other_file"},
+	} {
+		s.picture(scene, func() { s.shell.NewIntegration(file); s.press(presses...) })
+	}
+}
+
+func (s *studio) connectionForms() {
+	s.picture("connection-kinds", func() { s.shell.Connections(); s.press("form.conns.new") })
+	for scene, kind := range map[string]string{
+		"folder": "form.kind.folder", "database": "form.kind.database", "sftp": "form.kind.sftp",
+		"webhook": "form.kind.webhook", "inbox": "form.kind.inbox", "http": "form.kind.http",
+	} {
+		s.picture("connection-"+scene, func() { s.shell.Connections(); s.press("form.conns.new", kind) })
 	}
 }
 

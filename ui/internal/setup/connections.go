@@ -48,7 +48,7 @@ func (c *connections) unsaved() bool { return c.editing != nil && c.editing.Unsa
 func (c *connections) list(s state) fyne.CanvasObject {
 	env := c.env
 	if c.state = s; len(s.Connections) == 0 {
-		return kit.Empty(theme.StorageIcon(), env.T("form.conns.empty"),
+		return kit.EmptyCard(theme.StorageIcon(), env.T("form.conns.empty"),
 			env.T("form.conns.empty_text"))
 	}
 	cards := kit.Stack(10)

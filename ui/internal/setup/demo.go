@@ -43,7 +43,7 @@ func Demo(env *kit.Env) kit.Screen {
 	d := &demo{env: env, body: kit.Slot(), failure: kit.NewNotice(kit.Bad, "")}
 	kit.Load(env, d.open, func(_ struct{}, err error) {
 		if err != nil {
-			kit.Set(d.body, kit.Empty(theme.MediaPlayIcon(), env.T("form.demo.cannot"), forWindow(env, report.Explain(err)),
+			kit.Set(d.body, kit.Empty(theme.MediaPlayIcon(), env.T("form.demo.cannot"), env.Explain(err),
 				kit.Button(env.T("form.trial.start"), nil, env.Go.Trial), practiceButton(env, kit.Primary)))
 			return
 		}
@@ -78,7 +78,7 @@ func (d *demo) show(step int) {
 	}
 	story := kit.Scroll(kit.Inset(kit.Gap+4, kit.Gap, d.describe()))
 	foot := kit.Inset(kit.Gap+4, 10, kit.Stack(kit.GapSmall, d.failure, d.buttons()))
-	kit.Set(d.body, kit.Split(kit.Gap, 200, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
+	kit.Set(d.body, kit.Split(kit.Gap, 230, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
 }
 
 func (d *demo) describe() fyne.CanvasObject {
@@ -95,10 +95,10 @@ func (d *demo) describe() fyne.CanvasObject {
 	look := kit.Stack(kit.GapSmall, kit.Strong(env.T("form.demo.look")).In(kit.Info), kit.Body(env.Say(step.LookAt)), kit.Row(d.links(step)...))
 	parts.Add(kit.Rounded(kit.Info.Tint(), "", 8, kit.Inset(12, 10, look)))
 	for _, sentence := range did.sentences {
-		parts.Add(kit.Split(kit.GapSmall, 8, kit.Muted("•"), kit.Muted(forWindow(env, sentence))))
+		parts.Add(kit.Split(kit.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Say(sentence))))
 	}
 	if d.shown == len(d.steps)-1 {
-		parts.Add(kit.NewNotice(kit.Good, env.T("form.demo.over")+" "+forWindow(env, d.story.Again())))
+		parts.Add(kit.NewNotice(kit.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again())))
 	}
 	return parts
 }
@@ -169,7 +169,7 @@ func (d *demo) play() {
 		if d.failure.Set(kit.Bad, ""); err == nil {
 			played.outcomes[step], d.next = did, step+1
 		} else if !kit.Cancelled(err) {
-			d.failure.Set(kit.Bad, forWindow(env, report.Explain(err)))
+			d.failure.Set(kit.Bad, env.Explain(err))
 		}
 		d.show(step)
 		env.Go.Refresh()

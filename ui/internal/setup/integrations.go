@@ -19,7 +19,7 @@ func Integrations(env *kit.Env) kit.Screen {
 	add := func() { env.Go.NewIntegration("") }
 	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
 		if len(s.Integrations) == 0 {
-			return kit.Empty(theme.ListIcon(), env.T("form.list.empty"),
+			return kit.EmptyCard(theme.ListIcon(), env.T("form.list.empty"),
 				env.T("form.list.empty_text"),
 				kit.Button(env.T("form.source.choose_file"), theme.FolderOpenIcon(), func() {
 					env.OpenFile(env.T("form.source.file_title"), kit.DataFiles, env.Go.NewIntegration)

@@ -52,7 +52,7 @@ func (p plan) draw() fyne.CanvasObject {
 		hint := kit.Muted(env.T("form.plan.outside_hint"))
 		cards.Add(kit.Card(env.T("form.plan.outside"), slices.Insert(outside, 0, fyne.CanvasObject(hint))...))
 	} else if len(p.steps) == 0 {
-		return kit.Empty(theme.ListIcon(), env.T("form.plan.empty"), env.T("form.plan.empty_text"),
+		return kit.EmptyCard(theme.ListIcon(), env.T("form.plan.empty"), env.T("form.plan.empty_text"),
 			kit.Primary(env.T("form.editor.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }))
 	}
 	return cards

@@ -2,7 +2,10 @@ package setup
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -55,10 +58,18 @@ func (s *settings) runsCard() fyne.CanvasObject {
 	return kit.Card(env.T("form.set.runs"),
 		form.Explained(login, env.T("form.set.login_hint")),
 		s.flag("retry_failed", "form.set.retry_failed", "form.set.retry_failed_hint", s.RetryFailed),
+		s.serviceField(),
 		s.choice("scheduler_language", "form.set.scheduler", "form.set.scheduler_hint", string(s.SchedulerLanguage),
 			append(form.Coded(env, "", "form.set.as_window"), languages...), nil),
 		s.entry("parallel", "form.set.parallel", "form.set.parallel_hint", strconv.Itoa(s.Parallel), ""),
 		s.entry("listen", "form.set.listen", "form.set.listen_hint", s.Listen, ""))
+}
+
+// serviceField hands over a command, since only the computer's administrator can install a service.
+func (s *settings) serviceField() fyne.CanvasObject {
+	env, command := s.env, `nesso service install --home "`+s.env.App.Home()+`"`
+	button := kit.Button(env.T("form.set.service_copy"), theme.ContentCopyIcon(), func() { env.Copy(command) })
+	return s.form.Field("service", "form.set.service", kit.Row(button), "form.set.service_hint")
 }
 
 func (s *settings) alertsCard() fyne.CanvasObject {
@@ -104,11 +115,27 @@ func (s *settings) backUp() {
 	env, title := s.env, s.env.T("form.set.backup")
 	env.SaveFile(title, "nesso-"+env.App.Now().Format("2006-01-02-150405")+".db", func(path string) {
 		kit.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
-			return struct{}{}, env.App.Backup(ctx, path)
+			return struct{}{}, replaceWithBackup(ctx, env.App, path)
 		}, func(_ struct{}, err error) {
 			if env.ShowError(err); err == nil {
 				env.Toast(env.Say(report.Say("ui.file.saved").With("path", path)))
 			}
 		})
 	})
+}
+
+// replaceWithBackup goes by way of a new file, since Backup never overwrites and an older copy must outlast a failure.
+func replaceWithBackup(ctx context.Context, data *app.App, path string) error {
+	if _, err := os.Lstat(path); err != nil {
+		return data.Backup(ctx, path)
+	}
+	fresh := path + "." + rand.Text()[:8]
+	if err := data.Backup(ctx, fresh); err != nil {
+		return err
+	}
+	if err := os.Rename(fresh, path); err != nil {
+		_ = os.Remove(fresh)
+		return report.Say("handover.cannot_write").With("path", path).Because(errors.Unwrap(err))
+	}
+	return nil
 }

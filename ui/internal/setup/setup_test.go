@@ -196,12 +196,20 @@ func TestSecretsAreNotSealedWithoutAKey(t *testing.T) {
 	b.Sees("NESSO_SECRET_KEY is not set")
 }
 
-func TestABackupIsADataFile(t *testing.T) {
-	b, path := uitest.New(t), filepath.Join(t.TempDir(), "copy.db")
+func TestABackupIsADataFileAndReplacesOneWhenTold(t *testing.T) {
+	b, folder := uitest.New(t), t.TempDir()
+	fresh, old := filepath.Join(folder, "copy.db"), uitest.WriteLines(t, folder, "old.db", "old")
 	b.Show(Settings)
 	b.Tap("Save a copy…")
-	b.GivePath(path)
-	saved, err := os.ReadFile(path)
-	b.Must(err)
-	equal(t, bytes.HasPrefix(saved, []byte("SQLite")), true)
+	b.GivePath(fresh)
+	b.Tap("Save a copy…")
+	b.GivePath(old)
+	b.Tap("Replace")
+	for _, path := range []string{fresh, old} {
+		saved, err := os.ReadFile(path)
+		b.Must(err)
+		equal(t, bytes.HasPrefix(saved, []byte("SQLite")), true)
+	}
+	left, _ := os.ReadDir(folder)
+	equal(t, len(left), 2)
 }

@@ -31,11 +31,7 @@ func switchesCard(env *kit.Env, switches report.Switches) fyne.CanvasObject {
 	}
 	var rows []fyne.CanvasObject
 	for i, state := range app.SwitchesInWords(switches) {
-		chip := kit.Chip(kit.Quiet, nil, env.T("handover.switch.off"))
-		if state.On {
-			chip = kit.Chip(kit.Good, nil, env.T("handover.switch.on"))
-		}
-		words := kit.Stack(2, kit.Row(kit.Strong(env.Say(state.Name)).Unwrapped(), chip), kit.Muted(env.Say(state.Meaning)))
+		words := kit.Stack(2, kit.Row(kit.Strong(env.Say(state.Name)).Unwrapped(), env.OnOff(state.On)), kit.Muted(env.Say(state.Meaning)))
 		rows = append(rows, kit.Spread(words, kit.Wide(170, actions[i])))
 	}
 	return kit.Card(env.T("handover.switch.title"), rows...)

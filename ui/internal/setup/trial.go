@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,13 +53,6 @@ func trialScreen(env *kit.Env, driver trialDriver) kit.Screen {
 		env.T("form.trial.subtitle"), kit.Column(t.failure, t.body))}
 }
 
-var commandAside = regexp.MustCompile(" \\(`nesso [^`]*`\\)")
-
-// forWindow says a message without the commands that it offers to those in a terminal.
-func forWindow(env *kit.Env, m report.Message) string {
-	return strings.ReplaceAll(commandAside.ReplaceAllString(env.Say(m), ""), "`", "")
-}
-
 func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *widget.Button) *widget.Button {
 	practise := func() { env.Go.UsePractice(true) }
 	if env.App.Practising() {
@@ -88,7 +80,7 @@ func (t *trial) draw() {
 	env := t.env
 	if t.status.Problem != nil {
 		kit.Set(t.body, kit.Card("", kit.Lead(kit.Emblem(kit.Warn, theme.WarningIcon()), kit.Inset(kit.GapSmall, 0, kit.Stack(2,
-			kit.Heading(env.T("form.trial.no_docker")), kit.Body(forWindow(env, *t.status.Problem))))),
+			kit.Heading(env.T("form.trial.no_docker")), kit.Body(env.Say(*t.status.Problem))))),
 			kit.Right(kit.Button(env.T("form.trial.get_docker"), nil, func() { env.OpenURL("https://docs.docker.com/get-started/get-docker/") }),
 				kit.Button(env.T("form.again"), theme.ViewRefreshIcon(), env.Go.Trial), practiceButton(env, kit.Primary))))
 		return
@@ -98,7 +90,7 @@ func (t *trial) draw() {
 
 func (t *trial) headCard() fyne.CanvasObject {
 	env, status := t.env, t.status
-	emblem, heading, advice := kit.Emblem(kit.Info, theme.ComputerIcon()), "form.trial.stopped", forWindow(env, status.Advice)
+	emblem, heading, advice := kit.Emblem(kit.Info, theme.ComputerIcon()), "form.trial.stopped", env.Say(status.Advice)
 	main := kit.Primary(env.T("form.trial.start"), theme.MediaPlayIcon(), t.start)
 	open := kit.Button(env.T("form.open_espo"), theme.ComputerIcon(), func() { env.OpenURL(status.URL) })
 	open.Hidden = !status.Ready
@@ -106,8 +98,7 @@ func (t *trial) headCard() fyne.CanvasObject {
 	case t.working:
 		heading, advice = "form.trial.working", env.T("form.trial.working_text")
 	case status.Advice.Code == "trial.other_espo":
-		said := report.Say("form.trial.other_espo")
-		advice, main = env.Say(said.With("url", status.Advice.Args["url"])), practiceButton(env, kit.Primary)
+		main = practiceButton(env, kit.Primary)
 	case status.Ready:
 		emblem, heading = kit.Emblem(kit.Good, theme.ConfirmIcon()), "form.trial.ready"
 		main = kit.Primary(env.T("form.trial.demo"), theme.MediaPlayIcon(), env.Go.Demo)
@@ -187,9 +178,9 @@ func (t *trial) work(title string, task trialTask) {
 		switch {
 		case err == nil || kit.Cancelled(err):
 		case env.Left():
-			env.Show(env.T(title), kit.NewNotice(kit.Bad, forWindow(env, report.Explain(err))))
+			env.Show(env.T(title), kit.NewNotice(kit.Bad, env.Explain(err)))
 		default:
-			t.failure.Set(kit.Bad, forWindow(env, report.Explain(err)))
+			t.failure.Set(kit.Bad, env.Explain(err))
 		}
 		env.Go.Refresh()
 	})

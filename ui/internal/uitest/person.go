@@ -49,7 +49,7 @@ func children(o fyne.CanvasObject) []fyne.CanvasObject {
 	switch o := o.(type) {
 	case *fyne.Container:
 		return o.Objects
-	case *kit.Text, *widget.Label, *widget.Button, *widget.Check, *widget.Entry, *widget.Select, *widget.Hyperlink:
+	case *kit.Text, *widget.Label, *widget.Button, *widget.Check, *widget.Entry, *kit.Select, *widget.Hyperlink:
 		return nil
 	case fyne.Widget:
 		return test.WidgetRenderer(o).Objects()
@@ -116,7 +116,7 @@ func wordsOf(root fyne.CanvasObject) []string {
 			words = append(words, o.Text)
 		case *widget.Hyperlink:
 			words = append(words, o.Text)
-		case *widget.Select:
+		case *kit.Select:
 			words = append(words, o.Selected)
 		case *widget.Entry:
 			if !o.Password {
@@ -220,7 +220,7 @@ func (p *Person) Type(name, text string) {
 // Choose picks an option of the drop-down with a label or, if name is empty, of the first that offers it.
 func (p *Person) Choose(name, option string) {
 	p.t.Helper()
-	menu := input(p, name, func(s *widget.Select) bool { return name == "" && slices.Contains(s.Options, option) })
+	menu := input(p, name, func(s *kit.Select) bool { return name == "" && slices.Contains(s.Options, option) })
 	if !slices.Contains(menu.Options, option) {
 		p.t.Fatalf("%q is not among %q", option, menu.Options)
 	}

@@ -16,7 +16,6 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"nesso/app"
-	"nesso/engine"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -180,9 +179,26 @@ func (b *Bench) Arrive(rows ...string) string {
 // Night has a file arrive and runs it, away from the window.
 func (b *Bench) Night(rows ...string) {
 	b.tb.Helper()
+	b.night(b.tb.Context(), nil, rows)
+}
+
+// StoppedNight is a Night that is cancelled as it starts to write.
+func (b *Bench) StoppedNight(rows ...string) {
+	b.tb.Helper()
+	ctx, cancel := context.WithCancel(b.tb.Context())
+	defer cancel()
+	b.night(ctx, func(p report.Progress) {
+		if p.Step.Code == "step.writing" {
+			cancel()
+		}
+	}, rows)
+}
+
+func (b *Bench) night(ctx context.Context, progress func(report.Progress), rows []string) {
+	b.tb.Helper()
 	b.Clock.Add(time.Minute)
 	b.Arrive(rows...)
-	result, err := b.App.Run(b.tb.Context(), "accounts", engine.RunOptions{Language: b.Env.Lang})
+	result, err := b.App.Run(ctx, "accounts", b.Env.RunOptions(progress))
 	b.Must(err)
 	b.Must(result.Close())
 }

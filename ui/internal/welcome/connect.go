@@ -34,6 +34,7 @@ func Connect(env *kit.Env) kit.Screen {
 	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: "Account, Contact"}, env.T("ui.connect.entities_hint"))
 	c.key = c.field("ui.connect.key", widget.NewPasswordEntry(), env.T("ui.connect.key_hint"))
 	c.secret = c.field("ui.connect.secret", widget.NewPasswordEntry(), env.T("ui.connect.secret_hint"))
+	entry(c.address).OnSubmitted = func(string) { env.Window.Canvas().Focus(entry(c.credential())) }
 	c.status = &widget.Check{Text: env.T("ui.connect.status"), Checked: true}
 	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk")}
 	c.choose(false)
@@ -78,6 +79,13 @@ func (c *connect) choose(byKey bool) {
 	}
 	options := kit.NewField(env.T("ui.connect.options"), kit.Stack(0, c.status, c.bulk), env.T("ui.connect.bulk_hint"))
 	kit.Set(c.form, c.address, c.admin, c.password, c.entities, options)
+}
+
+func (c *connect) credential() *kit.Field {
+	if c.byKey {
+		return c.key
+	}
+	return c.password
 }
 
 func (c *connect) submit() {

@@ -121,7 +121,7 @@ func (e *Editor) test(file string) {
 	env, tried := e.env, e.current()
 	options := engine.SampleOptions{Secret: e.secret, File: file, Example: e.example}
 	read := func(ctx context.Context, _ func(report.Progress)) (report.Sample, error) {
-		return env.App.Sample(ctx, tried, options)
+		return takeSample(ctx, env, tried, options)
 	}
 	kit.Work(env, env.T("form.conn.testing"), read, func(sample report.Sample, err error) {
 		if kit.Cancelled(err) || err != nil && !ReadsFiles(tried.Kind) {

@@ -107,12 +107,24 @@ func (s *Sampler) Read() {
 	}
 	s.Reading = true
 	s.status.SetText(s.env.T("form.sample.reading"))
-	kit.Load(s.env, func(ctx context.Context) (report.Sample, error) { return s.env.App.Sample(ctx, conn, options) },
+	kit.Load(s.env, func(ctx context.Context) (report.Sample, error) { return takeSample(ctx, s.env, conn, options) },
 		func(sample report.Sample, err error) {
 			if mine == s.reads {
 				s.Show(sample, err)
 			}
 		})
+}
+
+// takeSample names a workbook's sheets even when the chosen one cannot be read, since another sheet is the likeliest cure.
+func takeSample(ctx context.Context, env *kit.Env, conn rule.Connection, options engine.SampleOptions) (report.Sample, error) {
+	sample, err := env.App.Sample(ctx, conn, options)
+	// A server that has refused a password is not asked twice.
+	if err != nil && len(sample.Sheets) == 0 && (options.File != "" || conn.Kind == rule.Folder) {
+		conn.Sheet, conn.NoHeader = "", true
+		bare, _ := env.App.Sample(ctx, conn, options)
+		sample.Sheets = bare.Sheets
+	}
+	return sample, err
 }
 
 // Show shows a sample, or why there is none.

@@ -72,7 +72,7 @@ func (e *editor) dryRun() {
 		}
 		slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Line, b.Line) })
 		intro := env.T("form.dry.intro")
-		content := kit.Stack(10, kit.Muted(intro), kit.Strong(env.Counts(summary.Counts)), kit.NewNotice(kit.Info, env.Sentences(summary.Notes)))
+		content := kit.Stack(10, kit.Muted(intro), kit.Strong(summary.Counts.In(env.Lang)), kit.NewNotice(kit.Info, env.Sentences(summary.Notes)))
 		for _, row := range rows {
 			content.Add(e.dryRow(row))
 		}
@@ -94,7 +94,9 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 		tone = kit.Bad
 		details.Add(kit.Body(env.Say(e.labelled(row.Reject.Message))).In(kit.Bad))
 	}
-	details.Add(kit.Body(env.Sentences(row.Warnings)).In(kit.Warn))
+	for _, warning := range row.Warnings {
+		details.Add(kit.Body(env.Say(e.labelled(warning))).In(kit.Warn))
+	}
 	head := kit.Spread(kit.Strong(strings.Trim(row.Key+" · "+row.Name, " ·")).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
 	return kit.Sheet(kit.Inset(kit.Gap, 10, kit.Stack(kit.GapTiny, head, details)))
 }

@@ -70,6 +70,8 @@ type editor struct {
 	form            *form.Form
 	// onChange keeps what the current step shows in line with the work.
 	onChange func()
+	// offerPreview does the same for the footer.
+	offerPreview func()
 
 	title               *kit.Text
 	steps, body, footer *fyne.Container
@@ -222,6 +224,7 @@ func (e *editor) check() bool {
 func (e *editor) changed() {
 	e.title.SetText(cmp.Or(e.in.Title(), e.env.T("form.editor.new")))
 	e.onChange()
+	e.offerPreview()
 	if e.checked {
 		e.check()
 	}
@@ -276,20 +279,33 @@ func (e *editor) drawFooter() {
 	}
 	next := kit.Primary(env.T("form.editor.next"), theme.NavigateNextIcon(), e.next)
 	next.IconPlacement = widget.ButtonIconTrailingText
-	if e.step == rulesStep {
-		next = kit.Primary(env.T("form.editor.preview"), theme.VisibilityIcon(), func() {
+	// A proposal that is complete can be previewed from any step.
+	preview := kit.Button(env.T("form.editor.preview"), theme.VisibilityIcon(), func() {
+		if e.readable() {
 			e.finish(func() { env.Go.Preview(e.in.ID, e.file) })
-		})
+		}
+	})
+	if e.step == rulesStep {
+		preview.Importance, next.Hidden = widget.HighImportance, true
 	}
-	kit.Set(e.footer, kit.Spread(kit.Row(back), keep, next))
+	e.offerPreview = func() {
+		kit.ShowIf(e.step == rulesStep || len(e.problems()) == 0, preview)
+		e.footer.Refresh()
+	}
+	kit.Set(e.footer, kit.Spread(kit.Row(back), keep, preview, next))
 }
 
 func (e *editor) next() {
-	switch {
-	case !e.check():
-	case e.step == sourceStep && e.file != "" && e.sampler.Err != nil:
-		e.fault.Set(kit.Bad, e.env.T("form.editor.unreadable"))
-	default:
+	if e.check() && e.readable() {
 		e.show(e.step + 1)
 	}
+}
+
+// readable keeps a person on the first step while the chosen file cannot be read, and says so.
+func (e *editor) readable() bool {
+	stuck := e.step == sourceStep && e.file != "" && e.sampler.Err != nil
+	if stuck {
+		e.fault.Set(kit.Bad, e.env.T("form.editor.unreadable"))
+	}
+	return !stuck
 }

@@ -293,3 +293,29 @@ func TestWithNoEspoTheEditorSaysSoAndKeepsADraft(t *testing.T) {
 	d.Tap("Save as a draft")
 	equal(t, d.saved().Draft, true)
 }
+
+func TestACompleteProposalIsPreviewedFromTheFirstStep(t *testing.T) {
+	d := newDesk(t)
+	d.open("", "")
+	d.DoesNotSee("Save and preview")
+	file := d.customers()
+	d.open("", file)
+	d.Tap("Save and preview")
+	d.WentTo("Preview(clienti, " + file + ")")
+}
+
+func TestAWorkbookThatLacksTheSavedSheetOffersItsOwn(t *testing.T) {
+	d, book := newDesk(t), excelize.NewFile()
+	d.Must(book.SetSheetRow("Sheet1", "A1", &[]string{"code", "name"}))
+	d.Must(book.SetSheetRow("Sheet1", "A2", &[]string{"C001", "Nord Est"}))
+	file := filepath.Join(d.Folder, "clienti.xlsx")
+	d.Must(book.SaveAs(file))
+	d.AddAccounts()
+	conn := d.config().Connections[0]
+	conn.Sheet = "Renamed"
+	d.Must(d.App.Save(t.Context(), rule.Config{Connections: []rule.Connection{conn}}, false))
+	d.open("accounts", "")
+	d.Sees("has no sheet")
+	d.Choose("", "Sheet1")
+	d.Sees("Nord Est")
+}

@@ -164,11 +164,7 @@ func (e *editor) field(name string) report.Field {
 
 // labelled words a message with Espo's label for the field that it names.
 func (e *editor) labelled(err error) report.Message {
-	m := report.Explain(err)
-	if name := m.Args["field"]; name != "" {
-		return m.With("field", e.field(name).Label)
-	}
-	return m
+	return kit.Labelled(report.Explain(err), func(name string) string { return e.field(name).Label })
 }
 
 // espoNotice says why Espo's entities and fields are missing, with the way to get them.

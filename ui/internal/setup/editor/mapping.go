@@ -104,7 +104,7 @@ func (g *grid) findFaults() {
 	g.faults = map[int]string{}
 	for _, problem := range slices.Backward(g.current().Problems()) {
 		if row, why, ok := rowProblem(problem); ok {
-			g.faults[row] = g.env.Say(why)
+			g.faults[row] = g.env.Say(g.labelled(why))
 		}
 	}
 }

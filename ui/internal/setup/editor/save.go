@@ -100,7 +100,7 @@ func (e *editor) finish(then func()) {
 		case err == nil:
 			e.save(s, then)
 		case !kit.Cancelled(err):
-			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(kit.Warn, env.Explain(err)),
+			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(kit.Warn, env.Say(e.labelled(err))),
 				kit.Primary(env.T("form.editor.save_anyway"), nil, func() { e.save(s, env.Go.Integrations) }))
 		}
 	})

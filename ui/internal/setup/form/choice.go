@@ -64,8 +64,7 @@ func (f *Form) ChoiceOr(none string, options []Option, current string, set func(
 			f.changed()
 		}
 	}
-	// Fyne gives a Select no edge, and on a card it would not look like an input.
-	return kit.Rounded("", theme.ColorNameInputBorder, theme.InputRadiusSize(), choice)
+	return choice
 }
 
 // Pick is a Choice that edits a text.

@@ -1,0 +1,48 @@
+package kit_test
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+
+	"nesso/assets"
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+)
+
+func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T) {
+	// These are said only in a terminal, or on the handover page, which is for both.
+	elsewhere := []string{"cli", "service", "handover"}
+	jargon := regexp.MustCompile("nesso [a-z]|`|\\(--|\\b[a-z]+_[a-z]+\\b")
+	files, _ := fs.Glob(assets.Messages, "messages/*.en.toml")
+	for _, file := range files {
+		var sentences map[string]toml.Primitive
+		if _, err := toml.DecodeFS(assets.Messages, file, &sentences); err != nil {
+			t.Fatal(err)
+		}
+		if area, _, _ := strings.Cut(path.Base(file), "."); slices.Contains(elsewhere, area) || area == "ui" || area == "form" {
+			continue
+		}
+		for code := range sentences {
+			for _, lang := range []report.Language{report.English, report.Italian} {
+				if text := (&kit.Env{Lang: lang}).Say(report.Say(code).Count(2)); text != code && jargon.MatchString(text) {
+					t.Errorf("%s reads %q", code, text)
+				}
+			}
+		}
+	}
+}
+
+func TestACauseIsSaidWithLabelsAndWithoutRecordIDs(t *testing.T) {
+	cause := report.Say("row.looks_like").With("field", "cVatNumber").With("records", "Alba [69a8f0c2b1d4e7a01]")
+	m := kit.Labelled(report.Say("run.would_be_held").Because(cause), func(string) string { return "VAT number" })
+	got := (&kit.Env{Lang: report.English}).Say(m)
+	if !strings.HasPrefix(got, "Alba is already in Espo with the same VAT number") || !strings.Contains(got, "“Records already in Espo”") {
+		t.Errorf("got %q", got)
+	}
+}
