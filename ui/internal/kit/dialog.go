@@ -64,7 +64,7 @@ func (e *Env) Escape() {
 	if body, ok := dialog.Content.(*fyne.Container); ok {
 		layout, _ = body.Layout.(dialogLayout)
 	}
-	waysOut := []string{e.T("ui.cancel"), e.T("ui.close"), e.T("ui.not_now")}
+	waysOut := []string{e.T("ui.cancel"), e.T("ui.close"), e.T("ui.not_now"), e.T("ui.undo.no_pause")}
 	for _, object := range layout.buttons {
 		if button, ok := object.(*widget.Button); ok && slices.Contains(waysOut, button.Text) {
 			button.Tapped(nil)

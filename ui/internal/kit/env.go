@@ -37,6 +37,8 @@ type Navigator interface {
 	Home()
 	Integrations()
 	EditIntegration(id string)
+	// EditFor edits an integration with a file as its sample, and then previews that file.
+	EditFor(id, file string)
 	// NewIntegration starts from a file, or from nothing when file is empty.
 	NewIntegration(file string)
 	Connections()

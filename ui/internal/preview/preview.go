@@ -202,8 +202,10 @@ func (s *screen) sayIdle(o outcome) {
 }
 
 func (s *screen) editButton() fyne.CanvasObject {
-	return kit.Button(s.env.T("ui.home.edit"), nil, func() { s.env.Go.EditIntegration(s.request.ID) })
+	return kit.Button(s.env.T("ui.home.edit"), nil, s.edit)
 }
+
+func (s *screen) edit() { s.env.Go.EditFor(s.request.ID, s.request.File) }
 
 // verdict says how a run ended.
 func verdict(env *kit.Env, o outcome) (kit.Tone, string) {

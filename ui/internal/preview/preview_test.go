@@ -129,7 +129,7 @@ func TestARejectedFileAndAMissingFolderSayWhy(t *testing.T) {
 	show(b, preview.Request{})
 	b.Sees("That did not work", b.Folder)
 	b.Tap("Edit the integration")
-	b.WentTo("EditIntegration(accounts)")
+	b.WentTo("EditFor(accounts, )")
 }
 
 func TestCheckFindsAnEditMadeInEspo(t *testing.T) {

@@ -156,7 +156,7 @@ func (v *view) mendMenu() fyne.CanvasObject {
 		return v.editButton()
 	}
 	return env.Menu(env.T("ui.preview.mend"),
-		fyne.NewMenuItem(env.T("ui.home.edit"), func() { env.Go.EditIntegration(v.request.ID) }),
+		fyne.NewMenuItem(env.T("ui.home.edit"), v.edit),
 		fyne.NewMenuItem(env.T("ui.preview.as_new"), func() { env.Go.NewIntegration(v.request.File) }))
 }
 

@@ -65,11 +65,11 @@ func (s *screen) showEntity() {
 		if s.fault.SetError(env, err); err != nil || entity.Label != s.entity.Selected {
 			return
 		}
-		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 7.5}}
+		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 7}}
 		for _, field := range shape.columns() {
 			cols = append(cols, kit.Col{Title: kit.FieldLabel(field), Weight: 4})
 		}
-		s.shape, s.table = shape, kit.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 5.5})...)
+		s.shape, s.table = shape, kit.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 7})...)
 		s.table.SetEmpty(kit.Empty(theme.AccountIcon(), env.T("ui.records.none"), env.T("ui.records.none_hint")))
 		kit.Set(s.body, s.table)
 		s.add.Enable()
@@ -90,7 +90,7 @@ func (s *screen) fill() {
 			for _, field := range shape.columns() {
 				cells = append(cells, kit.Cell{Text: r.Values[field.Name]})
 			}
-			rows[i] = kit.TableRow{Cells: append(cells, kit.Cell{Text: badgeTime(r), Tone: kit.Quiet}), Tapped: func() { edit(env, shape, r) }}
+			rows[i] = kit.TableRow{Cells: append(cells, kit.Cell{Text: badgeOf(r), Tone: kit.Quiet}), Tapped: func() { edit(env, shape, r) }}
 		}
 		return rows, total, err
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"nesso/app"
 	"nesso/engine/report"
@@ -87,9 +86,3 @@ func (s *shape) columns() []report.Field {
 }
 
 func badgeOf(r record) string { return cmp.Or(r.Values[badge], r.Values[badgeOnCustomEntity]) }
-
-// badgeTime is the end of the badge, which is all that a column has room for.
-func badgeTime(r record) string {
-	text := badgeOf(r)
-	return strings.TrimSpace(text[strings.LastIndex(text, ",")+1:])
-}

@@ -35,11 +35,13 @@ func (s *settings) espoCard(espo report.Espo) fyne.CanvasObject {
 		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.practising")),
 			kit.Button(env.T("form.leave_practice"), nil, func() { env.Go.UsePractice(false) })))
 	}
+	practise := kit.Spread(kit.Muted(env.T("ui.welcome.practice_about")), practiceButton(env, kit.Button))
 	if espo.URL == "" {
-		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.no_espo")), kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo)))
+		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.no_espo")), kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo)), practise)
 	}
 	about := env.Say(report.Say("form.set.espo").With("version", espo.Version).With("user", espo.User).Because(espo.Secret.Label()))
-	return kit.Card("EspoCRM", kit.Spread(kit.Stack(2, kit.Strong(espo.URL).OneLine(), kit.Caption(about)), kit.Button(env.T("form.set.change_espo"), nil, env.Go.ConnectEspo)))
+	change := kit.Button(env.T("form.set.change_espo"), nil, env.Go.ConnectEspo)
+	return kit.Card("EspoCRM", kit.Spread(kit.Stack(2, kit.Strong(espo.URL).OneLine(), kit.Caption(about)), change), practise)
 }
 
 func (s *settings) runsCard() fyne.CanvasObject {

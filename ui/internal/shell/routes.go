@@ -101,10 +101,10 @@ func (s *Shell) Journal()      { s.goTo("ui.nav.journal", journal.Screen) }
 func (s *Shell) Records()      { s.goTo("ui.nav.records", records.Screen) }
 func (s *Shell) Review()       { s.ReviewOf("") }
 
-func (s *Shell) EditIntegration(id string)  { s.edit(id, "") }
-func (s *Shell) NewIntegration(file string) { s.edit("", file) }
+func (s *Shell) EditIntegration(id string)  { s.EditFor(id, "") }
+func (s *Shell) NewIntegration(file string) { s.EditFor("", file) }
 
-func (s *Shell) edit(id, file string) {
+func (s *Shell) EditFor(id, file string) {
 	s.goTo("ui.nav.integrations", func(env *kit.Env) kit.Screen { return setup.Editor(env, id, file) })
 }
 

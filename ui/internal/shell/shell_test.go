@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/app"
 	"nesso/engine/report"
@@ -168,4 +169,35 @@ func TestAFileDroppedBeforeConnectingSaysWhatComesFirst(t *testing.T) {
 	s, p := open(t)
 	s.Drop("customers.csv")
 	p.Sees("Choose one of the three ways to start")
+}
+
+func TestAFileFromElsewhereStaysInHandWhileItsIntegrationIsEdited(t *testing.T) {
+	s, p := open(t)
+	s.UsePractice(true)
+	s.Drop(exported(t, t.TempDir(), time.Hour, "C1;Alba;Udine;"))
+	p.Tap("Save and preview")
+	s.Drop(exported(t, t.TempDir(), time.Minute, "C2;Bora;Trieste;"))
+	p.Tap("Edit the integration")
+	p.Sees("Bora")
+	p.Tap("Save and preview")
+	p.Sees("C2 | Bora | New")
+}
+
+func TestPracticeIsStillWithinReachOnceAnEspoIsConnected(t *testing.T) {
+	_, p := open(t)
+	connect(t, p)
+	p.Tap("Settings")
+	p.Tap("Practise without Espo")
+	p.Sees("Practice mode.")
+}
+
+func TestEnterInTheAddressGoesOnToThePassword(t *testing.T) {
+	s, p := open(t)
+	p.Tap("Connect")
+	canvas := s.Env().Window.Canvas()
+	canvas.Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	if entry, ok := canvas.Focused().(*widget.Entry); !ok || !entry.Password {
+		t.Error("the password does not have the keyboard")
+	}
+	p.DoesNotSee("Fill this in.")
 }

@@ -229,6 +229,7 @@ func (r recorder) note(move string) { r.b.Went = append(r.b.Went, move) }
 func (r recorder) Home()                      { r.note("Home") }
 func (r recorder) Integrations()              { r.note("Integrations") }
 func (r recorder) EditIntegration(id string)  { r.note("EditIntegration(" + id + ")") }
+func (r recorder) EditFor(id, file string)    { r.note("EditFor(" + id + ", " + file + ")") }
 func (r recorder) NewIntegration(file string) { r.note("NewIntegration(" + file + ")") }
 func (r recorder) Connections()               { r.note("Connections") }
 func (r recorder) Preview(id, file string)    { r.note("Preview(" + id + ", " + file + ")") }

@@ -58,10 +58,10 @@ type editor struct {
 	isNew  bool
 	config rule.Config
 	places map[string]report.SecretPlace
-	// file is the one that the integration starts from.
-	file    string
-	sampler *connection.Sampler
-	timing  timing
+	// file is the one that the integration starts from, and previewed one whose preview led here.
+	file, previewed string
+	sampler         *connection.Sampler
+	timing          timing
 	espo
 
 	step step
@@ -129,6 +129,7 @@ func (e *editor) begin(file string) {
 	if file != "" && e.isNew {
 		e.startFrom(file)
 	} else {
+		e.previewed = file
 		e.resample(file)
 	}
 }
@@ -282,7 +283,7 @@ func (e *editor) drawFooter() {
 	// A proposal that is complete can be previewed from any step.
 	preview := kit.Button(env.T("form.editor.preview"), theme.VisibilityIcon(), func() {
 		if e.readable() {
-			e.finish(func() { env.Go.Preview(e.in.ID, e.file) })
+			e.finish(func() { env.Go.Preview(e.in.ID, cmp.Or(e.file, e.previewed)) })
 		}
 	})
 	if e.step == rulesStep {

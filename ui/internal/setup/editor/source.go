@@ -103,9 +103,12 @@ func (e *editor) useConnection(conn rule.Connection) {
 	if e.isNew && e.in.Name == e.conn.Name {
 		e.in.Name = conn.Name
 	}
+	if conn.ID != e.conn.ID {
+		e.previewed = ""
+	}
 	e.conn, e.in.Connection, e.file = conn, conn.ID, ""
 	e.draw()
-	e.resample("")
+	e.resample(e.previewed)
 }
 
 func (e *editor) sourceStep() fyne.CanvasObject {
