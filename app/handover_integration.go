@@ -11,10 +11,7 @@ import (
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
-	var connection rule.Connection
-	if i := slices.IndexFunc(h.config.Connections, func(c rule.Connection) bool { return c.ID == in.Connection }); i >= 0 {
-		connection = h.config.Connections[i]
-	}
+	connection := connectionOf(in, h.config.Connections)
 	connection.URL = serverOf(connection.URL)
 	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
 	if in.Direction == rule.Outbound {
@@ -22,11 +19,11 @@ func (h handoverWriter) integrationSection(in rule.Integration) Section {
 	}
 	facts := Block{Text: h.text(about.With("entity", in.Entity).Because(describeConnection(connection)))}
 	h.connectionFacts(&facts, connection)
-	h.timeFacts(&facts, in)
+	h.timeFacts(&facts, in, connection)
 	if in.Direction == rule.Outbound {
 		h.outboundFacts(&facts, in)
 	} else {
-		h.inboundFacts(&facts, in)
+		h.inboundFacts(&facts, in, connection)
 	}
 	title := report.Say("handover.job.title").With("name", in.Title())
 	return Section{Title: h.text(title), Blocks: []Block{facts, fields}}
@@ -60,8 +57,8 @@ func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 	h.fact(block, report.Say("handover.label.connection"), connection)
 }
 
-func (h handoverWriter) timeFacts(block *Block, in rule.Integration) {
-	h.fact(block, report.Say("handover.label.when"), h.text(in.Cadence.Describe()))
+func (h handoverWriter) timeFacts(block *Block, in rule.Integration, c rule.Connection) {
+	h.fact(block, report.Say("handover.label.when"), h.text(describeCadence(in, c)))
 	if in.Expect != nil {
 		h.fact(block, report.Say("handover.label.expected"), h.text(in.Expect.Describe()))
 	}
@@ -69,7 +66,7 @@ func (h handoverWriter) timeFacts(block *Block, in rule.Integration) {
 	h.fact(block, report.Say("handover.label.read_hours"), in.ReadHours)
 }
 
-func (h handoverWriter) inboundFacts(block *Block, in rule.Integration) {
+func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.Connection) {
 	identity := strings.Join(in.Identity, " + ")
 	if in.KeyOf != "" {
 		identity = h.text(report.Say("handover.job.borrowed").With("columns", identity).With("other", in.KeyOf))
@@ -79,7 +76,7 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration) {
 		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only").With("column", in.Only.Column).With("value", in.Only.Equals)))
 	}
 	closing := report.Say("handover.job.no_closing")
-	if in.Close != nil && !in.ChangesOnly {
+	if wholeList := !in.ChangesOnly && c.Kind != rule.Webhook && c.Cursor == ""; in.Close != nil && wholeList {
 		closing = report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open)
 	}
 	h.fact(block, report.Say("handover.label.closing"), h.text(closing))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -95,6 +96,43 @@ func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
 	for text, want := range map[string]bool{"<td>&lt;script&gt;</td>": true, "<td>=1&#43;1</td>": true, "<script": false, "T0KEN": false, called: false} {
 		if strings.Contains(html, text) != want {
 			t.Errorf("the page holds %q: %t, want %t", text, !want, want)
+		}
+	}
+}
+
+func TestACallIsSaidToRunAtOnceAndACursorReadToCloseNothing(t *testing.T) {
+	a := openHandedOver(t, false)
+	existing, err := a.Config(t.Context())
+	config, parseErr := rule.Parse([]byte(`
+version: 1
+connections:
+  - {id: box, kind: inbox}
+  - {id: nightly, kind: inbox}
+  - {id: db, kind: database, driver: sqlite, address: erp.db, query: SELECT * FROM t, cursor: changed}
+integrations:
+  - {id: web, connection: hook, entity: Contact, identity: id, mapping: &map [{column: last, field: lastName}]}
+  - {id: box, connection: box, entity: Contact, identity: id, mapping: *map}
+  - {id: nightly, connection: nightly, entity: Contact, identity: id, mapping: *map, cadence: "0 3 * * *"}
+  - {id: db, connection: db, entity: Contact, identity: id, mapping: *map, close: {}}
+`))
+	if err := errors.Join(err, parseErr, a.Save(t.Context(), config, false)); err != nil {
+		t.Fatal(err)
+	}
+	said := handoverHTML(t, a, report.English) + fmt.Sprint(app.DescribeConfig(config, existing))
+	for text, want := range map[string]bool{
+		"<td>web</td><td>As soon as data arrives": true, "from hook into Contact. As soon as data arrives": true,
+		"<td>box</td><td>As soon as data arrives": true, "<td>nightly</td><td>Every day at 03:00": true, "Its record is closed": false,
+	} {
+		if strings.Contains(said, text) != want {
+			t.Errorf("%q is said: %t, want %t", text, !want, want)
+		}
+	}
+}
+
+func TestSealedSecretsAreNotSaidToBeInClearText(t *testing.T) {
+	for inClear, want := range []string{"No password or key is in clear text", "are saved in clear text"} {
+		if seal := app.SwitchesInWords(report.Switches{ClearSecrets: inClear})[0]; seal.On || !strings.Contains(seal.Meaning.Error(), want) {
+			t.Errorf("with %d in clear text and no key: %v", inClear, seal)
 		}
 	}
 }

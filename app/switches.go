@@ -20,11 +20,14 @@ func SwitchesInWords(s report.Switches) []SwitchState {
 	if s.NewSecrets == report.Keyring {
 		sealed = report.Say("handover.switch.keyring")
 	}
+	// A service has the seal's key and the person who asks may not, so that every secret is sealed with the seal off.
+	unsealed := report.Say("handover.switch.none_clear")
 	if s.ClearSecrets > 0 {
+		unsealed = report.Say("handover.switch.seal_off")
 		sealed = report.Say("handover.switch.some_clear").Count(s.ClearSecrets).Because(sealed)
 	}
 	return []SwitchState{
-		state(report.Say("handover.switch.seal"), s.Seal, sealed, report.Say("handover.switch.seal_off")),
+		state(report.Say("handover.switch.seal"), s.Seal, sealed, unsealed),
 		state(report.Say("handover.switch.retry"), s.RetryQueue, report.Say("handover.switch.retry_on"), report.Say("handover.switch.retry_off")),
 		state(report.Say("handover.switch.portal"), s.PortalFilter, report.Say("handover.switch.portal_on"), report.Say("handover.switch.portal_off")),
 		state(report.Say("handover.switch.write_back"), s.WriteBack, report.Say("handover.switch.write_back_on"), report.Say("handover.switch.write_back_off")),

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"time"
 
 	"nesso/engine"
 	"nesso/engine/report"
@@ -75,7 +76,7 @@ func (w *worker) run(ctx context.Context, v view, kind report.RunKind, start run
 		w.Failed(w.id, v.conn, *failure)
 	case summary.Status != "":
 		log.Log(ctx, levelOf(summary), "run finished", "run", summary.RunID, "status", summary.Status,
-			"seconds", w.Now().Sub(started).Seconds(), countsOf(summary.Counts))
+			"seconds", w.Now().Sub(started).Round(time.Millisecond).Seconds(), countsOf(summary.Counts))
 	}
 	return summary, err
 }

@@ -78,7 +78,7 @@ func (p *program) save(ctx context.Context, change rule.Config, given consent, a
 	if err := p.done(report.Say("cli.config.saved"), answer); err != nil {
 		return err
 	}
-	p.showFindings(found, change)
+	p.showFindings(ctx, found, change)
 	return nil
 }
 

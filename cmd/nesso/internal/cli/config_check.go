@@ -54,7 +54,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 	return found, nil
 }
 
-func (p *program) showFindings(found findings, config rule.Config) {
+func (p *program) showFindings(ctx context.Context, found findings, config rule.Config) {
 	for _, message := range slices.Concat(found.problems, found.warnings) {
 		p.say(report.Say("cli.warning").Because(message))
 	}
@@ -66,7 +66,7 @@ func (p *program) showFindings(found findings, config rule.Config) {
 	case !found.connected:
 		p.next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
 	case ready >= 0 && len(found.problems) == 0:
-		p.next(report.Say("cli.next.preview"), "preview", config.Integrations[ready].ID)
+		p.suggestFirstLook(ctx, config.Integrations[ready].ID)
 	}
 }
 
@@ -99,7 +99,7 @@ func (p *program) checkConfig(ctx context.Context, args []string) error {
 		return err
 	}
 	if len(args) == 0 {
-		p.showFindings(found, config)
+		p.showFindings(ctx, found, config)
 		return nil
 	}
 	p.items(found.warnings)

@@ -36,6 +36,14 @@ func (p *program) connection(ctx context.Context, id string) (rule.Connection, e
 	return rule.Connection{}, report.Say("config.unknown_connection").With("id", id)
 }
 
+func (p *program) connectionOf(ctx context.Context, integration string) (rule.Connection, error) {
+	in, err := p.integration(ctx, integration)
+	if err != nil {
+		return rule.Connection{}, err
+	}
+	return p.connection(ctx, in.Connection)
+}
+
 func isCalled(c rule.Connection) bool { return c.Kind == rule.Webhook || c.Kind == rule.Inbox }
 
 func (p *program) listConnections(ctx context.Context, _ []string) error {

@@ -97,6 +97,12 @@ func (o *office) failsInOneLine(want string, args ...string) {
 	o.equal([]string{"error", r.stderr}, []string{answer.Status, answer.Message + "\n"})
 }
 
+func TestAMistypedFileIsNoFailedRun(t *testing.T) {
+	o := readyOffice(t)
+	o.failsInOneLine("no file absent.csv", "run", o.id, "--file", "absent.csv")
+	o.nesso("status").exits(exitDone)
+}
+
 func TestAWrongKeyIsRefusedAndTheRightOneStays(t *testing.T) {
 	o := readyOffice(t)
 	t.Setenv(apiKeyVariable, "not-the-key")
@@ -135,6 +141,10 @@ func TestWrongUsageIsExplainedInTheLanguageAndTheFormat(t *testing.T) {
 	for line, want := range map[string][2]string{
 		"previw a":                 {"Did you mean preview?", "Intendevi preview?"},
 		"closes nonsense":          {"no command “nonsense”", "“nonsense” non esiste"},
+		"closes accounts":          {"list, confirm, decline", "list, confirm, decline"},
+		"prepare":                  {"Did you mean espo prepare", "Intendevi espo prepare"},
+		"version":                  {"Did you mean --version?", "Intendevi --version?"},
+		"set keep_dais":            {"The settings are: language", "keep_days"},
 		"help nonsense":            {"no command “nonsense”", "“nonsense” non esiste"},
 		"writes":                   {"stop, allow", "Indica quale"},
 		"run":                      {"ID is missing", "Manca ID"},

@@ -105,6 +105,9 @@ func cannotRead(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return report.Say("cli.file.missing").With("path", path)
 	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
 	return report.Say("cli.file.unreadable").With("path", path).Because(err)
 }
 

@@ -84,8 +84,15 @@ func (p *program) historyCommand() *cobra.Command {
 
 func (p *program) forgetCommand() *cobra.Command {
 	return p.command("forget ID KEY", report.Say("cli.about.forget"), func(ctx context.Context, args []string) error {
+		writes, err := p.app.History(ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
 		if err := p.app.Forget(ctx, args[0], args[1]); err != nil {
 			return err
+		}
+		if len(writes) == 0 {
+			defer p.say(report.Say("cli.journal.check_code").With("key", args[1]))
 		}
 		return p.done(report.Say("cli.journal.forgotten").With("key", args[1]))
 	})

@@ -61,7 +61,7 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 func (p *program) link(ctx context.Context, id string, pairs []report.Pair, flags runFlags) error {
 	linked, err := p.app.Link(ctx, id, pairs, p.runOptions())
 	if err == nil {
-		defer p.next(report.Say("cli.next.preview"), "preview", flags.again(id)...)
+		defer p.suggestPreview(ctx, id, flags)
 	}
 	return p.doneInPart(report.Say("link.done"), "linked", linked, err)
 }

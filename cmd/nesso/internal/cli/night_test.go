@@ -93,17 +93,18 @@ func TestTheMorningAfterSettlesLinksAndForgets(t *testing.T) {
 	o.equal(true, strings.Contains(o.read("rejects.csv"), "C020;Vetrerie Lagunari"))
 	o.typing("no\n", "link", o.id, "--all").exits(exitFailed).says("Vetrerie Lagunari", "Nothing was changed")
 	o.equal(0, len(o.accountsOf("C020")))
-	o.nesso("link", o.id, "--all", "--yes").exits(exitDone).says("1 record linked")
+	o.nesso("link", o.id, "--all", "--yes").exits(exitDone).says("1 record linked", "nesso preview "+o.id+" --check")
 	o.equal(typedID, o.account("C020").ID)
 
 	o.nesso("history", o.id, "C007").exits(exitDone).says("Udine")
-	o.nesso("forget", o.id, "C007").exits(exitDone)
+	o.nesso("forget", o.id, "c007").exits(exitDone).says("capitals matter")
+	o.equal(false, strings.Contains(o.nesso("forget", o.id, "C007").exits(exitDone).stdout, "capitals"))
 	o.equal(false, strings.Contains(o.nesso("history", o.id, "C007", "--json").stdout, "Udine"))
 }
 
 func TestARecordIsLinkedByItsAddress(t *testing.T) {
 	o, typedID, _ := referenceNight(t)
-	o.nesso("link", o.id, "C020", o.url+"/#Account/view/"+typedID).exits(exitDone)
+	o.nesso("link", o.id, "C020", o.url+"/#Account/view/"+typedID).exits(exitDone).says("nesso preview " + o.id + "\n")
 	o.equal(typedID, o.account("C020").ID)
 }
 

@@ -91,7 +91,7 @@ func (p *program) createAnywayCommand() *cobra.Command {
 		if err := p.app.CreateAnyway(ctx, args[0], args[1:]); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.preview"), "preview", args[0])
+		defer p.suggestPreview(ctx, args[0], runFlags{})
 		return p.done(report.Say("cli.rejects.will_create").Count(len(args[1:])))
 	})
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +86,10 @@ func (p *program) runCommand() *cobra.Command {
 }
 
 func (p *program) run(ctx context.Context, id string, flags runFlags) error {
+	// A mistyped name must not be journaled as a failed run, which would wake whoever watches the status.
+	if _, err := os.Stat(flags.file); flags.file != "" && err != nil {
+		return cannotRead(flags.file, err)
+	}
 	result, err := p.app.Run(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
 		return err

@@ -62,7 +62,8 @@ func (p *program) secretCommand() *cobra.Command {
 
 func (p *program) secretKept(name string, place report.SecretPlace) error {
 	defer p.warnOfClearText(place)
-	return p.done(report.Say("cli.secret.kept").With("name", name).Because(place.Label()), object{"secret": place})
+	message := either(place == "", report.Say("cli.secret.removed"), report.Say("cli.secret.kept").Because(place.Label()))
+	return p.done(message.With("name", name), object{"secret": place})
 }
 
 func (p *program) warnOfClearText(place report.SecretPlace) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,8 +58,11 @@ func (p *program) settingsCommand() *cobra.Command {
 func (p *program) setCommand() *cobra.Command {
 	return p.command("set NAME [VALUE]", report.Say("cli.about.set"), func(ctx context.Context, args []string) error {
 		name := args[0]
-		secret := slices.ContainsFunc(engine.KnownSettings(), func(s report.Setting) bool { return s.Name == name && s.Secret })
-		value, err := p.settingValue(ctx, args, secret)
+		setting, err := settingCalled(name)
+		if err != nil {
+			return err
+		}
+		value, err := p.settingValue(ctx, args, setting.Secret)
 		if err != nil {
 			return err
 		}
@@ -78,11 +80,22 @@ func (p *program) setCommand() *cobra.Command {
 		if name == "alert_url" && value != "" {
 			defer p.next(report.Say("cli.next.test"), "alert test")
 		}
-		if secret {
+		if setting.Secret {
 			return p.secretKept(name, report.SecretPlace(values[name]))
 		}
-		return p.done(report.Say("cli.settings.set").With("name", name).With("value", cmp.Or(values[name], nothing)))
+		return p.done(either(values[name] == "", report.Say("cli.settings.unset"), report.Say("cli.settings.set")).With("name", name).With("value", values[name]))
 	})
+}
+
+func settingCalled(name string) (report.Setting, error) {
+	var names []string
+	for _, setting := range engine.KnownSettings() {
+		if setting.Name == name {
+			return setting, nil
+		}
+		names = append(names, setting.Name)
+	}
+	return report.Setting{}, misuse(report.Say("setting.unknown").With("name", name).With("names", strings.Join(names, ", ")))
 }
 
 func (p *program) settingValue(ctx context.Context, args []string, secret bool) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -76,6 +77,20 @@ func TestAProposalSaysWhatItCouldNotTell(t *testing.T) {
 	o := emptyOffice(t)
 	o.write("export.csv", "alfa;beta\n1;2\n")
 	o.nesso("init", "export.csv").exits(exitDone).says(`# The columns do not say which entity`, `{column: beta, field: ""}`)
+}
+
+func TestANewWebhookIsTriedOnAnExample(t *testing.T) {
+	o := emptyOffice(t)
+	o.write("nesso.yaml", strings.Replace(fmt.Sprintf(configuration, "shop"), "kind: folder, path: in, settle_seconds: 0", "kind: webhook", 1))
+	o.nesso("config", "import", "nesso.yaml", "--yes", "--practice").exits(exitDone).says("nesso dry-run shop --example FILE")
+	o.typing(`{"code": "C1", "name": "Alba"}`, "dry-run", "shop", "--example", "-", "--practice").exits(exitDone).says("1 new")
+}
+
+func TestWhatIsUnsetIsSaidToBe(t *testing.T) {
+	o := emptyOffice(t)
+	o.nesso("set", "language", "").exits(exitDone).says("language is no longer set")
+	o.nesso("set", "keep_days", "").exits(exitDone).says("keep_days is now 90")
+	o.nesso("set", "alert_url", "").exits(exitDone).says("alert_url now has no secret")
 }
 
 func TestInitSaysHowToReadADatabase(t *testing.T) {

@@ -53,17 +53,34 @@ func checkArguments(c *cobra.Command, args []string) error {
 }
 
 func needsMember(c *cobra.Command, args []string) error {
+	var names []string
+	for _, member := range c.Commands() {
+		names = append(names, member.Name())
+	}
+	choices := strings.Join(names, ", ")
 	if len(args) == 0 {
-		var names []string
-		for _, member := range c.Commands() {
-			names = append(names, member.Name())
+		return usageError{report.Say("cli.usage.which").With("choices", choices), c}
+	}
+	message := report.Say("cli.usage.unknown_command")
+	if alike := meantBy(c, args[0]); len(alike) > 0 {
+		message = report.Say("cli.usage.did_you_mean").With("alike", strings.Join(alike, ", "))
+	} else if c.HasParent() {
+		message = report.Say("cli.usage.unknown_member").With("choices", choices)
+	}
+	return usageError{message.With("name", args[0]), c}
+}
+
+// meantBy finds what a word may stand for: a command one level down, a flag, or a command spelt much like it.
+func meantBy(c *cobra.Command, word string) (alike []string) {
+	for _, group := range c.Commands() {
+		if slices.ContainsFunc(group.Commands(), func(member *cobra.Command) bool { return member.Name() == word }) {
+			alike = append(alike, group.Name()+" "+word)
 		}
-		return usageError{report.Say("cli.usage.which").With("choices", strings.Join(names, ", ")), c}
 	}
-	if alike := c.SuggestionsFor(args[0]); len(alike) > 0 {
-		return usageError{report.Say("cli.usage.did_you_mean").With("name", args[0]).With("alike", strings.Join(alike, ", ")), c}
+	if c.Flag(word) != nil {
+		alike = append(alike, "--"+word)
 	}
-	return usageError{report.Say("cli.usage.unknown_command").With("name", args[0]), c}
+	return append(alike, c.SuggestionsFor(word)...)
 }
 
 func explainFlagError(c *cobra.Command, err error) error {

@@ -66,6 +66,9 @@ func (t *Table) Print() {
 	if len(t.rows) == 0 {
 		return
 	}
+	if len(t.rows) < rowsAtOnce { // no more rows will come to fill the last columns
+		t.header = t.header[:min(len(t.header), len(t.columns))]
+	}
 	header := t.measure(t.header)
 	t.fit()
 	for _, line := range t.lines(header) {

@@ -37,6 +37,16 @@ func TestTableCutsLongCellsButNotSentences(t *testing.T) {
 	}
 }
 
+func TestTableLeavesOutTheColumnsThatNoRowReaches(t *testing.T) {
+	var out strings.Builder
+	table := NewScreen(&out).Table("Code", "What", "Field")
+	table.Add("C1", "New")
+	table.Print()
+	if diff := cmp.Diff("  Code  What\n  C1    New\n", out.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTableWrapsItsCellsOnANarrowTerminal(t *testing.T) {
 	var out strings.Builder
 	table := (&Screen{out: &out, width: 40}).Table()
