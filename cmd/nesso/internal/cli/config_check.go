@@ -35,7 +35,12 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 	}
 	p.showProgress(report.Progress{Step: report.Say("step.connecting")})
 	if err := p.app.Ping(ctx); err != nil {
-		found.warnings = append(found.warnings, report.Say("cli.config.unchecked").Because(report.Explain(err)))
+		unchecked := report.Say("cli.config.unchecked").Because(report.Explain(err))
+		if found.connected {
+			found.problems = append(found.problems, unchecked)
+		} else {
+			found.warnings = append(found.warnings, unchecked)
+		}
 		return found, nil
 	}
 	for _, in := range config.Integrations {

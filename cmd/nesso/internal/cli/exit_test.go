@@ -117,6 +117,7 @@ func TestEspoDownFailsTheRunAndLosesNothing(t *testing.T) {
 	o.sleep = func(context.Context, time.Duration) error { return nil }
 	o.meddle.Store(new(func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) }))
 	o.failsInOneLine("Espo", "run", o.id)
+	o.nesso("config", "check").exits(exitFailed).says("could not be checked")
 	o.equal(true, o.fileWaits())
 	o.equal("error", decode[printedRun](o.nesso("status", "--json").exits(exitFailed)).Status)
 
