@@ -3,7 +3,9 @@ package engine_test
 import (
 	"context"
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
@@ -69,6 +71,8 @@ func TestARunStopsBeforeItsNextWrite(t *testing.T) {
 			w.traffic.FailOnce(espotest.Request.Writes, 1, espotest.Before(func() { stop(w, cancel) }))
 			w.ended(w.keep(w.Run(ctx, w.in.ID, engine.RunOptions{})), status, report.Counts{Create: 2})
 			equal(w, w.traffic.Writes(), 2)
+			said := map[report.Status]string{report.Held: "global switch", report.Failed: "stopped before its end"}
+			w.contains(strings.Join(w.journal()[0].Lines, " "), said[status])
 			w.must(w.StopWrites(w.ctx, false))
 			w.run(report.Counts{Create: 3, Unchanged: 2})
 		})
@@ -166,5 +170,16 @@ func TestTheActivationPlanTurnsStepsOnInOrder(t *testing.T) {
 		steps, err := w.Plan(w.ctx)
 		w.must(err)
 		equal(w, steps[1], report.PlanStep{ID: second.in.ID, Name: second.in.ID, On: true, CanTurnOn: true})
+	})
+}
+
+func TestReadModeNeverReleasesItself(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.SetReadMode(w.ctx, w.in.ID, true))
+		w.in.ReadHours = "48"
+		w.save()
+		w.wait(100 * time.Hour)
+		w.drop("A;Alfa;;;")
+		w.ended(w.tryRun(), report.ReadMode, report.Counts{Create: 1})
 	})
 }

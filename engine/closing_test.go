@@ -2,12 +2,15 @@ package engine_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func numbered(n int) (rows []string) {
@@ -155,5 +158,104 @@ func TestTheGuardsNumbersCanBeSet(t *testing.T) {
 		w.confirmCloses(1)
 		w.night(report.Counts{Unchanged: 5, Close: 2}, rows[:5]...)
 		w.night(report.Counts{Unchanged: 3, ClosePending: 2}, rows[:3]...)
+	})
+}
+
+func TestAFileThatWasStillGrowingDoesNotCloseTheRowsOfThoseItCameWith(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 3}, "N;Nord;;;", "S;Sud;;;", "X;Gone;;;")
+		w.night(report.Counts{Unchanged: 2, ClosePending: 1}, "N;Nord;;;", "S;Sud;;;")
+		w.confirmCloses(1)
+		w.conn.SettleSeconds = new(5)
+		w.save()
+		w.put("nord.csv", header, "N;Nord;;;")
+		grow := func(time.Duration) { w.put("sud.csv", header, "S;Sud;;;") }
+		grow(0)
+		w.onPause(grow)
+		w.contains(notes(w.ended(w.tryRun(), report.OK, report.Counts{Unchanged: 1})), "sud.csv is still being written")
+
+		w.onPause(func(time.Duration) {})
+		w.run(report.Counts{Unchanged: 1, ClosePending: 1})
+	})
+}
+
+func TestAReadThatFailsHalfWayClosesNothing(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.erpDatabase()
+		w.run(report.Counts{Create: 2})
+		w.conn.Query = `SELECT code, name, city, vat, iif(code = 'B', json(name), note) AS note FROM customers`
+		w.save()
+		w.ended(w.tryRun(), report.Failed, report.Counts{})
+		equal(w, w.state().Closes, 0)
+	})
+}
+
+func TestARowThatWasWrittenBackReopensWhenItReturns(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"note"}
+		w.save()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.edit("B", "description", "Typed")
+		w.night(report.Counts{Unchanged: 2, WriteBack: 1}, "A;Alfa;;;", "B;Beta;;;")
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, "A;Alfa;;;")
+		w.confirmCloses(1)
+
+		w.night(report.Counts{Unchanged: 1, Reopen: 1, WriteBack: 1}, "A;Alfa;;;", "B;Beta;;;")
+		w.holds("B", "cStatus", "Active")
+	})
+}
+
+func TestARecordThatCannotBeToldOrIsGoneIsNotClosed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 4}, "A;Alfa;;;", "B;Beta;;;", "C;Gamma;;;", "D;Delta;;;")
+		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Copy "), "cExternalKey": w.in.KeyPrefix() + "B"})
+		w.crm.Delete("Account", w.record("C").ID())
+		w.edit("D", "cStatus", "Closed")
+		w.traffic.Reset()
+		w.contains(notes(w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")), "B was not closed", "several records")
+		equal(w, w.traffic.Writes(), 0)
+	})
+}
+
+func TestARowThatReturnsWhileNothingCanBeReopenedIsReopenedLater(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(2)
+		w.night(report.Counts{Create: 2}, rows...)
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, rows[0])
+		w.confirmCloses(1)
+		w.in.Close.Open = "No such option"
+		w.save()
+		w.night(report.Counts{Unchanged: 2}, rows...)
+		w.in.Close.Open = "Active"
+		w.save()
+		w.night(report.Counts{Unchanged: 1, Reopen: 1}, rows...)
+	})
+}
+
+func TestAStatusWithAColumnOfItsOwnDecidesWhetherARecordReopens(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1].Field = "cStatus"
+		w.save()
+		w.night(report.Counts{Create: 3}, "A;Alfa;Active;;", "B;Beta;Active;;", "C;Gamma;Active;;")
+		w.night(report.Counts{Unchanged: 1, ClosePending: 2}, "A;Alfa;Active;;")
+		w.confirmCloses(2)
+		w.night(report.Counts{Unchanged: 2, Reopen: 1}, "A;Alfa;Active;;", "B;Beta;Active;;", "C;Gamma;Closed;;")
+		w.undo(report.Undo{Reopened: 1})
+		w.holds("B", "cStatus", "Active")
+		w.holds("C", "cStatus", "Closed")
+	})
+}
+
+func TestACloseThatEspoRefusesIsToldAndStillWaits(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, "A;Alfa;;;")
+		_, err := w.Closes(w.ctx, w.in.ID)
+		w.must(err)
+		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Answer(http.StatusBadRequest, `{"message":"Has open orders"}`))
+		_, err = w.ConfirmCloses(w.ctx, w.in.ID, engine.RunOptions{})
+		w.fails(err, report.Say("closing.some_refused"))
+		w.contains(strings.Join(w.journal()[0].Lines, " "), "B was not closed", "Has open orders")
+		w.confirmCloses(1)
 	})
 }

@@ -141,6 +141,7 @@ func TestARefusedCallIsNeverReplayed(t *testing.T) {
 		_, err := w.Receive(w.ctx, engine.Call{Connection: "erp", Token: "wrong", Body: strings.NewReader(good)})
 		w.fails(err, engine.ErrUnauthorized)
 		w.fails(call("", `[`+good+`, {"name": "No code"}]`), engine.ErrBadBody)
+		w.fails(call("", `{"code": "A", "Name": "Alfa", "NAME": "Beta"}`), engine.ErrBadBody)
 		w.fails(call("", good[:10]), engine.ErrBadBody)
 		w.fails(call("", good+strings.Repeat(" ", 10<<20)), engine.ErrTooLarge)
 		for _, hold := range []func(bool) error{
@@ -250,5 +251,34 @@ func TestARowBehindTheCursorIsWrittenOnceItsRejectIsAnswered(t *testing.T) {
 		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"A"}))
 		w.tryRun()
 		equal(w, len(w.records("A")), 1)
+	})
+}
+
+func TestWriteBackLeavesACellThatIsTypedInDuringTheRun(t *testing.T) {
+	scenario(t, func(w *world) {
+		exec := w.erpDatabase()
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"city"}
+		w.save()
+		w.run(report.Counts{Create: 2})
+		w.edit("A", "billingAddressCity", "Typed in Espo")
+		exec(`UPDATE customers SET name = 'Renamed' WHERE code = 'B'`)
+		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { exec(`UPDATE customers SET city = 'Typed in the ERP' WHERE code = 'A'`) }))
+		w.fails(*w.ended(w.tryRun(), report.Failed, report.Counts{Update: 1, Unchanged: 1}).Failure, report.Say("database.write_changed"))
+
+		w.run(report.Counts{Update: 1, Unchanged: 1})
+		w.holds("A", "billingAddressCity", "Typed in the ERP")
+	})
+}
+
+func TestWriteBackWithNoColumnNamedWritesNothing(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.erpDatabase()
+		w.in.WriteBack = true
+		w.save()
+		w.run(report.Counts{Create: 2})
+		w.edit("A", "billingAddressCity", "Typed")
+		w.traffic.Reset()
+		w.run(report.Counts{Unchanged: 2})
+		equal(w, w.recordCalls(), 0)
 	})
 }

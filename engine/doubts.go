@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,13 +33,30 @@ func (in *inbound) doubtCutRow(d *plan.Decision) {
 	}
 }
 
+// totalsWord matches how exports label their line of sums.
+var totalsWord = regexp.MustCompile(`(?i)^(tot|(grand |sub)?totals?|total[ei]( [\pL ]+)?)[.: |]*$`)
+
+// doubtTotalsRow keeps a file's line of sums from becoming a record. A customer may really have such a
+// code, so a person can have it created anyway.
+func (in *inbound) doubtTotalsRow(d *plan.Decision, memory plan.Memory) {
+	part := in.index.Parts[d.Row.Part]
+	if d.Action == report.Create && d.Row.Line == part.LastLine && in.readsFiles() && !memory.Flags.Has(plan.CreateAnyway) &&
+		totalsWord.MatchString(d.Row.Identity) {
+		d.Refuse("", report.Say("row.looks_like_totals").With("key", d.Row.Identity), report.ChooseCreate, report.ChooseIgnore)
+	}
+}
+
+func (in *inbound) readsFiles() bool {
+	return in.conn.Kind != rule.Webhook && in.conn.Kind != rule.Database
+}
+
 // doubtOldCorrections warns of the rows of a reject export whose reject has ended since it was exported:
 // a later file has gone through, and they may be older than what Espo has.
 func (in *inbound) doubtOldCorrections(ctx context.Context, decisions []plan.Decision) error {
 	corrects := func(d plan.Decision) bool {
 		part := in.index.Parts[d.Row.Part].Part
 		_, isFile := part.(source.Finisher)
-		return d.Action == report.Update && isFile && in.conn.Kind != rule.Webhook && part.Info().Partial
+		return (d.Action == report.Update || d.Action == report.Reopen) && isFile && in.readsFiles() && part.Info().Partial
 	}
 	if !slices.ContainsFunc(decisions, corrects) {
 		return nil

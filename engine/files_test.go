@@ -212,3 +212,20 @@ func TestAValueThatWouldRunAsAFormulaIsLeftOutOfWriteBack(t *testing.T) {
 		equal(w, w.night(report.Counts{Unchanged: 2, WriteBack: 1}, "A;Alfa;;;", "B;Beta;;;").Warnings, 1)
 	})
 }
+
+func TestWriteBackLeavesOutAValueThatItsColumnWouldNotGiveAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.WriteBack, w.in.WriteFields, w.in.Mapping[1].Transform = true, rule.Names{"city"}, "upper"
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+		w.edit("A", "billingAddressCity", "Typed")
+		equal(w, w.night(report.Counts{Unchanged: 1}, "A;Alfa;Udine;;").Warnings, 1)
+	})
+}
+
+func TestAFileThatWaitsIsReadOnceWhenItIsAlsoNamed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.ended(w.keep(w.Run(w.ctx, w.in.ID, engine.RunOptions{File: w.drop("A;Alfa;;;")})), report.OK, report.Counts{Create: 1})
+		equal(w, append(w.files(), w.files("elaborati")...), []string{"clienti.csv"})
+	})
+}

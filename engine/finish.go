@@ -29,11 +29,12 @@ func (in *inbound) finish(ctx context.Context) error {
 		return in.dropIdleRetries(ctx)
 	}
 	in.renewKept()
+	several := len(in.index.Parts)+len(in.delivery.Unsettled) > 1
 	for i, part := range in.index.Parts {
 		if len(part.Faults) > 0 {
 			continue
 		}
-		in.scope.State.SplitList = in.scope.State.SplitList || (len(in.index.Parts) > 1 && !part.Info().Partial)
+		in.scope.State.SplitList = in.scope.State.SplitList || (several && !part.Info().Partial)
 		if err := in.writeBack(ctx, part, in.backs[i]); err != nil {
 			return err
 		}

@@ -106,7 +106,7 @@ func (p *pass) scan(ctx context.Context, parts []source.Part) (*scan.Index, erro
 	index, err := scan.New(scan.Options{
 		Integration: p.in.Integration, Columns: p.planner.Mapping.Columns, Fingerprint: p.planner.Mapping.Fingerprint,
 		Remembered: remembered, Dir: p.copies.path, Everything: p.options.Check || p.planner.WriteBack, CountRejected: p.looking, Limit: p.limit,
-		OnePartPerKey: p.conn.Kind == rule.Webhook,
+		Reopens: p.planner.Closing != nil, OnePartPerKey: p.conn.Kind == rule.Webhook,
 		Progress:      func(rows int) { p.progress(report.Say("step.reading"), rows, 0) },
 	})
 	if err != nil {
@@ -212,9 +212,6 @@ func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Deci
 	if err != nil {
 		return nil, err
 	}
-	for i := range decisions {
-		in.doubtCutRow(&decisions[i])
-	}
 	return decisions, in.doubtOldCorrections(ctx, decisions)
 }
 
@@ -249,6 +246,8 @@ func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]stri
 	}
 	for i, values := range converted {
 		decisions[i] = in.planner.Decide(values, memories[values.Row.Identity], records[values.Row.Identity])
+		in.doubtTotalsRow(&decisions[i], memories[values.Row.Identity])
+		in.doubtCutRow(&decisions[i])
 	}
 	return decisions, nil
 }

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -243,5 +244,51 @@ func TestAnIdThatIsUsedAgainWithAnotherIdentityNeedsAConfirmation(t *testing.T) 
 		w.must(w.RemoveIntegration(w.ctx, w.in.ID))
 		w.in.Identity = rule.Names{"name"}
 		w.fails(w.Save(w.ctx, rule.Config{Integrations: []rule.Integration{w.in}}, false), engine.ErrRekey)
+	})
+}
+
+func TestATransformNeverTouchesTheKey(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1] = rule.MappingRow{Column: "code", Field: "sicCode", Transform: "upper | pad(4)"}
+		w.save()
+		w.night(report.Counts{Create: 1}, "c1;Alfa;;;")
+		w.holds("c1", "sicCode", "00C1")
+	})
+}
+
+func TestAnIntegrationThatStartsToBorrowKeysComparesEveryRowAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		sites := w.another("Account", rule.MappingRow{Column: "city", Field: "shippingAddressCity"}, rule.MappingRow{Column: "city", Field: "name"})
+		w.in.Mapping = w.in.Mapping[1:]
+		w.save()
+		sites.save()
+		sites.put("s.csv", "code;city", "A;Grado")
+		sites.run(report.Counts{Create: 1})
+
+		sites.in.KeyOf = w.in.ID
+		w.must(w.Save(w.ctx, rule.Config{Integrations: []rule.Integration{sites.in}}, true))
+		sites.put("s.csv", "code;city", "A;Grado")
+		sites.run(report.Counts{Update: 1})
+		w.holds("A", "shippingAddressCity", "Grado")
+	})
+}
+
+func TestAnotherUserAtTheSameAddressIsAnotherEspo(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.drop("A;Alfa;Udine;;")
+		reinstalled := espotest.Answer(http.StatusOK, `{"user":{"id":"another"}}`)
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if r.Path == "App/user" {
+				return reinstalled
+			}
+			return nil
+		})
+		w.fails(*w.ended(w.tryRun(), report.Failed, report.Counts{}).Failure, report.Say("config.other_espo"))
+		_, err := w.Connect(w.ctx, w.crm.URL, w.crm.Prepare().APIKey, "")
+		w.must(err)
+		equal(w, w.journal(), nil)
+		w.nothingToUndo()
 	})
 }

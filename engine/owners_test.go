@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
@@ -263,5 +264,109 @@ func TestAnAssigneeThatEspoOwnsIsOnlyQueued(t *testing.T) {
 		w.run(report.Counts{Unchanged: 1, Conflict: 1})
 		w.holds("A", "assignedUserId", one)
 		equal(w, []string{w.conflicts()[0].Espo, w.conflicts()[0].Source}, []string{"Test One", "Test Two"})
+	})
+}
+
+func TestAConflictLeavesTheQueueWhenTheSourceComesToOwnItsField(t *testing.T) {
+	scenario(t, func(w *world) {
+		queued(w)
+		w.in.Mapping[3].Owner = rule.OwnerSource
+		w.save()
+		w.night(report.Counts{Update: 1}, "A;Alfa;;;newer")
+		equal(w, w.conflicts(), nil)
+	})
+}
+
+func TestTheQueueAndWhatWasSeenOutliveTheHistory(t *testing.T) {
+	scenario(t, func(w *world) {
+		queued(w)
+		w.edit("A", "description", nil)
+		w.wait(1000 * 24 * time.Hour)
+		w.must(w.Prune(w.ctx))
+		equal(w, len(w.conflicts()), 1)
+		w.night(report.Counts{Unchanged: 1, Conflict: 1}, "A;Alfa;;;other")
+	})
+}
+
+func TestOnCreateAnEmptyCellLeavesEsposDefaultOnlyInAFieldThatEspoOwns(t *testing.T) {
+	scenario(t, func(w *world) {
+		preset := espotest.Values{"type": "varchar", "default": "usual"}
+		sources, espos := w.crm.AddField("Account", "tPresetOne", preset), w.crm.AddField("Account", "tPresetTwo", preset)
+		w.in.Mapping[1].Field, w.in.Mapping[3].Field = sources, espos
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.holds("A", sources, "")
+		w.holds("A", espos, "usual")
+	})
+}
+
+func TestOnlyAVisibilityRuleAssignsAndAnAmbiguousNameRejects(t *testing.T) {
+	scenario(t, func(w *world) {
+		team := w.crm.AddTeam("Test North")
+		w.crm.AddUser("test.same1", "Test", "Same")
+		w.crm.AddUser("test.same2", "Test", "Same")
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.holds("A", "assignedUserId", "")
+		equal(w, w.record("A").Texts("teamsIds"), nil)
+
+		w.in.Visibility = &rule.Visibility{Team: "Test North", UserColumn: "agent"}
+		w.save()
+		w.put("a.csv", header+";agent", "A;Alfa;;;;", "B;Beta;;;;Test Same")
+		w.contains(w.reasons(w.run(report.Counts{Update: 1, Reject: 1})), "more than one", "Test Same")
+		equal(w, w.record("A").Texts("teamsIds"), []string{team})
+	})
+}
+
+func TestUndoLeavesAnAddressThatAPersonAddedBeforeTheSourceListedIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		const first, persons = "a@erp.example", "c@person.example"
+		w.in.Mapping[1].Field = "emailAddress"
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;"+first+";;")
+		w.edit("A", "emailAddressData", []espotest.Values{{"emailAddress": first, "primary": true}, {"emailAddress": persons}})
+		w.night(report.Counts{Update: 1}, "A;Alfa;"+persons+";;")
+		equal(w, w.listed("A", "emailAddress"), []string{persons})
+		w.undo(report.Undo{Restored: 1})
+		equal(w, w.listed("A", "emailAddress"), []string{first, persons})
+	})
+}
+
+func TestATeamThatAPersonAddedStaysEvenAfterTheSourceHasNamedIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		north, south := w.crm.AddTeam("Test North"), w.crm.AddTeam("Test South")
+		w.in.Mapping, w.in.Visibility = w.in.Mapping[:1], &rule.Visibility{TeamColumn: "city"}
+		w.save()
+		w.night(report.Counts{Create: 1}, "A;Alfa;Test North;;")
+		w.edit("A", "teamsIds", []string{north, south})
+		w.night(report.Counts{Update: 1}, "A;Alfa;Test South;;")
+		w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")
+		equal(w, w.record("A").Texts("teamsIds"), []string{south})
+	})
+}
+
+func TestKeepSourceWritesNothingOnARecordThatAgreesOrIsGone(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;first", "B;Beta;;;first")
+		w.night(report.Counts{Unchanged: 2, Conflict: 2}, "A;Alfa;;;theirs", "B;Beta;;;theirs")
+		w.edit("A", "description", "theirs")
+		w.crm.Delete("Account", w.record("B").ID())
+		w.traffic.Reset()
+		settled, err := w.KeepSource(w.ctx, []int64{w.conflicts()[0].ID, w.conflicts()[1].ID}, engine.RunOptions{})
+		w.fails(err, report.Say("conflict.gone"))
+		equal(w, []int{settled, w.traffic.Writes(), len(w.conflicts())}, []int{1, 0, 1})
+	})
+}
+
+func TestARecordThatKeepsChangingIsRejectedAndNotOverwritten(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		w.drop("A;Alfa;Udine;;")
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if !r.Writes() {
+				return nil
+			}
+			return espotest.Before(func() { w.edit("A", "billingAddressCity", w.crm.Unique("Typed ")) })
+		})
+		w.contains(w.reasons(w.ended(w.tryRun(), report.OK, report.Counts{Reject: 1})), "kept changing")
 	})
 }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -116,6 +117,10 @@ func (o *randomOffice) playNight() {
 	o.ended(o.tryRun(), report.OK, foreseen.Counts)
 	c := foreseen.Counts
 	equal(o.world, o.traffic.Writes(), c.Create+c.Update+c.Reopen+c.Close)
+	outOfBounds := func(r espotest.Request) bool {
+		return r.Method == http.MethodDelete || (r.Writes() && !r.About(o.in.Entity))
+	}
+	equal(o.world, o.traffic.Requests(outOfBounds), nil)
 
 	after := o.snapshot()
 	equal(o.world, len(after), len(before)+c.Create)

@@ -131,7 +131,7 @@ func (e *Engine) receiveBody(ctx context.Context, dir string, in rule.Integratio
 
 // checkBody refuses at once what a run would reject whole, so that the caller knows.
 func checkBody(ctx context.Context, in rule.Integration, body []byte) error {
-	delivery, err := webhook.Example(in.Connection, body).Fetch(ctx, source.Request{Columns: in.Identity})
+	delivery, err := webhook.Example(in.Connection, body).Fetch(ctx, source.Request{Columns: columnsOf(in)})
 	if err != nil {
 		return err
 	}
@@ -140,12 +140,27 @@ func checkBody(ctx context.Context, in rule.Integration, body []byte) error {
 			if err != nil {
 				return err
 			}
-			if plan.Identity(row.Cells) == "" {
+			if plan.Identity(row.Cells[:len(in.Identity)]) == "" {
 				return report.Say("row.empty_identity").Num("line", row.Line).With("column", strings.Join(in.Identity, ", "))
 			}
 		}
 	}
 	return nil
+}
+
+// columnsOf lists what an integration reads, its identity first, without a call to Espo.
+func columnsOf(in rule.Integration) []string {
+	columns := slices.Clone(in.Identity)
+	for _, row := range withoutUnmapped(in).Mapping {
+		columns = append(columns, row.Columns()...)
+	}
+	if in.Only != nil {
+		columns = append(columns, in.Only.Column)
+	}
+	if in.Visibility != nil {
+		columns = append(columns, in.Visibility.TeamColumn, in.Visibility.UserColumn)
+	}
+	return slices.DeleteFunc(columns, func(column string) bool { return column == "" })
 }
 
 func (e *Engine) receiveFile(dir string, conn rule.Connection, call Call) error {

@@ -3,10 +3,14 @@ package engine_test
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
@@ -312,5 +316,110 @@ func TestACorrectionOlderThanTheLastFileIsWarnedOf(t *testing.T) {
 		w.night(report.Counts{Create: 1}, "A;Alfa;Roma;;")
 		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Alfa", 1))
 		w.contains(w.rows(w.preview(), report.Update)[0].Warnings[0].Error(), "no longer rejected")
+	})
+}
+
+func TestATotalsRowWithAWordForItsCodeIsRejectedUntilAPersonChooses(t *testing.T) {
+	scenario(t, func(w *world) {
+		for _, word := range []string{"TOTALE", "Totale generale:", "Grand Total", "Tot."} {
+			w.drop("A;Alfa;;;", word+";2 clienti;;;")
+			w.contains(w.reasons(w.ended(w.preview(), report.OK, report.Counts{Create: 1, Reject: 1})), word, "drop_last")
+		}
+		w.night(report.Counts{Create: 2}, "TOT;Totip;;;", "TOTAL ITALIA;Total;;;")
+		rows := []string{"TOT;Totip;;;", "TOTAL ITALIA;Total;;;", "TOTAL;Total SA;;;"}
+		w.night(report.Counts{Unchanged: 2, Reject: 1}, rows...)
+		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"TOTAL"}))
+		w.night(report.Counts{Unchanged: 2, Create: 1}, rows...)
+	})
+}
+
+func TestAnyMappingRowCanBeUnique(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1].Field, w.in.Mapping[1].Unique = "sicCode", new(true)
+		w.save()
+		code := w.crm.Unique("s")
+		w.night(report.Counts{Create: 1}, "A;Alfa;"+code+";;")
+		result := w.night(report.Counts{Unchanged: 1, Reject: 1}, "A;Alfa;"+code+";;", "B;Beta;"+strings.ToUpper(code)+";;")
+		w.contains(w.reasons(result), "Value already present", "sicCode", "Alfa")
+	})
+}
+
+func TestThePreviewWarnsOfAContactWithTheNameOrAddressOfAKeylessOne(t *testing.T) {
+	scenario(t, func(w *world) {
+		last, address := w.crm.Unique("Neri"), w.crm.Unique("a")+"@example.com"
+		w.crm.Create("Contact", espotest.Values{"firstName": "Ada", "lastName": last, "emailAddress": address})
+		contacts := w.another("Contact", mapped("firstName", "lastName", "emailAddress")...)
+		contacts.save()
+		contacts.put("c.csv", "code;firstName;lastName;emailAddress", "1;Ada;"+last+";", "2;Eva;"+last+";"+address, "3;Ugo;"+last+";")
+		equal(w, contacts.preview().Warnings, 2)
+	})
+}
+
+func TestALinkNeverGivesAKeyToTwoRecordsOrTwoKeysToOne(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		free := w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Free ")})
+		link := func(pairs ...report.Pair) error {
+			_, err := w.Link(w.ctx, w.in.ID, pairs, engine.RunOptions{})
+			return err
+		}
+		w.traffic.Reset()
+		w.contains(link(report.Pair{Key: "A", RecordID: free}).Error(), "already on Alfa")
+		w.contains(link(report.Pair{Key: "B", RecordID: "gone"}).Error(), "no such record")
+		w.fails(link(report.Pair{Key: "B", RecordID: free}, report.Pair{Key: "C", RecordID: free}), report.Say("link.not_one_to_one"))
+		w.fails(link(report.Pair{Key: " B", RecordID: free}), report.Say("link.bad_key"))
+		w.fails(w.CreateAnyway(w.ctx, w.in.ID, []string{"A"}), report.Say("link.no_choice"))
+		equal(w, w.traffic.Writes(), 0)
+	})
+}
+
+func TestAVATNumberThatIsOnlyRespeltOrHasABadCheckDigitIsWritten(t *testing.T) {
+	scenario(t, func(w *world) {
+		vat := w.crm.VAT()
+		mistyped := vat[:10] + string('0'+(vat[10]-'0'+1)%10)
+		equal(w, w.night(report.Counts{Create: 2}, "A;Alfa;;"+vat+";", "B;Beta;;"+mistyped+";").Warnings, 1)
+		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Typed "), "cVatNumber": vat})
+		w.night(report.Counts{Update: 1, Unchanged: 1}, "A;Alfa;;IT"+vat+";", "B;Beta;;"+mistyped+";")
+	})
+}
+
+func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
+	scenario(t, func(w *world) {
+		vat, parent := w.crm.VAT(), w.crm.Unique("Parent ")
+		id := w.crm.Create("Account", espotest.Values{"name": parent, "cVatNumber": "IT" + vat})
+		w.in.Mapping[1].Field = "parent"
+		w.save()
+		isCount := func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"maxSize":0`) }
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if isCount(r) {
+				return espotest.Answer(http.StatusOK, `{"total":1000000,"list":[]}`)
+			}
+			return nil
+		})
+		w.contains(w.reasons(w.night(report.Counts{Create: 1, Reject: 1}, "A;Alfa;"+parent+";;", "B;Beta;;"+vat+";")), "already present")
+		w.holds("A", "parentId", id)
+		readsAll := func(r espotest.Request) bool {
+			return r.About("Account") && !r.Writes() && !isCount(r) && !strings.Contains(r.Query.Get("searchParams"), `"in"`)
+		}
+		equal(w, w.traffic.Requests(readsAll), nil)
+	})
+}
+
+func TestARejectedWorkbookRowIsExportedAsItsLocaleWouldReadIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		field := w.crm.AddField("Account", "tFloat", espotest.Values{"type": "float"})
+		w.in.Mapping[1].Field = field
+		w.save()
+		book := excelize.NewFile()
+		w.must(book.SetSheetRow("Sheet1", "A1", new(strings.Split(header, ";"))))
+		w.must(book.SetSheetRow("Sheet1", "A2", &[]any{"A", "a<b", 1.234}))
+		w.must(book.SaveAs(filepath.Join(w.conn.Path, "clienti.xlsx")))
+		w.run(report.Counts{Reject: 1})
+		var export bytes.Buffer
+		_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+		w.must(err)
+		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Alfa", 1))
+		w.run(report.Counts{Create: 1})
+		w.holds("A", field, "1.234")
 	})
 }

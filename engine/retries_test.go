@@ -7,6 +7,7 @@ import (
 	"nesso/engine"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func (w *world) retries() []report.Retry {
@@ -111,5 +112,19 @@ func TestABrakeHoldsARetryThatIsDue(t *testing.T) {
 		w.retry()
 		equal(w, w.traffic.Writes(), 0)
 		equal(w, w.retries()[0].Attempts, 0)
+	})
+}
+
+func TestARetryReadsItsRowUnderTheMappingOfTheDay(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Set(w.ctx, "retry_queue", "1"))
+		w.put("a.csv", header+";kind", "A;a<b;Alfa;;;C", "B;;Beta;;;F")
+		w.run(report.Counts{Reject: 2})
+		w.in.Mapping[0].Column, w.in.Only = "city", &rule.Only{Column: "kind", Equals: "C"}
+		w.save()
+		w.wait(time.Minute)
+		counts, _ := w.retry()
+		equal(w, counts, report.Counts{Create: 1})
+		equal(w, w.state().NextRetry.IsZero(), true)
 	})
 }

@@ -97,6 +97,7 @@ func (e *Engine) PreviewUndo(ctx context.Context, id string, options RunOptions)
 	if err := j.planUndo(ctx, result); err != nil {
 		return nil, errors.Join(err, result.Close())
 	}
+	result.Notes = j.notes
 	return result, nil
 }
 
@@ -109,7 +110,11 @@ type undoing struct {
 	// apart holds, by field, the keys whose write Espo refused as a whole. One old value that it no longer
 	// takes, such as a deleted company, must not hold back the others.
 	apart map[string][]keyUndo
+	// unique holds, by field, the values of unique fields that have gone back.
+	unique map[string][]restored
 }
+
+type restored struct{ identity, recordID, value string }
 
 // keyUndo is what there is to take back for one key.
 type keyUndo struct {
@@ -133,12 +138,36 @@ func (j *job) planUndo(ctx context.Context, result *Result) error {
 			identities = slices.Insert(identities, i, w.Identity)
 		}
 	}
-	u := &undoing{job: j, result: result, apart: map[string][]keyUndo{}}
+	u := &undoing{job: j, result: result, apart: map[string][]keyUndo{}, unique: map[string][]restored{}}
 	step, finish := report.Say("step.undoing"), func(decisions []plan.Decision) error { return u.finish(ctx, decisions) }
 	err = carryOutAll(ctx, j, step, identities, u.decideKeys, finish)
 	for _, field := range slices.Sorted(maps.Keys(u.apart)) {
 		if err == nil {
 			err = carryOutAll(ctx, j, step, u.apart[field], u.decide, finish)
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(u.unique)) {
+		if err == nil {
+			err = u.tellDuplicates(ctx, field)
+		}
+	}
+	return err
+}
+
+// tellDuplicates names the restored values that another record has taken meanwhile. They go back all the
+// same: holding one back would leave the run's wrong value in place, and only a person knows whose it is.
+func (u *undoing) tellDuplicates(ctx context.Context, field string) error {
+	var values []string
+	undone := map[string]bool{}
+	for _, r := range u.unique[field] {
+		values, undone[r.recordID] = append(values, r.value), true
+	}
+	holders, err := u.reader.Holders(ctx, field, values)
+	for _, r := range u.unique[field] {
+		others := slices.DeleteFunc(slices.Clone(holders[plan.ClaimOf(field, r.value)]), func(other report.Record) bool { return undone[other.ID] })
+		if r.value != "" && len(others) > 0 {
+			u.result.Undo.Duplicates++
+			u.note(report.Say("undo.duplicate").With("key", r.identity).With("field", field).With("value", r.value).With("records", plan.Names(others)))
 		}
 	}
 	return err
@@ -225,6 +254,11 @@ func (u *undoing) count(key keyUndo, d plan.Decision) error {
 	counts := &u.result.Undo
 	counts.Restored += len(d.Changes)
 	counts.Kept += len(d.Kept)
+	for _, change := range d.Changes {
+		if change.Unique {
+			u.unique[change.Field] = append(u.unique[change.Field], restored{key.identity, key.recordID, string(change.New)})
+		}
+	}
 	if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Create }) {
 		counts.Created++
 	} else if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Reopen }) {

@@ -228,3 +228,59 @@ func TestUndoLeavesTheBadge(t *testing.T) {
 		w.holds("A", "cNessoOrigin", badge)
 	})
 }
+
+func TestUndoSaysWhenAVATNumberThatGoesBackIsOnAnotherRecord(t *testing.T) {
+	scenario(t, func(w *world) {
+		taken, free := w.crm.VAT(), w.crm.VAT()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;"+taken+";", "B;Beta;;"+free+";")
+		w.night(report.Counts{Update: 2}, "A;Alfa;;;", "B;Beta;;;")
+		other := w.crm.Unique("Typed ")
+		w.crm.Create("Account", espotest.Values{"name": other, "cVatNumber": "IT" + taken})
+
+		w.undo(report.Undo{Restored: 2, Duplicates: 1})
+		w.holds("A", "cVatNumber", taken)
+		w.contains(w.journal()[0].Lines[0], "A gets back", taken, other)
+	})
+}
+
+func TestUndoSeesNoDuplicateInAVATNumberThatItTakesFromTheOtherRecord(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Set(w.ctx, "retry_queue", "1"))
+		vat := w.crm.VAT()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;"+vat+";", "B;Beta;;;")
+		w.night(report.Counts{Update: 1, Reject: 1}, "A;Alfa;;;", "B;Beta;;"+vat+";")
+		w.wait(time.Minute)
+		w.retry()
+		w.holds("B", "cVatNumber", vat)
+		w.undo(report.Undo{Restored: 2})
+	})
+}
+
+func TestUndoFollowsARecordToItsNewKeyAndLeavesTheLink(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Close = nil
+		w.save()
+		vat := w.crm.VAT()
+		w.night(report.Counts{Create: 1}, "OLD;Alfa;One;"+vat+";")
+		w.night(report.Counts{Update: 1}, "OLD;Alfa;Two;"+vat+";")
+		renamed := "NEW;Alfa;Two;" + vat + ";"
+		w.night(report.Counts{Reject: 1}, renamed)
+		_, err := w.Link(w.ctx, w.in.ID, []report.Pair{{Key: "NEW", RecordID: w.record("OLD").ID()}}, engine.RunOptions{})
+		w.must(err)
+		w.night(report.Counts{Unchanged: 1}, renamed)
+
+		w.undo(report.Undo{Restored: 1})
+		w.holds("NEW", "billingAddressCity", "One")
+		w.night(report.Counts{Update: 1}, renamed)
+	})
+}
+
+func TestUndoCountsTheFieldsOfARecordThatIsGoneAsKept(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;One;;", "B;Beta;One;;")
+		w.night(report.Counts{Update: 2}, "A;Alfa;Two;;", "B;Beta;Two;;")
+		w.crm.Delete("Account", w.record("A").ID())
+		w.undo(report.Undo{Restored: 1, Kept: 1})
+		equal(w, len(w.records("A")), 0)
+	})
+}

@@ -152,12 +152,14 @@ type Run struct {
 	Lines []string `json:"lines"`
 }
 
-// Undo is what an undo did, or would do. Restored and Kept count fields; the others, records.
+// Undo is what an undo did, or would do. Created and Reopened count records; the others, fields.
 type Undo struct {
 	Restored int `json:"restored"`
 	Kept     int `json:"kept"`
 	Created  int `json:"created"`
 	Reopened int `json:"reopened,omitempty"`
+	// Duplicates counts the restored values of unique fields that another record holds too.
+	Duplicates int `json:"duplicates,omitempty"`
 }
 
 // Sentences says the counts in words.
@@ -171,6 +173,9 @@ func (u Undo) Sentences() []Message {
 	}
 	if u.Reopened > 0 {
 		said = append(said, Say("undo.reopened").Count(u.Reopened))
+	}
+	if u.Duplicates > 0 {
+		said = append(said, Say("undo.duplicates").Count(u.Duplicates))
 	}
 	return append(said, Say("undo.compared_afresh"))
 }

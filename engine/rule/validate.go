@@ -125,10 +125,26 @@ func checkLoan(p *problems, in, lender Integration) {
 	if in.Direction == Outbound {
 		return
 	}
-	for n, row := range in.Mapping {
-		p.addIf(lender.maps(row.Field), mappingKey(n, "field"),
-			report.Say("rule.key_of.shared_field").With("id", lender.ID).With("field", row.Field))
+	for _, field := range in.written() {
+		p.addIf(slices.Contains(lender.written(), field), "mapping",
+			report.Say("rule.key_of.shared_field").With("id", lender.ID).With("field", field))
 	}
+}
+
+// written lists the fields that the mapping and the visibility rule write.
+func (i Integration) written() (fields []string) {
+	for _, row := range i.Mapping {
+		if row.Field != "" {
+			fields = append(fields, row.Field)
+		}
+	}
+	if v := i.Visibility; v != nil && v.Team+v.TeamColumn != "" {
+		fields = append(fields, "teams")
+	}
+	if v := i.Visibility; v != nil && v.UserColumn != "" {
+		fields = append(fields, "assignedUser")
+	}
+	return fields
 }
 
 func (e entries) checkNoCycle(inOrder []Integration) error {

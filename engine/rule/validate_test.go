@@ -140,6 +140,7 @@ func TestEntriesAreCheckedAgainstOneAnother(t *testing.T) {
 		{x + "key_of: sites}", "rule.key_of.borrower", "accounts"},
 		{x + "key_of: accounts, entity: Contact}", "rule.key_of.entity", "Contact"},
 		{x + "key_of: accounts}", "rule.key_of.shared_field", "name"},
+		{x + "visibility: {team: A}}\n  - {<<: *sites, id: y, key_of: x, visibility: {team_column: t}}", "rule.key_of.shared_field", "teams"},
 		{x + "mapping: [{column: c, field: parent, key_of: gone}]}", "rule.key_of.unknown", "gone"},
 		{x + "after: gone}", "rule.after.unknown", "gone"},
 		{x + "after: y}\n  - {<<: *sites, id: y, key_of: x}", "rule.after.cycle", "x → y → x"},

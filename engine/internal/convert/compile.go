@@ -137,6 +137,9 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	if t.Link, err = c.link(def, row.KeyOf); err != nil {
 		return err
 	}
+	if t.Unique && t.Link != nil {
+		return report.Say("convert.not_on_link").With("setting", "unique").With("field", def.Name)
+	}
 	c.Targets = append(c.Targets, t)
 	return nil
 }
@@ -182,6 +185,9 @@ func (c compiler) markMatchBy() error {
 		i := c.target(name)
 		if i == noTarget {
 			return report.Say("convert.not_mapped").With("setting", "match_by").With("field", name)
+		}
+		if c.Targets[i].Link != nil {
+			return report.Say("convert.not_on_link").With("setting", "match_by").With("field", name)
 		}
 		c.Targets[i].MatchBy = true
 	}

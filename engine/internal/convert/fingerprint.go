@@ -17,7 +17,7 @@ func (c compiler) fingerprint() string {
 	hash := xxh3.New()
 	write := func(parts ...any) { _, _ = fmt.Fprintf(hash, "%#v\n", parts) }
 	settings := c.cat.schema.Settings
-	write(rulesVersion, c.Entity.Name, c.locale.name, c.locale.zone.String())
+	write(rulesVersion, c.Entity.Name, c.in.KeyOf, c.locale.name, c.locale.zone.String())
 	write(settings.DefaultCurrency, settings.PhoneInternational, settings.PhoneExtensions)
 	for _, t := range c.Targets {
 		write(t.def.Name, t.def.Type, t.def.Decimal, t.def.Options, t.def.OptionLabels)

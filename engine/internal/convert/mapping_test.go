@@ -91,6 +91,11 @@ func TestCompileRefusesAnIntegrationThatCannotRun(t *testing.T) {
 		{"!transform", func(in setting, _ *espo.Schema) { in.Mapping[0].Transform = "shout" }},
 		{"!no_column", func(in setting, _ *espo.Schema) { in.Mapping[0].Column = "" }},
 		{"!key_of_no_link", func(in setting, _ *espo.Schema) { in.Mapping[0].KeyOf = "other" }},
+		{"!not_on_link", func(in setting, _ *espo.Schema) { *in = mapped("Contact", "account"); in.Mapping[0].Unique = new(true) }},
+		{"!not_on_link", func(in setting, _ *espo.Schema) {
+			*in = mapped("Contact", "account")
+			in.MatchBy = rule.Names{"account"}
+		}},
 		{"!title_needs_account", func(in setting, _ *espo.Schema) { *in = mapped("Contact", "title") }},
 		{"!no_way_back", func(in setting, _ *espo.Schema) {
 			in.WriteBack, in.WriteFields, in.Mapping[0].Transform = true, rule.Names{"name"}, "map(a=b)"

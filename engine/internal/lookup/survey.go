@@ -88,7 +88,7 @@ func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows in
 		questions = append(questions, &q)
 	}
 	for i, target := range mapping.Targets {
-		if !target.Unique || target.Link != nil {
+		if !target.Unique {
 			continue
 		}
 		held := espo.NotNull(target.Name())

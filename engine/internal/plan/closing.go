@@ -19,7 +19,11 @@ func (c *Closing) isClosed(rec espo.Record) bool { return c.Field.Same(c.Field.S
 // reopen opens a record that Nesso closed. One that a person closed while its row was listed stays closed;
 // with no memory to tell the two apart, the source is believed.
 func (p *Planner) reopen(d *Decision, memory Memory, rec espo.Record) {
-	if p.Closing == nil || !p.Closing.isClosed(rec) || (!memory.Flags.Has(Closed) && memory.RecordID != "") {
+	if p.Closing == nil {
+		return // the key stays Closed, for the day that the status field can be used again
+	}
+	d.After.Flags &^= Closed
+	if !p.Closing.isClosed(rec) || (!memory.Flags.Has(Closed) && memory.RecordID != "") {
 		return
 	}
 	status := p.Closing.Field
@@ -39,7 +43,7 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec espo.Record) {
 func (p *Planner) Close(identity string, memory Memory, records []espo.Record) Decision {
 	memory.Hash = 0
 	if len(records) > 1 {
-		why := report.Say("row.key_on_several").With("records", names(Pointers(records, p.KeyField())))
+		why := report.Say("row.key_on_several").With("records", Names(Pointers(records, p.KeyField())))
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory, Warnings: []report.Message{why}}
 	}
 	memory.Flags = memory.Flags&^AskToClose | Closed | Absent

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
@@ -12,7 +14,7 @@ func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decisio
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
 	d.After.Hash = values.Row.Hash
-	d.After.Flags &^= Closed | Absent | Declined | Ignored | CreateAnyway
+	d.After.Flags &^= Absent | Declined | Ignored | CreateAnyway
 
 	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be carried back.
 	asLastTime := p.WriteBack && !p.Recheck && values.sameAs(memory)
@@ -25,8 +27,8 @@ func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decisio
 		if d.Patch != nil {
 			d.Action = report.Update
 		}
-		p.reopen(&d, memory, rec)
 	}
+	p.reopen(&d, memory, rec)
 	if p.WriteBack {
 		p.carryBack(&d, values, rec)
 	}
@@ -41,7 +43,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Recor
 	field := d.After.Fields[target.Name()]
 	current := target.Current(rec, field.Ours, input.Value)
 	change := Change{
-		Field: target.Name(), WasOurs: field.Ours,
+		Field: target.Name(), WasOurs: field.Ours, Unique: target.Unique,
 		Old: current, OldText: shownIfOther(target.Field, rec, current),
 		New: input.Value, NewText: values.linked[i],
 	}
@@ -50,6 +52,8 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Recor
 	write := !same
 	if target.Owner == rule.OwnerEspo {
 		write = d.respectEspo(target, &field, change, rec)
+	} else if slices.Contains(d.After.Queued, target.Name()) {
+		d.Agreed = append(d.Agreed, target.Name()) // the field has changed owner since
 	}
 	switch {
 	case write && target.CreateOnly:
@@ -83,7 +87,7 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 	case !field.Kept:
 		change.Old = target.Stored(rec)
 		change.OldText = shownIfOther(target.Field, rec, change.Old)
-		change.Mark, change.Unique = target.Mark(change.New), target.Unique
+		change.Mark = target.Mark(change.New)
 		d.Conflicts = append(d.Conflicts, change)
 	}
 	return false

@@ -68,7 +68,7 @@ type Change struct {
 	Trace espo.Record `json:"trace,omitempty"`
 	// Final is true for the status of a reopened record, since undo never closes one.
 	Final bool `json:"final,omitempty"`
-	// Mark and Unique are set on a conflict, so that it can be settled without the mapping.
+	// Mark, which only a conflict has, and Unique let a change be settled or undone without the mapping.
 	Mark   convert.Mark `json:"mark,omitempty"`
 	Unique bool         `json:"unique,omitempty"`
 }

@@ -68,7 +68,7 @@ func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
 	index := map[string]int{}
 	for i, target := range mapping.Targets {
 		index[target.Name()] = i
-		if target.MatchBy && target.Link == nil {
+		if target.MatchBy {
 			probes = append(probes, Probe{target.Name(), []int{i}})
 		}
 	}
@@ -87,7 +87,8 @@ func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
 	return probes, false
 }
 
-func names(records []report.Record) string {
+// Names lists the first few records for a sentence.
+func Names(records []report.Record) string {
 	const most = 5
 	var listed []string
 	for _, record := range records[:min(most, len(records))] {

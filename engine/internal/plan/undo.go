@@ -73,7 +73,7 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec espo.Rec
 			d.Kept = append(d.Kept, reverse)
 			continue
 		}
-		reverse.Trace = change.Trace
+		reverse.Trace, reverse.Unique = change.Trace, change.Unique
 		d.set(field, rec, reverse)
 		remembered := d.After.Fields[change.Field]
 		remembered.Ours = change.WasOurs

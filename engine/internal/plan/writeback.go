@@ -19,8 +19,12 @@ func (p *Planner) hashOf(inputs []convert.Input) Hash {
 	return NewHasher(p.Mapping.Fingerprint).Cells(cells)
 }
 
-// sameAs says whether the source has not touched the row since Nesso last saw it.
+// sameAs says whether the source has not touched the row since Nesso last saw it. A key that has lost
+// its hash, as by a close or an undo, is always compared.
 func (v Values) sameAs(memory Memory) bool {
+	if memory.Hash == 0 {
+		return false
+	}
 	for _, field := range memory.Fields {
 		if field.Before == v.Row.Hash {
 			return true
@@ -70,7 +74,8 @@ func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
 		}
 		back.After.setField(target.Name(), field)
 		back.Edits = append(back.Edits, source.Edit{
-			Line: values.Row.Line, Identity: values.Row.Cells[:p.IdentityColumns], Column: target.Column, Value: cell,
+			Line: values.Row.Line, Identity: values.Row.Cells[:p.IdentityColumns], Column: target.Column,
+			Was: values.Row.Cells[column], Value: cell,
 		})
 		back.Changes = append(back.Changes, report.Change{
 			Action: report.WriteBack, Field: target.Name(), Old: values.Row.Cells[column].Text, New: cell.Text,

@@ -25,6 +25,8 @@ type Options struct {
 	Dir string
 	// Everything sets aside the rows whose hash matches too.
 	Everything bool
+	// Reopens does so for the keys that Nesso has closed.
+	Reopens bool
 	// CountRejected keeps the rows of a rejected file, for a preview to count.
 	CountRejected bool
 	// OnePartPerKey stops before a part that lists a key of an earlier one, instead of letting it win.

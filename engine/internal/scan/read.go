@@ -140,7 +140,8 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
-	if !k.flags.Has(plan.Ignored) && (x.options.Everything || row.Hash != k.remembered) {
+	toReopen := x.options.Reopens && k.flags.Has(plan.Closed)
+	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || row.Hash != k.remembered) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err

@@ -101,7 +101,8 @@ type Finisher interface {
 // BackWriter is a part that can take Espo's values back.
 type BackWriter interface {
 	// WriteBack changes the given cells and nothing else, all or none, before Finish and at most once.
-	// identity names the columns that Edit.Identity holds the cells of.
+	// It fails if one of them has changed since it was read. identity names the columns that Edit.Identity
+	// holds the cells of.
 	WriteBack(ctx context.Context, identity []string, edits []Edit) error
 }
 
@@ -110,7 +111,8 @@ type Edit struct {
 	Line     int
 	Identity []Cell
 	Column   string
-	Value    Cell
+	// Was is the cell as it was read.
+	Was, Value Cell
 }
 
 // Row is one row that is not blank.

@@ -77,9 +77,10 @@ func (tx *Tx) eraseHash(scope ScopeID, identity string) {
 	tx.exec(`UPDATE keys SET hash = 0 WHERE scope = ? AND identity = ?`, scope, identity)
 }
 
-// dropKey forgets a key whose record has moved to another.
-func (tx *Tx) dropKey(scope ScopeID, identity, movedTo string) {
+// moveKey forgets a key whose record has moved to another, which takes over its history and its conflicts.
+func (tx *Tx) moveKey(scope ScopeID, identity, movedTo string) {
 	tx.exec(`DELETE FROM keys WHERE scope = ? AND identity = ?`, scope, identity)
+	tx.exec(`UPDATE writes SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.exec(`UPDATE OR REPLACE conflicts SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.EndClose(scope, identity)
 }

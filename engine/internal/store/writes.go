@@ -69,7 +69,7 @@ func (tx *Tx) Land(w *Write) {
 		return
 	case report.Link:
 		if w.Intent.Replaces != "" {
-			tx.dropKey(w.Scope, w.Intent.Replaces, w.Identity)
+			tx.moveKey(w.Scope, w.Intent.Replaces, w.Identity)
 		}
 		tx.exec(`UPDATE conflicts SET record_id = ? WHERE scope = ? AND identity = ?`, w.RecordID, w.Scope, w.Identity)
 		tx.AnswerReject(w.Scope, w.Identity)

@@ -39,7 +39,7 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 	if err := s.open(ctx); err != nil {
 		return source.Delivery{}, err
 	}
-	p := &part{from: s, wanted: req.Columns, info: source.Info{Name: s.conn.ID}}
+	p := &part{from: s, request: req, info: source.Info{Name: s.conn.ID}}
 	if s.conn.Cursor != "" {
 		now := time.Now
 		if req.Now != nil {

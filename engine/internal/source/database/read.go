@@ -14,8 +14,8 @@ var errStopped = errors.New("the reader wants no more rows")
 
 // part is one run of the SELECT.
 type part struct {
-	from   *Source
-	wanted []string
+	from    *Source
+	request source.Request
 	// cursor is nil when the connection has no cursor column.
 	cursor *cursor
 	info   source.Info

@@ -26,7 +26,7 @@ type rowReader struct {
 }
 
 func (p *part) newRowReader(columns []column) (*rowReader, error) {
-	wanted, err := locate(p.wanted, columns)
+	wanted, err := locate(p.request.Columns, columns)
 	if err != nil {
 		return nil, err
 	}

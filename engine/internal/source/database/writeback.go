@@ -11,12 +11,18 @@ import (
 	"nesso/engine/report"
 )
 
-// WriteBack logs in on its own, since the reading connection cannot write.
 func (p *part) WriteBack(ctx context.Context, identity []string, edits []source.Edit) error {
-	s := p.from
 	if len(edits) == 0 {
 		return nil
 	}
+	if err := p.checkUnchanged(ctx, identity, edits); err != nil {
+		return err
+	}
+	return p.from.update(ctx, identity, edits)
+}
+
+// update logs in on its own, since the reading connection cannot write.
+func (s *Source) update(ctx context.Context, identity []string, edits []source.Edit) error {
 	if strings.TrimSpace(s.conn.Table) == "" {
 		return report.Say("database.no_table")
 	}
@@ -32,6 +38,42 @@ func (p *part) WriteBack(ctx context.Context, identity []string, edits []source.
 		return s.explain(ctx, limited, err, report.Say("database.write_failed").With("table", s.conn.Table))
 	}
 	return nil
+}
+
+// checkUnchanged runs the SELECT again, since someone may have typed in a cell while the run went on. A test
+// in the UPDATE could not tell: the table's value need not be the one that the SELECT gives.
+func (p *part) checkUnchanged(ctx context.Context, identity []string, edits []source.Edit) error {
+	request, byRow := p.request, map[string][]source.Edit{}
+	request.Columns = slices.Clone(identity)
+	for _, edit := range edits {
+		if !slices.Contains(request.Columns, edit.Column) {
+			request.Columns = append(request.Columns, edit.Column)
+		}
+		byRow[spell(edit.Identity)] = append(byRow[spell(edit.Identity)], edit)
+	}
+	again, err := p.from.Fetch(ctx, request)
+	if err != nil {
+		return err
+	}
+	for row, err := range again.Parts[0].Rows(ctx) {
+		if err != nil {
+			return err
+		}
+		for _, edit := range byRow[spell(row.Cells[:len(identity)])] {
+			if row.Cells[slices.Index(request.Columns, edit.Column)].Text != edit.Was.Text {
+				return report.Say("database.write_changed").With("identity", spell(edit.Identity)).With("column", edit.Column)
+			}
+		}
+	}
+	return nil
+}
+
+func spell(identity []source.Cell) string {
+	texts := make([]string, len(identity))
+	for i, cell := range identity {
+		texts[i] = cell.Text
+	}
+	return strings.Join(texts, " | ")
 }
 
 type writer struct {
@@ -137,13 +179,9 @@ func (w *writer) exactlyOne(rows int64, edit source.Edit) error {
 	if rows == 1 {
 		return nil
 	}
-	cells := make([]string, len(edit.Identity))
-	for i, cell := range edit.Identity {
-		cells[i] = cell.Text
-	}
 	problem := report.Say("database.write_no_row")
 	if rows > 1 {
 		problem = report.Say("database.write_many_rows")
 	}
-	return problem.With("table", w.table).With("identity", strings.Join(cells, " | "))
+	return problem.With("table", w.table).With("identity", spell(edit.Identity))
 }

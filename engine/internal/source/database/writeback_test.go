@@ -8,7 +8,7 @@ import (
 )
 
 func (s *server) writeBack(r reading, identity []string, edits ...source.Edit) error {
-	return r.part.(source.BackWriter).WriteBack(s.Context(), identity, edits)
+	return r.part.(*part).from.update(s.Context(), identity, edits)
 }
 
 func edit(code, column string, value source.Cell) source.Edit {

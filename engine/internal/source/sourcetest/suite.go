@@ -277,7 +277,9 @@ func (k Kind) writeBack(t *testing.T) {
 	for i, city := range []string{"", `Sant'Agata; "centro", 1`, "NA", "Cantù"} {
 		want.Rows = append(want.Rows, []string{customers.Rows[i][0], customers.Rows[i][1], city})
 		if city != customers.Rows[i][2] {
-			edits = append(edits, source.Edit{Line: rows[i].Line, Identity: rows[i].Cells[:1], Column: "city", Value: source.Cell{Text: city}})
+			edits = append(edits, source.Edit{
+				Line: rows[i].Line, Identity: rows[i].Cells[:1], Column: "city", Was: rows[i].Cells[2], Value: source.Cell{Text: city},
+			})
 		}
 	}
 	if err := part.(source.BackWriter).WriteBack(t.Context(), []string{"code"}, edits); err != nil {
