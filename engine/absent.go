@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,7 +9,11 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
+
+// A run asks before it closes more than so many records and more than this share of the open ones.
+const defaultAskOver, defaultAskOverPercent = 10, 20
 
 // closeAbsent deals with the keys that the source no longer lists. It comes after every row.
 func (in *inbound) closeAbsent(ctx context.Context) error {
@@ -185,11 +190,16 @@ func (in *inbound) reasonToAsk(closing int) error {
 		return report.Say("closing.ask_first")
 	case in.scope.State.SplitList:
 		return report.Say("closing.ask_split")
-	case in.in.Close.Asks(closing, in.tally.Open):
+	case tooMany(in.in.Close, closing, in.tally.Open):
 		return report.Say("closing.ask_many").Count(in.tally.Open)
 	default:
 		return nil
 	}
+}
+
+func tooMany(c *rule.Close, closing, open int) bool {
+	records, percent := cmp.Or(c.AskOver, new(defaultAskOver)), cmp.Or(c.AskOverPercent, new(defaultAskOverPercent))
+	return !c.NoGuard && closing > *records && closing*100 > *percent*open
 }
 
 func (in *inbound) awaitCloses(ctx context.Context, closes []store.Close) error {

@@ -259,3 +259,14 @@ func TestACloseThatEspoRefusesIsToldAndStillWaits(t *testing.T) {
 		w.confirmCloses(1)
 	})
 }
+
+func TestTheGuardAsksOnlyPastAFifthOfTheOpenRecords(t *testing.T) {
+	scenario(t, func(w *world) {
+		rows := numbered(56)
+		w.night(report.Counts{Create: 56}, rows...)
+		w.night(report.Counts{Unchanged: 55, ClosePending: 1}, rows[:55]...)
+		w.confirmCloses(1)
+		w.night(report.Counts{Unchanged: 43, ClosePending: 12}, rows[:43]...)
+		w.night(report.Counts{Unchanged: 44, Close: 11}, rows[:44]...)
+	}, espotest.PracticeOnly())
+}

@@ -63,7 +63,7 @@ func TestKeepSourceWritesOnlyOverTheValueThatWasShown(t *testing.T) {
 		ids := queued(w)
 		w.edit("A", "description", "newer")
 		_, err := w.KeepSource(w.ctx, ids, engine.RunOptions{})
-		w.fails(err, engine.ErrConflictMoved)
+		w.fails(err, report.Say("conflict.moved"))
 		w.holds("A", "description", "newer")
 		equal(w, w.conflicts()[0].Espo, "newer")
 
@@ -234,7 +234,7 @@ func TestKeepSourceDoesNotOverwriteATextThatOnlyARunHasSeen(t *testing.T) {
 
 		_, err := w.KeepSource(w.ctx, shown, engine.RunOptions{})
 		w.holds("A", "description", "typed after the list was shown")
-		w.fails(err, engine.ErrConflictMoved)
+		w.fails(err, report.Say("conflict.moved"))
 	})
 }
 

@@ -9,22 +9,15 @@ import (
 	"nesso/engine/report"
 )
 
-func placeOf(stored string) report.SecretPlace {
-	if stored == "" {
-		return ""
-	}
-	return report.SecretPlace(secret.PlaceOf(stored))
-}
-
 // newSecretsPlace is where the next secret goes.
-func (e *Engine) newSecretsPlace(s *setup) secret.Place {
+func (e *Engine) newSecretsPlace(s *setup) report.SecretPlace {
 	switch {
 	case s.settings.Keyring:
-		return secret.Keyring
+		return report.Keyring
 	case e.secrets.HasKey():
-		return secret.Sealed
+		return report.Sealed
 	default:
-		return secret.Clear
+		return report.ClearText
 	}
 }
 
@@ -55,16 +48,8 @@ func (e *Engine) updateSecrets(ctx context.Context, dropped []string, change fun
 	return e.db.Scrub(ctx)
 }
 
-// reveal opens a stored secret. None gives the empty text.
-func (e *Engine) reveal(stored string) (string, error) {
-	if stored == "" {
-		return "", nil
-	}
-	return e.secrets.Get(stored)
-}
-
 func (e *Engine) connectionSecret(c store.Connection) (string, error) {
-	plain, err := e.reveal(c.Secret)
+	plain, err := e.secrets.Get(c.Secret)
 	if err != nil {
 		return "", report.Say("config.connection_secret").With("id", c.ID).Because(err)
 	}
@@ -117,16 +102,16 @@ func (s *setup) heldSecrets() []heldSecret {
 // the keyring if that is the place; otherwise they are sealed whenever NESSO_SECRET_KEY is set.
 func (e *Engine) MoveSecrets(ctx context.Context, to report.SecretPlace) (int, error) {
 	if !slices.Contains([]report.SecretPlace{report.ClearText, report.Sealed, report.Keyring}, to) {
-		return 0, report.Say("config.unknown_place").With("value", string(to))
+		return 0, report.Say("secret.unknown_place").With("place", string(to))
 	}
 	s, err := e.setup(ctx)
 	if err != nil {
 		return 0, err
 	}
-	moving := slices.DeleteFunc(s.heldSecrets(), func(h heldSecret) bool { return placeOf(h.stored) == to })
+	moving := slices.DeleteFunc(s.heldSecrets(), func(h heldSecret) bool { return secret.PlaceOf(h.stored) == to })
 	var old, fresh []string
 	for _, h := range moving {
-		stored, err := e.copySecret(h.stored, secret.Place(to))
+		stored, err := e.copySecret(h.stored, to)
 		if err != nil {
 			for _, unused := range fresh {
 				_ = e.secrets.Discard(unused) // the first error is the one to tell
@@ -143,7 +128,7 @@ func (e *Engine) MoveSecrets(ctx context.Context, to report.SecretPlace) (int, e
 	})
 }
 
-func (e *Engine) copySecret(stored string, to secret.Place) (string, error) {
+func (e *Engine) copySecret(stored string, to report.SecretPlace) (string, error) {
 	plain, err := e.secrets.Get(stored)
 	if err != nil {
 		return "", err
@@ -157,5 +142,5 @@ func (e *Engine) AlertAddress(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return e.reveal(s.stored[alertURLSetting])
+	return e.secrets.Get(s.stored[alertURLSetting])
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 )
@@ -108,10 +109,10 @@ func readSettings(stored map[string]string) report.Settings {
 		Keyring:           stored[keyringSetting] != "",
 		Listen:            cmp.Or(stored["listen"], defaultListen),
 		AlertDesktop:      stored["alert_desktop"] != "",
-		AlertURL:          placeOf(stored[alertURLSetting]),
+		AlertURL:          secret.PlaceOf(stored[alertURLSetting]),
 		ModelURL:          stored["model_url"],
 		ModelName:         stored["model_name"],
-		ModelKey:          placeOf(stored[modelKeySetting]),
+		ModelKey:          secret.PlaceOf(stored[modelKeySetting]),
 	}
 }
 

@@ -25,7 +25,7 @@ func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
 		Integrations: []report.IntegrationState{}, Secrets: map[string]report.SecretPlace{},
 	}
 	for _, c := range s.connections {
-		overview.Secrets[c.ID] = placeOf(c.Secret)
+		overview.Secrets[c.ID] = secret.PlaceOf(c.Secret)
 	}
 	for _, in := range s.integrations {
 		state, err := e.stateOf(ctx, s, in)
@@ -39,9 +39,9 @@ func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
 
 func (e *Engine) switches(s *setup) report.Switches {
 	place := e.newSecretsPlace(s)
-	switches := report.Switches{Seal: place != secret.Clear, NewSecrets: report.SecretPlace(place), RetryQueue: s.settings.RetryQueue}
+	switches := report.Switches{Seal: place != report.ClearText, NewSecrets: place, RetryQueue: s.settings.RetryQueue}
 	for _, held := range s.heldSecrets() {
-		if placeOf(held.stored) == report.ClearText {
+		if secret.PlaceOf(held.stored) == report.ClearText {
 			switches.ClearSecrets++
 		}
 	}

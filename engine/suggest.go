@@ -108,7 +108,7 @@ func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []by
 	if err != nil {
 		return in.Mapping, err
 	}
-	key, err := e.reveal(s.stored[modelKeySetting])
+	key, err := e.secrets.Get(s.stored[modelKeySetting])
 	if err != nil {
 		return in.Mapping, err
 	}

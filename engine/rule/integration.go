@@ -174,24 +174,6 @@ func (i Integration) Waits() []string {
 	return ids
 }
 
-const (
-	defaultAskOver        = 10
-	defaultAskOverPercent = 20
-)
-
-// Asks says whether closing so many of the open records must wait for a yes. The first close, and a source
-// with no rows, are the engine's to ask about.
-func (c Close) Asks(closing, open int) bool {
-	records, percent := defaultAskOver, defaultAskOverPercent
-	if c.AskOver != nil {
-		records = *c.AskOver
-	}
-	if c.AskOverPercent != nil {
-		percent = *c.AskOverPercent
-	}
-	return !c.NoGuard && closing > records && closing*100 > percent*open
-}
-
 // WithoutAddresses is the form that goes from a trial to real use. Connections lose their folder, server
 // or URL, and so become drafts, as do their integrations.
 func (c Config) WithoutAddresses() Config {

@@ -13,8 +13,6 @@ import (
 const (
 	// defaultMaxLength is Espo's limit on a one-line text whose metadata names none.
 	defaultMaxLength = 255
-	// listedTextLength is where Espo cuts a long text in a list.
-	listedTextLength = 10000
 	// espoSpace is what Espo trims. A no-break space is not among it.
 	espoSpace = " \t\n\r\v"
 )
@@ -81,7 +79,7 @@ func (f textField) accept(text string) error {
 }
 
 func (f textField) NeedsWhole(rec espo.Record, _ Mark, _ Value) bool {
-	return f.long && len(rec[f.def.Name]) >= listedTextLength && f.within(f.Shown(rec), listedTextLength-1) != nil
+	return f.long && len(rec[f.def.Name]) >= espo.TextCut && f.within(f.Shown(rec), espo.TextCut-1) != nil
 }
 
 // noBadCharacters is the pattern of nearly all of Espo's names, so it has a quick path and its own sentence.

@@ -34,10 +34,6 @@ func (p *Planner) create(d *Decision, values Values, memory Memory) {
 	if !memory.Flags.Has(CreateAnyway) && p.refuseTwin(d, values) {
 		return
 	}
-	if !p.Mapping.Entity.CanCreate {
-		d.Refuse("", report.Say("row.no_create_right").With("entity", p.Mapping.Entity.Name))
-		return
-	}
 	if len(p.Mapping.Unmapped) > 0 {
 		name := p.Mapping.Unmapped[0].Name()
 		d.Refuse(name, report.Say("row.required_unmapped").With("field", name))

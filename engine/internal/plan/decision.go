@@ -10,20 +10,20 @@ import (
 	"nesso/engine/report"
 )
 
-// Row is a row that has to be looked at. The short names keep the spool small.
+// Row is a row that has to be looked at.
 type Row struct {
-	Identity string        `json:"i"`
-	Part     int           `json:"p,omitempty"`
-	Line     int           `json:"l"`
-	Hash     Hash          `json:"h,omitempty"`
-	Cells    []source.Cell `json:"c"`
-	All      []string      `json:"a"`
+	Identity string
+	Part     int
+	Line     int
+	Hash     Hash
+	Cells    []source.Cell
+	All      []string
 	// Known is true when the key had a record before this run.
-	Known bool `json:"k,omitempty"`
+	Known bool
 	// Problem rejects the row before its cells are looked at.
-	Problem *report.Message `json:"x,omitempty"`
+	Problem *report.Message
 	// Doubtful is true when Identity cannot be trusted.
-	Doubtful bool `json:"d,omitempty"`
+	Doubtful bool
 }
 
 // Decision is what to do about one key.

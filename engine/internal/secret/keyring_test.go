@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"nesso/engine/report"
 )
 
 func TestRealKeyringHoldsTheSecretUntilItIsDiscarded(t *testing.T) {
@@ -15,7 +17,7 @@ func TestRealKeyringHoldsTheSecretUntilItIsDiscarded(t *testing.T) {
 		t.Skip("needs an unlocked keyring: see .ci/servers/keyring, which sets NESSO_TEST_KEYRING=1")
 	}
 	k := New("")
-	first, second := put(t, k, Keyring, testSecret), put(t, k, Keyring, "another")
+	first, second := put(t, k, report.Keyring, testSecret), put(t, k, report.Keyring, "another")
 	if strings.Contains(first, testSecret) {
 		t.Errorf("the reference %q holds the secret", first)
 	}
@@ -45,7 +47,7 @@ func TestAbsentKeyringIsAnErrorAndNeverClearText(t *testing.T) {
 		return
 	}
 	k := New(testKey)
-	stored, err := k.Put(Keyring, testSecret)
+	stored, err := k.Put(report.Keyring, testSecret)
 	wantRefusal(t, stored, err, "secret.keyring_unavailable")
 	got, err := k.Get(testReference)
 	wantRefusal(t, got, err, "secret.keyring_unavailable")
@@ -62,7 +64,7 @@ func TestKeyringThatWaitsForItsPasswordTimesOut(t *testing.T) {
 			<-t.Context().Done()
 			return nil
 		}
-		stored, err := k.Put(Keyring, testSecret)
+		stored, err := k.Put(report.Keyring, testSecret)
 		wantRefusal(t, stored, err, "secret.keyring_silent")
 	})
 }

@@ -7,16 +7,6 @@ import (
 	"nesso/engine/report"
 )
 
-// Place says how a secret is kept.
-type Place string
-
-// The places of a secret.
-const (
-	Clear   Place = "clear"   // readable by anyone who can read the data file
-	Sealed  Place = "sealed"  // in the data file, encrypted with NESSO_SECRET_KEY
-	Keyring Place = "keyring" // in the system's keyring; the data file holds a reference
-)
-
 const (
 	sealPrefix      = "enc1:"
 	referencePrefix = "keyring:"
@@ -39,19 +29,19 @@ func New(key string) *Keeper {
 func (k *Keeper) HasKey() bool { return k.sealer.key != "" }
 
 // Put gives what the data file keeps for secret. An empty secret is no secret, and stays empty in every place.
-func (k *Keeper) Put(place Place, secret string) (stored string, err error) {
+func (k *Keeper) Put(place report.SecretPlace, secret string) (stored string, err error) {
 	switch {
-	case place != Clear && place != Sealed && place != Keyring:
+	case place != report.ClearText && place != report.Sealed && place != report.Keyring:
 		return "", report.Say("secret.unknown_place").With("place", string(place))
 	case secret == "":
 		return "", nil
-	case place == Sealed && !k.HasKey():
+	case place == report.Sealed && !k.HasKey():
 		return "", report.Say("secret.no_key_to_seal")
-	case place == Sealed:
+	case place == report.Sealed:
 		return k.sealer.seal(secret)
-	case place == Keyring:
+	case place == report.Keyring:
 		return k.ring.put(secret)
-	case PlaceOf(secret) != Clear || strings.HasPrefix(secret, escapePrefix):
+	case PlaceOf(secret) != report.ClearText || strings.HasPrefix(secret, escapePrefix):
 		return escapePrefix + secret, nil
 	}
 	return secret, nil
@@ -60,11 +50,11 @@ func (k *Keeper) Put(place Place, secret string) (stored string, err error) {
 // Get gives back the secret that Put stored, wherever it is.
 func (k *Keeper) Get(stored string) (string, error) {
 	switch place := PlaceOf(stored); {
-	case place == Sealed && !k.HasKey():
+	case place == report.Sealed && !k.HasKey():
 		return "", report.Say("secret.no_key_to_open")
-	case place == Sealed:
+	case place == report.Sealed:
 		return k.sealer.open(stored)
-	case place == Keyring:
+	case place == report.Keyring:
 		return k.ring.get(stored)
 	}
 	return strings.TrimPrefix(stored, escapePrefix), nil
@@ -72,19 +62,21 @@ func (k *Keeper) Get(stored string) (string, error) {
 
 // Discard removes whatever stored holds outside the data file. What is already gone is no error.
 func (k *Keeper) Discard(stored string) error {
-	if PlaceOf(stored) != Keyring {
+	if PlaceOf(stored) != report.Keyring {
 		return nil
 	}
 	return k.ring.discard(stored)
 }
 
-// PlaceOf says where the secret behind a stored value is.
-func PlaceOf(stored string) Place {
+// PlaceOf says where the secret behind a stored value is. No secret has no place.
+func PlaceOf(stored string) report.SecretPlace {
 	switch {
+	case stored == "":
+		return ""
 	case strings.HasPrefix(stored, sealPrefix):
-		return Sealed
+		return report.Sealed
 	case strings.HasPrefix(stored, referencePrefix):
-		return Keyring
+		return report.Keyring
 	}
-	return Clear
+	return report.ClearText
 }

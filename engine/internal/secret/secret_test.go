@@ -16,7 +16,7 @@ const (
 	pinnedSeal = "enc1:AAECAwQFBgcICQoLDA0OD2RlZmdoaWprbG1ubx6R5eHZUDcIDJj12S6k0OAM35Zh9eSoYUBl8DThl40dk_Q"
 )
 
-func put(t *testing.T, k *Keeper, place Place, secret string) string {
+func put(t *testing.T, k *Keeper, place report.SecretPlace, secret string) string {
 	t.Helper()
 	stored, err := k.Put(place, secret)
 	if err != nil {
@@ -50,12 +50,12 @@ func wantRefusal(t *testing.T, text string, err error, code string) {
 func TestClearSecretSurvivesWhateverItBeginsWith(t *testing.T) {
 	k := New("")
 	for _, secret := range []string{testSecret, "", " spaced ", pinnedSeal, "enc1:", "keyring:A", "clear:", "clear:enc1:x"} {
-		wantSecret(t, k, put(t, k, Clear, secret), secret)
+		wantSecret(t, k, put(t, k, report.ClearText, secret), secret)
 	}
 }
 
 func TestSettingTheKeyLeavesClearSecretsReadable(t *testing.T) {
-	stored := put(t, New(""), Clear, testSecret)
+	stored := put(t, New(""), report.ClearText, testSecret)
 	if stored != testSecret {
 		t.Errorf("stored as %q", stored)
 	}
@@ -68,7 +68,7 @@ func TestSealOfAnEarlierVersionStillOpens(t *testing.T) {
 
 func TestSealHidesTheSecretAndOpensInAnotherProcess(t *testing.T) {
 	k := New(testKey)
-	first, second := put(t, k, Sealed, testSecret), put(t, k, Sealed, testSecret)
+	first, second := put(t, k, report.Sealed, testSecret), put(t, k, report.Sealed, testSecret)
 	if first == second || strings.Contains(first, testSecret) {
 		t.Errorf("seals %q and %q give the secret away", first, second)
 	}
@@ -78,7 +78,7 @@ func TestSealHidesTheSecretAndOpensInAnotherProcess(t *testing.T) {
 func TestOpeningAndSealingDeriveOneKey(t *testing.T) {
 	k := New(testKey)
 	wantSecret(t, k, pinnedSeal, testSecret)
-	wantSecret(t, k, put(t, k, Sealed, "another"), "another")
+	wantSecret(t, k, put(t, k, report.Sealed, "another"), "another")
 	if n := len(k.sealer.ciphers); n != 1 {
 		t.Errorf("derived %d keys", n)
 	}
@@ -100,7 +100,7 @@ func TestSealThatCannotOpenSaysWhy(t *testing.T) {
 }
 
 func TestSecretIsNeverStoredInAPlaceThatWasNotAskedFor(t *testing.T) {
-	stored, err := New("").Put(Sealed, testSecret)
+	stored, err := New("").Put(report.Sealed, testSecret)
 	wantRefusal(t, stored, err, "secret.no_key_to_seal")
 	stored, err = New("").Put("vault", testSecret)
 	wantRefusal(t, stored, err, "secret.unknown_place")

@@ -51,9 +51,6 @@ func New[T any](dir string, codec Codec[T]) (*List[T], error) {
 	return &List[T]{codec: codec, file: file, writer: bufio.NewWriterSize(file, bufferSize)}, nil
 }
 
-// Len is the number of items.
-func (l *List[T]) Len() int { return len(l.ends) }
-
 func (l *List[T]) start(i int) int64 {
 	if i == 0 {
 		return 0

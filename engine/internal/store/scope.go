@@ -12,10 +12,8 @@ type ScopeID int64
 
 // Scope is the part of that memory which is not about one key.
 type Scope struct {
-	ID          ScopeID
-	Integration string
-	Entity      string
-	State       State
+	ID    ScopeID
+	State State
 	// LastNight is the last night that left history, and UndoneNight the last that was undone.
 	LastNight, UndoneNight int64
 }
@@ -57,11 +55,11 @@ func (s Scope) Undoable() bool { return s.LastNight > s.UndoneNight }
 // Scope finds a scope, or gives one with no ID.
 func (db *DB) Scope(ctx context.Context, espo, integration, entity string) (Scope, error) {
 	scopes, err := list(ctx, db, func(s *Scope) []any {
-		return []any{&s.ID, &s.Integration, &s.Entity, decoded{&s.State}, &s.LastNight, &s.UndoneNight}
-	}, `SELECT id, integration, entity, state_json, last_night, undone_night FROM scopes
+		return []any{&s.ID, decoded{&s.State}, &s.LastNight, &s.UndoneNight}
+	}, `SELECT id, state_json, last_night, undone_night FROM scopes
 		WHERE espo = ? AND integration = ? AND entity = ?`, espo, integration, entity)
 	if err != nil || len(scopes) == 0 {
-		return Scope{Integration: integration, Entity: entity}, err
+		return Scope{}, err
 	}
 	return scopes[0], nil
 }

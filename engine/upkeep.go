@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+// Forget removes one key's values from the history, the journal, the rejects and the queues. It touches
+// nothing in Espo, nor the files in elaborati.
+func (e *Engine) Forget(ctx context.Context, id, key string) error {
+	if _, err := e.job(ctx, id, RunOptions{}); err != nil {
+		return err
+	}
+	if key == "" {
+		return report.Say("link.bad_key").With("key", key)
+	}
+	unlock, err := e.lock(id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := e.db.Update(ctx, func(tx *store.Tx) { tx.Forget(id, key) }); err != nil {
+		return err
+	}
+	return e.db.Scrub(ctx)
+}
+
+// Prune removes the journal, the history and the uploaded files that are older than keep_days. The last
+// run that can be undone always stays.
+func (e *Engine) Prune(ctx context.Context) error {
+	settings, err := e.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	before := e.now().AddDate(0, 0, -settings.KeepDays)
+	return errors.Join(e.db.Update(ctx, func(tx *store.Tx) { tx.Prune(before) }), e.pruneUploads(before))
+}
+
+func (e *Engine) pruneUploads(before time.Time) error {
+	inboxes, _ := os.ReadDir(filepath.Join(e.dir, receivedFolder)) // there may be none
+	var failures []error
+	for _, inbox := range inboxes {
+		dir := filepath.Join(e.dir, receivedFolder, inbox.Name(), folder.Done)
+		files, _ := os.ReadDir(dir)
+		for _, file := range files {
+			if info, err := file.Info(); err == nil && info.ModTime().Before(before) {
+				failures = append(failures, os.Remove(filepath.Join(dir, file.Name())))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Backup writes a consistent copy of the data file to a new file, even while runs go on. To restore it,
+// name it nesso.db in an empty data folder.
+func (e *Engine) Backup(ctx context.Context, path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return report.Say("data.backup_exists").With("path", path)
+	}
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil {
+		return report.Say("data.cannot_open").With("path", path).Because(err)
+	}
+	if err := e.db.Backup(ctx, path); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
