@@ -385,10 +385,10 @@ func TestAVATNumberThatIsOnlyRespeltOrHasABadCheckDigitIsWritten(t *testing.T) {
 
 func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 	scenario(t, func(w *world) {
-		vat, parent := w.crm.VAT(), w.crm.Unique("Parent ")
-		id := w.crm.Create("Account", espotest.Values{"name": parent, "cVatNumber": "IT" + vat})
-		w.in.Mapping[1].Field = "parent"
-		w.save()
+		vat, company := w.crm.VAT(), w.crm.Unique("Typed ")
+		id := w.crm.Create("Account", espotest.Values{"name": company, "cVatNumber": "IT" + vat})
+		contacts := w.another("Contact", mapped("lastName", "account")...)
+		contacts.save()
 		isCount := func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"maxSize":0`) }
 		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
 			if isCount(r) {
@@ -396,8 +396,10 @@ func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 			}
 			return nil
 		})
-		w.contains(w.reasons(w.night(report.Counts{Create: 1, Reject: 1}, "A;Alfa;"+parent+";;", "B;Beta;;"+vat+";")), "already present")
-		w.holds("A", "parentId", id)
+		w.contains(w.reasons(w.night(report.Counts{Create: 1, Reject: 1}, "A;Alfa;;;", "B;Beta;;"+vat+";")), "already present")
+		contacts.put("c.csv", "code;lastName;account", "1;Uno;"+company)
+		contacts.run(report.Counts{Create: 1})
+		contacts.holds("1", "accountId", id)
 		readsAll := func(r espotest.Request) bool {
 			return r.About("Account") && !r.Writes() && !isCount(r) && !strings.Contains(r.Query.Get("searchParams"), `"in"`)
 		}
