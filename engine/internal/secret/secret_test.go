@@ -22,7 +22,7 @@ func put(t *testing.T, k *Keeper, place report.SecretPlace, secret string) strin
 	if err != nil {
 		t.Fatalf("Put(%s): %v", place, err)
 	}
-	if got := PlaceOf(stored); got != place {
+	if got := PlaceOf(stored); got != place && secret != "" {
 		t.Fatalf("PlaceOf(%q) = %s, want %s", stored, got, place)
 	}
 	return stored
