@@ -13,22 +13,17 @@ import (
 )
 
 // settingValues gives each setting as `set` would take it, and for a secret where it is kept.
-func settingValues(settings report.Settings) (map[string]string, error) {
-	encoded, err := json.Marshal(settings)
-	if err != nil {
-		return nil, err
-	}
+func settingValues(settings report.Settings) map[string]string {
 	var raw map[string]json.RawMessage
-	if err := json.Unmarshal(encoded, &raw); err != nil {
-		return nil, err
-	}
+	encoded, _ := json.Marshal(settings) // texts, numbers and switches always encode
+	_ = json.Unmarshal(encoded, &raw)
 	values := map[string]string{}
 	for name, value := range raw {
 		text := strings.NewReplacer("true", "1", "false", "0").Replace(string(value))
 		_ = json.Unmarshal(value, &text) // only a string has quotes to lose
 		values[name] = text
 	}
-	return values, nil
+	return values
 }
 
 func (p *program) settingsCommand() *cobra.Command {
@@ -37,10 +32,7 @@ func (p *program) settingsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		values, err := settingValues(settings)
-		if err != nil {
-			return err
-		}
+		values := settingValues(settings)
 		table := p.table(report.Say("cli.column.name"), report.Say("cli.column.value"), report.Say("cli.column.about")).EndingInProse()
 		for _, setting := range engine.KnownSettings() {
 			value := values[setting.Name]
@@ -73,10 +65,7 @@ func (p *program) setCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		values, err := settingValues(settings)
-		if err != nil {
-			return err
-		}
+		values := settingValues(settings)
 		if name == "alert_url" && value != "" {
 			defer p.next(report.Say("cli.next.test"), "alert test")
 		}
