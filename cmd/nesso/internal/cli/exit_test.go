@@ -103,6 +103,14 @@ func TestAMistypedFileIsNoFailedRun(t *testing.T) {
 	o.nesso("status").exits(exitDone)
 }
 
+func TestNoOutputReplacesTheDataFile(t *testing.T) {
+	o := readyOffice(t)
+	for _, args := range [][]string{{"handover", "--out"}, {"config", "export", "--out"}, {"rejects", o.id, "--export"}, {"preview", o.id, "--export"}} {
+		o.nesso(append(args, "home/nesso.db")...).exits(exitUsage).says("Nesso's own data")
+	}
+	o.nesso("config", "export").exits(exitDone).says(o.id)
+}
+
 func TestAWrongKeyIsRefusedAndTheRightOneStays(t *testing.T) {
 	o := readyOffice(t)
 	t.Setenv(apiKeyVariable, "not-the-key")

@@ -113,10 +113,14 @@ func cannotRead(path string, err error) error {
 
 // refuseToOverwrite keeps a slip of the hand from putting a command's output in the place of a customer's file.
 func refuseToOverwrite(input, output string) error {
-	read, readErr := os.Stat(input)
-	written, writtenErr := os.Stat(output)
-	if readErr == nil && writtenErr == nil && os.SameFile(read, written) {
+	if sameFile(input, output) {
 		return misuse(report.Say("cli.file.same").With("path", output))
 	}
 	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"nesso/app"
@@ -78,10 +81,23 @@ func (p *program) table(header ...report.Message) *terminal.Table {
 // toStderr moves the sentences out of the way of the data that standard output carries.
 func (p *program) toStderr() { p.screen = p.progress.Around(p.Stderr) }
 
+// writeFile replaces any file but the data folder's own, which a name completed by the shell could hit.
+func (p *program) writeFile(path string, write func(io.Writer) error) error {
+	for _, dir := range []string{p.app.Home(), p.app.Dir()} {
+		own, _ := os.ReadDir(dir) // it has just been opened
+		for _, file := range own {
+			if strings.HasPrefix(file.Name(), "nesso.db") && sameFile(filepath.Join(dir, file.Name()), path) {
+				return misuse(report.Say("cli.file.own").With("path", path))
+			}
+		}
+	}
+	return app.WriteFile(path, write)
+}
+
 // deliver writes a document to a file or, when none is named, to standard output.
 func (p *program) deliver(path string, write func(io.Writer) error) error {
 	if path != "" {
-		if err := app.WriteFile(path, write); err != nil {
+		if err := p.writeFile(path, write); err != nil {
 			return err
 		}
 		return p.done(report.Say("cli.written").With("path", path), object{"file": path})

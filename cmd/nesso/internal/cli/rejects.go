@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"nesso/app"
 	"nesso/engine/report"
 )
 
@@ -73,7 +72,7 @@ func (p *program) suggestChoices(id string, rejects []report.Reject) {
 
 func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	var exported int
-	err := app.WriteFile(file, func(w io.Writer) (err error) {
+	err := p.writeFile(file, func(w io.Writer) (err error) {
 		exported, err = p.app.ExportRejects(ctx, id, p.lang, w)
 		return err
 	})

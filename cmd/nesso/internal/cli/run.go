@@ -61,7 +61,7 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	}
 	defer result.Close()
 	if flags.export != "" && result.Status != report.Failed {
-		err := app.WriteFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.lang) })
+		err := p.writeFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.lang) })
 		if err != nil {
 			return err
 		}
