@@ -3,7 +3,6 @@ package engine_test
 import (
 	"context"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -71,8 +70,7 @@ func TestARunStopsBeforeItsNextWrite(t *testing.T) {
 			w.traffic.FailOnce(espotest.Request.Writes, 1, espotest.Before(func() { stop(w, cancel) }))
 			w.ended(w.keep(w.Run(ctx, w.in.ID, engine.RunOptions{})), status, report.Counts{Create: 2})
 			equal(w, w.traffic.Writes(), 2)
-			said := map[report.Status]string{report.Held: "global switch", report.Failed: "stopped before its end"}
-			w.contains(strings.Join(w.journal()[0].Lines, " "), said[status])
+			equal(w, w.journal()[0].Cancelled, status == report.Failed)
 			w.must(w.StopWrites(w.ctx, false))
 			w.run(report.Counts{Create: 3, Unchanged: 2})
 		})
@@ -133,6 +131,7 @@ func TestTroubleWithEspoFailsTheRunAndRejectsNothing(t *testing.T) {
 				}
 				equal(w, w.files(), []string{"clienti.csv"})
 				equal(w, w.rejects(), nil)
+				equal(w, w.journal()[0].Cancelled, false)
 
 				w.traffic.Reset()
 				equal(w, w.tryRun().Status, report.OK)

@@ -49,7 +49,7 @@ func (j *job) followOn(first int64) int64 {
 
 // end closes the journal entry with the job's notes, and stores the scope's state.
 func (j *job) end(ctx context.Context, status report.Status, failure error) error {
-	j.entry.Status, j.entry.Finished = status, j.now()
+	j.entry.Status, j.entry.Cancelled, j.entry.Finished = status, errors.Is(failure, context.Canceled), j.now()
 	return j.db.Update(ctx, func(tx *store.Tx) {
 		if line := j.entry.Counts.In(j.options.Language); line != "" {
 			tx.AddSentence(j.entry.ID, "", line+".")

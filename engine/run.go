@@ -120,9 +120,7 @@ func (j *job) run(ctx context.Context, kind report.RunKind, p *pass) (*Result, e
 	if err == nil {
 		err = p.read(ctx)
 	}
-	if err = cmp.Or(err, brake); errors.Is(err, context.Canceled) && !p.looking {
-		err = report.Say("run.cancelled")
-	}
+	err = cmp.Or(err, brake)
 	p.conclude(err)
 	var failure error
 	if p.result.Status == report.Failed {

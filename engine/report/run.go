@@ -145,6 +145,8 @@ type Run struct {
 	Counts      Counts    `json:"counts"`
 	// Idle is true when nothing was waiting to be read.
 	Idle bool `json:"idle,omitempty"`
+	// Cancelled is true when the status is Failed only because the run was told to stop.
+	Cancelled bool `json:"cancelled,omitempty"`
 	// Undoable is true for the entries that Undo would take back.
 	Undoable bool     `json:"undoable"`
 	Language Language `json:"language"`

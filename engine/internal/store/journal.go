@@ -25,8 +25,8 @@ func (tx *Tx) AddSentence(run int64, identity, text string) {
 
 // EndRun closes a journal entry.
 func (tx *Tx) EndRun(run report.Run) {
-	tx.exec(`UPDATE runs SET status = ?, idle = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
-		string(run.Status), run.Idle, run.Finished.UnixMilli(), encode(run.Counts), run.ID)
+	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
+		string(run.Status), run.Idle, run.Cancelled, run.Finished.UnixMilli(), encode(run.Counts), run.ID)
 }
 
 // EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
@@ -40,10 +40,10 @@ func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
 func (db *DB) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
 	return list(ctx, db, func(r *report.Run) []any {
 		return []any{
-			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle,
+			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled,
 			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.Lines},
 		}
-	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, started_at, finished_at, counts_json,
+	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, started_at, finished_at, counts_json,
 			kind != 'undo' AND night = last_night AND last_night > undone_night,
 			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id)
 		FROM runs r JOIN scopes s ON s.id = r.scope

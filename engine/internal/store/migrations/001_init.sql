@@ -55,6 +55,7 @@ CREATE TABLE runs (
     night       INTEGER NOT NULL DEFAULT 0,
     status      TEXT NOT NULL,
     idle        INTEGER NOT NULL DEFAULT 0,
+    cancelled   INTEGER NOT NULL DEFAULT 0,
     started_at  INTEGER NOT NULL,
     finished_at INTEGER NOT NULL DEFAULT 0,
     counts_json TEXT NOT NULL DEFAULT '{}'
