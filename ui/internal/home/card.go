@@ -106,7 +106,7 @@ func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
 	run := kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { env.Go.Run(id) })
 	kit.EnableIf(!s.Running, run)
 	preview := kit.Button(env.T("ui.preview"), theme.VisibilityIcon(), func() { env.Go.Preview(id, "") })
-	return []fyne.CanvasObject{preview, run, env.Menu(env.T("ui.home.more"), items...)}
+	return []fyne.CanvasObject{preview, run, env.Menu(env.T("ui.more"), items...)}
 }
 
 func (c card) notices(env *kit.Env) fyne.CanvasObject {

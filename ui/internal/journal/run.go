@@ -67,7 +67,7 @@ func (s *screen) sentences(subject *changes.Subject, run report.Run) fyne.Canvas
 			table.SetList(len(lines), func(i int) kit.TableRow {
 				return kit.TableRow{Cells: kit.Cells(lines[i]), Tapped: func() { env.Inform(env.T("ui.nav.journal"), lines[i]) }}
 			})
-			env.Offer(env.T("ui.nav.journal"), kit.Tall(420, table), kit.Button(env.T("ui.journal.copy"), theme.ContentCopyIcon(), func() {
+			env.Offer(env.T("ui.nav.journal"), kit.Tall(420, table), kit.Button(env.T("ui.copy"), theme.ContentCopyIcon(), func() {
 				env.Copy(strings.Join(lines, "\n"))
 			}))
 		})))

@@ -41,19 +41,16 @@ type Navigator interface {
 	EditFor(id, file string)
 	// NewIntegration starts from a file, or from nothing when file is empty.
 	NewIntegration(file string)
-	Connections()
 	// Preview previews what waits for an integration and, unless it is empty, file where it is.
 	Preview(id, file string)
 	// Check previews a run that compares every row with Espo.
 	Check(id string)
 	// Run starts a run at once, and shows its result.
 	Run(id string)
-	// Review opens on an integration that has something to review, ReviewOf on the one named.
-	Review()
+	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
 	Journal()
 	Plan()
-	Handover()
 	Settings()
 	Trial()
 	Demo()
@@ -63,8 +60,6 @@ type Navigator interface {
 	Records()
 	// UsePractice closes the open data and opens the practice data, or the real ones. It replaces Env.App.
 	UsePractice(on bool)
-	// ResetPractice empties the practice data and opens them afresh. The caller has asked first.
-	ResetPractice()
 	// Refresh reads the state again for the sidebar and the top bar, and calls the screen's Refresh.
 	Refresh()
 	// Rebuild reads the language and theme settings again, and builds the shell and the current screen anew.

@@ -56,7 +56,7 @@ func (e *Env) OpenFile(title string, endings []string, chosen func(path string))
 // SaveFile asks where to save a file, suggesting a name, and asks again before one is replaced. It writes nothing.
 func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 	home, _ := os.UserHomeDir()
-	p := e.askPath(title, e.T("ui.file.save_hint"), filepath.Join(home, name), e.T("ui.file.save"))
+	p := e.askPath(title, e.T("ui.file.save_hint"), filepath.Join(home, name), e.T("ui.save"))
 	p.accept = func(path string, found fs.FileInfo) {
 		save := func() {
 			p.dialog.Hide()

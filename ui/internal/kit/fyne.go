@@ -11,7 +11,7 @@ import (
 
 // fyneLabels gives a message for each of Fyne's own labels that Nesso shows: in the file browser and an entry's menu.
 var fyneLabels = map[string]string{
-	"Cancel": "ui.cancel", "Open": "ui.file.open", "Save": "ui.file.save", "Quit": "ui.quit.yes", "Copy": "ui.journal.copy",
+	"Cancel": "ui.cancel", "Open": "ui.file.open", "Save": "ui.save", "Quit": "ui.quit.yes", "Copy": "ui.copy",
 	"Cut": "ui.fyne.cut", "Paste": "ui.fyne.paste", "Select all": "ui.fyne.select_all", "Undo": "ui.fyne.undo",
 	"Redo": "ui.fyne.redo", "Folder": "ui.fyne.folder", "New Folder": "ui.fyne.new_folder",
 	"Create Folder": "ui.fyne.create_folder", "Favourites": "ui.fyne.favourites", "Show Hidden Files": "ui.fyne.hidden",

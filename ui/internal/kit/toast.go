@@ -21,7 +21,12 @@ func (e *Env) ToastIn(tone Tone, text string) {
 	toast.Edge = tone.Color()
 	Set(e.Toasts, toast)
 	if e.Live() {
-		time.AfterFunc(toastFor, func() { e.OnUI(func() { e.Toasts.Remove(toast) }) })
+		time.AfterFunc(toastFor, func() {
+			e.OnUI(func() {
+				e.Toasts.Remove(toast)
+				e.Toasts.Refresh() // Remove alone draws nothing, and the toast would stay on a quiet screen
+			})
+		})
 	}
 }
 

@@ -52,7 +52,7 @@ func edit(env *kit.Env, shape *shape, r record) {
 		form.Add(kit.NewField(field.Label, input(env, field, r.Values[field.Name], func(value string) { changed[field.Name] = value }), hint))
 	}
 	var dialog *widget.PopUp
-	save := kit.Primary(env.T("ui.file.save"), nil, nil)
+	save := kit.Primary(env.T("ui.save"), nil, nil)
 	save.OnTapped = func() {
 		save.Disable()
 		values := maps.Clone(changed)

@@ -32,7 +32,7 @@ func Connections(env *kit.Env) kit.Screen {
 		}
 		return "", nil
 	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(kit.Bad, problem) })
-	c.page = kit.ScrollPage(env.T("form.conns.title"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
+	c.page = kit.ScrollPage(env.T("ui.nav.connections"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
 		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
 			connection.ChooseKind(env, connection.Kinds, func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
 		}))
@@ -99,7 +99,7 @@ func (c *connections) edit(conn rule.Connection) {
 	if conn.ID == "" {
 		title = env.T("form.conns.new") + ": " + connection.KindName(env, conn.Kind)
 	}
-	save := kit.Primary(env.T("form.save"), theme.ConfirmIcon(), func() {
+	save := kit.Primary(env.T("ui.save"), theme.ConfirmIcon(), func() {
 		editor.Save(func(saved rule.Connection) {
 			env.Toast(env.Say(report.Say("form.editor.saved").With("name", connection.Title(saved))))
 			c.showList()

@@ -44,7 +44,7 @@ func Demo(env *kit.Env) kit.Screen {
 	kit.Load(env, d.open, func(_ struct{}, err error) {
 		if err != nil {
 			kit.Set(d.body, kit.Empty(theme.MediaPlayIcon(), env.T("form.demo.cannot"), env.Explain(err),
-				kit.Button(env.T("form.trial.start"), nil, env.Go.Trial), practiceButton(env, kit.Primary)))
+				kit.Button(env.T("ui.welcome.trial"), nil, env.Go.Trial), practiceButton(env, kit.Primary)))
 			return
 		}
 		d.show(max(0, d.next-1))
@@ -78,7 +78,7 @@ func (d *demo) show(step int) {
 	}
 	story := kit.Scroll(kit.Inset(kit.Gap+4, kit.Gap, d.describe()))
 	foot := kit.Inset(kit.Gap+4, 10, kit.Stack(kit.GapSmall, d.failure, d.buttons()))
-	kit.Set(d.body, kit.Split(kit.Gap, 230, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
+	kit.Set(d.body, kit.Split(kit.Gap, 200, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
 }
 
 func (d *demo) describe() fyne.CanvasObject {
@@ -108,12 +108,12 @@ func (d *demo) tiles(c report.Counts) fyne.CanvasObject {
 		if n == 0 {
 			tone = kit.Quiet
 		}
-		return kit.Rounded(kit.ColorSurface, kit.ColorLine, 8, kit.Inset(kit.GapSmall, 6,
+		return kit.Rounded(kit.ColorSurface, kit.ColorLine, 8, kit.Inset(6, 6,
 			kit.Stack(0, kit.Heading(d.env.Lang.Number(n)).In(tone), kit.Caption(d.env.T(word)).OneLine())))
 	}
 	return kit.Tight(
-		tile(kit.Good, c.Create, "form.demo.new"), tile(kit.Info, c.Update, "form.demo.changed"), tile(kit.Plain, c.Unchanged, "form.demo.unchanged"),
-		tile(kit.Bad, c.Reject, "form.demo.rejected"), tile(kit.Warn, c.Conflict, "form.demo.conflicts"), tile(kit.Warn, c.Close+c.ClosePending, "form.demo.closes"))
+		tile(kit.Good, c.Create, "ui.tile.create"), tile(kit.Info, c.Update, "ui.tile.update"), tile(kit.Plain, c.Unchanged, "ui.tile.unchanged"),
+		tile(kit.Bad, c.Reject, "ui.tile.reject"), tile(kit.Warn, c.Conflict, "ui.tile.conflict"), tile(kit.Warn, c.Close+c.ClosePending, "ui.row.to_close"))
 }
 
 // links lead to the screens that show what a step did.
@@ -135,7 +135,7 @@ func (d *demo) links(step app.DemoStep) []fyne.CanvasObject {
 	case "demo.day_title":
 		return []fyne.CanvasObject{crm}
 	case "demo.preview_title":
-		return []fyne.CanvasObject{link("form.preview", func() { env.Go.Preview(id, "") })}
+		return []fyne.CanvasObject{link("ui.preview", func() { env.Go.Preview(id, "") })}
 	case "demo.second_title", "demo.conflict_title":
 		return []fyne.CanvasObject{review, journal, crm}
 	}

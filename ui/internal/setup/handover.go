@@ -27,11 +27,11 @@ func Handover(env *kit.Env) kit.Screen {
 		}
 	}
 	configuration := env.Menu(env.T("form.config.menu"),
-		fyne.NewMenuItem(env.T("form.config.export"), func() { askExport(env) }),
+		fyne.NewMenuItem(env.T("ui.export"), func() { askExport(env) }),
 		fyne.NewMenuItem(env.T("form.config.import"), func() {
 			env.OpenFile(env.T("form.config.import_title"), []string{".yaml", ".yml"}, func(path string) { readImport(env, path) })
 		}))
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.handover.title"),
+	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.handover"),
 		env.T("form.handover.subtitle"), paper, configuration,
 		kit.Button(env.T("form.handover.html"), nil, save("form.handover.html", ".html", app.Page.HTML)),
 		kit.Primary(env.T("form.handover.pdf"), theme.DocumentSaveIcon(), save("form.handover.pdf", ".pdf", app.Page.PDF)))}

@@ -31,10 +31,10 @@ func Integrations(env *kit.Env) kit.Screen {
 		}
 		return cards
 	})
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.list.title"),
+	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.integrations"),
 		env.T("form.list.subtitle"), list,
-		kit.Button(env.T("form.plan.title"), theme.ListIcon(), env.Go.Plan),
-		kit.Primary(env.T("form.editor.new"), theme.ContentAddIcon(), add))}
+		kit.Button(env.T("ui.nav.plan"), theme.ListIcon(), env.Go.Plan),
+		kit.Primary(env.T("ui.home.new"), theme.ContentAddIcon(), add))}
 }
 
 func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObject {
@@ -52,7 +52,7 @@ func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObje
 	remove := fyne.NewMenuItem(env.T("form.remove_more"), func() { removeIntegration(env, in) })
 	if in.Draft {
 		return listCard(kit.Emblem(kit.Quiet, theme.DocumentCreateIcon()), lines,
-			kit.Button(env.T("form.list.finish"), theme.DocumentCreateIcon(), edit), env.Menu(env.T("form.more"), remove))
+			kit.Button(env.T("form.list.finish"), theme.DocumentCreateIcon(), edit), env.Menu(env.T("ui.more"), remove))
 	}
 	pause, read := "form.list.pause", "form.list.read_on"
 	pauseIcon := theme.MediaPauseIcon()
@@ -67,8 +67,8 @@ func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObje
 			env.Do(func(ctx context.Context) error { return env.App.SetPaused(ctx, in.ID, !standing.Paused) }, nil)
 		}),
 		kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), edit),
-		env.Menu(env.T("form.more"),
-			fyne.NewMenuItem(env.T("form.preview"), func() { env.Go.Preview(in.ID, "") }),
+		env.Menu(env.T("ui.more"),
+			fyne.NewMenuItem(env.T("ui.preview"), func() { env.Go.Preview(in.ID, "") }),
 			fyne.NewMenuItem(env.T(read), func() {
 				env.Do(func(ctx context.Context) error { return env.App.SetReadMode(ctx, in.ID, !standing.ReadMode) }, nil)
 			}),
@@ -79,9 +79,9 @@ func standingChips(env *kit.Env, in rule.Integration, standing report.Integratio
 	chips := kit.Row()
 	switch {
 	case in.Draft:
-		return kit.Row(kit.Chip(kit.Quiet, theme.DocumentCreateIcon(), env.T("form.list.draft")))
+		return kit.Row(kit.Chip(kit.Quiet, theme.DocumentCreateIcon(), env.T("ui.home.draft")))
 	case standing.Paused:
-		chips.Add(kit.Chip(kit.Warn, theme.MediaPauseIcon(), env.T("form.list.paused")))
+		chips.Add(kit.Chip(kit.Warn, theme.MediaPauseIcon(), env.T("ui.home.paused")))
 	default:
 		chips.Add(kit.Chip(kit.Good, nil, env.T("form.list.active")))
 	}

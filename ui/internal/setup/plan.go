@@ -22,7 +22,7 @@ type plan struct {
 // Plan is the activation plan: integrations turned on one after another, each after its preview.
 func Plan(env *kit.Env) kit.Screen {
 	body, refresh := redrawing(env, readPlan, plan.draw)
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("form.plan.title"),
+	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.plan"),
 		env.T("form.plan.subtitle"), body)}
 }
 
@@ -53,7 +53,7 @@ func (p plan) draw() fyne.CanvasObject {
 		cards.Add(kit.Card(env.T("form.plan.outside"), slices.Insert(outside, 0, fyne.CanvasObject(hint))...))
 	} else if len(p.steps) == 0 {
 		return kit.EmptyCard(theme.ListIcon(), env.T("form.plan.empty"), env.T("form.plan.empty_text"),
-			kit.Primary(env.T("form.editor.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }))
+			kit.Primary(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }))
 	}
 	return cards
 }
@@ -80,7 +80,7 @@ func (p plan) stepCard(i int) fyne.CanvasObject {
 		lines = append(lines, kit.Caption(env.T("form.plan.waits")))
 	}
 	number := kit.Rounded(kit.Info.Tint(), "", 10, kit.Wide(46, kit.Inset(0, 8, kit.Title(strconv.Itoa(i+1)).In(kit.Info).Centre())))
-	return listCard(number, lines, p.nextAction(step), env.Menu(env.T("form.more"), p.menu(i)...))
+	return listCard(number, lines, p.nextAction(step), env.Menu(env.T("ui.more"), p.menu(i)...))
 }
 
 // nextAction is the one thing that a step needs now.
@@ -120,7 +120,7 @@ func (p plan) menu(i int) []*fyne.MenuItem {
 		}}
 	}
 	return []*fyne.MenuItem{
-		fyne.NewMenuItem(env.T("form.preview"), func() { env.Go.Preview(p.steps[i].ID, "") }),
+		fyne.NewMenuItem(env.T("ui.preview"), func() { env.Go.Preview(p.steps[i].ID, "") }),
 		move("form.plan.up", i-1), move("form.plan.down", i+1),
 		fyne.NewMenuItem(env.T("form.plan.take_out"), func() { p.save(slices.Delete(slices.Clone(p.config.Plan), i, i+1)) }),
 	}

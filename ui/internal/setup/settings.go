@@ -34,7 +34,7 @@ func Settings(env *kit.Env) kit.Screen {
 		return s, err
 	}, (*settings).draw)
 	return kit.Screen{
-		Content: kit.ScrollPage(env.T("form.set.title"), "", body),
+		Content: kit.ScrollPage(env.T("ui.nav.settings"), "", body),
 		Refresh: func() {
 			for _, refresh := range s.refreshes {
 				refresh()
@@ -75,7 +75,7 @@ func (s *settings) flag(name, label, hint string, on bool) fyne.CanvasObject {
 func (s *settings) entry(name, label, hint, saved, placeholder string) *kit.Field {
 	entry := kit.Entry(placeholder)
 	entry.Text = saved
-	save := kit.Primary(s.env.T("form.save"), nil, nil)
+	save := kit.Primary(s.env.T("ui.save"), nil, nil)
 	field := s.form.Field(name, label, kit.Spread(entry, save), hint)
 	unsaved := func() bool { return entry.Text != saved }
 	s.typed, save.Hidden = append(s.typed, unsaved), true
@@ -128,7 +128,7 @@ func (s *settings) secret(name, label, hint string, place func(report.Settings) 
 		return kit.Row(connection.SecretChip(env, place(now)), remove)
 	})
 	s.refreshes = append(s.refreshes, refresh)
-	save := kit.Primary(env.T("form.save"), nil, func() { store(entry.Text) })
+	save := kit.Primary(env.T("ui.save"), nil, func() { store(entry.Text) })
 	save.Hidden = true
 	entry.OnChanged = func(text string) {
 		kit.ShowIf(text != "", save)

@@ -33,7 +33,7 @@ func (s *settings) espoCard(espo report.Espo) fyne.CanvasObject {
 	env := s.env
 	if env.App.Practising() {
 		return kit.Card("EspoCRM", kit.Spread(kit.Body(env.T("form.set.practising")),
-			kit.Button(env.T("form.leave_practice"), nil, func() { env.Go.UsePractice(false) })))
+			kit.Button(env.T("ui.practice.leave"), nil, func() { env.Go.UsePractice(false) })))
 	}
 	practise := kit.Spread(kit.Muted(env.T("ui.welcome.practice_about")), practiceButton(env, kit.Button))
 	if espo.URL == "" {

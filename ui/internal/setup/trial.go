@@ -49,7 +49,7 @@ func trialScreen(env *kit.Env, driver trialDriver) kit.Screen {
 	t := &trial{env: env, driver: driver, body: kit.Column(kit.Muted(env.T("form.trial.looking")))}
 	t.failure = kit.NewNotice(kit.Bad, "", practiceButton(env, kit.Button))
 	t.poll()
-	return kit.Screen{Refresh: func() { t.look(func() {}) }, Content: kit.ScrollPage(env.T("form.trial.title"),
+	return kit.Screen{Refresh: func() { t.look(func() {}) }, Content: kit.ScrollPage(env.T("ui.nav.trial"),
 		env.T("form.trial.subtitle"), kit.Column(t.failure, t.body))}
 }
 
@@ -82,7 +82,7 @@ func (t *trial) draw() {
 		kit.Set(t.body, kit.Card("", kit.Lead(kit.Emblem(kit.Warn, theme.WarningIcon()), kit.Inset(kit.GapSmall, 0, kit.Stack(2,
 			kit.Heading(env.T("form.trial.no_docker")), kit.Body(env.Say(*t.status.Problem))))),
 			kit.Right(kit.Button(env.T("form.trial.get_docker"), nil, func() { env.OpenURL("https://docs.docker.com/get-started/get-docker/") }),
-				kit.Button(env.T("form.again"), theme.ViewRefreshIcon(), env.Go.Trial), practiceButton(env, kit.Primary))))
+				kit.Button(env.T("ui.again"), theme.ViewRefreshIcon(), env.Go.Trial), practiceButton(env, kit.Primary))))
 		return
 	}
 	kit.Set(t.body, t.headCard(), kit.Even(t.servicesCard(), t.loginCard()))
@@ -91,7 +91,7 @@ func (t *trial) draw() {
 func (t *trial) headCard() fyne.CanvasObject {
 	env, status := t.env, t.status
 	emblem, heading, advice := kit.Emblem(kit.Info, theme.ComputerIcon()), "form.trial.stopped", env.Say(status.Advice)
-	main := kit.Primary(env.T("form.trial.start"), theme.MediaPlayIcon(), t.start)
+	main := kit.Primary(env.T("ui.welcome.trial"), theme.MediaPlayIcon(), t.start)
 	open := kit.Button(env.T("form.open_espo"), theme.ComputerIcon(), func() { env.OpenURL(status.URL) })
 	open.Hidden = !status.Ready
 	switch {
@@ -142,9 +142,9 @@ func (t *trial) loginCard() fyne.CanvasObject {
 		return kit.Card(heading, kit.Muted(env.T("form.trial.no_login")))
 	}
 	line := func(label, value string) fyne.CanvasObject {
-		return kit.Spread(kit.Fact(env.T(label), value), kit.Subtle(env.T("form.copy"), theme.ContentCopyIcon(), func() { env.Copy(value) }))
+		return kit.Spread(kit.Fact(env.T(label), value), kit.Subtle(env.T("ui.copy"), theme.ContentCopyIcon(), func() { env.Copy(value) }))
 	}
-	return kit.Card(heading, line("form.conn.url", t.status.URL), line("form.conn.user", t.status.Admin), line("form.secret.password", t.status.Password))
+	return kit.Card(heading, line("form.conn.url", t.status.URL), line("form.conn.user", t.status.Admin), line("ui.password", t.status.Password))
 }
 
 type trialTask func(context.Context, func(report.Progress)) error
@@ -194,6 +194,6 @@ func (t *trial) showLog() {
 		}
 		lines := strings.Split(strings.TrimSpace(log), "\n")
 		last := cmp.Or(strings.Join(lines[max(0, len(lines)-logLines):], "\n"), env.T("form.trial.no_log"))
-		env.Offer(title, form.Listing(400, last), kit.Button(env.T("form.copy"), theme.ContentCopyIcon(), func() { env.Copy(log) }))
+		env.Offer(title, form.Listing(400, last), kit.Button(env.T("ui.copy"), theme.ContentCopyIcon(), func() { env.Copy(log) }))
 	})
 }

@@ -84,8 +84,7 @@ func (s *Shell) UsePractice(on bool) {
 	s.guarded(func() { s.switchData(on, false) })
 }
 
-// ResetPractice empties the practice data and opens them afresh.
-func (s *Shell) ResetPractice() { s.switchData(true, true) }
+func (s *Shell) resetPractice() { s.switchData(true, true) }
 
 func (s *Shell) switchData(practise, reset bool) {
 	old := s.practice

@@ -21,7 +21,7 @@ func (s *Shell) showTop() {
 		parts = append(parts, s.practiceBanner())
 	}
 	if s.state.Silence != "" {
-		parts = append(parts, kit.Banner(kit.Bad, s.state.Silence, kit.Button(env.T("ui.top.retry"), theme.ViewRefreshIcon(), s.pingAgain)))
+		parts = append(parts, kit.Banner(kit.Bad, s.state.Silence, kit.Button(env.T("ui.again"), theme.ViewRefreshIcon(), s.pingAgain)))
 	}
 	if s.state.Trouble != "" {
 		parts = append(parts, kit.Banner(kit.Bad, s.state.Trouble))
@@ -89,7 +89,7 @@ func (s *Shell) StopWrites(stop bool) {
 func (s *Shell) practiceBanner() fyne.CanvasObject {
 	env := s.env
 	reset := kit.Subtle(env.T("ui.practice.reset"), nil, func() {
-		env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), s.ResetPractice)
+		env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), s.resetPractice)
 	})
 	words := kit.Lead(kit.Strong(env.T("ui.practice.banner")).Unwrapped(), kit.Body(env.T("ui.practice.banner_about")))
 	line := kit.Lead(kit.Icon(kit.Plain, kit.Warn.Icon(), 20), words, reset,

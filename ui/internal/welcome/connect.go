@@ -30,7 +30,7 @@ func Connect(env *kit.Env) kit.Screen {
 	c := &connect{env: env, fault: kit.NewNotice(kit.Bad, ""), ways: kit.Even(), form: kit.Stack(kit.GapSmall + 2)}
 	c.address = c.field("ui.connect.address", kit.Entry("https://crm.example.com"), "")
 	c.admin = c.field("ui.connect.admin", &widget.Entry{Text: "admin"}, "")
-	c.password = c.field("ui.connect.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
+	c.password = c.field("ui.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
 	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: "Account, Contact"}, env.T("ui.connect.entities_hint"))
 	c.key = c.field("ui.connect.key", widget.NewPasswordEntry(), env.T("ui.connect.key_hint"))
 	c.secret = c.field("ui.connect.secret", widget.NewPasswordEntry(), env.T("ui.connect.secret_hint"))

@@ -49,7 +49,7 @@ func (e *Editor) draw() {
 	env := e.env
 	e.form = form.New(env, e.changed)
 	usual, rare := e.fields()
-	name := e.form.Field("name", "form.name", e.form.Text(&e.conn.Name, cmp.Or(e.conn.ID, KindName(env, e.conn.Kind))), "")
+	name := e.form.Field("name", "ui.col.name", e.form.Text(&e.conn.Name, cmp.Or(e.conn.ID, KindName(env, e.conn.Kind))), "")
 	cards := []fyne.CanvasObject{kit.Card("", append([]fyne.CanvasObject{name}, usual...)...)}
 	if ReadsFiles(e.conn.Kind) {
 		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, "", nil)))

@@ -63,7 +63,7 @@ func (e *Editor) databaseFields() (usual, rare []fyne.CanvasObject) {
 	} else {
 		usual = append(usual,
 			f.Field("address", "form.conn.url", f.Text(&c.Address, "erp.example.com:5432/gest"), "form.conn.database_hint"),
-			e.userField(), e.secretField("form.secret.password", "", false))
+			e.userField(), e.secretField("ui.password", "", false))
 	}
 	query := multiLine(c.Query, "SELECT codice, nome, citta FROM clienti", 4)
 	query.OnChanged = func(text string) {

@@ -54,7 +54,7 @@ func (e *Editor) passwordOrKeyField() fyne.CanvasObject {
 		e.byKey, e.secret = on, ""
 		e.draw()
 	}}
-	field := e.secretField("form.secret.password", "", false)
+	field := e.secretField("ui.password", "", false)
 	if e.byKey {
 		field = e.secretField("form.secret.key", "form.secret.key_hint", true)
 	}
@@ -116,7 +116,7 @@ func (e *Editor) tokenField() fyne.CanvasObject {
 }
 
 func copyable(env *kit.Env, text *kit.Text) fyne.CanvasObject {
-	return kit.Spread(text, kit.Button(env.T("form.copy"), theme.ContentCopyIcon(), func() { env.Copy(text.String()) }))
+	return kit.Spread(text, kit.Button(env.T("ui.copy"), theme.ContentCopyIcon(), func() { env.Copy(text.String()) }))
 }
 
 // issueToken gives a saved connection a new token, and shows it this once.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -12,6 +11,7 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 )
 
@@ -84,7 +84,7 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	env, tone := e.env, kit.Good
 	details := kit.Stack(2)
 	for _, change := range row.Changes {
-		value := cmp.Or(change.New, env.T("form.map.empty"))
+		value := cmp.Or(change.New, env.T("ui.row.empty"))
 		if change.Action == report.Queue {
 			value += " · " + env.Say(change.Action.Label())
 		}
@@ -97,6 +97,6 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	for _, warning := range row.Warnings {
 		details.Add(kit.Body(env.Say(e.labelled(warning))).In(kit.Warn))
 	}
-	head := kit.Spread(kit.Strong(strings.Trim(row.Key+" · "+row.Name, " ·")).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
+	head := kit.Spread(kit.Strong(changes.Name(row.Key, row.Name)).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
 	return kit.Sheet(kit.Inset(kit.Gap, 10, kit.Stack(kit.GapTiny, head, details)))
 }

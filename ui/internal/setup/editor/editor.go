@@ -223,7 +223,7 @@ func (e *editor) check() bool {
 }
 
 func (e *editor) changed() {
-	e.title.SetText(cmp.Or(e.in.Title(), e.env.T("form.editor.new")))
+	e.title.SetText(cmp.Or(e.in.Title(), e.env.T("ui.home.new")))
 	e.onChange()
 	e.offerPreview()
 	if e.checked {
@@ -272,9 +272,9 @@ func (e *editor) drawSteps() {
 
 func (e *editor) drawFooter() {
 	env := e.env
-	back := kit.Button(env.T("form.editor.back"), theme.NavigateBackIcon(), func() { e.show(e.step - 1) })
+	back := kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), func() { e.show(e.step - 1) })
 	back.Hidden = e.step == sourceStep
-	keep := kit.Button(env.T("form.save"), nil, func() { e.finish(env.Go.Integrations) })
+	keep := kit.Button(env.T("ui.save"), nil, func() { e.finish(env.Go.Integrations) })
 	if e.unfinished() {
 		keep = kit.Button(env.T("form.editor.draft"), nil, e.saveDraft)
 	}

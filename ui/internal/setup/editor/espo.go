@@ -177,7 +177,7 @@ func (e *editor) espoNotice() fyne.CanvasObject {
 		return kit.NewNotice(kit.Warn, env.T("form.editor.no_espo"),
 			kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo))
 	}
-	return kit.NewNotice(kit.Bad, env.Explain(e.espoErr), kit.Button(env.T("form.again"), nil, e.loadEntities))
+	return kit.NewNotice(kit.Bad, env.Explain(e.espoErr), kit.Button(env.T("ui.again"), nil, e.loadEntities))
 }
 
 // warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.

@@ -114,7 +114,7 @@ func (l *line) showResult(i int, row rule.MappingRow) {
 	case g.faults[i] != "" || tried.err != nil:
 		tone, result, how = kit.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
 	case known && result == "" && len(g.sampler.Sample.Rows) > 0:
-		tone, result = kit.Quiet, env.T("form.map.empty")
+		tone, result = kit.Quiet, env.T("ui.row.empty")
 	case row.KeyOf != "":
 		how = env.T("form.map.by_code")
 	case g.field(row.Field).Target != "":

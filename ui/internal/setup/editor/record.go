@@ -21,7 +21,7 @@ func (e *editor) recordStep() fyne.CanvasObject {
 	}
 	slices.SortFunc(entities, func(a, b form.Option) int { return strings.Compare(a.Label, b.Label) })
 	choice := f.ChoiceOr("form.record.waiting", entities, e.in.Entity, e.setEntity)
-	name := f.Field("name", "form.name", f.Text(&e.in.Name, e.in.ID), "form.record.name_hint")
+	name := f.Field("name", "ui.col.name", f.Text(&e.in.Name, e.in.ID), "form.record.name_hint")
 	if e.outbound() {
 		entity := f.Field("entity", "form.record.leaving", choice, "form.record.leaving_hint")
 		return scrolling(e.espoNotice(), kit.Card("", name, entity, e.unpreparedNotice()), e.idFold())

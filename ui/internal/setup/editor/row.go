@@ -142,7 +142,7 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 			if result.Set(kit.Good, ""); err != nil {
 				result.SetError(env, e.labelled(err))
 			} else if len(sample.Rows) > 0 {
-				result.Set(kit.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("form.map.empty")))
+				result.Set(kit.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
 			}
 		})
 	}

@@ -148,7 +148,7 @@ func (e *editor) fileCard() fyne.CanvasObject {
 	}
 	taken := report.Say("form.source.rival")
 	return kit.Stack(10, moves, kit.NewNotice(kit.Warn, env.Say(taken.With("name", rival.Title())),
-		kit.Button(env.T("form.preview"), theme.VisibilityIcon(), func() {
+		kit.Button(env.T("ui.preview"), theme.VisibilityIcon(), func() {
 			e.opened = e.snapshot()
 			env.Go.Preview(rival.ID, e.file)
 		})))

@@ -20,7 +20,7 @@ import (
 // tools are the helps with the mapping. Each only fills the form.
 func (e *editor) tools() fyne.CanvasObject {
 	env := e.env
-	more := env.Menu(env.T("form.more"),
+	more := env.Menu(env.T("ui.more"),
 		fyne.NewMenuItem(env.T("form.tool.constant"), e.addConstant),
 		fyne.NewMenuItem(env.T("form.tool.column"), e.addColumn),
 		fyne.NewMenuItemSeparator(),
