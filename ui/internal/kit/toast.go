@@ -24,7 +24,7 @@ func (e *Env) ToastIn(tone Tone, text string) {
 		time.AfterFunc(toastFor, func() {
 			e.OnUI(func() {
 				e.Toasts.Remove(toast)
-				e.Toasts.Refresh() // Remove alone draws nothing, and the toast would stay on a quiet screen
+				e.repaint()
 			})
 		})
 	}

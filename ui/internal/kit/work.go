@@ -200,9 +200,14 @@ func start[T any](ctx context.Context, e *Env, meter *meter, task Task[T], done 
 			e.jobs--
 			meter.end()
 			done(value, err)
+			e.repaint()
 		})
 	})
 }
+
+// repaint asks the canvas itself for a frame. Fyne draws none for an object that is removed, nor for one that has
+// stood untouched through a minute of progress, whose canvas it has forgotten until the next frame.
+func (e *Env) repaint() { e.Window.Canvas().Refresh(e.Footer) }
 
 // Cancelled says whether an error only means that a person pressed Cancel.
 func Cancelled(err error) bool { return errors.Is(err, context.Canceled) }

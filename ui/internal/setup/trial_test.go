@@ -101,7 +101,7 @@ func TestTheDemoIsPlayedStepByStepAndFoundAgain(t *testing.T) {
 	b.WentTo("ReviewOf(" + stateOf(t, b).Integrations[0].ID + ")")
 
 	b.Show(Demo)
-	b.Sees("Step 5 of 9", "1 | rejected | 1 | conflicts | 1 | to close", "What to look at")
+	b.Sees("Step 5 of 9", "1 | Rejected | 1 | Conflicts | 1 | To close", "What to look at")
 	for range 4 {
 		b.Tap("Go to the next step")
 		b.Tap("Play this step")
