@@ -86,13 +86,10 @@ func (h handoverWriter) either(condition bool, then, otherwise report.Message) s
 }
 
 func (h handoverWriter) when(t time.Time) string {
-	switch {
-	case t.IsZero():
+	if t.IsZero() {
 		return h.text(report.Say("handover.state.never"))
-	case h.lang == report.Italian:
-		return t.Local().Format("02/01/2006 15:04")
 	}
-	return t.Local().Format("2006-01-02 15:04")
+	return h.lang.Time(t.Local())
 }
 
 // fact adds a line to a block, unless it has no value.

@@ -146,7 +146,7 @@ func (j *job) connect(ctx context.Context) (err error) {
 	j.schemas.keep(j.link.id(), j.schema, j.now())
 	entity := j.schema.Entities[j.in.Entity]
 	if entity == nil || !entity.CanRead {
-		return report.Say("config.entity_unreadable").With("entity", j.in.Entity)
+		return j.schema.Misspelt(j.in.Entity, report.Say("config.entity_unreadable"))
 	}
 	j.reader = lookup.Reader{Espo: j.espo, Schema: j.schema, Entity: entity, Prefix: j.in.KeyPrefix()}
 	j.planner = &plan.Planner{
@@ -160,11 +160,8 @@ func (j *job) connect(ctx context.Context) (err error) {
 
 // badge spells its time as the Formula does for a person's save.
 func (j *job) badge() string {
-	layout := "2006-01-02 15:04"
-	if j.options.Language == report.Italian {
-		layout = "02/01/2006 15:04"
-	}
-	return report.Say("run.badge").With("when", j.entry.Started.In(j.schema.Settings.Zone).Format(layout)).In(j.options.Language)
+	lang := j.options.Language
+	return report.Say("run.badge").With("when", lang.Time(j.entry.Started.In(j.schema.Settings.Zone))).In(lang)
 }
 
 // fieldsOf gives the fields that some changes name, and the attributes to read for them.

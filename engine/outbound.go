@@ -32,7 +32,7 @@ func (p *pass) sendOut(ctx context.Context) error {
 		return err
 	}
 	err = outbound.Run(ctx, job)
-	if p.entry.Idle = err == nil && p.result.Counts.Send == 0; p.entry.Idle {
+	if p.entry.Idle = err == nil && p.result.Counts.Send == 0; p.entry.Idle && p.result.Counts.Skip == 0 {
 		p.note(report.Say("run.nothing_to_send"))
 	}
 	return err

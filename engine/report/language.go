@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -33,6 +34,14 @@ func (l Language) tag() language.Tag {
 
 // Number writes n with the language's thousands separator.
 func (l Language) Number(n int) string { return message.NewPrinter(l.tag()).Sprint(n) }
+
+// Time writes a day and a minute, in t's own zone.
+func (l Language) Time(t time.Time) string {
+	if l == Italian {
+		return t.Format("02/01/2006 15:04")
+	}
+	return t.Format("2006-01-02 15:04")
+}
 
 // Each language loads on first use, since a command only ever needs one.
 var localizers = map[language.Tag]func() *i18n.Localizer{

@@ -122,11 +122,7 @@ func (a *Alerter) compose(ctx context.Context, s situation, settings report.Sett
 
 // Title carries the time, since a post may get through long after.
 func Title(now time.Time, lang report.Language) string {
-	layout := "2006-01-02 15:04"
-	if lang == report.Italian {
-		layout = "02/01/2006 15:04"
-	}
-	return report.Say("alert.title").With("when", now.Format(layout)).In(lang)
+	return report.Say("alert.title").With("when", lang.Time(now)).In(lang)
 }
 
 func (a *Alerter) save() {

@@ -29,7 +29,7 @@ func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
 	entity := schema.Entities[in.Entity]
 	switch {
 	case entity == nil && !espo.OffLimits(in.Entity):
-		return catalogue{}, report.Say("convert.entity_unknown").With("entity", in.Entity)
+		return catalogue{}, schema.Misspelt(in.Entity, report.Say("convert.entity_unknown"))
 	case !Targetable(entity):
 		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
 	}

@@ -76,6 +76,7 @@ func TestCompileRefusesAnIntegrationThatCannotRun(t *testing.T) {
 		want   string
 		change func(setting, *espo.Schema)
 	}{
+		{"!prepare.misspelt_entity", func(in setting, s *espo.Schema) { in.Entity, s.Entities["Account"].Object = "account", true }},
 		{"!entity_unknown", func(in setting, _ *espo.Schema) { in.Entity = "Product" }},
 		{"!entity_refused", func(in setting, _ *espo.Schema) { in.Entity = "User" }},
 		{"!entity_refused", func(in setting, _ *espo.Schema) { in.Entity = "Role" }},

@@ -1,6 +1,9 @@
 package espo
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"nesso/engine/report"
@@ -103,4 +106,16 @@ func (e *Entity) Own(field string) string {
 		return field
 	}
 	return "c" + string(field[0]-'a'+'A') + field[1:]
+}
+
+// Misspelt tells of an entity that differs from a name only in letter case or by an administrator's C.
+// When there is none, it gives otherwise. Both name the entity that was asked for.
+func (s *Schema) Misspelt(name string, otherwise report.Message) report.Message {
+	for _, other := range slices.Sorted(maps.Keys(s.Entities)) {
+		alike := strings.EqualFold(other, name) || strings.EqualFold(other, "C"+name)
+		if alike && s.Entities[name] == nil && s.Entities[other].Object && !OffLimits(other) {
+			return report.Say("prepare.misspelt_entity").With("entity", name).With("other", other)
+		}
+	}
+	return otherwise.With("entity", name)
 }

@@ -105,12 +105,7 @@ func unknownEntity(schema *espo.Schema, name string) error {
 		}
 	}
 	slices.Sort(known)
-	for _, other := range known {
-		if strings.EqualFold(other, name) || strings.EqualFold(other, "C"+name) {
-			return report.Say("prepare.misspelt_entity").With("entity", name).With("other", other)
-		}
-	}
-	return report.Say("prepare.unknown_entity").With("entity", name).With("known", strings.Join(known, ", "))
+	return schema.Misspelt(name, report.Say("prepare.unknown_entity").With("known", strings.Join(known, ", ")))
 }
 
 // Steps says what Apply will add. It is empty when nothing is missing.

@@ -127,13 +127,10 @@ func (p *program) showProgress(progress report.Progress) {
 const nothing = "-"
 
 func (p *program) when(t time.Time) string {
-	switch {
-	case t.IsZero():
+	if t.IsZero() {
 		return nothing
-	case p.lang == report.Italian:
-		return t.Local().Format("02/01/2006 15:04")
 	}
-	return t.Local().Format("2006-01-02 15:04")
+	return p.lang.Time(t.Local())
 }
 
 func (p *program) yesNo(yes bool) string {

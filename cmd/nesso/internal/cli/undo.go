@@ -48,6 +48,9 @@ func (p *program) previewUndo(ctx context.Context, id string) error {
 	}
 	p.screen.Heading(p.text(report.Say("cli.run.undo_preview").With("id", id)))
 	p.say(report.Say("cli.run.undo_counts").Num("restored", result.Undo.Restored).Num("kept", result.Undo.Kept).Num("created", result.Undo.Created))
+	if result.Undo.Duplicates > 0 {
+		p.say(report.Say("undo.duplicates").Count(result.Undo.Duplicates))
+	}
 	if err := p.showChanges(result, unlimited); err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +17,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
 
@@ -82,28 +80,11 @@ func (c charset) valid(line []byte) bool {
 	return !bytes.Contains(line, []byte(lostCharacter))
 }
 
-// isAccentedUTF8 is true of a file that is valid UTF-8 to its end, with a Western accent or sign in it. A code
-// page would take every byte of it, and turn Forlì into ForlÃ¬. Other characters prove too little: PERÒ… in
-// Windows-1252 is valid UTF-8 too.
-func isAccentedUTF8(file io.Reader) (accented bool) {
-	valid, chunk := transform.NewReader(file, encoding.UTF8Validator), make([]byte, readSize)
-	for {
-		n, err := valid.Read(chunk)
-		accented = accented || slices.ContainsFunc(chunk[:n], func(lead byte) bool { return lead == 0xC2 || lead == 0xC3 || lead == 0xE2 })
-		if err != nil {
-			return accented && errors.Is(err, io.EOF)
-		}
-	}
-}
-
 // findInText tries each separator on the head of the file.
 func (r *Reader) findInText(ctx context.Context) (layout, error) {
 	set, err := r.charset()
 	if err != nil {
 		return layout{}, err
-	}
-	if set.encoding != encoding.Nop && set.mark == nil && isAccentedUTF8(r.fromStart()) {
-		return layout{}, source.Fault{Message: report.Say("source.really_utf8").With("encoding", set.name)}
 	}
 	hint := hintedSeparator(r.decoded(set))
 	fixed, err := settingSeparator(r.conn.Separator)
