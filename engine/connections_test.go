@@ -204,6 +204,16 @@ func TestOutboundSendsEachChangeOnceAndResumesAfterAFailure(t *testing.T) {
 		out.run(report.Counts{Send: 2})
 		out.run(report.Counts{})
 		equal(w, received, []string{"A Alfa", "B Beta", "C Gamma"})
+
+		team := w.crm.Unique("Portale ")
+		w.crm.Create("Team", espotest.Values{"name": team})
+		out.in.Portal = &rule.Portal{Enabled: true, Team: team}
+		out.save()
+		w.edit("A", "name", "Alfa, outside the team")
+		w.crm.Wait(7 * time.Second)
+		filtered := out.tryRun()
+		w.ended(filtered, report.OK, report.Counts{Skip: 1})
+		equal(w, len(filtered.Notes), 0)
 	})
 }
 

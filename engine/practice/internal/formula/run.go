@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
-	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows has no zone database
+
+	php "nesso/engine/practice/internal/value"
 )
 
 const timeLayout = time.DateTime
@@ -107,7 +108,7 @@ func operate(op string, left, right any) any {
 	b, bIsNumber := right.(float64)
 	order := cmp.Compare(a, b)
 	if !aIsNumber && !bIsNumber {
-		order = cmp.Compare(text(left), text(right))
+		order = cmp.Compare(php.Text(left), php.Text(right))
 	}
 	switch op {
 	case "==":
@@ -133,7 +134,7 @@ var throwStatus = map[string]int{
 func (r *run) call(name string, values []any) any {
 	args := make([]string, max(len(values), 3))
 	for i, v := range values {
-		args[i] = text(v)
+		args[i] = php.Text(v)
 	}
 	switch name {
 	case `string\concatenate`:
@@ -186,19 +187,5 @@ func truthy(value any) bool {
 	if list, ok := value.([]any); ok {
 		return len(list) > 0
 	}
-	return text(value) != "" && text(value) != "0"
-}
-
-func text(value any) string {
-	switch v := value.(type) {
-	case string:
-		return v
-	case float64:
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	case bool:
-		if v {
-			return "1"
-		}
-	}
-	return ""
+	return php.Text(value) != "" && php.Text(value) != "0"
 }
