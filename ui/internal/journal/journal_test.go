@@ -94,3 +94,14 @@ func TestARunsSentencesNameFieldsByLabelAndRecordsByName(t *testing.T) {
 	b.Tap("1 rejected")
 	b.Sees("VAT number 02345670305 is on Bora.")
 }
+
+func TestUndoWarnsBeforehandOfAValueThatAnotherRecordHasTaken(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;;01234560322;", "C2;Bora;;;")
+	b.Night("C1;Alba;;02345670305;", "C2;Bora;;;")
+	b.Edit("Bora", "cVatNumber", "01234560322")
+	b.Show(journal.Screen)
+	b.Tap("Undo the last run…")
+	b.Sees("should be unique")
+}

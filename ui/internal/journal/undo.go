@@ -45,6 +45,9 @@ func foretell(undo report.Undo) []report.Message {
 	if undo.Reopened > 0 {
 		sentences = append(sentences, report.Say("undo.reopened").Count(undo.Reopened))
 	}
+	if undo.Duplicates > 0 {
+		sentences = append(sentences, report.Say("undo.duplicates").Count(undo.Duplicates))
+	}
 	return sentences
 }
 
