@@ -45,9 +45,9 @@ func NewTable(s *Subject, tense Tense) *Table {
 	env := s.env
 	old, incoming := tense.headings(env)
 	return &Table{subject: s, tense: tense, Table: kit.NewTable(env,
-		kit.Col{Title: env.T("ui.col.code"), Weight: 9}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
-		kit.Col{Title: env.T("ui.col.action"), Weight: 15}, kit.Col{Title: env.T("ui.col.field"), Weight: 19},
-		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 20},
+		kit.Col{Title: env.T("ui.col.code"), Weight: 11}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
+		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: env.T("ui.col.field"), Weight: 19},
+		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 18},
 	)}
 }
 

@@ -68,7 +68,7 @@ func Entry(placeholder string) *widget.Entry {
 // Search is an entry that calls changed once typing has paused.
 func (e *Env) Search(placeholder string, changed func()) *widget.Entry {
 	entry, later := Entry(placeholder), e.Debounce(changed)
-	entry.ActionItem = widget.NewIcon(Quiet.Paint(theme.SearchIcon()))
+	entry.ActionItem = Inset(GapTiny+2, 0, widget.NewIcon(Quiet.Paint(theme.SearchIcon())))
 	entry.OnChanged = func(string) { later() }
 	return entry
 }

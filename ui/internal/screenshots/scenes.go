@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nesso/app"
+	"nesso/engine/report"
 )
 
 // How many of the demo's steps lead up to each moment.
@@ -55,6 +56,9 @@ func (s *studio) play() {
 	s.playUntil(demo, wholeDemo)
 	s.picture("home-trouble", to.Home)
 	s.picture("preview-rejected", func() { to.Preview(customers, "") })
+	to.Plan()
+	s.press("form.plan.add", "form.plan.add")
+	s.picture("plan-steps", to.Plan)
 }
 
 func (s *studio) everyList(suffix string) {
@@ -70,11 +74,16 @@ func (s *studio) everyList(suffix string) {
 func (s *studio) newIntegration() {
 	file := filepath.Join(s.shell.Env().App.Home(), "clienti.csv")
 	must(os.WriteFile(file, []byte(exampleFile), 0o600))
+	open := func(presses ...string) {
+		s.shell.NewIntegration(file)
+		s.Choose("", report.Say("form.locale.it").In(s.lang)) // as the file is, whatever the window's language
+		s.press(presses...)
+	}
 	s.picture("source-empty", func() { s.shell.NewIntegration("") })
 	for scene, step := range map[string]string{
 		"source": "form.step.source", "identity": "form.step.record", "mapping": "form.step.mapping", "rules": "form.step.rules",
 	} {
-		s.picture(scene, func() { s.shell.NewIntegration(file); s.press(step) })
+		s.picture(scene, func() { open(step) })
 	}
 	for scene, presses := range map[string][]string{
 		"dry-run":    {"form.step.mapping", "form.dry.button"},
@@ -83,7 +92,7 @@ func (s *studio) newIntegration() {
 		"rules-open": {"form.step.rules", "form.close.label", "form.expect.label"},
 		"open-file":  {"form.source.other_file"},
 	} {
-		s.picture(scene, func() { s.shell.NewIntegration(file); s.press(presses...) })
+		s.picture(scene, func() { open(presses...) })
 	}
 }
 
