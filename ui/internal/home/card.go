@@ -67,7 +67,7 @@ func (c card) chips(env *kit.Env) []fyne.CanvasObject {
 }
 
 func (c card) cancelled() bool {
-	return c.State.LastStatus == report.Failed && len(c.Runs) > 0 && kit.WasCancelled(c.Runs[0])
+	return c.State.LastStatus == report.Failed && len(c.Runs) > 0 && c.Runs[0].Cancelled
 }
 
 func (c card) next(env *kit.Env) string {

@@ -111,7 +111,7 @@ func (e *Env) When(t time.Time) string {
 		return e.Say(report.Say("ui.time.tomorrow").With("time", clock))
 	}
 	if e.Lang == report.Italian {
-		return t.Format("02/01/2006 15:04")
+		return e.Lang.Time(t)
 	}
 	return t.Format("2 Jan 2006 15:04")
 }

@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"context"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -32,17 +31,11 @@ func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
 
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
 func (e *Env) RunStatus(run report.Run) (Tone, fyne.Resource, string) {
-	if WasCancelled(run) {
+	if run.Cancelled {
 		return Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
 	tone, icon := statusLook(run.Status)
 	return tone, icon, e.Say(run.Status.Label())
-}
-
-// WasCancelled tells a run that a person stopped from one that went wrong. Both are kept as Failed, with the cause last.
-func WasCancelled(run report.Run) bool {
-	return run.Status == report.Failed && len(run.Lines) > 0 &&
-		run.Lines[len(run.Lines)-1] == report.Explain(context.Canceled).In(run.Language)
 }
 
 // OnOff tells the state of one of the four switches.
