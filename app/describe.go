@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -28,7 +27,7 @@ func DescribeConfig(config, existing rule.Config) []report.Message {
 		add(what, c.Draft, slices.ContainsFunc(existing.Connections, func(old rule.Connection) bool { return old.ID == c.ID }))
 	}
 	for _, in := range config.Integrations {
-		what := describeIntegration(in, connectionOf(in, slices.Concat(config.Connections, existing.Connections)))
+		what := describeIntegration(in, in.ConnectionIn(slices.Concat(config.Connections, existing.Connections)))
 		add(what, in.Draft, slices.ContainsFunc(existing.Integrations, func(old rule.Integration) bool { return old.ID == in.ID }))
 		if in.WriteBack {
 			said = append(said, report.Say("handover.import.write_back").With("name", in.Title()).With("fields", strings.Join(in.WriteFields, ", ")))
@@ -64,29 +63,13 @@ func describeConnection(c rule.Connection) report.Message {
 	return report.Say("handover.kind.http").With("address", cmp.Or(c.URL, unset))
 }
 
-// connectionOf gives the first connection that an integration names, or the zero one.
-func connectionOf(in rule.Integration, connections []rule.Connection) rule.Connection {
-	if i := slices.IndexFunc(connections, func(c rule.Connection) bool { return c.ID == in.Connection }); i >= 0 {
-		return connections[i]
-	}
-	return rule.Connection{}
-}
-
-// describeCadence tells what really starts a run: a call does, whatever the cadence, unless an inbox has a timetable.
-func describeCadence(in rule.Integration, c rule.Connection) report.Message {
-	if _, timed := in.Cadence.Next(time.Time{}); c.Kind == rule.Webhook || c.Kind == rule.Inbox && !timed {
-		return rule.OnArrival.Describe()
-	}
-	return in.Cadence.Describe()
-}
-
 func describeIntegration(in rule.Integration, c rule.Connection) report.Message {
 	what := report.Say("handover.import.inbound")
 	if in.Direction == rule.Outbound {
 		what = report.Say("handover.import.outbound")
 	}
 	return what.With("name", in.Title()).With("connection", in.Connection).With("entity", in.Entity).
-		Count(len(mappedRows(in))).Because(describeCadence(in, c))
+		Count(len(mappedRows(in))).Because(in.When(c.Kind))
 }
 
 func mappedRows(in rule.Integration) []rule.MappingRow {

@@ -11,7 +11,7 @@ import (
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
-	connection := connectionOf(in, h.config.Connections)
+	connection := in.ConnectionIn(h.config.Connections)
 	connection.URL = serverOf(connection.URL)
 	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
 	if in.Direction == rule.Outbound {
@@ -58,7 +58,7 @@ func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 }
 
 func (h handoverWriter) timeFacts(block *Block, in rule.Integration, c rule.Connection) {
-	h.fact(block, report.Say("handover.label.when"), h.text(describeCadence(in, c)))
+	h.fact(block, report.Say("handover.label.when"), h.text(in.When(c.Kind)))
 	if in.Expect != nil {
 		h.fact(block, report.Say("handover.label.expected"), h.text(in.Expect.Describe()))
 	}

@@ -49,6 +49,9 @@ func openPracticeCRM(home string, now func() time.Time) (*practiceCRM, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := os.MkdirAll(practiceFilesIn(home), 0o700); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
 	crm, err := practice.New(practice.Options{Now: now, File: filepath.Join(home, practiceFolder, "crm.json")})
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -99,6 +102,17 @@ func (a *App) connectPractice(ctx context.Context, lang report.Language) error {
 
 // Practising is true when the practice data is open.
 func (a *App) Practising() bool { return a.practice != nil }
+
+// FolderFor gives the folder that a new connection for a file should read. Practice has one of its own,
+// or a practice run would take the file away from the real work that waits for it.
+func (a *App) FolderFor(file string) string {
+	if a.Practising() {
+		return practiceFilesIn(a.home)
+	}
+	return filepath.Dir(file)
+}
+
+func practiceFilesIn(home string) string { return filepath.Join(home, practiceFolder, "files") }
 
 // Connect is the engine's, but practice data stays with the practice CRM.
 func (a *App) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {

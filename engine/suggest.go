@@ -13,9 +13,10 @@ import (
 	"nesso/engine/rule"
 )
 
-// Propose fills in what an integration lacks, from a sample: entity, identity, match_by and a mapping row for
-// each column. It leaves a doubtful one empty, keeps what is already there, and saves nothing.
+// Propose fills in what an integration lacks, from a sample: locale, entity, identity, match_by and a mapping
+// row for each column. It leaves a doubtful one empty, keeps what is already there, and saves nothing.
 func (e *Engine) Propose(ctx context.Context, in rule.Integration, sample report.Sample, lang report.Language) (rule.Integration, error) {
+	in.Locale = cmp.Or(in.Locale, suggest.Locale(sample.Columns))
 	if in.Entity == "" {
 		entities, err := e.Entities(ctx, lang)
 		if err != nil {

@@ -145,3 +145,12 @@ func (e Expect) Describe() report.Message {
 	clock, _ := e.clock()
 	return report.Say("rule.when.by").With("time", clock.Format("15:04")).Because(e.weekdays().describe())
 }
+
+// When tells what starts a run on a kind of connection: a call does, whatever the cadence, unless an inbox
+// has a timetable.
+func (i Integration) When(kind Kind) report.Message {
+	if _, timed := i.Cadence.Next(time.Time{}); kind == Webhook || kind == Inbox && !timed {
+		return OnArrival.Describe()
+	}
+	return i.Cadence.Describe()
+}

@@ -138,6 +138,14 @@ type Config struct {
 	Plan Names `json:"plan,omitempty" yaml:"plan,omitempty"`
 }
 
+// ConnectionIn gives the first of some connections that the integration names, or the zero one.
+func (i Integration) ConnectionIn(connections []Connection) Connection {
+	if n := slices.IndexFunc(connections, func(c Connection) bool { return c.ID == i.Connection }); n >= 0 {
+		return connections[n]
+	}
+	return Connection{}
+}
+
 // DefaultLocale is used when an integration names none.
 const DefaultLocale = "it-IT"
 

@@ -17,6 +17,7 @@ import (
 type card struct {
 	State      report.IntegrationState
 	Rule       rule.Integration
+	Kind       rule.Kind
 	TakesFiles bool
 	Runs       []report.Run
 }
@@ -75,7 +76,7 @@ func (c card) next(env *kit.Env) string {
 	case c.State.Paused:
 		return env.T("ui.home.next_paused")
 	case next.IsZero():
-		return env.Say(c.Rule.Cadence.Describe())
+		return env.Say(c.Rule.When(c.Kind))
 	case next.After(env.App.Now()):
 		return env.When(next)
 	}

@@ -77,7 +77,8 @@ func (s *screen) read(ctx context.Context) (*state, error) {
 		if i < 0 {
 			continue
 		}
-		c := card{State: standing, Rule: config.Integrations[i], TakesFiles: changes.TakesFiles(config, config.Integrations[i])}
+		in := config.Integrations[i]
+		c := card{State: standing, Rule: in, Kind: in.ConnectionIn(config.Connections).Kind, TakesFiles: changes.TakesFiles(config, in)}
 		if c.Runs, err = a.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}

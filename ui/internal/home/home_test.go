@@ -95,3 +95,17 @@ func TestARunThatWasStoppedIsNotCountedAsFailed(t *testing.T) {
 	b.Sees("Customers | Cancelled", "the next run does the rest")
 	b.DoesNotSee("Error", "failed")
 }
+
+func TestAWebhookIsSaidToRunWhenItIsCalled(t *testing.T) {
+	b := uitest.New(t)
+	b.Must(b.App.Save(t.Context(), rule.Config{
+		Version:     rule.Version,
+		Connections: []rule.Connection{{ID: "shop", Kind: rule.Webhook}},
+		Integrations: []rule.Integration{{
+			ID: "orders", Connection: "shop", Entity: "Account", Identity: rule.Names{"code"},
+			Mapping: []rule.MappingRow{{Column: "name", Field: "name"}},
+		}},
+	}, false))
+	b.Show(screen)
+	b.Sees("As soon as data arrives")
+}

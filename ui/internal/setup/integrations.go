@@ -1,8 +1,8 @@
 package setup
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -38,15 +38,13 @@ func Integrations(env *kit.Env) kit.Screen {
 }
 
 func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObject {
-	standing, from := s.standing(in.ID), in.Connection
-	if i := slices.IndexFunc(s.Connections, func(c rule.Connection) bool { return c.ID == in.Connection }); i >= 0 {
-		from = connection.Title(s.Connections[i])
-	}
+	standing, conn := s.standing(in.ID), in.ConnectionIn(s.Connections)
+	from := cmp.Or(connection.Title(conn), in.Connection)
 	ends, icon := []string{from, in.Entity}, theme.DownloadIcon()
 	if in.Direction == rule.Outbound {
 		ends, icon = []string{in.Entity, from}, theme.UploadIcon()
 	}
-	route := strings.Trim(strings.Join(ends, " › ")+" · "+env.Say(in.Cadence.Describe()), " ›·")
+	route := strings.Trim(strings.Join(ends, " › ")+" · "+env.Say(in.When(conn.Kind)), " ›·")
 	lines := []fyne.CanvasObject{kit.Heading(in.Title()).OneLine(), kit.Muted(route).OneLine(), standingChips(env, in, standing)}
 	edit := func() { env.Go.EditIntegration(in.ID) }
 	remove := fyne.NewMenuItem(env.T("form.remove_more"), func() { removeIntegration(env, in) })

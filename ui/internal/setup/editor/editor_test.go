@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -81,7 +82,7 @@ func TestAFileIsPreviewedInFourClicks(t *testing.T) {
 	d := newDesk(t)
 	file := d.customers()
 	d.open("", file)
-	d.Sees("elaborati", d.Folder, "Nord Est", "United Kingdom")
+	d.Sees("elaborati", d.App.FolderFor(file), "Nord Est", "Italy")
 	d.Tap("Next")
 	d.Sees("Account", "Codice | C001 · C002")
 	d.Tap("Next")
@@ -91,10 +92,37 @@ func TestAFileIsPreviewedInFourClicks(t *testing.T) {
 	d.WentTo("Preview(clienti, " + file + ")")
 	equal(t, d.Clicks, 4)
 	equal(t, d.Screen.Unsaved(), false)
-	equal(t, d.config().Connections, []rule.Connection{{ID: "clienti", Name: "Clienti", Kind: rule.Folder, Path: d.Folder, Pattern: "clienti_[0-9]*.csv"}})
+	equal(t, d.config().Connections, []rule.Connection{{ID: "clienti", Name: "Clienti", Kind: rule.Folder, Path: d.App.FolderFor(file), Pattern: "clienti_[0-9]*.csv"}})
 	in := d.saved()
-	equal(t, []any{in.Draft, in.Entity, in.Identity, in.Locale, in.Cadence}, []any{false, "Account", rule.Names{"Codice"}, "en-GB", rule.Cadence("")})
+	equal(t, []any{in.Draft, in.Entity, in.Identity, in.Locale, in.Cadence}, []any{false, "Account", rule.Names{"Codice"}, "it-IT", rule.Cadence("")})
 	equal(t, mapped(in.Mapping), []rule.MappingRow{{Column: "Ragione sociale", Field: "name", Required: true}, {Column: "Città", Field: "billingAddressCity"}})
+}
+
+func TestTheLocaleFollowsTheHeadersUntilAPersonChoosesOne(t *testing.T) {
+	d := newDesk(t)
+	d.open("", d.customers("Customer code;Company Name;Phone", "C001;Acme;020 7946 0000"))
+	d.Sees("United Kingdom")
+	d.Screen.Drop(d.customers())
+	d.Sees("Italy")
+	d.Choose("Numbers, dates, phones", "Germany: 1.234,50 · 31.12.2025 · +49")
+	d.Screen.Drop(d.customers())
+	d.finish()
+	equal(t, d.saved().Locale, "de-DE")
+}
+
+func TestPracticeLeavesTheChosenFileForTheRealWork(t *testing.T) {
+	d := newDesk(t)
+	file := d.customers()
+	d.open("", file)
+	d.Sees("stays where it is")
+	d.finish()
+	result, err := d.App.Run(t.Context(), d.saved().ID, engine.RunOptions{File: file})
+	d.Must(err)
+	defer result.Close()
+	equal(t, result.Counts, report.Counts{Create: 2})
+	left, err := filepath.Glob(filepath.Join(d.Folder, "*"))
+	d.Must(err)
+	equal(t, left, []string{file})
 }
 
 func TestThePatternTakesAFilesSuccessorsAndNotItsNeighbours(t *testing.T) {

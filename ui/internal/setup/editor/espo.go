@@ -25,6 +25,8 @@ type espo struct {
 	asks int
 	// proposed is the last proposal, to tell it from what a person has chosen since.
 	proposed proposal
+	// localeChosen keeps a proposal from changing the locale.
+	localeChosen bool
 }
 
 type proposal struct {
@@ -89,6 +91,7 @@ func (e *editor) fit() {
 	propose := e.unfinished() && !e.outbound() && len(sample.Columns) > 0 && reflect.DeepEqual(before.mapping, e.proposed.mapping)
 	if propose {
 		e.proposed.forgetProposed(&in)
+		in.Locale = ""
 	}
 	given := proposalOf(in)
 	e.asks++
@@ -113,7 +116,11 @@ func (e *editor) fit() {
 			e.proposed = proposalOf(in).without(given)
 			e.listColumns()
 		}
-		if e.step == sourceStep {
+		locale := e.in.Locale
+		if propose && e.isNew && !e.localeChosen {
+			e.in.Locale = cmp.Or(in.Locale, localeOf(env.Lang))
+		}
+		if e.step == sourceStep && e.in.Locale == locale {
 			e.changed()
 		} else {
 			e.draw()

@@ -53,7 +53,7 @@ func (e *editor) startFrom(file string) {
 	e.file = file
 	e.conn = rule.Connection{
 		ID: rule.NewID(filepath.Base(file), connection.IDs(e.config)), Name: nameFor(file), Kind: rule.Folder,
-		Path: filepath.Dir(file), Pattern: patternFor(file),
+		Path: e.env.App.FolderFor(file), Pattern: patternFor(file),
 	}
 	if i := slices.IndexFunc(e.config.Connections, e.takesSameFiles); i >= 0 && e.rival() == nil {
 		e.conn = e.config.Connections[i]
@@ -141,7 +141,11 @@ func (e *editor) fileCard() fyne.CanvasObject {
 	if name := filepath.Base(e.file); e.conn.Pattern == patternFor(name) && stamp.MatchString(name) {
 		said = report.Say("form.source.moves_like").With("name", name)
 	}
-	moves.Set(kit.Info, env.Say(said.With("path", e.conn.Path)))
+	sentences := []report.Message{said.With("path", e.conn.Path)}
+	if e.conn.Path != filepath.Dir(e.file) {
+		sentences = append(sentences, report.Say("form.source.stays"))
+	}
+	moves.Set(kit.Info, env.Sentences(sentences))
 	rival := e.rival()
 	if rival == nil {
 		return moves
@@ -251,7 +255,7 @@ func (e *editor) sampleCard() fyne.CanvasObject {
 		"en-US", "form.locale.us", "de-DE", "form.locale.de",
 		"fr-FR", "form.locale.fr", "es-ES", "form.locale.es")
 	locale := e.form.Field("locale", "form.locale.label",
-		e.form.Choice(locales, cmp.Or(e.in.Locale, rule.DefaultLocale), func(locale string) { e.in.Locale = locale }), "")
+		e.form.Choice(locales, cmp.Or(e.in.Locale, rule.DefaultLocale), func(locale string) { e.in.Locale, e.localeChosen = locale, true }), "")
 	return kit.Sheet(kit.Inset(kit.Gap+2, 10, kit.Stack(kit.GapSmall, kit.Spread(kit.Heading(heading).OneLine(), other), locale, e.sampler.Content)))
 }
 
