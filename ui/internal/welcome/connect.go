@@ -1,6 +1,7 @@
 package welcome
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 )
+
+// usualAdmin is only a placeholder, since typing into a filled entry adds to its text.
+const usualAdmin = "admin"
 
 // connect is the form that prepares an Espo as its administrator, or takes an API user's key.
 type connect struct {
@@ -29,7 +33,7 @@ type connect struct {
 func Connect(env *kit.Env) kit.Screen {
 	c := &connect{env: env, fault: kit.NewNotice(kit.Bad, ""), ways: kit.Even(), form: kit.Stack(kit.GapSmall + 2)}
 	c.address = c.field("ui.connect.address", kit.Entry("https://crm.example.com"), "")
-	c.admin = c.field("ui.connect.admin", &widget.Entry{Text: "admin"}, "")
+	c.admin = c.field("ui.connect.admin", kit.Entry(usualAdmin), "")
 	c.password = c.field("ui.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
 	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: "Account, Contact"}, env.T("ui.connect.entities_hint"))
 	c.key = c.field("ui.connect.key", widget.NewPasswordEntry(), env.T("ui.connect.key_hint"))
@@ -89,7 +93,7 @@ func (c *connect) credential() *kit.Field {
 }
 
 func (c *connect) submit() {
-	needed := []*kit.Field{c.address, c.admin, c.password}
+	needed := []*kit.Field{c.address, c.password}
 	if c.byKey {
 		needed = []*kit.Field{c.address, c.key}
 	}
@@ -119,7 +123,7 @@ func (c *connect) useKey() {
 func (c *connect) look() {
 	env := c.env
 	options := engine.PrepareOptions{
-		URL: typed(c.address), Admin: typed(c.admin), Password: entry(c.password).Text,
+		URL: typed(c.address), Admin: cmp.Or(typed(c.admin), usualAdmin), Password: entry(c.password).Text,
 		Entities: strings.FieldsFunc(typed(c.entities), func(r rune) bool { return r == ',' || r == ';' || r == ' ' }),
 		Bulk:     c.bulk.Checked, NoStatus: !c.status.Checked, Language: env.Lang,
 	}

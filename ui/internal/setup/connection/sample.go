@@ -16,7 +16,7 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-const gridHeight = 176
+const gridHeight = 190
 
 // ReadsFiles says whether a kind of connection delivers files.
 func ReadsFiles(kind rule.Kind) bool {
