@@ -27,8 +27,9 @@ run: $(if $(SCREEN),build,cli) ## open the window or, with no display, run the d
 test: ## run the tests that need no display and no server
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) test -tags ci $(TESTFLAGS) ./...
 
+# One package at a time: a test that adds a field has Espo clear its cache, which fails the requests under way.
 test-espo: cli ## start a separate trial and run the scenario tests on its EspoCRM; needs Docker
-	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -timeout 2h $(TESTFLAGS) $(ON_ESPO)
+	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -p 1 -timeout 2h $(TESTFLAGS) $(ON_ESPO)
 
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...

@@ -181,6 +181,7 @@ func (w *world) narrowField(name string, wide, narrow espotest.Values) (field st
 	w.crm.Call(http.MethodPut, "Admin/fieldManager/Account/"+field, wide, nil)
 	w.in.Mapping = []rule.MappingRow{{Column: "name", Field: "name"}, {Column: "lane", Field: field}}
 	w.save()
+	w.must(w.Set(w.ctx, "parallel", "1")) // or a second import could overtake the change
 	w.traffic.FailOnce(isUpload, 0, espotest.Before(func() { w.crm.Call(http.MethodPut, "Admin/fieldManager/Account/"+field, narrow, nil) }))
 	return field
 }
