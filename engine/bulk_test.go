@@ -182,7 +182,8 @@ func (w *world) narrowField(name string, wide, narrow espotest.Values) (field st
 	w.in.Mapping = []rule.MappingRow{{Column: "name", Field: "name"}, {Column: "lane", Field: field}}
 	w.save()
 	w.must(w.Set(w.ctx, "parallel", "1")) // or a second import could overtake the change
-	w.traffic.FailOnce(isUpload, 0, espotest.Before(func() { w.crm.Call(http.MethodPut, "Admin/fieldManager/Account/"+field, narrow, nil) }))
+	// Any write will do: once other tests have given Account a currency field, its updates go one by one.
+	w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { w.crm.Call(http.MethodPut, "Admin/fieldManager/Account/"+field, narrow, nil) }))
 	return field
 }
 
