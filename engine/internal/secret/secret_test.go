@@ -22,7 +22,10 @@ func put(t *testing.T, k *Keeper, place report.SecretPlace, secret string) strin
 	if err != nil {
 		t.Fatalf("Put(%s): %v", place, err)
 	}
-	if got := PlaceOf(stored); got != place && secret != "" {
+	if secret == "" {
+		place = ""
+	}
+	if got := PlaceOf(stored); got != place {
 		t.Fatalf("PlaceOf(%q) = %s, want %s", stored, got, place)
 	}
 	return stored
