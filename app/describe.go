@@ -26,8 +26,9 @@ func DescribeConfig(config, existing rule.Config) []report.Message {
 		what := report.Say("handover.import.connection").With("id", c.ID).Because(describeConnection(c))
 		add(what, c.Draft, slices.ContainsFunc(existing.Connections, func(old rule.Connection) bool { return old.ID == c.ID }))
 	}
+	both := rule.Config{Connections: slices.Concat(config.Connections, existing.Connections)}
 	for _, in := range config.Integrations {
-		what := describeIntegration(in, in.ConnectionIn(slices.Concat(config.Connections, existing.Connections)))
+		what := describeIntegration(in, both.Connection(in.Connection))
 		add(what, in.Draft, slices.ContainsFunc(existing.Integrations, func(old rule.Integration) bool { return old.ID == in.ID }))
 		if in.WriteBack {
 			said = append(said, report.Say("handover.import.write_back").With("name", in.Title()).With("fields", strings.Join(in.WriteFields, ", ")))

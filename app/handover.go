@@ -119,7 +119,7 @@ func (h handoverWriter) overviewSection() Section {
 	jobs.Header = sentences(h.lang, report.Say("handover.label.integration"), report.Say("handover.label.id"),
 		report.Say("handover.label.when"), report.Say("handover.label.state"), report.Say("handover.label.last_success"))
 	for _, in := range h.config.Integrations {
-		state, cadence := h.stateOf(in.ID), in.When(in.ConnectionIn(h.config.Connections).Kind)
+		state, cadence := h.stateOf(in.ID), in.When(h.config.Connection(in.Connection).Kind)
 		jobs.Rows = append(jobs.Rows, []string{in.Title(), in.ID, h.text(cadence), h.stateInWords(state), h.when(state.LastSuccess)})
 	}
 	if len(jobs.Rows) == 0 {

@@ -11,7 +11,7 @@ import (
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
-	connection := in.ConnectionIn(h.config.Connections)
+	connection := h.config.Connection(in.Connection)
 	connection.URL = serverOf(connection.URL)
 	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
 	if in.Direction == rule.Outbound {

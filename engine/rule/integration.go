@@ -138,10 +138,10 @@ type Config struct {
 	Plan Names `json:"plan,omitempty" yaml:"plan,omitempty"`
 }
 
-// ConnectionIn gives the first of some connections that the integration names, or the zero one.
-func (i Integration) ConnectionIn(connections []Connection) Connection {
-	if n := slices.IndexFunc(connections, func(c Connection) bool { return c.ID == i.Connection }); n >= 0 {
-		return connections[n]
+// Connection gives the first connection with an id, or the zero one.
+func (c Config) Connection(id string) Connection {
+	if n := slices.IndexFunc(c.Connections, func(conn Connection) bool { return conn.ID == id }); n >= 0 {
+		return c.Connections[n]
 	}
 	return Connection{}
 }

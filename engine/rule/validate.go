@@ -125,8 +125,9 @@ func checkLoan(p *problems, in, lender Integration) {
 	if in.Direction == Outbound {
 		return
 	}
+	lenders := lender.written()
 	for _, field := range in.written() {
-		p.addIf(slices.Contains(lender.written(), field), "mapping",
+		p.addIf(slices.Contains(lenders, field), "mapping",
 			report.Say("rule.key_of.shared_field").With("id", lender.ID).With("field", field))
 	}
 }

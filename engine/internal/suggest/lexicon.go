@@ -81,8 +81,10 @@ type lexicon struct {
 }
 
 var (
-	italianFirst = sync.OnceValue(func() lexicon { return newLexicon(load[vocabulary]("it"), load[vocabulary]("en")) })
-	englishFirst = sync.OnceValue(func() lexicon { return newLexicon(load[vocabulary]("en"), load[vocabulary]("it")) })
+	italian      = sync.OnceValue(func() vocabulary { return load[vocabulary]("it") })
+	english      = sync.OnceValue(func() vocabulary { return load[vocabulary]("en") })
+	italianFirst = sync.OnceValue(func() lexicon { return newLexicon(italian(), english()) })
+	englishFirst = sync.OnceValue(func() lexicon { return newLexicon(english(), italian()) })
 )
 
 func lexiconOf(lang report.Language) lexicon {

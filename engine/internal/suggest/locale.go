@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	italianOnly = sync.OnceValue(func() lexicon { return newLexicon(load[vocabulary]("it")) })
-	englishOnly = sync.OnceValue(func() lexicon { return newLexicon(load[vocabulary]("en")) })
+	italianOnly = sync.OnceValue(func() lexicon { return newLexicon(italian()) })
+	englishOnly = sync.OnceValue(func() lexicon { return newLexicon(english()) })
 )
 
 // Locale gives Italy's for headers that are mostly Italian, and otherwise "": English ones name no country.

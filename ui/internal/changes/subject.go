@@ -63,9 +63,8 @@ func Read(ctx context.Context, env *kit.Env, id string, wait time.Duration) (*Su
 
 // TakesFiles says whether it is worth offering an integration a file.
 func TakesFiles(config rule.Config, in rule.Integration) bool {
-	return !in.Draft && slices.ContainsFunc(config.Connections, func(c rule.Connection) bool {
-		return c.ID == in.Connection && (c.Kind == rule.Folder || c.Kind == rule.Inbox)
-	})
+	kind := config.Connection(in.Connection).Kind
+	return !in.Draft && (kind == rule.Folder || kind == rule.Inbox)
 }
 
 // Label is what Espo calls a field.

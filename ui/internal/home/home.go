@@ -78,7 +78,7 @@ func (s *screen) read(ctx context.Context) (*state, error) {
 			continue
 		}
 		in := config.Integrations[i]
-		c := card{State: standing, Rule: in, Kind: in.ConnectionIn(config.Connections).Kind, TakesFiles: changes.TakesFiles(config, in)}
+		c := card{State: standing, Rule: in, Kind: config.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(config, in)}
 		if c.Runs, err = a.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}

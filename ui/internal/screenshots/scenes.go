@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"nesso/app"
-	"nesso/engine/report"
 )
 
 // How many of the demo's steps lead up to each moment.
@@ -76,7 +75,6 @@ func (s *studio) newIntegration() {
 	must(os.WriteFile(file, []byte(exampleFile), 0o600))
 	open := func(presses ...string) {
 		s.shell.NewIntegration(file)
-		s.Choose("", report.Say("form.locale.it").In(s.lang)) // as the file is, whatever the window's language
 		s.press(presses...)
 	}
 	s.picture("source-empty", func() { s.shell.NewIntegration("") })

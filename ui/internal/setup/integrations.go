@@ -38,7 +38,7 @@ func Integrations(env *kit.Env) kit.Screen {
 }
 
 func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObject {
-	standing, conn := s.standing(in.ID), in.ConnectionIn(s.Connections)
+	standing, conn := s.standing(in.ID), s.Connection(in.Connection)
 	from := cmp.Or(connection.Title(conn), in.Connection)
 	ends, icon := []string{from, in.Entity}, theme.DownloadIcon()
 	if in.Direction == rule.Outbound {

@@ -93,10 +93,7 @@ func (c *connect) credential() *kit.Field {
 }
 
 func (c *connect) submit() {
-	needed := []*kit.Field{c.address, c.password}
-	if c.byKey {
-		needed = []*kit.Field{c.address, c.key}
-	}
+	needed := []*kit.Field{c.address, c.credential()}
 	complete := true
 	for _, field := range needed {
 		if typed(field) == "" {

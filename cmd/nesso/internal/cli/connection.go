@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,8 +29,8 @@ func (p *program) connection(ctx context.Context, id string) (rule.Connection, e
 	if err != nil {
 		return rule.Connection{}, err
 	}
-	if i := slices.IndexFunc(config.Connections, func(c rule.Connection) bool { return c.ID == id }); i >= 0 {
-		return config.Connections[i], nil
+	if c := config.Connection(id); c.ID != "" {
+		return c, nil
 	}
 	return rule.Connection{}, report.Say("config.unknown_connection").With("id", id)
 }

@@ -31,7 +31,7 @@ func (e *editor) dryRunButton() fyne.CanvasObject {
 
 // readsDifferently is true when a dry run, which goes by the saved connection, would not read what the sample shows.
 func (e *editor) readsDifferently() bool {
-	saved := e.savedConnection(e.conn.ID)
+	saved := e.config.Connection(e.conn.ID)
 	c := e.conn
 	return c.Encoding != saved.Encoding || c.Separator != saved.Separator || c.Sheet != saved.Sheet || c.NoHeader != saved.NoHeader || c.DropLast != saved.DropLast
 }

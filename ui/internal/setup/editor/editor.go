@@ -116,7 +116,7 @@ func (e *editor) open(id string, overview report.Overview) error {
 			return report.Say("config.unknown_integration").With("id", id)
 		}
 		e.in = clone(e.config.Integrations[i])
-		e.conn = e.savedConnection(e.in.Connection)
+		e.conn = e.config.Connection(e.in.Connection)
 		e.readMode = slices.ContainsFunc(overview.Integrations, func(s report.IntegrationState) bool { return s.ID == id && s.ReadMode })
 	}
 	e.opened = e.snapshot()
@@ -132,13 +132,6 @@ func (e *editor) begin(file string) {
 		e.previewed = file
 		e.resample(file)
 	}
-}
-
-func (e *editor) savedConnection(id string) rule.Connection {
-	if i := slices.IndexFunc(e.config.Connections, func(c rule.Connection) bool { return c.ID == id }); i >= 0 {
-		return e.config.Connections[i]
-	}
-	return rule.Connection{}
 }
 
 func (e *editor) outbound() bool { return e.in.Direction == rule.Outbound }

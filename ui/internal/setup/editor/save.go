@@ -53,7 +53,7 @@ func (s saving) do(ctx context.Context, a *app.App) error {
 func automatic(cadence rule.Cadence) bool { return cadence != "" && cadence != rule.Manual }
 
 func (e *editor) connectionChanged() bool {
-	saved := e.savedConnection(e.conn.ID)
+	saved := e.config.Connection(e.conn.ID)
 	return !reflect.DeepEqual(saved, e.conn)
 }
 

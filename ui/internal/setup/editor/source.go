@@ -70,7 +70,7 @@ func (e *editor) takesSameFiles(other rule.Connection) bool {
 // rival is the integration that already takes the files that this one would.
 func (e *editor) rival() *rule.Integration {
 	for _, other := range e.config.Integrations {
-		if conn := e.savedConnection(other.Connection); !other.Draft && e.takesSameFiles(conn) {
+		if conn := e.config.Connection(other.Connection); !other.Draft && e.takesSameFiles(conn) {
 			return &other
 		}
 	}
@@ -194,7 +194,7 @@ func (e *editor) connectionCard() fyne.CanvasObject {
 		}
 	}
 	choice := f.ChoiceOr("form.source.no_connection", options, e.in.Connection, func(id string) {
-		conn := e.savedConnection(id)
+		conn := e.config.Connection(id)
 		e.useConnection(conn)
 	})
 	edit := kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), func() { e.editConnection(e.conn) })
