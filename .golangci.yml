@@ -55,13 +55,15 @@ linters:
           files: ["${base-path}/engine/practice/**"]
           deny:
             - {pkg: nesso/engine/internal/espo, desc: "a stand-in that shares code with the client shares its mistakes"}
+            - {pkg: nesso/engine/internal/crm, desc: "a stand-in that shares code with the client shares its mistakes"}
         decisions:
-          files: ["${base-path}/engine/internal/plan/**", "${base-path}/engine/internal/convert/**"]
+          files: ["${base-path}/engine/internal/plan/**", "${base-path}/engine/internal/convert/**", "${base-path}/engine/internal/crm/**"]
           deny:
             - {pkg: net/http, desc: &no-io "deciding does no I/O, so that a preview and a run cannot differ"}
             - {pkg: os, desc: *no-io}
             - {pkg: database/sql, desc: *no-io}
             - {pkg: nesso/engine/internal/store, desc: *no-io}
+            - {pkg: nesso/engine/internal/espo$, desc: *no-io}
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback

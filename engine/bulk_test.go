@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"nesso/engine"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/prepare"
@@ -52,11 +53,11 @@ func (w *world) singleWrites() int {
 }
 
 // keyed gives the integration's records by identity, and insists that no two share one.
-func (w *world) keyed(attributes ...string) map[string]espo.Record {
+func (w *world) keyed(attributes ...string) map[string]crm.Record {
 	w.t.Helper()
-	found := map[string]espo.Record{}
+	found := map[string]crm.Record{}
 	query := espo.Query{Select: append(attributes, w.keyField()), Where: []espo.Filter{espo.StartsWith(w.keyField(), w.in.KeyPrefix())}}
-	w.must(w.crm.Client.Each(w.ctx, w.in.Entity, query, func(page []espo.Record) error {
+	w.must(w.crm.Client.Each(w.ctx, w.in.Entity, query, func(page []crm.Record) error {
 		for _, rec := range page {
 			identity := strings.TrimPrefix(rec.Text(w.keyField()), w.in.KeyPrefix())
 			if found[identity] != nil {

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
@@ -14,7 +14,7 @@ import (
 )
 
 // findClosing gives the status field and its values, or says why records cannot be closed.
-func findClosing(schema *espo.Schema, in rule.Integration) (*plan.Closing, error) {
+func findClosing(schema *crm.Schema, in rule.Integration) (*plan.Closing, error) {
 	if in.Close == nil {
 		return nil, report.Say("closing.not_set_up")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"nesso/engine/internal/apply"
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/plan"
@@ -45,7 +46,7 @@ type job struct {
 	scope   store.Scope
 
 	espo    *espo.Client
-	schema  *espo.Schema
+	schema  *crm.Schema
 	reader  lookup.Reader
 	planner *plan.Planner
 
@@ -180,7 +181,7 @@ func (j *job) fieldsOf(changes []plan.Change) (plan.Fields, []string) {
 }
 
 // readChanged reads the records that some changes are about, by id, whole where a list is not enough.
-func (j *job) readChanged(ctx context.Context, changes map[string][]plan.Change) (plan.Fields, map[string]espo.Record, error) {
+func (j *job) readChanged(ctx context.Context, changes map[string][]plan.Change) (plan.Fields, map[string]crm.Record, error) {
 	var ids []string
 	var all []plan.Change
 	for id, some := range changes {
@@ -191,7 +192,7 @@ func (j *job) readChanged(ctx context.Context, changes map[string][]plan.Change)
 	if err != nil {
 		return nil, nil, err
 	}
-	var partial []espo.Record
+	var partial []crm.Record
 	for id, rec := range records {
 		if fields.NeedsWhole(rec, changes[id]) {
 			partial = append(partial, rec)

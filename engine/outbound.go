@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -42,7 +42,7 @@ func (p *pass) countSent(item outbound.Item) error {
 	p.progress(report.Say("step.sending"), p.result.Counts.Rows(), 0)
 	row := report.Row{Key: item.Key, Name: item.Name, RecordID: item.RecordID, Action: report.Skip}
 	if !item.Skipped {
-		var body espo.Record
+		var body crm.Record
 		if err := json.Unmarshal(item.Body, &body); err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
 )
@@ -75,16 +75,16 @@ func (in *inbound) planPairs(ctx context.Context) error {
 func (in *inbound) planPairsOf(ctx context.Context, rows []plan.Row) error {
 	recordOf := in.pairing.recordOf
 	rows = slices.DeleteFunc(rows, func(row plan.Row) bool { return row.Problem != nil || in.pairing.claims[recordOf[row.Identity]] != 1 })
-	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
+	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]crm.Record, error) {
 		var ids []string
 		for _, identity := range identities {
 			ids = append(ids, recordOf[identity])
 		}
 		records, err := in.reader.ByID(ctx, ids, in.planner.Attributes())
-		found := map[string][]espo.Record{}
+		found := map[string][]crm.Record{}
 		for i, id := range ids {
 			if rec := records[id]; rec != nil {
-				found[identities[i]] = []espo.Record{rec}
+				found[identities[i]] = []crm.Record{rec}
 			}
 		}
 		return found, err

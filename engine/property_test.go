@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"nesso/engine"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 )
@@ -95,8 +95,8 @@ func (o *randomOffice) review() {
 	}
 }
 
-func (o *randomOffice) snapshot() map[string]espo.Record {
-	records := map[string]espo.Record{}
+func (o *randomOffice) snapshot() map[string]crm.Record {
+	records := map[string]crm.Record{}
 	for _, code := range officeCodes {
 		found := o.records(code)
 		if len(found) > 1 {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
@@ -65,7 +65,7 @@ func (in *inbound) batches() iter.Seq2[[]plan.Row, error] {
 }
 
 func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
-	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]espo.Record, error) {
+	decisions, err := in.decide(ctx, rows, func(identities []string) (map[string][]crm.Record, error) {
 		if !in.anyKey {
 			return nil, ctx.Err()
 		}
@@ -78,7 +78,7 @@ func (in *inbound) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Deci
 }
 
 // decide gives each row its decision. find gives the records of some identities.
-func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]string) (map[string][]espo.Record, error)) ([]plan.Decision, error) {
+func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]string) (map[string][]crm.Record, error)) ([]plan.Decision, error) {
 	decisions := make([]plan.Decision, len(rows))
 	converted := make(map[int]plan.Values, len(rows))
 	var identities []string
@@ -97,7 +97,7 @@ func (in *inbound) decide(ctx context.Context, rows []plan.Row, find func([]stri
 	if err != nil {
 		return nil, err
 	}
-	var partial []espo.Record
+	var partial []crm.Record
 	for _, values := range converted {
 		if found := records[values.Row.Identity]; len(found) == 1 && in.planner.NeedsWhole(values, memories[values.Row.Identity], found[0]) {
 			partial = append(partial, found[0])

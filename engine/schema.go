@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -17,19 +17,19 @@ import (
 type schemaCache struct {
 	mutex  sync.Mutex
 	espo   string
-	schema *espo.Schema
+	schema *crm.Schema
 	until  time.Time
 }
 
 const schemaLifetime = 30 * time.Second
 
-func (c *schemaCache) keep(espoID string, schema *espo.Schema, now time.Time) {
+func (c *schemaCache) keep(espoID string, schema *crm.Schema, now time.Time) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.espo, c.schema, c.until = espoID, schema, now.Add(schemaLifetime)
 }
 
-func (c *schemaCache) find(espoID string, now time.Time) *espo.Schema {
+func (c *schemaCache) find(espoID string, now time.Time) *crm.Schema {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.espo != espoID || !now.Before(c.until) {
@@ -38,7 +38,7 @@ func (c *schemaCache) find(espoID string, now time.Time) *espo.Schema {
 	return c.schema
 }
 
-func (e *Engine) recentSchema(ctx context.Context) (*espo.Schema, error) {
+func (e *Engine) recentSchema(ctx context.Context) (*crm.Schema, error) {
 	s, err := e.setup(ctx)
 	if err != nil {
 		return nil, err
@@ -69,12 +69,12 @@ func (e *Engine) Entities(ctx context.Context, lang report.Language) ([]report.E
 			continue
 		}
 		status := entity.StatusField
-		if own := entity.Own(espo.StatusField); entity.Fields[own] != nil {
+		if own := entity.Own(crm.StatusField); entity.Fields[own] != nil {
 			status = own
 		}
 		entities = append(entities, report.Entity{
 			Name: entity.Name, Label: cmp.Or(entity.Labels[lang], entity.Name),
-			Prepared: entity.Fields[entity.Own(espo.KeyField)] != nil, StatusField: status,
+			Prepared: entity.Fields[entity.Own(crm.KeyField)] != nil, StatusField: status,
 		})
 	}
 	slices.SortFunc(entities, func(a, b report.Entity) int { return strings.Compare(a.Name, b.Name) })

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"nesso/engine"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -240,12 +240,12 @@ func (w *world) keyField() string {
 	return "cExternalKey"
 }
 
-func (w *world) records(code string) []espo.Record {
+func (w *world) records(code string) []crm.Record {
 	w.t.Helper()
 	return w.crm.Find(w.in.Entity, w.keyField(), w.in.KeyPrefix()+code)
 }
 
-func (w *world) record(code string) espo.Record {
+func (w *world) record(code string) crm.Record {
 	w.t.Helper()
 	return w.crm.FindOne(w.in.Entity, w.keyField(), w.in.KeyPrefix()+code)
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -114,7 +115,7 @@ func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*att
 	if err != nil {
 		return nil, err
 	}
-	keyField := w.Entity.Own(espo.KeyField)
+	keyField := w.Entity.Own(crm.KeyField)
 	for _, a := range imported {
 		d, rec := a.decision, records[a.write.RecordID]
 		create := d.Action == report.Create

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -16,7 +16,7 @@ import (
 
 // carrier knows which writes Espo's Import stores just as a POST or a PUT would. In doubt it says no.
 type carrier struct {
-	entity *espo.Entity
+	entity *crm.Entity
 	// guarded are the fields that people write too. An import cannot say which version of a record it
 	// means, and an e-mail or phone cell would replace all the record's others.
 	guarded map[string]bool
@@ -61,7 +61,7 @@ func (c carrier) carries(d *plan.Decision) bool {
 	return true
 }
 
-func (c carrier) fieldOf(attribute string) *espo.Field {
+func (c carrier) fieldOf(attribute string) *crm.Field {
 	if def := c.entity.Fields[attribute]; def != nil {
 		return def
 	}
@@ -77,12 +77,12 @@ func (c carrier) fieldOf(attribute string) *espo.Field {
 // plainURL has only the characters that an import does not escape.
 var plainURL = regexp.MustCompile(`^[\w.~:/?#\[\]@!$&'()*+,;=-]*$`)
 
-func fitsType(def *espo.Field, raw json.RawMessage, create bool) bool {
+func fitsType(def *crm.Field, raw json.RawMessage, create bool) bool {
 	switch def.Type {
 	case "varchar", "text", "barcode", "enum", "bool", "int", "float", "currency", "date", "datetime", "link":
 		return true
 	case "url":
-		return plainURL.MatchString(espo.Record{def.Name: raw}.Text(def.Name))
+		return plainURL.MatchString(crm.Record{def.Name: raw}.Text(def.Name))
 	case "email", "phone", "linkMultiple":
 		return create
 	default:
@@ -92,7 +92,7 @@ func fitsType(def *espo.Field, raw json.RawMessage, create bool) bool {
 
 // isList is true of the fields whose items Espo also keeps in a table of their own. Two updates of such
 // fields at once can deadlock there, which leaves the record saved and its items not.
-func isList(def *espo.Field) bool {
+func isList(def *crm.Field) bool {
 	return def != nil && (def.Type == "multiEnum" || def.Type == "array" || def.Type == "checklist")
 }
 
@@ -102,6 +102,6 @@ var unfitStarts = [][]byte{[]byte(`""`), []byte(`"\"`), []byte(`",`), []byte(`"\
 
 // fitsCell also refuses a carriage return, which an import drops, and a text too long to read back in a list.
 func fitsCell(raw json.RawMessage) bool {
-	return len(raw) < espo.TextCut && !bytes.Contains(raw, []byte(`\r`)) &&
+	return len(raw) < crm.TextCut && !bytes.Contains(raw, []byte(`\r`)) &&
 		!slices.ContainsFunc(unfitStarts, func(start []byte) bool { return bytes.HasPrefix(raw, start) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
@@ -50,7 +51,7 @@ type Load struct {
 
 // NewLane gives the lane for a planner's decisions. spareIDs are the ids, by identity, that earlier imports
 // were given and did not use.
-func NewLane(schema *espo.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
+func NewLane(schema *crm.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
 	l := &Lane{
 		sizes: sizes, carrier: newCarrier(planner.Mapping), fields: plan.Fields{},
 		attributes: planner.Attributes(), ids: newIDMaker(schema.UserID, spareIDs),
@@ -110,7 +111,7 @@ func (l *Lane) shapeOf(d *plan.Decision) (espo.ImportAction, string) {
 	return espo.ImportCreate, "+" + strings.Join(written, ",")
 }
 
-func (load *Load) add(row int, patch espo.Record) {
+func (load *Load) add(row int, patch crm.Record) {
 	load.rows = append(load.rows, row)
 	for attribute, raw := range patch {
 		load.attributes[attribute] = true
@@ -119,11 +120,11 @@ func (load *Load) add(row int, patch espo.Record) {
 }
 
 // holds says whether a record that was read back has all that a decision meant to write.
-func (l *Lane) holds(rec espo.Record, d *plan.Decision) bool {
+func (l *Lane) holds(rec crm.Record, d *plan.Decision) bool {
 	return !slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return !l.fields.Holds(rec, c) })
 }
 
 // holdsAny says whether it has some of it.
-func (l *Lane) holdsAny(rec espo.Record, d *plan.Decision) bool {
+func (l *Lane) holdsAny(rec crm.Record, d *plan.Decision) bool {
 	return slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return l.fields.Holds(rec, c) })
 }

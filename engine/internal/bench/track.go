@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nesso/engine"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/prepare"
 	"nesso/engine/report"
@@ -81,7 +82,7 @@ func (t *track) id(c contender) string     { return "bench" + t.series(c) }
 func (t *track) script(ctx context.Context, rows int) (time.Duration, error) {
 	start := time.Now()
 	for i := range rows {
-		row, patch := asFirstSent.row(t.series(byScript), i), espo.Record{}
+		row, patch := asFirstSent.row(t.series(byScript), i), crm.Record{}
 		key := t.id(byScript) + ":" + row[0]
 		patch.Set(keyField, key)
 		for column, field := range fields {

@@ -6,29 +6,29 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 // Targetable says whether an integration may write to the entity at all, rights aside.
-func Targetable(e *espo.Entity) bool {
-	return e != nil && e.Object && !espo.OffLimits(e.Name)
+func Targetable(e *crm.Entity) bool {
+	return e != nil && e.Object && !crm.OffLimits(e.Name)
 }
 
 // catalogue makes the fields of one entity.
 type catalogue struct {
-	schema *espo.Schema
-	entity *espo.Entity
+	schema *crm.Schema
+	entity *crm.Entity
 	locale *locale
 	// mapping says whether an amount's currency has a column of its own.
 	mapping []rule.MappingRow
 }
 
-func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
+func newCatalogue(schema *crm.Schema, in rule.Integration) (catalogue, error) {
 	entity := schema.Entities[in.Entity]
 	switch {
-	case entity == nil && !espo.OffLimits(in.Entity):
+	case entity == nil && !crm.OffLimits(in.Entity):
 		return catalogue{}, schema.Misspelt(in.Entity, report.Say("convert.entity_unknown"))
 	case !Targetable(entity):
 		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
@@ -38,7 +38,7 @@ func newCatalogue(schema *espo.Schema, in rule.Integration) (catalogue, error) {
 }
 
 // FieldOf gives any writable field of the integration's entity, mapped or not.
-func FieldOf(schema *espo.Schema, in rule.Integration, name string) (Field, error) {
+func FieldOf(schema *crm.Schema, in rule.Integration, name string) (Field, error) {
 	c, err := newCatalogue(schema, in)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (c catalogue) whyUnknown(name string) report.Message {
 }
 
 // storedElsewhere is true of the fields that have no column and are saved all the same.
-func (c catalogue) storedElsewhere(def *espo.Field) bool {
+func (c catalogue) storedElsewhere(def *crm.Field) bool {
 	return def.Type == "email" || def.Type == "phone" || def.Name == teamsName || c.isContactTitle(def.Name)
 }
 
@@ -98,7 +98,7 @@ func (c catalogue) isContactTitle(name string) bool {
 	return c.entity.Name == "Contact" && name == titleName
 }
 
-func (c catalogue) build(def *espo.Field) Field {
+func (c catalogue) build(def *crm.Field) Field {
 	if c.amountOf(def) != nil {
 		return newCurrencyField(def, c.schema.Settings)
 	}
@@ -131,7 +131,7 @@ func (c catalogue) build(def *espo.Field) Field {
 
 // buildRelated makes the fields whose values are records of their own. Espo saves addresses and
 // numbers only under their usual names.
-func (c catalogue) buildRelated(def *espo.Field) Field {
+func (c catalogue) buildRelated(def *crm.Field) Field {
 	switch {
 	case def.Type == "email" && def.Name == "emailAddress":
 		return emailField{reachField{plain{def, canonicalEmail}}}
@@ -150,7 +150,7 @@ func (c catalogue) buildRelated(def *espo.Field) Field {
 }
 
 // amountOf gives the amount whose currency def is, or nil.
-func (c catalogue) amountOf(def *espo.Field) *espo.Field {
+func (c catalogue) amountOf(def *crm.Field) *crm.Field {
 	name, ok := strings.CutSuffix(def.Name, currencySuffix)
 	if amount := c.entity.Fields[name]; ok && amount != nil && amount.Type == "currency" {
 		return amount
@@ -159,7 +159,7 @@ func (c catalogue) amountOf(def *espo.Field) *espo.Field {
 }
 
 // parts names the fields that a composite one is written through.
-func (c catalogue) parts(def *espo.Field) []string {
+func (c catalogue) parts(def *crm.Field) []string {
 	parts := def.Parts()
 	switch def.Type {
 	case "currency":
@@ -173,12 +173,12 @@ func (c catalogue) parts(def *espo.Field) []string {
 
 // isNessos is true of the key and the badge.
 func (c catalogue) isNessos(name string) bool {
-	return name == c.entity.Own(espo.KeyField) || name == c.entity.Own(espo.BadgeField)
+	return name == c.entity.Own(crm.KeyField) || name == c.entity.Own(crm.BadgeField)
 }
 
 // Mappable lists the fields that a mapping row may name, by label. Teams and the assignee are left to
 // the visibility rule.
-func Mappable(schema *espo.Schema, entity string, lang report.Language) ([]report.Field, error) {
+func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report.Field, error) {
 	c, err := newCatalogue(schema, rule.Integration{Entity: entity})
 	if err != nil {
 		return nil, err
@@ -195,7 +195,7 @@ func Mappable(schema *espo.Schema, entity string, lang report.Language) ([]repor
 		}
 		fields = append(fields, report.Field{
 			Name: name, Label: c.label(def, lang), Type: def.Type, Required: def.Required, Target: def.Target,
-			Options: newOptions(&espo.Field{Options: options}).list,
+			Options: newOptions(&crm.Field{Options: options}).list,
 		})
 	}
 	slices.SortFunc(fields, func(a, b report.Field) int {
@@ -205,7 +205,7 @@ func Mappable(schema *espo.Schema, entity string, lang report.Language) ([]repor
 }
 
 // label puts the address before its part, since Espo calls both the billing and the shipping one "City".
-func (c catalogue) label(def *espo.Field, lang report.Language) string {
+func (c catalogue) label(def *crm.Field, lang report.Language) string {
 	if amount := c.amountOf(def); amount != nil {
 		return report.Say("convert.currency_label").With("amount", ownLabel(amount, lang)).In(lang)
 	}
@@ -217,6 +217,6 @@ func (c catalogue) label(def *espo.Field, lang report.Language) string {
 	return ownLabel(def, lang)
 }
 
-func ownLabel(def *espo.Field, lang report.Language) string {
+func ownLabel(def *crm.Field, lang report.Language) string {
 	return cmp.Or(def.Labels[lang], def.Labels[report.English], def.Name)
 }

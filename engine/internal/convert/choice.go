@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -19,7 +19,7 @@ type options struct {
 	open bool
 }
 
-func newOptions(def *espo.Field) options {
+func newOptions(def *crm.Field) options {
 	o := options{
 		byValue: map[string][]string{},
 		byLabel: map[string][]string{},
@@ -166,7 +166,7 @@ func (f boolField) Format(v Value) source.Cell {
 	return source.Cell{Text: f.locale.no, Exact: string(no), Kind: source.Bool}
 }
 
-func (f boolField) Clearable() bool                                { return true }
-func (f boolField) Stored(rec espo.Record) Value                   { return Value(f.spell(f.plain.Stored(rec))) }
-func (f boolField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
-func (f boolField) Put(patch, _ espo.Record, _, to Value)          { patch.Set(f.def.Name, to == yes) }
+func (f boolField) Clearable() bool                               { return true }
+func (f boolField) Stored(rec crm.Record) Value                   { return Value(f.spell(f.plain.Stored(rec))) }
+func (f boolField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f boolField) Put(patch, _ crm.Record, _, to Value)          { patch.Set(f.def.Name, to == yes) }

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 // Compile checks an inbound integration against Espo's schema and rights. The error is a report.Message.
-func Compile(in rule.Integration, schema *espo.Schema) (*Mapping, error) {
+func Compile(in rule.Integration, schema *crm.Schema) (*Mapping, error) {
 	cat, err := newCatalogue(schema, in)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (c compiler) checkRights() error {
 }
 
 func (c compiler) checkPrepared() error {
-	for _, own := range [...]string{espo.KeyField, espo.BadgeField} {
+	for _, own := range [...]string{crm.KeyField, crm.BadgeField} {
 		name := c.Entity.Own(own)
 		if c.Entity.Fields[name] == nil {
 			return c.cat.about(report.Say("convert.not_prepared"), name)
@@ -123,7 +123,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 		Field: field, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
 		Required: row.Required, CreateOnly: def.ReadOnlyAfterCreate,
 		def: def, recipe: c.recipe(row.Column, steps),
-		taxCode: def.Name == c.Entity.Own(espo.VATField) || def.Name == c.Entity.Own(espo.FiscalCodeField),
+		taxCode: def.Name == c.Entity.Own(crm.VATField) || def.Name == c.Entity.Own(crm.FiscalCodeField),
 	}
 	t.Unique = *cmp.Or(row.Unique, &t.taxCode)
 	switch {
@@ -156,13 +156,13 @@ func (c compiler) recipe(column string, steps []rule.Step) recipe {
 	return r
 }
 
-func (c compiler) link(def *espo.Field, keyOf string) (*Link, error) {
+func (c compiler) link(def *crm.Field, keyOf string) (*Link, error) {
 	isLink := def.Type == "link" || def.Type == "linkOne" || def.Name == teamsName
 	entity := cmp.Or(map[string]string{teamsName: "Team", assigneeName: "User"}[def.Name], def.Target)
 	linked := c.cat.schema.Entities[entity]
 	var why report.Message
 	switch {
-	case keyOf != "" && (!isLink || espo.OffLimits(entity)):
+	case keyOf != "" && (!isLink || crm.OffLimits(entity)):
 		why = report.Say("convert.key_of_no_link")
 	case !isLink:
 		return nil, nil
@@ -172,10 +172,10 @@ func (c compiler) link(def *espo.Field, keyOf string) (*Link, error) {
 		why = report.Say("convert.link_forbidden").With("linked", entity)
 	case keyOf == "":
 		return &Link{Entity: entity, By: []string{"name"}}, nil
-	case linked.Fields[linked.Own(espo.KeyField)] == nil:
-		return nil, report.Say("convert.not_prepared").With("entity", entity).With("field", linked.Own(espo.KeyField))
+	case linked.Fields[linked.Own(crm.KeyField)] == nil:
+		return nil, report.Say("convert.not_prepared").With("entity", entity).With("field", linked.Own(crm.KeyField))
 	default:
-		return &Link{Entity: entity, By: []string{linked.Own(espo.KeyField)}, KeyPrefix: keyOf + ":"}, nil
+		return &Link{Entity: entity, By: []string{linked.Own(crm.KeyField)}, KeyPrefix: keyOf + ":"}, nil
 	}
 	return nil, c.cat.about(why, def.Name)
 }
@@ -236,7 +236,7 @@ func (c compiler) pairFields() error {
 // Espo refuses a lead that has none of these, though its metadata requires no field.
 var leadNames = []string{"firstName", "middleName", "lastName", "accountName", "emailAddress", "phoneNumber"}
 
-func (c compiler) neededOnCreate(def *espo.Field) bool {
+func (c compiler) neededOnCreate(def *crm.Field) bool {
 	nameless := c.Entity.Name == "Lead" && def.Name == "lastName" && len(c.names) == 0
 	return nameless || def.Required && !def.HasDefault && def.Type != "bool"
 }

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/currency"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -63,7 +63,7 @@ type amountField struct {
 func (f amountField) currency() string     { return f.def.Name + currencySuffix }
 func (f amountField) Attributes() []string { return []string{f.def.Name, f.currency()} }
 
-func (f amountField) Shown(rec espo.Record) string {
+func (f amountField) Shown(rec crm.Record) string {
 	amount, code := f.numberField.Shown(rec), rec.Text(f.currency())
 	if amount == "" || code == "" || code == f.defaultCurrency {
 		return amount
@@ -71,7 +71,7 @@ func (f amountField) Shown(rec espo.Record) string {
 	return amount + " " + code
 }
 
-func (f amountField) Stored(rec espo.Record) Value {
+func (f amountField) Stored(rec crm.Record) Value {
 	amount, code := f.numberField.Stored(rec), rec.Text(f.currency())
 	if !f.alone || amount == "" || code == "" || code == f.defaultCurrency {
 		return amount
@@ -79,10 +79,10 @@ func (f amountField) Stored(rec espo.Record) Value {
 	return amount + " " + Value(code)
 }
 
-func (f amountField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f amountField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
 
 // Put always leaves an amount with a currency, since Espo refuses one that has none.
-func (f amountField) Put(patch, rec espo.Record, from, to Value) {
+func (f amountField) Put(patch, rec crm.Record, from, to Value) {
 	amount, code, _ := strings.Cut(string(to), " ")
 	f.numberField.Put(patch, rec, from, Value(amount))
 	if to != "" && !patch.Has(f.currency()) && (f.alone || code != "" || rec.Text(f.currency()) == "") {
@@ -93,12 +93,12 @@ func (f amountField) Put(patch, rec espo.Record, from, to Value) {
 // currencyField is the currency of an amount. It is never cleared: Espo would put its default back.
 type currencyField struct{ enumField }
 
-func newCurrencyField(def *espo.Field, settings espo.Settings) currencyField {
-	offered := espo.Field{Options: currencyList(settings)}
+func newCurrencyField(def *crm.Field, settings crm.Settings) currencyField {
+	offered := crm.Field{Options: currencyList(settings)}
 	return currencyField{enumField{plain{def: def}, newOptions(&offered)}}
 }
 
-func currencyList(settings espo.Settings) []string {
+func currencyList(settings crm.Settings) []string {
 	if len(settings.Currencies) == 0 {
 		return []string{settings.DefaultCurrency}
 	}
@@ -123,7 +123,7 @@ func (f currencyField) only(codes []string) Value {
 
 func (f currencyField) Clearable() bool { return true }
 
-func (f currencyField) Put(patch, _ espo.Record, _, to Value) {
+func (f currencyField) Put(patch, _ crm.Record, _, to Value) {
 	if to != "" {
 		patch.Set(f.def.Name, string(to))
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -59,7 +59,7 @@ func (f dateField) Format(v Value) source.Cell {
 	return source.Cell{Text: string(v)}
 }
 
-func (f dateField) Shown(rec espo.Record) string { return f.Format(f.Stored(rec)).Text }
+func (f dateField) Shown(rec crm.Record) string { return f.Format(f.Stored(rec)).Text }
 
 // optionalTimeField is datetimeOptional. Espo keeps a whole day in an attribute of its own, and works
 // the time out from it.
@@ -68,14 +68,14 @@ type optionalTimeField struct{ dateField }
 func (f optionalTimeField) day() string          { return f.def.Name + "Date" }
 func (f optionalTimeField) Attributes() []string { return []string{f.def.Name, f.day()} }
 
-func (f optionalTimeField) Stored(rec espo.Record) Value {
+func (f optionalTimeField) Stored(rec crm.Record) Value {
 	return Value(cmp.Or(rec.Text(f.day()), rec.Text(f.def.Name)))
 }
 
-func (f optionalTimeField) Shown(rec espo.Record) string                   { return f.Format(f.Stored(rec)).Text }
-func (f optionalTimeField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f optionalTimeField) Shown(rec crm.Record) string                   { return f.Format(f.Stored(rec)).Text }
+func (f optionalTimeField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
 
-func (f optionalTimeField) Put(patch, _ espo.Record, _, to Value) {
+func (f optionalTimeField) Put(patch, _ crm.Record, _, to Value) {
 	var day Value
 	if len(to) == len(time.DateOnly) {
 		day, to = to, ""

@@ -3,7 +3,7 @@
 package convert
 
 import (
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 )
 
@@ -39,17 +39,17 @@ type Field interface {
 	Sharing() Sharing
 
 	// Stored is the record's value, exact enough to be put back; of several, the primary or first one.
-	Stored(rec espo.Record) Value
+	Stored(rec crm.Record) Value
 	// Shown is the record's value as a person reads it, with names for ids.
-	Shown(rec espo.Record) string
+	Shown(rec crm.Record) string
 	// NeedsWhole is true when a listed record is not enough for Current and Put, and it must be read by id.
-	NeedsWhole(rec espo.Record, ours Mark, incoming Value) bool
+	NeedsWhole(rec crm.Record, ours Mark, incoming Value) bool
 	// Current is the value that incoming would replace. It is Stored, except on shared fields. There it is
 	// the source's one if the record still holds it, else incoming if the record holds that, else empty;
 	// but an assignee, of which there is one, is also replaced by any incoming value that is not empty.
-	Current(rec espo.Record, ours Mark, incoming Value) Value
+	Current(rec crm.Record, ours Mark, incoming Value) Value
 	// Put adds to patch what turns from into to, and leaves what people added. rec is nil on a create.
-	Put(patch, rec espo.Record, from, to Value)
+	Put(patch, rec crm.Record, from, to Value)
 }
 
 // Sharing says when a shared field's value becomes the source's.
@@ -67,14 +67,14 @@ const (
 // Tracer is a field whose Put changes more than its value tells, so that undo needs a trace of the rest.
 type Tracer interface {
 	// Trace gives the attributes that PutBack needs of a record that is about to be written.
-	Trace(rec espo.Record) espo.Record
+	Trace(rec crm.Record) crm.Record
 	// PutBack is Put for an undo.
-	PutBack(patch, rec espo.Record, from, to Value, trace espo.Record)
+	PutBack(patch, rec crm.Record, from, to Value, trace crm.Record)
 }
 
-func traceOf(rec espo.Record, attribute string) espo.Record {
+func traceOf(rec crm.Record, attribute string) crm.Record {
 	if !rec.Has(attribute) {
 		return nil
 	}
-	return espo.Record{attribute: rec[attribute]}
+	return crm.Record{attribute: rec[attribute]}
 }

@@ -9,19 +9,19 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
-func entityOf(name string, fields ...espo.Field) *espo.Entity {
-	e := &espo.Entity{Name: name, Object: true, CanCreate: true, CanRead: true, CanEdit: true, Fields: map[string]*espo.Field{}}
+func entityOf(name string, fields ...crm.Field) *crm.Entity {
+	e := &crm.Entity{Name: name, Object: true, CanCreate: true, CanRead: true, CanEdit: true, Fields: map[string]*crm.Field{}}
 	for _, f := range append(fields,
-		espo.Field{Name: "cExternalKey", Type: "varchar"}, espo.Field{Name: "cNessoOrigin", Type: "varchar"},
-		espo.Field{Name: "emailAddress", Type: "email"}, espo.Field{Name: "phoneNumber", Type: "phone"},
-		espo.Field{Name: "description", Type: "text"}, espo.Field{Name: "teams", Type: "linkMultiple", Target: "Team"},
-		espo.Field{Name: "assignedUser", Type: "link", Target: "User"},
+		crm.Field{Name: "cExternalKey", Type: "varchar"}, crm.Field{Name: "cNessoOrigin", Type: "varchar"},
+		crm.Field{Name: "emailAddress", Type: "email"}, crm.Field{Name: "phoneNumber", Type: "phone"},
+		crm.Field{Name: "description", Type: "text"}, crm.Field{Name: "teams", Type: "linkMultiple", Target: "Team"},
+		crm.Field{Name: "assignedUser", Type: "link", Target: "User"},
 	) {
 		e.Fields[f.Name] = &f
 	}
@@ -32,9 +32,9 @@ func italian(label string) map[report.Language]string {
 	return map[report.Language]string{report.Italian: label}
 }
 
-func testSchema() *espo.Schema {
+func testSchema() *crm.Schema {
 	rome, _ := time.LoadLocation("Europe/Rome")
-	account := entityOf("Account", []espo.Field{
+	account := entityOf("Account", []crm.Field{
 		{Name: "name", Type: "varchar", Required: true, MaxLength: 249, Pattern: "[^<>=]+"},
 		{Name: "billingAddress", Type: "address", Labels: italian("Fatturazione")},
 		{Name: "billingAddressCity", Type: "varchar", MaxLength: 100, Labels: italian("Città")},
@@ -59,23 +59,23 @@ func testSchema() *espo.Schema {
 		{Name: "cSecret", Type: "varchar", NoEdit: true}, {Name: "cLogo", Type: "image"},
 		{Name: "contactRole", Type: "varchar", NotStorable: true}, {Name: "campaign", Type: "link", Target: "Campaign"},
 	}...)
-	contact := entityOf("Contact", []espo.Field{
+	contact := entityOf("Contact", []crm.Field{
 		{Name: "name", Type: "personName"}, {Name: "firstName", Type: "varchar"}, {Name: "lastName", Type: "varchar", Required: true},
 		{Name: "title", Type: "varchar", NotStorable: true},
 		{Name: "account", Type: "link", Target: "Account"}, {Name: "accounts", Type: "linkMultiple", Target: "Account"},
 	}...)
-	return &espo.Schema{
-		Session: espo.Session{CanAssign: true, Settings: espo.Settings{
+	return &crm.Schema{
+		Session: crm.Session{CanAssign: true, Settings: crm.Settings{
 			Zone: rome, DefaultCurrency: "EUR", Currencies: []string{"EUR", "USD"}, PhoneInternational: true,
 		}},
-		Entities: map[string]*espo.Entity{
+		Entities: map[string]*crm.Entity{
 			"Account": account, "Contact": contact, "User": entityOf("User"), "Import": {Name: "Import"},
-			"Lead": entityOf("Lead", espo.Field{Name: "lastName", Type: "varchar"}),
+			"Lead": entityOf("Lead", crm.Field{Name: "lastName", Type: "varchar"}),
 		},
 	}
 }
 
-func fieldIn(t testing.TB, schema *espo.Schema, in rule.Integration, name string) Field {
+func fieldIn(t testing.TB, schema *crm.Schema, in rule.Integration, name string) Field {
 	t.Helper()
 	f, err := FieldOf(schema, in, name)
 	if err != nil {
@@ -89,7 +89,7 @@ func accountField(t testing.TB, name string) Field {
 	return fieldIn(t, testSchema(), rule.Integration{Entity: "Account"}, name)
 }
 
-func record(t testing.TB, text string) (rec espo.Record) {
+func record(t testing.TB, text string) (rec crm.Record) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &rec); err != nil {
 		t.Fatal(err)
@@ -141,7 +141,7 @@ func checkCells(t *testing.T, f Field, want map[string]string) {
 
 func checkPut(t *testing.T, f Field, rec string, from, to Value, want string) {
 	t.Helper()
-	patch := espo.Record{}
+	patch := crm.Record{}
 	f.Put(patch, record(t, rec), from, to)
 	sent, err := json.Marshal(patch)
 	var got, wanted any

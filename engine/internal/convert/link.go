@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 )
 
@@ -26,7 +26,7 @@ type linkField struct {
 	mirror string
 }
 
-func newLinkField(entity *espo.Entity, def *espo.Field) linkField {
+func newLinkField(entity *crm.Entity, def *crm.Field) linkField {
 	f := linkField{plain: plain{def: def}}
 	if list := entity.Fields[mirrors[entity.Name+"."+def.Name]]; list != nil && !list.NoRead && !list.NoEdit && !list.Disabled {
 		f.mirror = list.Name + "Ids"
@@ -52,28 +52,28 @@ func (f linkField) Parse(cell source.Cell) (Value, error) {
 	return Value(text), nil
 }
 
-func (f linkField) Stored(rec espo.Record) Value                   { return Value(rec.Text(f.id())) }
-func (f linkField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f linkField) Stored(rec crm.Record) Value                   { return Value(rec.Text(f.id())) }
+func (f linkField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
 
-func (f linkField) Shown(rec espo.Record) string {
+func (f linkField) Shown(rec crm.Record) string {
 	return cmp.Or(rec.Text(f.def.Name+"Name"), rec.Text(f.id()))
 }
 
-func (f linkField) NeedsWhole(rec espo.Record, _ Mark, incoming Value) bool {
+func (f linkField) NeedsWhole(rec crm.Record, _ Mark, incoming Value) bool {
 	return f.mirror != "" && !rec.Has(f.mirror) && f.Stored(rec) != incoming
 }
 
-func (f linkField) Put(patch, rec espo.Record, from, to Value) {
+func (f linkField) Put(patch, rec crm.Record, from, to Value) {
 	setOrNull(patch, f.id(), to)
 	if f.mirror != "" && rec.Has(f.mirror) {
 		patch.Set(f.mirror, swapID(rec.Texts(f.mirror), from, to))
 	}
 }
 
-func (f linkField) Trace(rec espo.Record) espo.Record { return traceOf(rec, f.mirror) }
+func (f linkField) Trace(rec crm.Record) crm.Record { return traceOf(rec, f.mirror) }
 
 // PutBack leaves in the mirror a record that a person had put there before the link moved to it.
-func (f linkField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+func (f linkField) PutBack(patch, rec crm.Record, from, to Value, trace crm.Record) {
 	f.Put(patch, rec, unlessListed(from, trace.Texts(f.mirror)), to)
 }
 
@@ -98,14 +98,14 @@ type employerField struct{ linkField }
 
 func (f employerField) Attributes() []string { return append(f.linkField.Attributes(), titleName) }
 
-func (f employerField) Put(patch, rec espo.Record, from, to Value) {
+func (f employerField) Put(patch, rec crm.Record, from, to Value) {
 	f.linkField.Put(patch, rec, from, to)
 	if title := rec.Text(titleName); title != "" && to != "" && patch.Has(f.mirror) && !slices.Contains(rec.Texts(f.mirror), string(to)) {
 		patch.Set("accountsColumns", map[Value]map[string]string{to: {"role": title}})
 	}
 }
 
-func (f employerField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+func (f employerField) PutBack(patch, rec crm.Record, from, to Value, trace crm.Record) {
 	f.Put(patch, rec, unlessListed(from, trace.Texts(f.mirror)), to)
 }
 
@@ -113,7 +113,7 @@ type assigneeField struct{ linkField }
 
 func (f assigneeField) Sharing() Sharing { return OursWhenWritten }
 
-func (f assigneeField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+func (f assigneeField) Current(rec crm.Record, ours Mark, incoming Value) Value {
 	if stored := f.Stored(rec); incoming != "" || f.Mark(stored) == ours {
 		return stored
 	}
@@ -125,18 +125,18 @@ type teamsField struct{ linkField }
 
 const teamIDs, teamNames = "teamsIds", "teamsNames"
 
-func (f teamsField) Attributes() []string                             { return []string{teamIDs, teamNames} }
-func (f teamsField) Sharing() Sharing                                 { return OursWhenWritten }
-func (f teamsField) NeedsWhole(rec espo.Record, _ Mark, _ Value) bool { return !rec.Has(teamIDs) }
+func (f teamsField) Attributes() []string                            { return []string{teamIDs, teamNames} }
+func (f teamsField) Sharing() Sharing                                { return OursWhenWritten }
+func (f teamsField) NeedsWhole(rec crm.Record, _ Mark, _ Value) bool { return !rec.Has(teamIDs) }
 
-func (f teamsField) Stored(rec espo.Record) Value {
+func (f teamsField) Stored(rec crm.Record) Value {
 	if ids := rec.Texts(teamIDs); len(ids) > 0 {
 		return Value(ids[0])
 	}
 	return ""
 }
 
-func (f teamsField) Shown(rec espo.Record) string {
+func (f teamsField) Shown(rec crm.Record) string {
 	var names map[string]string
 	_ = json.Unmarshal(rec[teamNames], &names) // a team with no name is shown by its id
 	shown := rec.Texts(teamIDs)
@@ -147,7 +147,7 @@ func (f teamsField) Shown(rec espo.Record) string {
 	return strings.Join(shown, ", ")
 }
 
-func (f teamsField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+func (f teamsField) Current(rec crm.Record, ours Mark, incoming Value) Value {
 	var held Value
 	for _, id := range rec.Texts(teamIDs) {
 		if f.Mark(Value(id)) == ours {
@@ -160,6 +160,6 @@ func (f teamsField) Current(rec espo.Record, ours Mark, incoming Value) Value {
 	return held
 }
 
-func (f teamsField) Put(patch, rec espo.Record, from, to Value) {
+func (f teamsField) Put(patch, rec crm.Record, from, to Value) {
 	patch.Set(teamIDs, swapID(rec.Texts(teamIDs), from, to))
 }

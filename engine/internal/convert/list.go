@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -20,7 +20,7 @@ type listField struct {
 	item    textField
 }
 
-func newListField(def *espo.Field) listField {
+func newListField(def *crm.Field) listField {
 	item := textField{plain: plain{def: def}, maxLength: maxItemLength, check: patternCheck(def.Pattern)}
 	if def.Type == "urlMultiple" {
 		item.maxLength, item.check = defaultMaxLength, checkURL
@@ -113,7 +113,7 @@ func (f listField) Format(v Value) source.Cell {
 	return cell
 }
 
-func (f listField) Stored(rec espo.Record) Value                   { return listValue(rec.Texts(f.def.Name)) }
-func (f listField) Shown(rec espo.Record) string                   { return strings.Join(rec.Texts(f.def.Name), "; ") }
-func (f listField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
-func (f listField) Put(patch, _ espo.Record, _, to Value)          { patch.Set(f.def.Name, listItems(to)) }
+func (f listField) Stored(rec crm.Record) Value                   { return listValue(rec.Texts(f.def.Name)) }
+func (f listField) Shown(rec crm.Record) string                   { return strings.Join(rec.Texts(f.def.Name), "; ") }
+func (f listField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f listField) Put(patch, _ crm.Record, _, to Value)          { patch.Set(f.def.Name, listItems(to)) }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -43,7 +43,7 @@ var (
 	yearFirstRegions  = strings.Fields("CA CN HU IR JP KP KR LT MN SE TW ZA")
 )
 
-func newLocale(in rule.Integration, settings espo.Settings) (*locale, error) {
+func newLocale(in rule.Integration, settings crm.Settings) (*locale, error) {
 	name := cmp.Or(strings.TrimSpace(in.Locale), rule.DefaultLocale)
 	tag, err := language.Parse(name)
 	base, confidence := tag.Base()

@@ -3,7 +3,7 @@ package convert
 import (
 	"slices"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -11,7 +11,7 @@ import (
 
 // Mapping is an integration checked against Espo's schema, ready to convert rows. It is safe for concurrent use.
 type Mapping struct {
-	Entity *espo.Entity
+	Entity *crm.Entity
 	// Columns are all that the integration reads, each once: the identity's first, then those of only,
 	// of the mapping rows, of joins and of visibility.
 	Columns []string
@@ -46,7 +46,7 @@ type Target struct {
 	// CreateOnly is true where Espo drops the value from an update.
 	CreateOnly bool
 
-	def    *espo.Field
+	def    *crm.Field
 	recipe recipe
 	// taxCode is true for the VAT number and the fiscal code.
 	taxCode bool

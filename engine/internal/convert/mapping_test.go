@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -74,31 +74,31 @@ func TestCompileRefusesAnIntegrationThatCannotRun(t *testing.T) {
 	type setting = *rule.Integration
 	for _, c := range []struct {
 		want   string
-		change func(setting, *espo.Schema)
+		change func(setting, *crm.Schema)
 	}{
-		{"!prepare.misspelt_entity", func(in setting, s *espo.Schema) { in.Entity, s.Entities["Account"].Object = "account", true }},
-		{"!entity_unknown", func(in setting, _ *espo.Schema) { in.Entity = "Product" }},
-		{"!entity_refused", func(in setting, _ *espo.Schema) { in.Entity = "User" }},
-		{"!entity_refused", func(in setting, _ *espo.Schema) { in.Entity = "Role" }},
-		{"!entity_refused", func(in setting, _ *espo.Schema) { in.Entity = "Import" }},
-		{"!entity_forbidden", func(_ setting, s *espo.Schema) { s.Entities["Account"].CanCreate = false }},
-		{"", func(in setting, s *espo.Schema) { in.KeyOf, s.Entities["Account"].CanCreate = "other", false }},
-		{"!not_prepared", func(_ setting, s *espo.Schema) { delete(s.Entities["Account"].Fields, "cNessoOrigin") }},
-		{"!cannot_assign", func(in setting, s *espo.Schema) { in.Visibility, s.CanAssign = &rule.Visibility{Team: "A"}, false }},
-		{"!locale", func(in setting, _ *espo.Schema) { in.Locale = "italiano" }},
-		{"!zone", func(in setting, _ *espo.Schema) { in.TimeZone = "Roma" }},
-		{"!not_mapped", func(in setting, _ *espo.Schema) { in.MatchBy = rule.Names{"website"} }},
-		{"!not_mapped", func(in setting, _ *espo.Schema) { in.WriteFields = rule.Names{"website"} }},
-		{"!transform", func(in setting, _ *espo.Schema) { in.Mapping[0].Transform = "shout" }},
-		{"!no_column", func(in setting, _ *espo.Schema) { in.Mapping[0].Column = "" }},
-		{"!key_of_no_link", func(in setting, _ *espo.Schema) { in.Mapping[0].KeyOf = "other" }},
-		{"!not_on_link", func(in setting, _ *espo.Schema) { *in = mapped("Contact", "account"); in.Mapping[0].Unique = new(true) }},
-		{"!not_on_link", func(in setting, _ *espo.Schema) {
+		{"!prepare.misspelt_entity", func(in setting, s *crm.Schema) { in.Entity, s.Entities["Account"].Object = "account", true }},
+		{"!entity_unknown", func(in setting, _ *crm.Schema) { in.Entity = "Product" }},
+		{"!entity_refused", func(in setting, _ *crm.Schema) { in.Entity = "User" }},
+		{"!entity_refused", func(in setting, _ *crm.Schema) { in.Entity = "Role" }},
+		{"!entity_refused", func(in setting, _ *crm.Schema) { in.Entity = "Import" }},
+		{"!entity_forbidden", func(_ setting, s *crm.Schema) { s.Entities["Account"].CanCreate = false }},
+		{"", func(in setting, s *crm.Schema) { in.KeyOf, s.Entities["Account"].CanCreate = "other", false }},
+		{"!not_prepared", func(_ setting, s *crm.Schema) { delete(s.Entities["Account"].Fields, "cNessoOrigin") }},
+		{"!cannot_assign", func(in setting, s *crm.Schema) { in.Visibility, s.CanAssign = &rule.Visibility{Team: "A"}, false }},
+		{"!locale", func(in setting, _ *crm.Schema) { in.Locale = "italiano" }},
+		{"!zone", func(in setting, _ *crm.Schema) { in.TimeZone = "Roma" }},
+		{"!not_mapped", func(in setting, _ *crm.Schema) { in.MatchBy = rule.Names{"website"} }},
+		{"!not_mapped", func(in setting, _ *crm.Schema) { in.WriteFields = rule.Names{"website"} }},
+		{"!transform", func(in setting, _ *crm.Schema) { in.Mapping[0].Transform = "shout" }},
+		{"!no_column", func(in setting, _ *crm.Schema) { in.Mapping[0].Column = "" }},
+		{"!key_of_no_link", func(in setting, _ *crm.Schema) { in.Mapping[0].KeyOf = "other" }},
+		{"!not_on_link", func(in setting, _ *crm.Schema) { *in = mapped("Contact", "account"); in.Mapping[0].Unique = new(true) }},
+		{"!not_on_link", func(in setting, _ *crm.Schema) {
 			*in = mapped("Contact", "account")
 			in.MatchBy = rule.Names{"account"}
 		}},
-		{"!title_needs_account", func(in setting, _ *espo.Schema) { *in = mapped("Contact", "title") }},
-		{"!no_way_back", func(in setting, _ *espo.Schema) {
+		{"!title_needs_account", func(in setting, _ *crm.Schema) { *in = mapped("Contact", "title") }},
+		{"!no_way_back", func(in setting, _ *crm.Schema) {
 			in.WriteBack, in.WriteFields, in.Mapping[0].Transform = true, rule.Names{"name"}, "map(a=b)"
 		}},
 	} {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -40,7 +40,7 @@ type numberField struct {
 	min, max float64
 }
 
-func newNumberField(def *espo.Field, l *locale) numberField {
+func newNumberField(def *crm.Field, l *locale) numberField {
 	f := numberField{plain: plain{def, canonicalNumber}, locale: l, min: math.Inf(-1), max: math.Inf(1)}
 	switch {
 	case def.Type == "int" || def.Type == "enumInt":
@@ -154,17 +154,17 @@ func (f numberField) Format(v Value) source.Cell {
 	return source.Cell{Text: f.locale.spellNumber(string(v)), Exact: string(v), Kind: source.Number}
 }
 
-func (f numberField) Stored(rec espo.Record) Value {
+func (f numberField) Stored(rec crm.Record) Value {
 	if n, ok := exactFigure(rec.Text(f.def.Name)); ok {
 		return Value(n.String())
 	}
 	return ""
 }
 
-func (f numberField) Shown(rec espo.Record) string                   { return f.Format(f.Stored(rec)).Text }
-func (f numberField) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f numberField) Shown(rec crm.Record) string                   { return f.Format(f.Stored(rec)).Text }
+func (f numberField) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
 
-func (f numberField) Put(patch, _ espo.Record, _, to Value) {
+func (f numberField) Put(patch, _ crm.Record, _, to Value) {
 	if to == "" || f.kind == exact {
 		setOrNull(patch, f.def.Name, to)
 		return

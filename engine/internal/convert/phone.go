@@ -8,7 +8,7 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -33,10 +33,10 @@ var (
 type phoneField struct {
 	reachField
 	locale   *locale
-	settings espo.Settings
+	settings crm.Settings
 }
 
-func newPhoneField(def *espo.Field, l *locale, settings espo.Settings) phoneField {
+func newPhoneField(def *crm.Field, l *locale, settings crm.Settings) phoneField {
 	canonical := func(v Value) string { return canonicalPhone(string(v), l.region) }
 	return phoneField{reachField{plain{def, canonical}}, l, settings}
 }
@@ -179,7 +179,7 @@ func (f phoneField) whyNoNumber(dialled string) report.Message {
 }
 
 // Put respells a number stored before the international format was turned on, which Espo would not take back.
-func (f phoneField) Put(patch, rec espo.Record, from, to Value) {
+func (f phoneField) Put(patch, rec crm.Record, from, to Value) {
 	if f.settings.PhoneInternational {
 		to = Value(f.spell(to))
 	}

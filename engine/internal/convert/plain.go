@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -15,23 +15,23 @@ import (
 // plain is a field that keeps a string in the attribute of its own name. Each type embeds it and
 // replaces what differs.
 type plain struct {
-	def *espo.Field
+	def *crm.Field
 	// canonical spells alike the values that are the same. Nil takes them as they are.
 	canonical func(Value) string
 }
 
-func (f plain) Name() string                 { return f.def.Name }
-func (f plain) Attributes() []string         { return []string{f.def.Name} }
-func (f plain) Format(v Value) source.Cell   { return source.Cell{Text: string(v)} }
-func (f plain) Clearable() bool              { return !f.def.Required }
-func (f plain) Same(a, b Value) bool         { return a == b || f.spell(a) == f.spell(b) }
-func (f plain) Sharing() Sharing             { return NotShared }
-func (f plain) Stored(rec espo.Record) Value { return Value(rec.Text(f.def.Name)) }
-func (f plain) Shown(rec espo.Record) string { return rec.Text(f.def.Name) }
+func (f plain) Name() string                { return f.def.Name }
+func (f plain) Attributes() []string        { return []string{f.def.Name} }
+func (f plain) Format(v Value) source.Cell  { return source.Cell{Text: string(v)} }
+func (f plain) Clearable() bool             { return !f.def.Required }
+func (f plain) Same(a, b Value) bool        { return a == b || f.spell(a) == f.spell(b) }
+func (f plain) Sharing() Sharing            { return NotShared }
+func (f plain) Stored(rec crm.Record) Value { return Value(rec.Text(f.def.Name)) }
+func (f plain) Shown(rec crm.Record) string { return rec.Text(f.def.Name) }
 
-func (f plain) NeedsWhole(espo.Record, Mark, Value) bool       { return false }
-func (f plain) Current(rec espo.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
-func (f plain) Put(patch, _ espo.Record, _, to Value)          { setOrNull(patch, f.def.Name, to) }
+func (f plain) NeedsWhole(crm.Record, Mark, Value) bool       { return false }
+func (f plain) Current(rec crm.Record, _ Mark, _ Value) Value { return f.Stored(rec) }
+func (f plain) Put(patch, _ crm.Record, _, to Value)          { setOrNull(patch, f.def.Name, to) }
 
 func (f plain) Mark(v Value) Mark {
 	spelled := f.spell(v)
@@ -50,7 +50,7 @@ func (f plain) spell(v Value) string {
 }
 
 // setOrNull clears with null, since Espo refuses "" for some types and reads it as 0 for others.
-func setOrNull(patch espo.Record, attribute string, v Value) {
+func setOrNull(patch crm.Record, attribute string, v Value) {
 	if v == "" {
 		patch.Set(attribute, nil)
 		return

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 )
 
 // reachField is what e-mail addresses and phone numbers have in common: a record holds several, a list
@@ -15,21 +15,21 @@ func (f reachField) data() string     { return f.def.Name + "Data" }
 func (f reachField) Sharing() Sharing { return OursWhenListed }
 
 // entries keeps each one as Espo sent it, so that flags and types go back untouched.
-func (f reachField) entries(rec espo.Record) (entries []espo.Record, whole bool) {
+func (f reachField) entries(rec crm.Record) (entries []crm.Record, whole bool) {
 	if json.Unmarshal(rec[f.data()], &entries) == nil && entries != nil {
 		return entries, true
 	}
 	if f.Stored(rec) == "" {
 		return nil, false
 	}
-	return []espo.Record{{f.def.Name: rec[f.def.Name]}}, false
+	return []crm.Record{{f.def.Name: rec[f.def.Name]}}, false
 }
 
-func (f reachField) find(entries []espo.Record, mark Mark) int {
-	return slices.IndexFunc(entries, func(entry espo.Record) bool { return mark != "" && f.Mark(f.Stored(entry)) == mark })
+func (f reachField) find(entries []crm.Record, mark Mark) int {
+	return slices.IndexFunc(entries, func(entry crm.Record) bool { return mark != "" && f.Mark(f.Stored(entry)) == mark })
 }
 
-func (f reachField) NeedsWhole(rec espo.Record, ours Mark, incoming Value) bool {
+func (f reachField) NeedsWhole(rec crm.Record, ours Mark, incoming Value) bool {
 	if rec.Has(f.data()) {
 		return false
 	}
@@ -40,7 +40,7 @@ func (f reachField) NeedsWhole(rec espo.Record, ours Mark, incoming Value) bool 
 	return ours != f.Mark(primary) || !f.Same(primary, incoming)
 }
 
-func (f reachField) Current(rec espo.Record, ours Mark, incoming Value) Value {
+func (f reachField) Current(rec crm.Record, ours Mark, incoming Value) Value {
 	entries, _ := f.entries(rec)
 	for _, mark := range [...]Mark{ours, f.Mark(incoming)} {
 		if i := f.find(entries, mark); i >= 0 {
@@ -52,7 +52,7 @@ func (f reachField) Current(rec espo.Record, ours Mark, incoming Value) Value {
 
 // Put writes the whole list when there is one. Given the primary one alone, Espo would copy the old one's
 // flags onto it, and so undo the opt-out of an entry that the record already has.
-func (f reachField) Put(patch, rec espo.Record, from, to Value) {
+func (f reachField) Put(patch, rec crm.Record, from, to Value) {
 	entries, whole := f.entries(rec)
 	old, present := f.find(entries, f.Mark(from)), f.find(entries, f.Mark(to))
 	switch {
@@ -66,11 +66,11 @@ func (f reachField) Put(patch, rec espo.Record, from, to Value) {
 	}
 }
 
-func (f reachField) Trace(rec espo.Record) espo.Record { return traceOf(rec, f.data()) }
+func (f reachField) Trace(rec crm.Record) crm.Record { return traceOf(rec, f.data()) }
 
 // PutBack brings an entry back with its opt-out and type. It becomes the primary one again, unless a
 // person has chosen a new one since.
-func (f reachField) PutBack(patch, rec espo.Record, from, to Value, trace espo.Record) {
+func (f reachField) PutBack(patch, rec crm.Record, from, to Value, trace crm.Record) {
 	before, _ := f.entries(trace)
 	entries, whole := f.entries(rec)
 	was := f.find(before, f.Mark(to))
@@ -88,17 +88,17 @@ func (f reachField) PutBack(patch, rec espo.Record, from, to Value, trace espo.R
 	leads := primary == "" || primary == f.Mark(from) || (back.Text("primary") == "true" && from == "" && f.find(before, primary) >= 0)
 	back.Set("primary", leads)
 	if leads {
-		f.putAll(patch, append([]espo.Record{back}, entries...))
+		f.putAll(patch, append([]crm.Record{back}, entries...))
 	} else {
 		f.putAll(patch, append(entries, back))
 	}
 }
 
 // replace gives to the place of the entry at old. With no such entry, to becomes the primary one.
-func (f reachField) replace(entries []espo.Record, old, present int, to Value) []espo.Record {
+func (f reachField) replace(entries []crm.Record, old, present int, to Value) []crm.Record {
 	wasPrimary := old < 0 || entries[old].Text("primary") == "true"
 	if to != "" && present < 0 {
-		entry := espo.Record{}
+		entry := crm.Record{}
 		entry.Set(f.def.Name, string(to))
 		// Whoever opted out has done so at the new address too, as when it is retyped in Espo.
 		for _, kept := range [...]string{"type", "optOut"} {
@@ -120,8 +120,8 @@ func (f reachField) replace(entries []espo.Record, old, present int, to Value) [
 }
 
 // putAll names the primary one itself: left to Espo, version 10 promotes another and version 9 does not.
-func (f reachField) putAll(patch espo.Record, entries []espo.Record) {
-	primary := max(0, slices.IndexFunc(entries, func(entry espo.Record) bool { return entry.Text("primary") == "true" }))
+func (f reachField) putAll(patch crm.Record, entries []crm.Record) {
+	primary := max(0, slices.IndexFunc(entries, func(entry crm.Record) bool { return entry.Text("primary") == "true" }))
 	patch.Set(f.def.Name, nil)
 	for i, entry := range entries {
 		entry.Set("primary", i == primary)

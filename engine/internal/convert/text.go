@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -28,7 +28,7 @@ type textField struct {
 // textCheck gives the reason why Espo refuses a text, if it does.
 type textCheck func(text string) (why report.Message, refused bool)
 
-func newTextField(def *espo.Field) textField {
+func newTextField(def *crm.Field) textField {
 	f := textField{plain: plain{def, canonicalText}, maxLength: cmp.Or(def.MaxLength, defaultMaxLength)}
 	switch def.Type {
 	case "text", "wysiwyg":
@@ -78,8 +78,8 @@ func (f textField) accept(text string) error {
 	return nil
 }
 
-func (f textField) NeedsWhole(rec espo.Record, _ Mark, _ Value) bool {
-	return f.long && len(rec[f.def.Name]) >= espo.TextCut && f.within(f.Shown(rec), espo.TextCut-1) != nil
+func (f textField) NeedsWhole(rec crm.Record, _ Mark, _ Value) bool {
+	return f.long && len(rec[f.def.Name]) >= crm.TextCut && f.within(f.Shown(rec), crm.TextCut-1) != nil
 }
 
 // noBadCharacters is the pattern of nearly all of Espo's names, so it has a quick path and its own sentence.

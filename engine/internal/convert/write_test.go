@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/rule"
 )
 
@@ -60,14 +60,14 @@ func TestAnAmountWithNoCurrencyColumnIsInTheDefaultOne(t *testing.T) {
 	field := accountField(t, "cCredit")
 	checkPut(t, field, `{"cCredit":1,"cCreditCurrency":"USD"}`, "1 USD", "1", `{"cCredit":1,"cCreditCurrency":"EUR"}`)
 	checkPut(t, field, `{"cCredit":1,"cCreditCurrency":"EUR"}`, "1", "1 USD", `{"cCredit":1,"cCreditCurrency":"USD"}`)
-	if stored := field.Stored(espo.Record{"cCredit": []byte("1"), "cCreditCurrency": []byte(`"USD"`)}); stored != "1 USD" || field.Same(stored, "1") {
+	if stored := field.Stored(crm.Record{"cCredit": []byte("1"), "cCreditCurrency": []byte(`"USD"`)}); stored != "1 USD" || field.Same(stored, "1") {
 		t.Errorf("a dollar is stored as %q, and must not be the same as a euro", stored)
 	}
 }
 
 func TestALongTextIsReadWhole(t *testing.T) {
 	for length, want := range map[int]bool{9999: false, 10000: true} {
-		rec := espo.Record{}
+		rec := crm.Record{}
 		rec.Set("description", strings.Repeat("è", length))
 		if got := accountField(t, "description").NeedsWhole(rec, "", "x"); got != want {
 			t.Errorf("%d characters: NeedsWhole is %t", length, got)

@@ -1,3 +1,4 @@
+// Package espo is the client of EspoCRM's HTTP API.
 package espo
 
 import (

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -317,6 +318,6 @@ func TestAListThatIgnoresItsQueryIsNotTakenAsWhole(t *testing.T) {
 	cache := newStub(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
 		reply(w, http.StatusOK, `{"total":-1,"list":[`+aRecord+`]}`)
 	})
-	err := cache.Each(t.Context(), "Account", espo.Query{}, func([]espo.Record) error { return nil })
+	err := cache.Each(t.Context(), "Account", espo.Query{}, func([]crm.Record) error { return nil })
 	same(t, "the error", report.Explain(err).Code, "espo.not_espo")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/prepare"
@@ -42,7 +43,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func texts(records []espo.Record, attribute string) []string {
+func texts(records []crm.Record, attribute string) []string {
 	var all []string
 	for _, record := range records {
 		all = append(all, record.Text(attribute))
@@ -200,9 +201,9 @@ func TestFiltersTakeTheirTextLiterally(t *testing.T) {
 }
 
 func TestListsGiveEveryMatchOnce(t *testing.T) {
-	contract(t, func(t *testing.T, crm *espotest.CRM, api *espo.Client) {
-		id := crm.Unique("list")
-		crm.OwnKeys("Account", id)
+	contract(t, func(t *testing.T, site *espotest.CRM, api *espo.Client) {
+		id := site.Unique("list")
+		site.OwnKeys("Account", id)
 		var rows, keys []string
 		for i := range 1001 {
 			keys = append(keys, fmt.Sprintf("%s:città/%04d", id, i))
@@ -213,9 +214,9 @@ func TestListsGiveEveryMatchOnce(t *testing.T) {
 
 		// After the first page of 200 the rest is read from both ends, which may overlap, touch or leave a gap.
 		for _, n := range []int{200, 201, 400, 450, 600, 601, 1000} {
-			var all []espo.Record
+			var all []crm.Record
 			last := query.And(espo.StartsWith(keyField, id+":"), espo.After(keyField, keys[1000-n]))
-			check(t, api.Each(t.Context(), "Account", last, func(page []espo.Record) error {
+			check(t, api.Each(t.Context(), "Account", last, func(page []crm.Record) error {
 				all = append(all, page...)
 				return nil
 			}))
@@ -233,14 +234,14 @@ func TestListsGiveEveryMatchOnce(t *testing.T) {
 }
 
 func TestOnlyGetGivesALongTextWhole(t *testing.T) {
-	contract(t, func(t *testing.T, crm *espotest.CRM, api *espo.Client) {
-		id := crm.Create("Account", values{"name": crm.Unique("Long "), "description": strings.Repeat("è", espo.TextCut+5)})
+	contract(t, func(t *testing.T, site *espotest.CRM, api *espo.Client) {
+		id := site.Create("Account", values{"name": site.Unique("Long "), "description": strings.Repeat("è", crm.TextCut+5)})
 		listed, err := api.In(t.Context(), "Account", "id", []string{id}, espo.Query{Select: []string{"description"}})
 		check(t, err)
 		whole, err := api.Get(t.Context(), "Account", id)
 		check(t, err)
-		same(t, "listed", len([]rune(listed[0].Text("description"))), espo.TextCut)
-		same(t, "whole", len([]rune(whole.Text("description"))), espo.TextCut+5)
+		same(t, "listed", len([]rune(listed[0].Text("description"))), crm.TextCut)
+		same(t, "whole", len([]rune(whole.Text("description"))), crm.TextCut+5)
 	})
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"nesso/engine/internal/crm"
 )
 
 const (
@@ -19,9 +21,6 @@ const (
 	longestURL = 7400
 	// moreFollow is a list's total under X-No-Total when this page is not the last.
 	moreFollow = -1
-
-	// TextCut is the number of characters at which a list with Select cuts a text field, without notice.
-	TextCut = 10_000
 )
 
 // Query picks records and their attributes. With no Select, all of a list's attributes come.
@@ -55,11 +54,11 @@ func escapedJSON[T searchParams | string](value T) string {
 
 type listAnswer struct {
 	Total *int
-	List  []Record
+	List  []crm.Record
 }
 
 func (a *listAnswer) fromEspo() bool {
-	return a.Total != nil && a.List != nil && !slices.ContainsFunc(a.List, func(r Record) bool { return !r.Has("id") })
+	return a.Total != nil && a.List != nil && !slices.ContainsFunc(a.List, func(r crm.Record) bool { return !r.Has("id") })
 }
 
 // Count gives the number of matches.
@@ -73,11 +72,11 @@ func (c *Client) Count(ctx context.Context, entity string, where ...Filter) (int
 }
 
 // Page gives the first matches in rising order of one attribute, with ties by id, and whether more follow.
-func (c *Client) Page(ctx context.Context, entity, orderBy string, q Query) (page []Record, more bool, err error) {
+func (c *Client) Page(ctx context.Context, entity, orderBy string, q Query) (page []crm.Record, more bool, err error) {
 	return c.list(ctx, url.PathEscape(entity), searchParams{Select: q.Select, Where: q.Where, OrderBy: orderBy})
 }
 
-func (c *Client) list(ctx context.Context, path string, params searchParams) (page []Record, more bool, err error) {
+func (c *Client) list(ctx context.Context, path string, params searchParams) (page []crm.Record, more bool, err error) {
 	params.Order, params.MaxSize = cmp.Or(params.Order, "asc"), int(c.pageSize.Load())
 	req := request{method: http.MethodGet, path: path, query: params.encode(), header: http.Header{"X-No-Total": {"true"}}}
 	var got listAnswer
@@ -91,9 +90,9 @@ func (c *Client) list(ctx context.Context, path string, params searchParams) (pa
 
 // Each hands over every match once, a page at a time and never an empty one.
 // An error from page stops it and is returned unchanged.
-func (c *Client) Each(ctx context.Context, entity string, q Query, page func([]Record) error) error {
+func (c *Client) Each(ctx context.Context, entity string, q Query, page func([]crm.Record) error) error {
 	low, more, err := c.Page(ctx, entity, "id", q)
-	var high []Record
+	var high []crm.Record
 	for last := ""; err == nil && len(low)+len(high) > 0; {
 		if len(low) > 0 && lastID(low) == last {
 			// Something on the way ignores the query, and would give this page for ever.
@@ -112,11 +111,11 @@ func (c *Client) Each(ctx context.Context, entity string, q Query, page func([]R
 	return err
 }
 
-func lastID(page []Record) string { return page[len(page)-1].ID() }
+func lastID(page []crm.Record) string { return page[len(page)-1].ID() }
 
 // bothEnds reads the lowest and the highest ids together, since a page can be asked for only by the id
 // before it. No record is in both, and more says whether others lie between them.
-func (c *Client) bothEnds(ctx context.Context, entity string, q Query) (low, high []Record, more bool, err error) {
+func (c *Client) bothEnds(ctx context.Context, entity string, q Query) (low, high []crm.Record, more bool, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	var moreAbove, moreBelow bool
 	group.Go(func() (err error) {
@@ -135,15 +134,15 @@ func (c *Client) bothEnds(ctx context.Context, entity string, q Query) (low, hig
 		inLow[record.ID()] = true
 	}
 	read := len(high)
-	high = slices.DeleteFunc(high, func(r Record) bool { return inLow[r.ID()] })
+	high = slices.DeleteFunc(high, func(r crm.Record) bool { return inLow[r.ID()] })
 	return low, high, moreAbove && moreBelow && len(high) == read, nil
 }
 
 // In gives, once each, the records whose attribute is one of values. Espo may match loosely, so the
 // caller compares exactly.
-func (c *Client) In(ctx context.Context, entity, attribute string, values []string, q Query) ([]Record, error) {
+func (c *Client) In(ctx context.Context, entity, attribute string, values []string, q Query) ([]crm.Record, error) {
 	batches := c.batches(attribute, values, q)
-	found := make([][]Record, len(batches))
+	found := make([][]crm.Record, len(batches))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(c.Parallel())
 	for i, batch := range batches {
@@ -156,7 +155,7 @@ func (c *Client) In(ctx context.Context, entity, attribute string, values []stri
 		return nil, err
 	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(found...), func(r Record) bool {
+	return slices.DeleteFunc(slices.Concat(found...), func(r crm.Record) bool {
 		id := r.ID()
 		repeated := seen[id]
 		seen[id] = true
@@ -182,9 +181,9 @@ func (c *Client) batches(attribute string, values []string, q Query) [][]string 
 }
 
 // inBatch halves a batch that a stricter web server finds too long.
-func (c *Client) inBatch(ctx context.Context, entity, attribute string, values []string, q Query) ([]Record, error) {
-	var found []Record
-	err := c.Each(ctx, entity, q.And(OneOf(attribute, values...)), func(page []Record) error {
+func (c *Client) inBatch(ctx context.Context, entity, attribute string, values []string, q Query) ([]crm.Record, error) {
+	var found []crm.Record
+	err := c.Each(ctx, entity, q.And(OneOf(attribute, values...)), func(page []crm.Record) error {
 		found = append(found, page...)
 		return nil
 	})

@@ -4,10 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"nesso/engine/internal/crm"
 )
 
 const defaultVarcharLength = 255
@@ -47,7 +48,7 @@ type fieldDefs struct {
 }
 
 // Schema reads the session, the metadata and the labels.
-func (c *Client) Schema(ctx context.Context) (*Schema, error) {
+func (c *Client) Schema(ctx context.Context) (*crm.Schema, error) {
 	var (
 		session       *sessionAnswer
 		meta          metadata
@@ -82,19 +83,19 @@ type schemaBuilder struct {
 	labels  labels
 }
 
-func (b schemaBuilder) schema() *Schema {
-	schema := &Schema{Session: b.session.session(), Entities: map[string]*Entity{}}
+func (b schemaBuilder) schema() *crm.Schema {
+	schema := &crm.Schema{Session: b.session.session(), Entities: map[string]*crm.Entity{}}
 	for name, defs := range b.meta.EntityDefs {
 		scope := b.meta.Scopes[name]
 		can, visible := b.session.rightsOn(name)
 		if !visible || !scope.Entity || scope.Disabled {
 			continue
 		}
-		entity := &Entity{
+		entity := &crm.Entity{
 			Name: name, Labels: b.labels.entity(name), Custom: scope.IsCustom, Template: scope.Type, Object: scope.Object,
 			Versioned: defs.OptimisticConcurrencyControl, StatusField: scope.StatusField,
 			CanCreate: can.Create == "yes", CanRead: can.Read == "all", CanEdit: can.Edit == "all",
-			Fields: make(map[string]*Field, len(defs.Fields)),
+			Fields: make(map[string]*crm.Field, len(defs.Fields)),
 		}
 		for field := range defs.Fields {
 			entity.Fields[field] = b.field(name, field)
@@ -107,10 +108,10 @@ func (b schemaBuilder) schema() *Schema {
 	return schema
 }
 
-func (b schemaBuilder) field(entity, name string) *Field {
+func (b schemaBuilder) field(entity, name string) *crm.Field {
 	defs := b.meta.EntityDefs[entity].Fields[name]
 	can := b.session.ACL.FieldTable[entity][name]
-	field := &Field{
+	field := &crm.Field{
 		Name: name, Type: defs.Type, Labels: b.labels.field(entity, name),
 		Pattern: defs.Pattern, MaxLength: defs.MaxLength, MaxCount: defs.MaxCount,
 		Min: scalar(defs.Min), Max: scalar(defs.Max), Decimal: defs.Decimal,
@@ -138,7 +139,7 @@ func (b schemaBuilder) field(entity, name string) *Field {
 	return field
 }
 
-func (b schemaBuilder) addOptions(entity string, field *Field, defs fieldDefs) {
+func (b schemaBuilder) addOptions(entity string, field *crm.Field, defs fieldDefs) {
 	options, from := defs.Options, optionsOwner(defs)
 	if from != "" {
 		other, name, _ := strings.Cut(from, ".")
@@ -165,7 +166,7 @@ func optionsOwner(defs fieldDefs) string {
 }
 
 // handDown gives the parts of a composite field its limits, which Espo states on the whole only.
-func handDown(entity *Entity, whole *Field) {
+func handDown(entity *crm.Entity, whole *crm.Field) {
 	for _, name := range whole.Parts() {
 		if part := entity.Fields[name]; part != nil {
 			part.NoRead, part.NoEdit = part.NoRead || whole.NoRead, part.NoEdit || whole.NoEdit
@@ -175,27 +176,8 @@ func handDown(entity *Entity, whole *Field) {
 	}
 }
 
-// Parts names the fields that an address, a person's name or an amount is made of, besides itself.
-func (f *Field) Parts() []string {
-	switch f.Type {
-	case "address":
-		return []string{f.Name + "Street", f.Name + "City", f.Name + "State", f.Name + "PostalCode", f.Name + "Country"}
-	case "personName":
-		name := strings.ToUpper(f.Name[:1]) + f.Name[1:]
-		return []string{"salutation" + name, "first" + name, "middle" + name, "last" + name}
-	case "currency":
-		return []string{f.Name + "Currency"}
-	}
-	return nil
-}
-
-// OffLimits says whether an entity is one that Nesso never targets: people, their rights, portals and mail.
-func OffLimits(entity string) bool {
-	return slices.Contains([]string{"User", "Team", "Role", "Email"}, entity) || strings.HasPrefix(entity, "Portal")
-}
-
 // scalar spells a JSON value as Record.Text does.
-func scalar(raw json.RawMessage) string { return Record{"": raw}.Text("") }
+func scalar(raw json.RawMessage) string { return crm.Record{"": raw}.Text("") }
 
 // lenient gives what fits T in raw, and leaves the rest at zero.
 func lenient[T any](raw json.RawMessage) (value T) {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"time"
 	_ "time/tzdata" // Windows has no zone database of its own.
+
+	"nesso/engine/internal/crm"
 )
 
 const sessionPath = "App/user"
@@ -19,7 +21,7 @@ type sessionAnswer struct {
 	Language string
 	ACL      struct {
 		// Table is decoded further by rightsOn.
-		Table                Record
+		Table                crm.Record
 		FieldTable           map[string]map[string]rights
 		AssignmentPermission string
 	}
@@ -41,7 +43,7 @@ func (a *sessionAnswer) rightsOn(scope string) (r rights, visible bool) {
 	return r, r != rights{}
 }
 
-func (a *sessionAnswer) session() Session {
+func (a *sessionAnswer) session() crm.Session {
 	zone, err := time.LoadLocation(a.Settings.TimeZone)
 	if err != nil {
 		zone = time.UTC
@@ -49,13 +51,13 @@ func (a *sessionAnswer) session() Session {
 	teams, _ := a.rightsOn("Team")
 	users, _ := a.rightsOn("User")
 	_, canImport := a.rightsOn("Import")
-	return Session{
+	return crm.Session{
 		UserID: a.User.ID, UserName: a.User.UserName,
 		Admin:     a.User.Type == "admin" || a.User.Type == "super-admin",
 		API:       a.User.Type == "api",
 		CanAssign: a.ACL.AssignmentPermission == "all" && teams.Read == "all" && users.Read == "all",
 		CanImport: canImport,
-		Settings: Settings{
+		Settings: crm.Settings{
 			Version: a.Settings.Version, Zone: zone, Language: a.Settings.Language,
 			DefaultCurrency: a.Settings.DefaultCurrency, Currencies: a.Settings.CurrencyList,
 			PhoneInternational: a.Settings.PhoneNumberInternational, PhoneExtensions: a.Settings.PhoneNumberExtensions,
@@ -64,10 +66,10 @@ func (a *sessionAnswer) session() Session {
 }
 
 // Session says who the client is to Espo. It also learns the page size that this Espo allows.
-func (c *Client) Session(ctx context.Context) (Session, error) {
+func (c *Client) Session(ctx context.Context) (crm.Session, error) {
 	got, err := c.readSession(ctx)
 	if err != nil {
-		return Session{}, err
+		return crm.Session{}, err
 	}
 	return got.session(), nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -26,12 +27,12 @@ func recordPath(entity, id string) (string, error) {
 }
 
 // Get reads a whole record: long texts, every e-mail address and every phone number.
-func (c *Client) Get(ctx context.Context, entity, id string) (Record, error) {
+func (c *Client) Get(ctx context.Context, entity, id string) (crm.Record, error) {
 	path, err := recordPath(entity, id)
 	if err != nil {
 		return nil, err
 	}
-	var record Record
+	var record crm.Record
 	if err := c.do(ctx, request{method: http.MethodGet, path: path}, &record); err != nil {
 		return nil, err
 	}
@@ -46,13 +47,13 @@ func (c *Client) Get(ctx context.Context, entity, id string) (Record, error) {
 }
 
 // Create makes a record, however like another it is.
-func (c *Client) Create(ctx context.Context, entity string, patch Record) (id string, err error) {
+func (c *Client) Create(ctx context.Context, entity string, patch crm.Record) (id string, err error) {
 	return c.save(ctx, request{method: http.MethodPost, path: url.PathEscape(entity), header: http.Header{}}, patch)
 }
 
 // Update changes the attributes in patch. With a version other than 0, a record that has changed since
 // gives Modified.
-func (c *Client) Update(ctx context.Context, entity, id string, patch Record, version int) error {
+func (c *Client) Update(ctx context.Context, entity, id string, patch crm.Record, version int) error {
 	path, err := recordPath(entity, id)
 	if err != nil {
 		return err
@@ -65,9 +66,9 @@ func (c *Client) Update(ctx context.Context, entity, id string, patch Record, ve
 	return err
 }
 
-func (c *Client) save(ctx context.Context, req request, patch Record) (id string, err error) {
+func (c *Client) save(ctx context.Context, req request, patch crm.Record) (id string, err error) {
 	if patch == nil {
-		patch = Record{}
+		patch = crm.Record{}
 	}
 	if req.body, err = json.Marshal(patch); err != nil {
 		return "", err

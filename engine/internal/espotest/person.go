@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 )
 
@@ -12,8 +13,8 @@ import (
 type Values map[string]any
 
 // Record gives the values as a patch.
-func (v Values) Record() espo.Record {
-	record := espo.Record{}
+func (v Values) Record() crm.Record {
+	record := crm.Record{}
 	for attribute, value := range v {
 		record.Set(attribute, value)
 	}
@@ -36,7 +37,7 @@ func (c *CRM) Edit(entity, id string, values Values) {
 }
 
 // Get reads a whole record.
-func (c *CRM) Get(entity, id string) espo.Record {
+func (c *CRM) Get(entity, id string) crm.Record {
 	c.t.Helper()
 	record, err := c.Client.Get(c.t.Context(), entity, id)
 	c.must(err)
@@ -44,11 +45,11 @@ func (c *CRM) Get(entity, id string) espo.Record {
 }
 
 // Find gives the whole records whose attribute is exactly value, oldest first.
-func (c *CRM) Find(entity, attribute, value string) []espo.Record {
+func (c *CRM) Find(entity, attribute, value string) []crm.Record {
 	c.t.Helper()
 	listed, err := c.Client.In(c.t.Context(), entity, attribute, []string{value}, espo.Query{Select: []string{attribute}})
 	c.must(err)
-	var found []espo.Record
+	var found []crm.Record
 	for _, record := range listed {
 		if record.Text(attribute) == value {
 			found = append(found, c.Get(entity, record.ID()))
@@ -58,7 +59,7 @@ func (c *CRM) Find(entity, attribute, value string) []espo.Record {
 }
 
 // FindOne is Find for a value that exactly one record must have.
-func (c *CRM) FindOne(entity, attribute, value string) espo.Record {
+func (c *CRM) FindOne(entity, attribute, value string) crm.Record {
 	c.t.Helper()
 	found := c.Find(entity, attribute, value)
 	if len(found) != 1 {
@@ -104,9 +105,9 @@ func (c *CRM) OwnKeys(entity, integration string) {
 		ctx := context.Background()
 		schema, err := c.Client.Schema(ctx)
 		c.must(err)
-		key := schema.Entities[entity].Own(espo.KeyField)
+		key := schema.Entities[entity].Own(crm.KeyField)
 		query := espo.Query{Select: []string{"id"}, Where: []espo.Filter{espo.StartsWith(key, integration+":")}}
-		c.must(c.Client.Each(ctx, entity, query, func(page []espo.Record) error {
+		c.must(c.Client.Each(ctx, entity, query, func(page []crm.Record) error {
 			for _, record := range page {
 				c.Own(entity, record.ID())
 			}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"net/http"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 )
 
 // AddTeam gives the id of the team of that name, and makes it if there is none. Like the other things
@@ -61,7 +61,7 @@ func (c *CRM) AddEntity(name string) string {
 	return "C" + name
 }
 
-func (c *CRM) entities() map[string]*espo.Entity {
+func (c *CRM) entities() map[string]*crm.Entity {
 	c.t.Helper()
 	schema, err := c.Client.Schema(c.t.Context())
 	c.must(err)

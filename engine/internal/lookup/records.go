@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
@@ -16,13 +17,13 @@ import (
 // Reader finds one integration's records.
 type Reader struct {
 	Espo   *espo.Client
-	Schema *espo.Schema
-	Entity *espo.Entity
+	Schema *crm.Schema
+	Entity *crm.Entity
 	// Prefix stands before the identity in a key.
 	Prefix string
 }
 
-func (r Reader) keyField() string { return r.Entity.Own(espo.KeyField) }
+func (r Reader) keyField() string { return r.Entity.Own(crm.KeyField) }
 
 // AnyKey says whether any record carries one of the integration's keys.
 func (r Reader) AnyKey(ctx context.Context) (bool, error) {
@@ -31,13 +32,13 @@ func (r Reader) AnyKey(ctx context.Context) (bool, error) {
 }
 
 // ByKey gives the records that carry each identity's key, spelt exactly so, whatever Espo's collation matches.
-func (r Reader) ByKey(ctx context.Context, identities, attributes []string) (map[string][]espo.Record, error) {
+func (r Reader) ByKey(ctx context.Context, identities, attributes []string) (map[string][]crm.Record, error) {
 	keys := make([]string, len(identities))
 	for i, identity := range identities {
 		keys[i] = r.Prefix + identity
 	}
 	records, err := r.Espo.In(ctx, r.Entity.Name, r.keyField(), keys, espo.Query{Select: attributes})
-	found := make(map[string][]espo.Record, len(records))
+	found := make(map[string][]crm.Record, len(records))
 	for _, rec := range records {
 		if identity, ours := strings.CutPrefix(rec.Text(r.keyField()), r.Prefix); ours {
 			found[identity] = append(found[identity], rec)
@@ -47,9 +48,9 @@ func (r Reader) ByKey(ctx context.Context, identities, attributes []string) (map
 }
 
 // ByID gives those of some records that still exist.
-func (r Reader) ByID(ctx context.Context, ids, attributes []string) (map[string]espo.Record, error) {
+func (r Reader) ByID(ctx context.Context, ids, attributes []string) (map[string]crm.Record, error) {
 	records, err := r.Espo.In(ctx, r.Entity.Name, "id", ids, espo.Query{Select: attributes})
-	found := make(map[string]espo.Record, len(records))
+	found := make(map[string]crm.Record, len(records))
 	for _, rec := range records {
 		found[rec.ID()] = rec
 	}
@@ -64,7 +65,7 @@ func (r Reader) Named(ctx context.Context, name string, most int) ([]report.Reco
 }
 
 // Complete adds to listed records, in place, what a list leaves out or cuts short. Each comes once.
-func (r Reader) Complete(ctx context.Context, records []espo.Record) error {
+func (r Reader) Complete(ctx context.Context, records []crm.Record) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.Espo.Parallel())
 	for _, rec := range records {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
@@ -19,7 +20,7 @@ const (
 	holdersPerRow = 2
 )
 
-func readsAll(entity *espo.Entity, attribute string, holders, rows int) bool {
+func readsAll(entity *crm.Entity, attribute string, holders, rows int) bool {
 	if entity != nil && entity.Fields[attribute] != nil && entity.Fields[attribute].Type == "personName" {
 		return true // Espo fails when asked for several people by their whole names
 	}
@@ -140,7 +141,7 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 		found = survey.Holders
 	}
 	attribute := q.probe.Attribute
-	keep := func(records []espo.Record) error {
+	keep := func(records []crm.Record) error {
 		for i, pointer := range plan.Pointers(records, r.keyField()) {
 			claim := plan.ClaimOf(attribute, records[i].Text(attribute))
 			if _, claimed := q.claims[claim]; claimed {
@@ -206,7 +207,7 @@ func (r Reader) findLinks(ctx context.Context, survey *plan.Survey, mapping *con
 }
 
 // linkCandidates gives at least the records that answer to some texts.
-func (r Reader) linkCandidates(ctx context.Context, link *convert.Link, texts []string) (records []espo.Record, err error) {
+func (r Reader) linkCandidates(ctx context.Context, link *convert.Link, texts []string) (records []crm.Record, err error) {
 	query := espo.Query{Select: append([]string{"name"}, link.By...)}
 	if link.KeyPrefix != "" {
 		for i := range texts {
@@ -219,7 +220,7 @@ func (r Reader) linkCandidates(ctx context.Context, link *convert.Link, texts []
 		return nil, err
 	}
 	if readsAll(r.Schema.Entities[link.Entity], "name", total, len(texts)) {
-		err = r.Espo.Each(ctx, link.Entity, query, func(page []espo.Record) error {
+		err = r.Espo.Each(ctx, link.Entity, query, func(page []crm.Record) error {
 			records = append(records, page...)
 			return nil
 		})

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -14,11 +14,11 @@ import (
 type column struct {
 	name       string
 	attributes []string
-	value      func(espo.Record) json.RawMessage
+	value      func(crm.Record) json.RawMessage
 }
 
 // newColumn takes a field, or one attribute of a link such as accountName.
-func newColumn(entity *espo.Entity, name string) (column, error) {
+func newColumn(entity *crm.Entity, name string) (column, error) {
 	if name == "id" {
 		return plain(name), nil
 	}
@@ -49,7 +49,7 @@ func newColumn(entity *espo.Entity, name string) (column, error) {
 	return plain(name), nil
 }
 
-func linkOwning(entity *espo.Entity, attribute string) *espo.Field {
+func linkOwning(entity *crm.Entity, attribute string) *crm.Field {
 	for _, suffix := range []string{"Id", "Name"} {
 		name, ok := strings.CutSuffix(attribute, suffix)
 		if field := entity.Fields[name]; ok && field != nil && slices.Contains([]string{"link", "linkOne", "linkParent"}, field.Type) {
@@ -60,19 +60,19 @@ func linkOwning(entity *espo.Entity, attribute string) *espo.Field {
 }
 
 func plain(attribute string) column {
-	return column{attributes: []string{attribute}, value: func(r espo.Record) json.RawMessage { return clean(r[attribute]) }}
+	return column{attributes: []string{attribute}, value: func(r crm.Record) json.RawMessage { return clean(r[attribute]) }}
 }
 
 // list is [] when empty, which Espo 9 spells null.
 func list(attribute string) column {
-	return column{attributes: []string{attribute}, value: func(r espo.Record) json.RawMessage {
+	return column{attributes: []string{attribute}, value: func(r crm.Record) json.RawMessage {
 		return encode(append([]string{}, r.Texts(attribute)...))
 	}}
 }
 
 // composite is an object whose names are the attributes without the field's: billingAddressCity is city.
 func composite(field string, attributes []string) column {
-	return column{attributes: attributes, value: func(r espo.Record) json.RawMessage {
+	return column{attributes: attributes, value: func(r crm.Record) json.RawMessage {
 		var members []member
 		for _, attribute := range attributes {
 			part := strings.TrimPrefix(attribute, field)
@@ -89,7 +89,7 @@ func link(field string, suffixes ...string) column {
 		attributes = append(attributes, field+suffix)
 	}
 	linked := composite(field, attributes)
-	return column{attributes: attributes, value: func(r espo.Record) json.RawMessage {
+	return column{attributes: attributes, value: func(r crm.Record) json.RawMessage {
 		if r.Text(field+"Id") == "" {
 			return clean(nil)
 		}
@@ -99,7 +99,7 @@ func link(field string, suffixes ...string) column {
 
 // links is a list of {"id", "name"}, by id, since Espo's own order varies and the body must not.
 func links(field string) column {
-	return column{attributes: []string{field + "Ids", field + "Names"}, value: func(r espo.Record) json.RawMessage {
+	return column{attributes: []string{field + "Ids", field + "Names"}, value: func(r crm.Record) json.RawMessage {
 		names, linked := namesByID(r[field+"Names"]), []json.RawMessage{}
 		for _, id := range slices.Sorted(slices.Values(r.Texts(field + "Ids"))) {
 			linked = append(linked, object([]member{{"id", encode(id)}, {"name", encode(names[id])}}))

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -14,7 +15,7 @@ const modifiedAt = "modifiedAt"
 // The zero position is before every record.
 type position struct{ modifiedAt, id string }
 
-func positionOf(record espo.Record) position { return position{record.Text(modifiedAt), record.ID()} }
+func positionOf(record crm.Record) position { return position{record.Text(modifiedAt), record.ID()} }
 
 // String is the cursor as it is stored, so its spelling never changes.
 func (p position) String() string { return p.modifiedAt + "|" + p.id }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/prepare"
@@ -25,7 +25,7 @@ const settle = 6 * time.Second
 
 type delivery struct {
 	key    string
-	body   espo.Record
+	body   crm.Record
 	raw    string
 	header http.Header
 	// accepted is false for one that the receiver failed.

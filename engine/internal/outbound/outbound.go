@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/rule"
 )
@@ -14,7 +15,7 @@ import (
 // Job is one pull. Any of its functions may be nil.
 type Job struct {
 	Espo        *espo.Client
-	Schema      *espo.Schema
+	Schema      *crm.Schema
 	Integration rule.Integration
 	// Secret is header lines, "Name: value", or a bare token for Authorization: Bearer.
 	URL, Secret string
@@ -71,7 +72,7 @@ func Run(ctx context.Context, job Job) error {
 }
 
 // Check says why an integration cannot run on this Espo, or gives nil.
-func Check(integration rule.Integration, schema *espo.Schema) error {
+func Check(integration rule.Integration, schema *crm.Schema) error {
 	_, err := newShape(integration, schema)
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/rule"
 )
 
@@ -27,7 +27,7 @@ func newPortal(setting *rule.Portal) portal {
 
 // skips compares names exactly: two teams can differ by letter case alone, and a wrong match would send
 // a record to people who must not have it.
-func (p portal) skips(entity string, record espo.Record) bool {
+func (p portal) skips(entity string, record crm.Record) bool {
 	if p.entity != "" && p.entity != entity {
 		return true
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -45,8 +46,8 @@ func pull(ctx context.Context, job Job, take func(Item, position) error) error {
 
 // settled yields the records past the cursor that were old enough when the walk began. One that changes
 // meanwhile moves beyond that moment, and so waits for the next run.
-func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[espo.Record, error] {
-	return func(yield func(espo.Record, error) bool) {
+func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[crm.Record, error] {
+	return func(yield func(crm.Record, error) bool) {
 		at, err := parseCursor(job.Cursor)
 		if err == nil {
 			// Any answer sets the clock. It must be read before the first list, not with it.
@@ -54,7 +55,7 @@ func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[espo.Record, 
 		}
 		latest := job.Espo.Clock().Add(-settleTime).Format(time.DateTime)
 		for more := true; more && err == nil; {
-			var page []espo.Record
+			var page []crm.Record
 			page, more, err = job.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
 			for _, record := range page {
 				next := positionOf(record)
@@ -74,7 +75,7 @@ func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[espo.Record, 
 }
 
 // item gives false for a record that is not, or no longer, this walk's to send.
-func (s *shape) item(ctx context.Context, client *espo.Client, record espo.Record) (Item, bool, error) {
+func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record) (Item, bool, error) {
 	key := record.Text(s.keyField)
 	if strings.TrimSpace(key) == "" {
 		return Item{}, false, s.keyless(ctx, client, record)
@@ -102,7 +103,7 @@ func (s *shape) item(ctx context.Context, client *espo.Client, record espo.Recor
 	return item, true, nil
 }
 
-func (s *shape) keyless(ctx context.Context, client *espo.Client, record espo.Record) error {
+func (s *shape) keyless(ctx context.Context, client *espo.Client, record crm.Record) error {
 	name := nameOf(record)
 	if name == "" {
 		// The name only helps to find the record, which the link does too.
@@ -113,10 +114,10 @@ func (s *shape) keyless(ctx context.Context, client *espo.Client, record espo.Re
 }
 
 // link opens the record in a browser.
-func (s *shape) link(client *espo.Client, record espo.Record) string {
+func (s *shape) link(client *espo.Client, record crm.Record) string {
 	return client.URL() + "/#" + s.entity + "/view/" + record.ID()
 }
 
-func nameOf(record espo.Record) string {
+func nameOf(record crm.Record) string {
 	return cmp.Or(record.Text("name"), strings.TrimSpace(record.Text("firstName")+" "+record.Text("lastName")))
 }

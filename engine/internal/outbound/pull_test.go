@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/outbound"
@@ -78,24 +79,24 @@ func TestARecordLeavesOnlyOnceItHasSettled(t *testing.T) {
 }
 
 func TestARecordThatChangesDuringTheRunIsNotLost(t *testing.T) {
-	espotest.EachVersion(t, func(t *testing.T, crm *espotest.CRM) {
-		f := newFixture(t, crm)
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
+		f := newFixture(t, site)
 		f.job.Integration.Mapping = append(f.job.Integration.Mapping, rule.MappingRow{Field: "description"})
-		long := values{"description": strings.Repeat("è", espo.TextCut+1)}
+		long := values{"description": strings.Repeat("è", crm.TextCut+1)}
 		a, b, c, d := f.add("A", values{}), f.add("B", values{}), f.add("C", long), f.add("D", long)
 		f.add("E", long)
-		crm.Wait(settle)
+		site.Wait(settle)
 		f.job.Gate = func() error {
 			if len(f.all()) == 1 {
-				crm.Edit("Account", a, values{"name": "A2"})
-				crm.Edit("Account", b, values{"name": "B2"})
-				crm.Edit("Account", c, values{"name": "C2"})
-				crm.Delete("Account", d)
+				site.Edit("Account", a, values{"name": "A2"})
+				site.Edit("Account", b, values{"name": "B2"})
+				site.Edit("Account", c, values{"name": "C2"})
+				site.Delete("Account", d)
 			}
 			return nil
 		}
 		check(t, f.run())
-		crm.Wait(settle)
+		site.Wait(settle)
 		check(t, f.run())
 		same(t, "received", f.received(), []string{"A", "B", "E", "A2", "B2", "C2"})
 		same(t, "a long text", f.all()[2].body.Text("description") == long["description"], true)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -22,13 +23,13 @@ type shape struct {
 	query     espo.Query
 }
 
-func newShape(integration rule.Integration, schema *espo.Schema) (*shape, error) {
+func newShape(integration rule.Integration, schema *crm.Schema) (*shape, error) {
 	s := &shape{entity: integration.Entity, portal: newPortal(integration.Portal)}
 	entity, err := s.readable(schema)
 	if err != nil {
 		return nil, err
 	}
-	s.keyField = entity.Own(espo.KeyField)
+	s.keyField = entity.Own(crm.KeyField)
 	if err := s.mapColumns(entity, integration.Mapping); err != nil {
 		return nil, err
 	}
@@ -47,13 +48,13 @@ func newShape(integration rule.Integration, schema *espo.Schema) (*shape, error)
 	return s, nil
 }
 
-func (s *shape) readable(schema *espo.Schema) (*espo.Entity, error) {
+func (s *shape) readable(schema *crm.Schema) (*crm.Entity, error) {
 	entity := schema.Entities[s.entity]
 	var problem report.Message
 	switch {
-	case espo.OffLimits(s.entity):
+	case crm.OffLimits(s.entity):
 		problem = report.Say("outbound.off_limits")
-	case entity == nil || !entity.CanRead || !canRead(entity, entity.Own(espo.KeyField)):
+	case entity == nil || !entity.CanRead || !canRead(entity, entity.Own(crm.KeyField)):
 		problem = report.Say("outbound.not_prepared")
 	case !canRead(entity, modifiedAt):
 		problem = report.Say("outbound.no_modified_at")
@@ -65,12 +66,12 @@ func (s *shape) readable(schema *espo.Schema) (*espo.Entity, error) {
 	return nil, problem.With("entity", s.entity)
 }
 
-func canRead(entity *espo.Entity, name string) bool {
+func canRead(entity *crm.Entity, name string) bool {
 	field := entity.Fields[name]
 	return field != nil && !field.NoRead && !field.Disabled
 }
 
-func (s *shape) mapColumns(entity *espo.Entity, mapping []rule.MappingRow) error {
+func (s *shape) mapColumns(entity *crm.Entity, mapping []rule.MappingRow) error {
 	taken := map[string]bool{keyColumn: true}
 	for _, row := range mapping {
 		name := cmp.Or(row.Column, row.Field)
@@ -93,11 +94,11 @@ func (s *shape) mapColumns(entity *espo.Entity, mapping []rule.MappingRow) error
 }
 
 // incomplete is true when a list has left out an attribute, or may have cut a text.
-func (s *shape) incomplete(record espo.Record) bool {
+func (s *shape) incomplete(record crm.Record) bool {
 	for _, column := range s.columns {
 		for _, attribute := range column.attributes {
 			raw, came := record[attribute]
-			if !came || len(raw) >= espo.TextCut && utf8.RuneCountInString(record.Text(attribute)) >= espo.TextCut {
+			if !came || len(raw) >= crm.TextCut && utf8.RuneCountInString(record.Text(attribute)) >= crm.TextCut {
 				return true
 			}
 		}
@@ -106,7 +107,7 @@ func (s *shape) incomplete(record espo.Record) bool {
 }
 
 // body has the key first, then the columns in the mapping's order.
-func (s *shape) body(key string, record espo.Record) []byte {
+func (s *shape) body(key string, record crm.Record) []byte {
 	members := []member{{keyColumn, encode(key)}}
 	for _, column := range s.columns {
 		members = append(members, member{column.name, column.value(record)})

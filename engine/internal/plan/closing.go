@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -14,11 +14,11 @@ type Closing struct {
 	Closed, Open convert.Value
 }
 
-func (c *Closing) isClosed(rec espo.Record) bool { return c.Field.Same(c.Field.Stored(rec), c.Closed) }
+func (c *Closing) isClosed(rec crm.Record) bool { return c.Field.Same(c.Field.Stored(rec), c.Closed) }
 
 // reopen opens a record that Nesso closed. One that a person closed while its row was listed stays closed;
 // with no memory to tell the two apart, the source is believed.
-func (p *Planner) reopen(d *Decision, memory Memory, rec espo.Record) {
+func (p *Planner) reopen(d *Decision, memory Memory, rec crm.Record) {
 	if p.Closing == nil {
 		return // the key stays Closed, for the day that the status field can be used again
 	}
@@ -40,7 +40,7 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec espo.Record) {
 
 // Close decides a key whose row has left the source. Where there is no one open record to close, nothing
 // is written and the action is Unchanged.
-func (p *Planner) Close(identity string, memory Memory, records []espo.Record) Decision {
+func (p *Planner) Close(identity string, memory Memory, records []crm.Record) Decision {
 	memory.Hash = 0
 	if len(records) > 1 {
 		why := report.Say("row.key_on_several").With("records", Names(Pointers(records, p.KeyField())))

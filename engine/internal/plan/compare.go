@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 // compare decides a row that has its record.
-func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decision {
+func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision {
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
 	d.After.Hash = values.Row.Hash
@@ -35,7 +35,7 @@ func (p *Planner) compare(values Values, memory Memory, rec espo.Record) Decisio
 	return d
 }
 
-func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Record) {
+func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record) {
 	target, input := p.Mapping.Targets[i], values.inputs[i]
 	if input.Absent {
 		return
@@ -72,7 +72,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec espo.Recor
 }
 
 // respectEspo handles a field that Espo owns, and says whether it may be filled.
-func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change Change, rec espo.Record) (fill bool) {
+func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change Change, rec crm.Record) (fill bool) {
 	if change.New == "" {
 		return false
 	}
@@ -94,7 +94,7 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 }
 
 // replace writes a field of an existing record, and gives what to remember of it.
-func (d *Decision) replace(target convert.Target, field FieldMemory, change Change, rec espo.Record) FieldMemory {
+func (d *Decision) replace(target convert.Target, field FieldMemory, change Change, rec crm.Record) FieldMemory {
 	incoming := change.New
 	field = written(target, field, incoming)
 	// When a person has already added the incoming value, all that is written is the old one's removal,

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 func (p *Planner) create(d *Decision, values Values, memory Memory) {
-	d.Action, d.Patch = report.Create, espo.Record{}
+	d.Action, d.Patch = report.Create, crm.Record{}
 	d.After, d.Stumbled = Memory{Hash: values.Row.Hash}, memory.Flags.Has(Stumbled)
 	for i, target := range p.Mapping.Targets {
 		input := values.inputs[i]
@@ -98,7 +98,7 @@ func (p *Planner) Taken(field string, v convert.Value, others []report.Record) r
 }
 
 func (p *Planner) isTaxCode(field string) bool {
-	return field == p.Mapping.Entity.Own(espo.VATField) || field == p.Mapping.Entity.Own(espo.FiscalCodeField)
+	return field == p.Mapping.Entity.Own(crm.VATField) || field == p.Mapping.Entity.Own(crm.FiscalCodeField)
 }
 
 // refuseTwin rejects, or only warns of, a new row that looks like a record with no key.

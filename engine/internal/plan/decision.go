@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -35,7 +35,7 @@ type Decision struct {
 	// Changes are the fields to write, and Patch the request that writes them. Patch is nil when
 	// nothing is to be sent.
 	Changes []Change
-	Patch   espo.Record
+	Patch   crm.Record
 	Version int
 	// After is what to remember once the decision has been carried out.
 	After Memory
@@ -65,7 +65,7 @@ type Change struct {
 	// WasOurs is what FieldMemory.Ours said before.
 	WasOurs convert.Mark `json:"was_ours,omitempty"`
 	// Trace is what else undo has to know of the record as it was. Few fields leave one.
-	Trace espo.Record `json:"trace,omitempty"`
+	Trace crm.Record `json:"trace,omitempty"`
 	// Final is true for the status of a reopened record, since undo never closes one.
 	Final bool `json:"final,omitempty"`
 	// Mark, which only a conflict has, and Unique let a change be settled or undone without the mapping.
@@ -126,9 +126,9 @@ func (d *Decision) Refuse(field string, why report.Message, choices ...report.Ch
 }
 
 // set adds one field to the write. A change that comes with a trace is an undo.
-func (d *Decision) set(field convert.Field, rec espo.Record, change Change) {
+func (d *Decision) set(field convert.Field, rec crm.Record, change Change) {
 	if d.Patch == nil {
-		d.Patch = espo.Record{}
+		d.Patch = crm.Record{}
 	}
 	change.Field = field.Name()
 	tracer, traces := field.(convert.Tracer)
@@ -146,7 +146,7 @@ func (d *Decision) set(field convert.Field, rec espo.Record, change Change) {
 }
 
 // about starts a decision on a record that exists.
-func about(identity string, action report.Action, rec espo.Record, memory Memory) Decision {
+func about(identity string, action report.Action, rec crm.Record, memory Memory) Decision {
 	stumbled := memory.Flags.Has(Stumbled)
 	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^Stumbled
 	return Decision{
@@ -156,7 +156,7 @@ func about(identity string, action report.Action, rec espo.Record, memory Memory
 }
 
 // shownIfOther gives how a record shows a value, where that is not the value itself.
-func shownIfOther(field convert.Field, rec espo.Record, v convert.Value) string {
+func shownIfOther(field convert.Field, rec crm.Record, v convert.Value) string {
 	if shown := field.Shown(rec); shown != string(v) && (v != "" || field.Sharing() == convert.NotShared) {
 		return shown
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -42,7 +42,7 @@ type Values struct {
 }
 
 // KeyField is the attribute that holds the key.
-func (p *Planner) KeyField() string { return p.Mapping.Entity.Own(espo.KeyField) }
+func (p *Planner) KeyField() string { return p.Mapping.Entity.Own(crm.KeyField) }
 
 // Attributes are what Decide needs of a record.
 func (p *Planner) Attributes() []string {
@@ -57,8 +57,8 @@ func (p *Planner) Attributes() []string {
 }
 
 // Attributes are what any decision needs of a record, plus those of some fields.
-func Attributes(entity *espo.Entity, fields ...convert.Field) []string {
-	attributes := []string{"name", entity.Own(espo.KeyField)}
+func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
+	attributes := []string{"name", entity.Own(crm.KeyField)}
 	if entity.Versioned {
 		attributes = append(attributes, "versionNumber")
 	}
@@ -156,7 +156,7 @@ func (p *Planner) Respell(row Row, header []string) []string {
 }
 
 // NeedsWhole says whether a listed record has to be read by id before Decide.
-func (p *Planner) NeedsWhole(values Values, memory Memory, rec espo.Record) bool {
+func (p *Planner) NeedsWhole(values Values, memory Memory, rec crm.Record) bool {
 	for i, target := range p.Mapping.Targets {
 		input := values.inputs[i]
 		if !input.Absent && target.NeedsWhole(rec, memory.Fields[target.Name()].Ours, input.Value) {
@@ -167,7 +167,7 @@ func (p *Planner) NeedsWhole(values Values, memory Memory, rec espo.Record) bool
 }
 
 // Decide says what to do with a row, given the records that carry its key.
-func (p *Planner) Decide(values Values, memory Memory, records []espo.Record) Decision {
+func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Decision {
 	d := Decision{Row: values.Row, Name: p.nameIn(values.value)}
 	switch {
 	case len(records) == 1:
@@ -193,12 +193,12 @@ func (p *Planner) Decide(values Values, memory Memory, records []espo.Record) De
 // Sign puts the badge on a write.
 func (p *Planner) Sign(d *Decision) {
 	if d.Patch != nil {
-		d.Patch.Set(p.Mapping.Entity.Own(espo.BadgeField), p.Badge)
+		d.Patch.Set(p.Mapping.Entity.Own(crm.BadgeField), p.Badge)
 	}
 }
 
 // Pointers gives the id, name and key of each record.
-func Pointers(records []espo.Record, keyField string) []report.Record {
+func Pointers(records []crm.Record, keyField string) []report.Record {
 	pointers := make([]report.Record, len(records))
 	for i, rec := range records {
 		pointers[i] = report.Record{ID: rec.ID(), Name: rec.Text("name"), Key: rec.Text(keyField)}

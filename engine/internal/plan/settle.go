@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
 // Agrees says whether a record has come to hold the source's side of a conflict.
-func Agrees(field convert.Field, rec espo.Record, conflict Conflict) bool {
+func Agrees(field convert.Field, rec crm.Record, conflict Conflict) bool {
 	return field.Same(field.Current(rec, "", conflict.New), conflict.New)
 }
 
@@ -25,7 +25,7 @@ func KeepEspo(conflict Conflict, memory Memory) Memory {
 
 // KeepSource decides a conflict for the source. If Espo's value is no longer the one that was shown,
 // nothing is written and the decision holds the conflict as it stands now.
-func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, memory Memory, rec espo.Record) Decision {
+func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, memory Memory, rec crm.Record) Decision {
 	d := about(identity, report.Settle, rec, memory)
 	stored := field.Stored(rec)
 	if Agrees(field, rec, conflict) {
@@ -49,9 +49,9 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 
 // Link decides to give a record a key. rec is nil when it is gone, holders are the records that carry the
 // key now, and memories holds what is remembered of both that key and the record's own.
-func (p *Planner) Link(identity string, rec espo.Record, holders []espo.Record, memories map[string]Memory) Decision {
+func (p *Planner) Link(identity string, rec crm.Record, holders []crm.Record, memories map[string]Memory) Decision {
 	refused := Decision{Row: Row{Identity: identity}}
-	holders = slices.DeleteFunc(slices.Clone(holders), func(other espo.Record) bool { return other.ID() == rec.ID() })
+	holders = slices.DeleteFunc(slices.Clone(holders), func(other crm.Record) bool { return other.ID() == rec.ID() })
 	oldKey := rec.Text(p.KeyField())
 	old, ours := strings.CutPrefix(oldKey, p.Prefix)
 	previous := memories[old]
@@ -74,7 +74,7 @@ func (p *Planner) Link(identity string, rec espo.Record, holders []espo.Record, 
 		d.Replaces = old
 	}
 	d.Changes = []Change{{Field: p.KeyField(), Old: convert.Value(oldKey), New: convert.Value(p.Prefix + identity)}}
-	d.Patch = espo.Record{}
+	d.Patch = crm.Record{}
 	d.Patch.Set(p.KeyField(), p.Prefix+identity)
 	return d
 }

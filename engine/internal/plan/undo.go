@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -18,13 +18,13 @@ type Past struct {
 }
 
 // Holds says whether the record still has what a change wrote.
-func (f Fields) Holds(rec espo.Record, c Change) bool {
+func (f Fields) Holds(rec crm.Record, c Change) bool {
 	field, ok := f[c.Field]
 	return ok && field.Same(field.Current(rec, field.Mark(c.New), c.Old), c.New)
 }
 
 // NeedsWhole says whether a listed record has to be read by id before Holds or Undo.
-func (f Fields) NeedsWhole(rec espo.Record, changes []Change) bool {
+func (f Fields) NeedsWhole(rec crm.Record, changes []Change) bool {
 	return slices.ContainsFunc(changes, func(c Change) bool {
 		field, ok := f[c.Field]
 		// The old value may be among the ones that a list does not show, and so may the new.
@@ -56,7 +56,7 @@ func (f Fields) fold(writes []Past) []Change {
 }
 
 // Undo decides how to take back one key's writes. rec is nil when the record is gone.
-func (f Fields) Undo(identity string, writes []Past, memory Memory, rec espo.Record) Decision {
+func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Record) Decision {
 	memory.Hash = 0
 	if rec == nil {
 		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.fold(writes)}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 )
@@ -35,7 +35,7 @@ func (v Values) sameAs(memory Memory) bool {
 
 // carryBack gives the source Espo's value of each write-back field that this decision leaves different.
 // A field in conflict waits for a person, since the source's text is new too.
-func (p *Planner) carryBack(d *Decision, values Values, rec espo.Record) {
+func (p *Planner) carryBack(d *Decision, values Values, rec crm.Record) {
 	for name, field := range d.After.Fields {
 		field.Before = 0
 		d.After.setField(name, field)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -47,7 +48,7 @@ func (w *Work) planAccess(ctx context.Context, needed rights) error {
 }
 
 // named reads the whole of each record whose attribute has that value.
-func (w *Work) named(ctx context.Context, entity, attribute, value string) ([]espo.Record, error) {
+func (w *Work) named(ctx context.Context, entity, attribute, value string) ([]crm.Record, error) {
 	records, err := w.admin.In(ctx, entity, attribute, []string{value}, espo.Query{Select: []string{attribute}})
 	for i := 0; i < len(records) && err == nil; i++ {
 		records[i], err = w.admin.Get(ctx, entity, records[i].ID())
@@ -55,7 +56,7 @@ func (w *Work) named(ctx context.Context, entity, attribute, value string) ([]es
 	return records, err
 }
 
-func (w *Work) findUser(ctx context.Context) (espo.Record, error) {
+func (w *Work) findUser(ctx context.Context) (crm.Record, error) {
 	users, err := w.named(ctx, "User", "userName", userName)
 	switch {
 	case err != nil || len(users) == 0:
@@ -71,12 +72,12 @@ func (w *Work) findUser(ctx context.Context) (espo.Record, error) {
 
 // findRole takes a role that the API user does not hold only if it is just what prepare would create.
 // Another of that name may be held by people, who must not gain Nesso's rights.
-func (w *Work) findRole(ctx context.Context, user espo.Record, needed rights) (espo.Record, error) {
+func (w *Work) findRole(ctx context.Context, user crm.Record, needed rights) (crm.Record, error) {
 	roles, err := w.named(ctx, "Role", "name", roleName)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(roles, func(role espo.Record) bool { return slices.Contains(user.Texts("rolesIds"), role.ID()) })
+	at := slices.IndexFunc(roles, func(role crm.Record) bool { return slices.Contains(user.Texts("rolesIds"), role.ID()) })
 	if at < 0 {
 		at = slices.IndexFunc(roles, needed.grantedExactlyBy)
 	}
@@ -103,7 +104,7 @@ func (w *Work) widenRole(ctx context.Context, needed rights) error {
 }
 
 func (w *Work) createUser(ctx context.Context) (err error) {
-	user := espo.Record{}
+	user := crm.Record{}
 	user.Set("userName", userName)
 	user.Set("type", "api")
 	user.Set("authMethod", "ApiKey")
@@ -127,7 +128,7 @@ func (w *Work) giveRole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	patch := espo.Record{}
+	patch := crm.Record{}
 	patch.Set("rolesIds", append(user.Texts("rolesIds"), w.roleID))
 	return w.admin.Update(ctx, "User", w.userID, patch, 0)
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -51,28 +51,28 @@ type textField struct {
 	indexed, notCopied bool
 }
 
-func textFields(entity *espo.Entity) []textField {
+func textFields(entity *crm.Entity) []textField {
 	fields := []textField{
-		{espo.KeyField, report.Say("prepare.label_key"), keyLength, keyLength, true, true},
-		{espo.BadgeField, report.Say("prepare.label_badge"), badgeLength, shortestBadge, false, false},
+		{crm.KeyField, report.Say("prepare.label_key"), keyLength, keyLength, true, true},
+		{crm.BadgeField, report.Say("prepare.label_badge"), badgeLength, shortestBadge, false, false},
 	}
 	if !paysTax(entity) {
 		return fields
 	}
 	return append(fields,
-		textField{espo.VATField, report.Say("prepare.label_vat"), taxLength, shortestVAT, true, false},
-		textField{espo.FiscalCodeField, report.Say("prepare.label_fiscal_code"), taxLength, shortestFiscalCode, true, false},
+		textField{crm.VATField, report.Say("prepare.label_vat"), taxLength, shortestVAT, true, false},
+		textField{crm.FiscalCodeField, report.Say("prepare.label_fiscal_code"), taxLength, shortestFiscalCode, true, false},
 	)
 }
 
 // paysTax is true where the records are companies or people.
-func paysTax(entity *espo.Entity) bool {
+func paysTax(entity *crm.Entity) bool {
 	return slices.Contains([]string{"Account", "Contact", "Lead"}, entity.Name) ||
 		entity.Template == "Company" || entity.Template == "Person"
 }
 
 // planFields gives the fields that belong on the detail layout.
-func (w *Work) planFields(entity *espo.Entity) (shown []string, err error) {
+func (w *Work) planFields(entity *crm.Entity) (shown []string, err error) {
 	for _, want := range textFields(entity) {
 		if err := w.planText(entity, want); err != nil {
 			return nil, err
@@ -81,12 +81,12 @@ func (w *Work) planFields(entity *espo.Entity) (shown []string, err error) {
 	}
 	ours, err := w.planStatus(entity)
 	if ours {
-		shown = append(shown, entity.Own(espo.StatusField))
+		shown = append(shown, entity.Own(crm.StatusField))
 	}
 	return shown, err
 }
 
-func (w *Work) planText(entity *espo.Entity, want textField) error {
+func (w *Work) planText(entity *crm.Entity, want textField) error {
 	name, label := entity.Own(want.name), want.label.In(w.request.Language)
 	about := func(m report.Message) report.Message { return m.With("entity", entity.Name).With("field", name) }
 	field := entity.Fields[name]
@@ -115,11 +115,11 @@ func (w *Work) planText(entity *espo.Entity, want textField) error {
 }
 
 // planStatus says whether the entity has, or will have, Nesso's status field rather than one of its own.
-func (w *Work) planStatus(entity *espo.Entity) (ours bool, err error) {
-	name := entity.Own(espo.StatusField)
+func (w *Work) planStatus(entity *crm.Entity) (ours bool, err error) {
+	name := entity.Own(crm.StatusField)
 	field := entity.Fields[name]
 	switch {
-	case w.request.NoStatus, entity.StatusField != "", name != espo.StatusField && entity.Fields[espo.StatusField] != nil:
+	case w.request.NoStatus, entity.StatusField != "", name != crm.StatusField && entity.Fields[crm.StatusField] != nil:
 		return false, nil
 	case field != nil && field.Type != "enum" && field.Type != "varchar":
 		return false, report.Say("prepare.wrong_status").With("entity", entity.Name).With("field", name).With("type", field.Type)
@@ -128,7 +128,7 @@ func (w *Work) planStatus(entity *espo.Entity) (ours bool, err error) {
 	}
 	lang := w.request.Language
 	defs := fieldDefs{
-		Name: espo.StatusField, Type: "enum", Label: report.Say("prepare.label_status").In(lang),
+		Name: crm.StatusField, Type: "enum", Label: report.Say("prepare.label_status").In(lang),
 		Options: []string{statusOpen, statusClosed}, Default: statusOpen,
 		TranslatedOptions: map[string]string{
 			statusOpen:   report.Say("prepare.label_open").In(lang),

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -24,7 +24,7 @@ type scripts struct {
 	BeforeSave string `json:"beforeSaveCustomScript"`
 }
 
-func (w *Work) planFormula(ctx context.Context, entity *espo.Entity) error {
+func (w *Work) planFormula(ctx context.Context, entity *crm.Entity) error {
 	script, err := w.extendedScript(ctx, entity)
 	if err != nil || script == "" {
 		return err
@@ -45,8 +45,8 @@ func (w *Work) planFormula(ctx context.Context, entity *espo.Entity) error {
 
 // extendedScript gives the entity's script with the badge's block after it, or "" if the block is there.
 // Espo stores a broken script without a word, and version 10 then fails every save, hence the checks.
-func (w *Work) extendedScript(ctx context.Context, entity *espo.Entity) (string, error) {
-	var stored espo.Record
+func (w *Work) extendedScript(ctx context.Context, entity *crm.Entity) (string, error) {
+	var stored crm.Record
 	if err := w.admin.Call(ctx, http.MethodGet, "Metadata/action/get?key=formula."+entity.Name, nil, &stored); err != nil {
 		return "", err
 	}
@@ -55,7 +55,7 @@ func (w *Work) extendedScript(ctx context.Context, entity *espo.Entity) (string,
 		return "", nil
 	}
 	lang := w.request.Language
-	script := fmt.Sprintf(badgeBlock, entity.Own(espo.BadgeField), report.Say("prepare.badge").In(lang),
+	script := fmt.Sprintf(badgeBlock, entity.Own(crm.BadgeField), report.Say("prepare.badge").In(lang),
 		w.settings.Zone, report.Say("prepare.badge_time").In(lang))
 	if strings.TrimSpace(old) != "" {
 		if err := w.checkSyntax(ctx, old, report.Say("prepare.broken_script").With("entity", entity.Name)); err != nil {

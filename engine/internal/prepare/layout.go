@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -18,14 +19,14 @@ const (
 )
 
 // layout keeps each panel's JSON as it came, so that nothing unknown to Nesso is lost.
-type layout []espo.Record
+type layout []crm.Record
 
 type cell struct {
 	Name     string `json:"name"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
 }
 
-func (w *Work) planLayout(ctx context.Context, entity *espo.Entity, fields []string) error {
+func (w *Work) planLayout(ctx context.Context, entity *crm.Entity, fields []string) error {
 	panels, err := w.readLayout(ctx, entity.Name)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (w *Work) planLayout(ctx context.Context, entity *espo.Entity, fields []str
 			return err
 		}
 		if missing := panels.lacks(fields); len(missing) > 0 {
-			panels = panels.with(missing, entity.Own(espo.BadgeField))
+			panels = panels.with(missing, entity.Own(crm.BadgeField))
 			return w.admin.Call(ctx, http.MethodPut, entity.Name+"/layout/detail", panels, nil)
 		}
 		return nil
@@ -76,11 +77,11 @@ func (l layout) lacks(fields []string) []string {
 // with adds rows to Nesso's own panel, and that panel at the end if it is not there.
 func (l layout) with(fields []string, badge string) layout {
 	var rows []any
-	at := slices.IndexFunc(l, func(panel espo.Record) bool {
+	at := slices.IndexFunc(l, func(panel crm.Record) bool {
 		return panel.Text("customLabel") == panelLabel && json.Unmarshal(panel["rows"], &rows) == nil
 	})
 	if at < 0 {
-		at, l = len(l), append(l, espo.Record{})
+		at, l = len(l), append(l, crm.Record{})
 		l[at].Set("customLabel", panelLabel)
 	}
 	for names := range slices.Chunk(fields, columns) {

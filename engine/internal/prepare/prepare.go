@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 )
@@ -27,7 +28,7 @@ type Credentials struct{ APIKey, Secret string }
 type Work struct {
 	admin    *espo.Client
 	request  Request
-	settings espo.Settings
+	settings crm.Settings
 	steps    []step
 	done     int
 	// roleID and userID are empty until the role and the API user exist.
@@ -77,16 +78,16 @@ func Plan(ctx context.Context, admin *espo.Client, request Request) (*Work, erro
 	return w, nil
 }
 
-func targets(schema *espo.Schema, names []string) ([]*espo.Entity, error) {
+func targets(schema *crm.Schema, names []string) ([]*crm.Entity, error) {
 	if len(names) == 0 {
 		names = []string{"Account", "Contact"}
 	}
-	var entities []*espo.Entity
+	var entities []*crm.Entity
 	for _, name := range names {
 		name = strings.TrimSpace(name)
 		entity := schema.Entities[name]
 		switch {
-		case espo.OffLimits(name), entity != nil && !entity.Object:
+		case crm.OffLimits(name), entity != nil && !entity.Object:
 			return nil, report.Say("prepare.off_limits").With("entity", name)
 		case entity == nil:
 			return nil, unknownEntity(schema, name)
@@ -97,10 +98,10 @@ func targets(schema *espo.Schema, names []string) ([]*espo.Entity, error) {
 	return entities, nil
 }
 
-func unknownEntity(schema *espo.Schema, name string) error {
+func unknownEntity(schema *crm.Schema, name string) error {
 	var known []string
 	for _, entity := range schema.Entities {
-		if entity.Object && !espo.OffLimits(entity.Name) {
+		if entity.Object && !crm.OffLimits(entity.Name) {
 			known = append(known, entity.Name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/prepare"
@@ -61,8 +62,8 @@ func setScript(crm *espotest.CRM, entity string, scripts values) {
 	crm.Call(http.MethodPost, "EntityManager/action/formula", values{"scope": entity, "data": scripts}, nil)
 }
 
-func scriptsOf(crm *espotest.CRM, entity string) (scripts espo.Record) {
-	crm.Call(http.MethodGet, "Metadata/action/get?key=formula."+entity, nil, &scripts)
+func scriptsOf(site *espotest.CRM, entity string) (scripts crm.Record) {
+	site.Call(http.MethodGet, "Metadata/action/get?key=formula."+entity, nil, &scripts)
 	return scripts
 }
 
@@ -81,9 +82,9 @@ func TestPreparingAgainFindsTheSameKeyAndWritesNothing(t *testing.T) {
 }
 
 func TestAnEntityGetsOnlyTheFieldsThatFitIt(t *testing.T) {
-	espotest.EachVersion(t, func(t *testing.T, crm *espotest.CRM) {
-		product := crm.AddEntity("Product")
-		schema, err := crm.API(crm.Prepare("Account", "Lead", product), nil).Schema(t.Context())
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
+		product := site.AddEntity("Product")
+		schema, err := site.API(site.Prepare("Account", "Lead", product), nil).Schema(t.Context())
 		check(t, err)
 		for name, want := range map[string][]string{
 			"Account": {"cExternalKey", "cNessoOrigin", "cVatNumber", "cFiscalCode", "cStatus"},
@@ -91,7 +92,7 @@ func TestAnEntityGetsOnlyTheFieldsThatFitIt(t *testing.T) {
 			product:   {"externalKey", "nessoOrigin", "status"},
 		} {
 			var got []string
-			for _, own := range []string{espo.KeyField, espo.BadgeField, espo.VATField, espo.FiscalCodeField, espo.StatusField} {
+			for _, own := range []string{crm.KeyField, crm.BadgeField, crm.VATField, crm.FiscalCodeField, crm.StatusField} {
 				if entity := schema.Entities[name]; entity.Fields[entity.Own(own)] != nil {
 					got = append(got, entity.Own(own))
 				}
@@ -121,83 +122,83 @@ func TestTheBadgeNamesAPersonAndNotTheAPIUser(t *testing.T) {
 }
 
 func TestWhatIsThereIsKept(t *testing.T) {
-	espotest.EachVersion(t, func(t *testing.T, crm *espotest.CRM) {
-		entity, request := newEntity(t, crm)
-		crm.AddField(entity, espo.KeyField, values{"type": "varchar", "maxLength": 200})
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
+		entity, request := newEntity(t, site)
+		site.AddField(entity, crm.KeyField, values{"type": "varchar", "maxLength": 200})
 		const panel = `{"customLabel":"Ours","rows":[[false,{"name":"externalKey"}],[{"name":"name"}]],"style":"danger"}`
-		crm.Call(http.MethodPut, entity+"/layout/detail", json.RawMessage("["+panel+"]"), nil)
-		setScript(crm, entity, values{"beforeSaveCustomScript": "description = 'old'"})
+		site.Call(http.MethodPut, entity+"/layout/detail", json.RawMessage("["+panel+"]"), nil)
+		setScript(site, entity, values{"beforeSaveCustomScript": "description = 'old'"})
 
-		work, err := prepare.Plan(t.Context(), crm.Client, request)
+		work, err := prepare.Plan(t.Context(), site.Client, request)
 		check(t, err)
 		// The script is changed while the plan waits for a yes.
 		const script = "description = 'theirs' // with no semicolon"
-		setScript(crm, entity, values{"beforeSaveCustomScript": script, "beforeSaveApiScript": "$a = 1;"})
+		setScript(site, entity, values{"beforeSaveCustomScript": script, "beforeSaveApiScript": "$a = 1;"})
 		credentials, err := work.Apply(t.Context(), nil)
 		check(t, err)
 
-		scripts := scriptsOf(crm, entity)
+		scripts := scriptsOf(site, entity)
 		if !strings.HasPrefix(scripts.Text("beforeSaveCustomScript"), script+"\n") || scripts.Text("beforeSaveApiScript") != "$a = 1;" {
 			t.Errorf("scripts: %s", scripts)
 		}
-		if saved := crm.Get(entity, crm.Create(entity, values{"name": "A"})); !strings.HasPrefix(saved.Text("nessoOrigin"), "last edited by") ||
-			crm.Real && saved.Text("description") != "theirs" {
+		if saved := site.Get(entity, site.Create(entity, values{"name": "A"})); !strings.HasPrefix(saved.Text("nessoOrigin"), "last edited by") ||
+			site.Real && saved.Text("description") != "theirs" {
 			t.Errorf("one of the scripts did not run: %s", saved)
 		}
 		var got, want any
-		crm.Call(http.MethodGet, entity+"/layout/detail", nil, &got)
+		site.Call(http.MethodGet, entity+"/layout/detail", nil, &got)
 		check(t, json.Unmarshal([]byte("["+panel+`,{"customLabel":"Nesso","rows":[[{"name":"nessoOrigin","readOnly":true},{"name":"status"}]]}]`), &want))
 		same(t, "layout", got, want)
 
-		schema, err := crm.API(credentials, nil).Schema(t.Context())
+		schema, err := site.API(credentials, nil).Schema(t.Context())
 		check(t, err)
-		if key := schema.Entities[entity].Fields[espo.KeyField]; key.MaxLength != 200 || !key.Indexed || !key.NotCopied {
+		if key := schema.Entities[entity].Fields[crm.KeyField]; key.MaxLength != 200 || !key.Indexed || !key.NotCopied {
 			t.Errorf("key field: %+v", key)
 		}
-		same(t, "left to do", planned(t, crm, request), nil)
+		same(t, "left to do", planned(t, site, request), nil)
 	})
 }
 
 func TestWhatStandsInTheWayIsNamedBeforeAnyChange(t *testing.T) {
-	espotest.EachVersion(t, func(t *testing.T, crm *espotest.CRM) {
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
 		for entity, code := range map[string]string{
 			"User": "prepare.off_limits", "Team": "prepare.off_limits", "Role": "prepare.off_limits", "PortalRole": "prepare.off_limits",
 			"account": "prepare.misspelt_entity", "Nothing": "prepare.unknown_entity",
 		} {
-			refused(t, crm.Client, prepare.Request{Entities: []string{"Account", entity}}, code)
+			refused(t, site.Client, prepare.Request{Entities: []string{"Account", entity}}, code)
 		}
-		refused(t, crm.API(crm.Prepare(), nil), prepare.Request{}, "prepare.not_admin")
+		refused(t, site.API(site.Prepare(), nil), prepare.Request{}, "prepare.not_admin")
 
-		entity, request := newEntity(t, crm)
-		setScript(crm, entity, values{"beforeSaveCustomScript": "if (name == 'a' {"})
-		refused(t, crm.Client, request, "prepare.broken_script")
+		entity, request := newEntity(t, site)
+		setScript(site, entity, values{"beforeSaveCustomScript": "if (name == 'a' {"})
+		refused(t, site.Client, request, "prepare.broken_script")
 		// Each of these is met before the one above it.
-		crm.AddField(entity, espo.StatusField, values{"type": "date"})
-		refused(t, crm.Client, request, "prepare.wrong_status")
-		crm.AddField(entity, espo.BadgeField, values{"type": "int"})
-		refused(t, crm.Client, request, "prepare.wrong_type")
-		crm.AddField(entity, espo.KeyField, values{"type": "varchar", "maxLength": 100})
-		refused(t, crm.Client, request, "prepare.too_short")
+		site.AddField(entity, crm.StatusField, values{"type": "date"})
+		refused(t, site.Client, request, "prepare.wrong_status")
+		site.AddField(entity, crm.BadgeField, values{"type": "int"})
+		refused(t, site.Client, request, "prepare.wrong_type")
+		site.AddField(entity, crm.KeyField, values{"type": "varchar", "maxLength": 100})
+		refused(t, site.Client, request, "prepare.too_short")
 	})
 }
 
 func TestTheRoleWidensAndKeepsWhatItHas(t *testing.T) {
-	espotest.EachVersion(t, func(t *testing.T, crm *espotest.CRM) {
-		credentials := crm.Prepare("Contact")
-		schema, err := crm.API(credentials, nil).Schema(t.Context())
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
+		credentials := site.Prepare("Contact")
+		schema, err := site.API(credentials, nil).Schema(t.Context())
 		check(t, err)
 		if account := schema.Entities["Account"]; !account.CanRead || account.CanEdit || schema.CanImport || !schema.CanAssign {
 			t.Errorf("rights for contacts alone: %+v", schema.Session)
 		}
-		role := crm.FindOne("Role", "name", "Nesso")
+		role := site.FindOne("Role", "name", "Nesso")
 		var data map[string]map[string]string
 		check(t, json.Unmarshal(role["data"], &data))
 		data["Account"]["delete"], data["Lead"] = "own", map[string]string{"read": "team"}
-		crm.Edit("Role", role.ID(), values{"data": data})
+		site.Edit("Role", role.ID(), values{"data": data})
 
-		same(t, "credentials", crm.PrepareFor(prepare.Request{Entities: []string{"Account"}, Bulk: true}), credentials)
-		var got espo.Record
-		check(t, json.Unmarshal(crm.Get("Role", role.ID())["data"], &got))
+		same(t, "credentials", site.PrepareFor(prepare.Request{Entities: []string{"Account"}, Bulk: true}), credentials)
+		var got crm.Record
+		check(t, json.Unmarshal(site.Get("Role", role.ID())["data"], &got))
 		data["Account"]["create"], data["Account"]["edit"] = "yes", "all"
 		for scope, want := range data {
 			var levels map[string]string

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"nesso/engine/internal/espo"
+	"nesso/engine/internal/crm"
 )
 
 // grant maps an action to its level. A nil grant is a scope that is only on or off.
@@ -14,7 +14,7 @@ type grant map[string]string
 // rights maps a scope to what the role needs on it.
 type rights map[string]grant
 
-func neededRights(entities []*espo.Entity, bulk bool) rights {
+func neededRights(entities []*crm.Entity, bulk bool) rights {
 	// Teams and assignees need these two, beside the role's assignment permission.
 	needed := rights{"Team": {"read": "all"}, "User": {"read": "all"}}
 	for _, entity := range entities {
@@ -35,7 +35,7 @@ func neededRights(entities []*espo.Entity, bulk bool) rights {
 
 // widen gives the patch that adds the needed rights to a role, and the scopes that gain any.
 // It lowers none.
-func (needed rights) widen(role espo.Record) (patch espo.Record, gained []string) {
+func (needed rights) widen(role crm.Record) (patch crm.Record, gained []string) {
 	data := roleData(role)
 	for _, scope := range slices.Sorted(maps.Keys(needed)) {
 		if needed[scope].addTo(data, scope) {
@@ -45,13 +45,13 @@ func (needed rights) widen(role espo.Record) (patch espo.Record, gained []string
 	if role.Text("assignmentPermission") != "all" && !slices.Contains(gained, "User") {
 		gained = append(gained, "User")
 	}
-	patch = espo.Record{}
+	patch = crm.Record{}
 	patch.Set("data", data)
 	patch.Set("assignmentPermission", "all")
 	return patch, gained
 }
 
-func (g grant) addTo(data espo.Record, scope string) (changed bool) {
+func (g grant) addTo(data crm.Record, scope string) (changed bool) {
 	if data.Text(scope) == "true" {
 		return false
 	}
@@ -74,7 +74,7 @@ func (g grant) addTo(data espo.Record, scope string) (changed bool) {
 }
 
 // grantedExactlyBy is true for a role that prepare could have made for these rights, and no wider.
-func (needed rights) grantedExactlyBy(role espo.Record) bool {
+func (needed rights) grantedExactlyBy(role crm.Record) bool {
 	_, gained := needed.widen(role)
 	return len(gained) == 0 && maps.EqualFunc(roleData(role), needed, func(raw json.RawMessage, g grant) bool {
 		var has grant
@@ -82,13 +82,13 @@ func (needed rights) grantedExactlyBy(role espo.Record) bool {
 	})
 }
 
-func roleData(role espo.Record) espo.Record { return object(role["data"]) }
+func roleData(role crm.Record) crm.Record { return object(role["data"]) }
 
 // object reads a JSON object, and anything else (null, false, PHP's []) as an empty one.
-func object(raw json.RawMessage) espo.Record {
-	var record espo.Record
+func object(raw json.RawMessage) crm.Record {
+	var record crm.Record
 	if json.Unmarshal(raw, &record) != nil || record == nil {
-		return espo.Record{}
+		return crm.Record{}
 	}
 	return record
 }

@@ -1,4 +1,4 @@
-package espo
+package crm
 
 import (
 	"maps"
@@ -118,4 +118,23 @@ func (s *Schema) Misspelt(name string, otherwise report.Message) report.Message 
 		}
 	}
 	return otherwise.With("entity", name)
+}
+
+// Parts names the fields that an address, a person's name or an amount is made of, besides itself.
+func (f *Field) Parts() []string {
+	switch f.Type {
+	case "address":
+		return []string{f.Name + "Street", f.Name + "City", f.Name + "State", f.Name + "PostalCode", f.Name + "Country"}
+	case "personName":
+		name := strings.ToUpper(f.Name[:1]) + f.Name[1:]
+		return []string{"salutation" + name, "first" + name, "middle" + name, "last" + name}
+	case "currency":
+		return []string{f.Name + "Currency"}
+	}
+	return nil
+}
+
+// OffLimits says whether an entity is one that Nesso never targets: people, their rights, portals and mail.
+func OffLimits(entity string) bool {
+	return slices.Contains([]string{"User", "Team", "Role", "Email"}, entity) || strings.HasPrefix(entity, "Portal")
 }

@@ -1,10 +1,13 @@
-// Package espo is the client of EspoCRM's HTTP API.
-package espo
+// Package crm holds EspoCRM's records and metadata as plain data. It does no I/O.
+package crm
 
 import (
 	"encoding/json"
 	"strconv"
 )
+
+// TextCut is the number of characters at which Espo's lists cut a text field, without notice.
+const TextCut = 10_000
 
 // Record is a record's attributes as Espo sent them, or as a write will send them.
 type Record map[string]json.RawMessage
