@@ -12,7 +12,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/desktop"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 	"nesso/ui/internal/shell"
 )
 
@@ -51,7 +51,7 @@ func Run(options app.Options, lang report.Language) error {
 
 func newWindow() (fyne.App, fyne.Window) {
 	application := fyneapp.NewWithID(applicationID)
-	application.SetIcon(kit.Logo)
+	application.SetIcon(look.Logo)
 	window := application.NewWindow("Nesso")
 	window.SetPadded(false)
 	window.SetMaster()

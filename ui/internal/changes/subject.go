@@ -12,8 +12,8 @@ import (
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
 	"nesso/ui/internal/records"
+	"nesso/ui/internal/screen"
 )
 
 // How long Read waits for Espo's labels: Briefly on a screen that works without Espo, Patiently on one that does not.
@@ -29,13 +29,13 @@ type Subject struct {
 	// TakesFiles is true when a file from anywhere can be previewed and run.
 	TakesFiles bool
 
-	env    *kit.Env
+	env    *screen.Env
 	espo   report.Espo
 	labels map[string]string
 }
 
 // Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
-func Read(ctx context.Context, env *kit.Env, id string, wait time.Duration) (*Subject, error) {
+func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (*Subject, error) {
 	config, err := env.App.Config(ctx)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func Read(ctx context.Context, env *kit.Env, id string, wait time.Duration) (*Su
 	defer cancel()
 	fields, _ := env.App.Fields(ctx, s.Entity, env.Lang)
 	for _, field := range fields {
-		s.labels[field.Name] = kit.FieldLabel(field)
+		s.labels[field.Name] = screen.FieldLabel(field)
 	}
 	return s, nil
 }
@@ -71,7 +71,7 @@ func TakesFiles(config rule.Config, in rule.Integration) bool {
 func (s *Subject) Label(field string) string { return cmp.Or(s.labels[field], field) }
 
 // Say gives a message with the label of the field that it names.
-func (s *Subject) Say(m report.Message) string { return s.env.Say(kit.Labelled(m, s.Label)) }
+func (s *Subject) Say(m report.Message) string { return s.env.Say(screen.Labelled(m, s.Label)) }
 
 // fieldName is a word that can only be a field's name, such as billingAddressCity, or one that opens a reject's reason.
 var fieldName = regexp.MustCompile(`\b[a-z]+[A-Z]\w*|: [a-z]+: `)

@@ -12,6 +12,8 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Tense picks the names of the two value columns.
@@ -23,7 +25,7 @@ const (
 	Past
 )
 
-func (t Tense) headings(env *kit.Env) (old, incoming string) {
+func (t Tense) headings(env *screen.Env) (old, incoming string) {
 	if t == Past {
 		return env.T("ui.col.before"), env.T("ui.col.after")
 	}
@@ -32,7 +34,7 @@ func (t Tense) headings(env *kit.Env) (old, incoming string) {
 
 // Table lists rows with one line for each field.
 type Table struct {
-	*kit.Table
+	*screen.Table
 	// Actions, if set, gives more buttons for a row's dialog.
 	Actions func(report.Row) []*widget.Button
 
@@ -44,7 +46,7 @@ type Table struct {
 func NewTable(s *Subject, tense Tense) *Table {
 	env := s.env
 	old, incoming := tense.headings(env)
-	return &Table{subject: s, tense: tense, Table: kit.NewTable(env,
+	return &Table{subject: s, tense: tense, Table: screen.NewTable(env,
 		kit.Col{Title: env.T("ui.col.code"), Weight: 11}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
 		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: env.T("ui.col.field"), Weight: 19},
 		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 18},
@@ -81,14 +83,14 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 	case row.Reject != nil:
 		add(ActionCell(env, report.Rejected), kit.Cell{Text: t.subject.Say(row.Reject.Message), Wide: true})
 	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
-		add(ActionCell(env, row.Action), kit.Cell{Text: t.values(row), Tone: kit.Quiet, Wide: true})
+		add(ActionCell(env, row.Action), kit.Cell{Text: t.values(row), Tone: look.Quiet, Wide: true})
 	default:
 		for _, change := range row.Changes {
 			add(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}, Value(env, change.Old), t.incoming(change))
 		}
 	}
 	for _, warning := range row.Warnings {
-		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: kit.Warn, Icon: kit.Warn.Icon()}, kit.Cell{Text: t.subject.Say(warning), Wide: true})
+		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: look.Warn, Icon: look.Warn.Icon()}, kit.Cell{Text: t.subject.Say(warning), Wide: true})
 	}
 	return lines
 }
@@ -105,9 +107,9 @@ func (t *Table) values(row report.Row) string {
 }
 
 // Value shows a field's value, or that it has none.
-func Value(env *kit.Env, value string) kit.Cell {
+func Value(env *screen.Env, value string) kit.Cell {
 	if value == "" {
-		return kit.Cell{Text: env.T("ui.row.empty"), Tone: kit.Quiet}
+		return kit.Cell{Text: env.T("ui.row.empty"), Tone: look.Quiet}
 	}
 	return kit.Cell{Text: value}
 }
@@ -116,46 +118,46 @@ func (t *Table) incoming(change report.Change) kit.Cell {
 	env := t.subject.env
 	switch {
 	case change.Action == report.Keep:
-		return kit.Cell{Text: env.T("ui.row.kept"), Tone: kit.Quiet}
+		return kit.Cell{Text: env.T("ui.row.kept"), Tone: look.Quiet}
 	case change.Action == report.Queue && t.tense == Future:
-		return kit.Cell{Text: change.New, Tone: kit.Warn}
+		return kit.Cell{Text: change.New, Tone: look.Warn}
 	case t.tense == Past && (change.Action == report.Queue || change.Action == report.ClosePending):
-		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: kit.Warn}
+		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: look.Warn}
 	case change.Clears() && t.tense == Future:
-		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: kit.Bad}
+		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: look.Bad}
 	case change.Clears():
-		return kit.Cell{Text: env.T("ui.row.cleared"), Tone: kit.Bad}
+		return kit.Cell{Text: env.T("ui.row.cleared"), Tone: look.Bad}
 	}
 	return Value(env, change.New)
 }
 
 // Look is the tone and the icon that go with an action.
-func Look(action report.Action) (kit.Tone, fyne.Resource) {
+func Look(action report.Action) (look.Tone, fyne.Resource) {
 	switch action {
 	case report.Create:
-		return kit.Good, theme.ContentAddIcon()
+		return look.Good, theme.ContentAddIcon()
 	case report.Send:
-		return kit.Good, theme.MailSendIcon()
+		return look.Good, theme.MailSendIcon()
 	case report.Reopen:
-		return kit.Good, theme.ViewRefreshIcon()
+		return look.Good, theme.ViewRefreshIcon()
 	case report.Rejected:
-		return kit.Bad, kit.Bad.Icon()
+		return look.Bad, look.Bad.Icon()
 	case report.Queue:
-		return kit.Warn, kit.Warn.Icon()
+		return look.Warn, look.Warn.Icon()
 	case report.ClosePending:
-		return kit.Warn, theme.QuestionIcon()
+		return look.Warn, theme.QuestionIcon()
 	case report.Close:
-		return kit.Warn, theme.ContentRemoveIcon()
+		return look.Warn, theme.ContentRemoveIcon()
 	case report.Restore:
-		return kit.Info, theme.ContentUndoIcon()
+		return look.Info, theme.ContentUndoIcon()
 	case report.Unchanged, report.Skip, report.Keep:
-		return kit.Quiet, theme.ConfirmIcon()
+		return look.Quiet, theme.ConfirmIcon()
 	}
-	return kit.Info, theme.DocumentCreateIcon()
+	return look.Info, theme.DocumentCreateIcon()
 }
 
 // ActionCell names an action in a word that fits a column.
-func ActionCell(env *kit.Env, action report.Action) kit.Cell {
+func ActionCell(env *screen.Env, action report.Action) kit.Cell {
 	tone, icon := Look(action)
 	label := action.Label()
 	if action == report.ClosePending {
@@ -174,10 +176,10 @@ func (t *Table) Detail(row report.Row) {
 	}
 	content := kit.Column(kit.Lead(kit.Chip(tone, icon, env.Say(row.Action.Label())), kit.Muted(where)))
 	if row.Reject != nil {
-		content.Add(kit.NewNotice(kit.Bad, t.subject.Say(row.Reject.Message)))
+		content.Add(kit.NewNotice(look.Bad, t.subject.Say(row.Reject.Message)))
 	}
 	for _, warning := range row.Warnings {
-		content.Add(kit.NewNotice(kit.Warn, t.subject.Say(warning)))
+		content.Add(kit.NewNotice(look.Warn, t.subject.Say(warning)))
 	}
 	if len(row.Changes) > 0 {
 		content.Add(t.sideBySide(row.Changes))
@@ -196,7 +198,7 @@ func (t *Table) sideBySide(changes []report.Change) fyne.CanvasObject {
 	env := t.subject.env
 	left, right := t.tense.headings(env)
 	text := func(cell kit.Cell) fyne.CanvasObject { return kit.Body(cell.Text).In(cell.Tone) }
-	grid := kit.Stack(kit.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(left), kit.Caption(right)))
+	grid := kit.Stack(look.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(left), kit.Caption(right)))
 	for _, change := range changes {
 		incoming := kit.Stack(2, text(t.incoming(change)))
 		if change.Action == report.Queue {

@@ -11,6 +11,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // card is one integration's state, with its runs newest first.
@@ -22,10 +24,10 @@ type card struct {
 	Runs       []report.Run
 }
 
-func (c card) draw(env *kit.Env) fyne.CanvasObject {
+func (c card) draw(env *screen.Env) fyne.CanvasObject {
 	if c.State.Draft {
 		resume := kit.Button(env.T("ui.home.finish_draft"), nil, func() { env.Go.EditIntegration(c.State.ID) })
-		return kit.Card("", kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), resume))
+		return kit.Card("", kit.Spread(kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), resume))
 	}
 	last := env.T("ui.home.never")
 	if !c.State.LastSuccess.IsZero() {
@@ -34,19 +36,19 @@ func (c card) draw(env *kit.Env) fyne.CanvasObject {
 	facts := kit.Stack(0,
 		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs)),
 		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(c.State.LastCounts.In(env.Lang), "—")))
-	head := kit.Spread(kit.Stack(kit.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
+	head := kit.Spread(kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
 	return kit.Card("", head, facts, c.notices(env))
 }
 
-func (c card) chips(env *kit.Env) []fyne.CanvasObject {
+func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 	var chips []fyne.CanvasObject
-	add := func(when bool, tone kit.Tone, icon fyne.Resource, code string) {
+	add := func(when bool, tone look.Tone, icon fyne.Resource, code string) {
 		if when {
 			chips = append(chips, kit.Chip(tone, icon, env.T(code)))
 		}
 	}
 	s := c.State
-	add(s.Draft, kit.Quiet, theme.DocumentCreateIcon(), "ui.home.draft")
+	add(s.Draft, look.Quiet, theme.DocumentCreateIcon(), "ui.home.draft")
 	switch {
 	case s.Draft:
 		return chips
@@ -55,15 +57,15 @@ func (c card) chips(env *kit.Env) []fyne.CanvasObject {
 	case c.cancelled():
 		chips = append(chips, kit.Chip(env.RunStatus(c.Runs[0])))
 	case s.LastStatus == "":
-		add(true, kit.Quiet, nil, "ui.home.never_run")
+		add(true, look.Quiet, nil, "ui.home.never_run")
 	case s.LastStatus == report.OK:
-		add(!s.Late, kit.Good, nil, "ui.home.all_well")
+		add(!s.Late, look.Good, nil, "ui.home.all_well")
 	case s.LastStatus != report.ReadMode || !s.ReadMode:
 		chips = append(chips, env.StatusChip(s.LastStatus))
 	}
-	add(s.Late, kit.Bad, theme.HistoryIcon(), "ui.home.late")
-	add(s.Paused, kit.Warn, theme.MediaPauseIcon(), "ui.home.paused")
-	add(s.ReadMode, kit.Info, theme.VisibilityIcon(), "status.read_mode")
+	add(s.Late, look.Bad, theme.HistoryIcon(), "ui.home.late")
+	add(s.Paused, look.Warn, theme.MediaPauseIcon(), "ui.home.paused")
+	add(s.ReadMode, look.Info, theme.VisibilityIcon(), "status.read_mode")
 	return chips
 }
 
@@ -71,7 +73,7 @@ func (c card) cancelled() bool {
 	return c.State.LastStatus == report.Failed && len(c.Runs) > 0 && c.Runs[0].Cancelled
 }
 
-func (c card) next(env *kit.Env) string {
+func (c card) next(env *screen.Env) string {
 	switch next := c.State.NextRun; {
 	case c.State.Paused:
 		return env.T("ui.home.next_paused")
@@ -83,7 +85,7 @@ func (c card) next(env *kit.Env) string {
 	return env.T("ui.home.next_due")
 }
 
-func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
+func (c card) buttons(env *screen.Env) []fyne.CanvasObject {
 	id, s := c.State.ID, c.State
 	var items []*fyne.MenuItem
 	add := func(when bool, code string, action func()) {
@@ -95,7 +97,7 @@ func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
 		return func() { env.Do(func(ctx context.Context) error { return change(ctx, id, on) }, nil) }
 	}
 	add(c.TakesFiles, "ui.home.preview_file", func() {
-		env.OpenFile(env.T("ui.home.choose_title"), kit.DataFiles, func(path string) { env.Go.Preview(id, path) })
+		env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { env.Go.Preview(id, path) })
 	})
 	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id) })
 	add(!s.Paused, "ui.home.pause", set(env.App.SetPaused, true))
@@ -110,30 +112,30 @@ func (c card) buttons(env *kit.Env) []fyne.CanvasObject {
 	return []fyne.CanvasObject{preview, run, env.Menu(env.T("ui.more"), items...)}
 }
 
-func (c card) notices(env *kit.Env) fyne.CanvasObject {
-	s, all := c.State, kit.Stack(kit.GapTiny+2)
+func (c card) notices(env *screen.Env) fyne.CanvasObject {
+	s, all := c.State, kit.Stack(look.GapTiny+2)
 	switch {
 	case s.Running:
 	case c.cancelled():
-		all.Add(kit.NewNotice(kit.Warn, env.T("ui.home.cancelled")))
+		all.Add(kit.NewNotice(look.Warn, env.T("ui.home.cancelled")))
 	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
-		all.Add(kit.NewNotice(kit.Bad, c.trouble(env), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal)))
+		all.Add(kit.NewNotice(look.Bad, c.trouble(env), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal)))
 	}
 	if s.Late && c.Rule.Expect != nil {
-		all.Add(kit.NewNotice(kit.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))
+		all.Add(kit.NewNotice(look.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))
 	}
 	if s.ReadMode && c.Rule.ReadHours != "" {
-		all.Add(kit.NewNotice(kit.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
+		all.Add(kit.NewNotice(look.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
 	}
 	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
-		all.Add(kit.NewNotice(kit.Warn, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
+		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
 	}
 	return all
 }
 
 // trouble is the end of what the last run said, when that is the one that went wrong.
-func (c card) trouble(env *kit.Env) string {
+func (c card) trouble(env *screen.Env) string {
 	mostLines := 1
 	if c.State.LastStatus == report.FileRejected {
 		mostLines = 2 // the cause, and then that nothing was closed
@@ -142,5 +144,5 @@ func (c card) trouble(env *kit.Env) string {
 		return env.T("ui.home.went_wrong")
 	}
 	lines := c.Runs[0].Lines
-	return kit.Rephrase(strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), c.Runs[0].Language)
+	return screen.Rephrase(strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), c.Runs[0].Language)
 }

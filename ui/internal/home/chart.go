@@ -9,6 +9,8 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 
 // chart has a bar for each of the last runs, oldest on the left, as tall as what the run changed.
 // A run that went wrong has a full red bar, and is counted in words.
-func chart(env *kit.Env, runs []report.Run) fyne.CanvasObject {
+func chart(env *screen.Env, runs []report.Run) fyne.CanvasObject {
 	runs = runs[:min(len(runs), chartRuns)]
 	most, failed := 1, 0
 	for _, run := range runs {
@@ -27,7 +29,7 @@ func chart(env *kit.Env, runs []report.Run) fyne.CanvasObject {
 	}
 	heights, bars := make(barLayout, chartRuns), make([]fyne.CanvasObject, chartRuns)
 	for i := range bars {
-		colour := kit.ColorLine
+		colour := look.ColorLine
 		if age := chartRuns - 1 - i; age < len(runs) {
 			// The root keeps ordinary nights visible beside a first load.
 			heights[i], colour = float32(math.Sqrt(float64(changed(runs[age]))/float64(most))), theme.ColorNamePrimary
@@ -47,7 +49,7 @@ func chart(env *kit.Env, runs []report.Run) fyne.CanvasObject {
 	if failed > 0 {
 		caption += " · " + env.Say(report.Say("ui.home.chart_failed").Count(failed))
 	}
-	return kit.Stack(kit.GapTiny, kit.Caption(caption), container.New(heights, bars...))
+	return kit.Stack(look.GapTiny, kit.Caption(caption), container.New(heights, bars...))
 }
 
 func changed(run report.Run) int {

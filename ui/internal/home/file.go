@@ -11,17 +11,19 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // ChooseFile asks for a file and takes it.
-func ChooseFile(env *kit.Env) {
-	env.OpenFile(env.T("ui.home.choose_title"), kit.DataFiles, func(path string) { TakeFile(env, path) })
+func ChooseFile(env *screen.Env) {
+	env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { TakeFile(env, path) })
 }
 
 // TakeFile previews a file where it is, or starts an integration from it. Where a drop lands in the window
 // cannot be trusted on every system, so among several integrations it asks.
-func TakeFile(env *kit.Env, path string) {
-	kit.Load(env, env.App.Config, func(config rule.Config, err error) {
+func TakeFile(env *screen.Env, path string) {
+	screen.Load(env, env.App.Config, func(config rule.Config, err error) {
 		takers := slices.DeleteFunc(slices.Clone(config.Integrations), func(in rule.Integration) bool { return !changes.TakesFiles(config, in) })
 		switch {
 		case err != nil:
@@ -36,12 +38,12 @@ func TakeFile(env *kit.Env, path string) {
 	})
 }
 
-func askWhich(env *kit.Env, takers []rule.Integration, path string) {
+func askWhich(env *screen.Env, takers []rule.Integration, path string) {
 	var dialog *widget.PopUp
-	choices := kit.Stack(kit.GapSmall, kit.Muted(env.T("ui.home.which_hint")))
+	choices := kit.Stack(look.GapSmall, kit.Muted(env.T("ui.home.which_hint")))
 	for _, in := range takers {
-		line := kit.Spread(kit.Strong(in.Title()).OneLine(), kit.Icon(kit.Quiet, theme.NavigateNextIcon(), 18))
-		choices.Add(kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, line), func() {
+		line := kit.Spread(kit.Strong(in.Title()).OneLine(), kit.Icon(look.Quiet, theme.NavigateNextIcon(), 18))
+		choices.Add(kit.NewTile(kit.Inset(look.Gap, look.GapSmall+2, line), func() {
 			dialog.Hide()
 			env.Go.Preview(in.ID, path)
 		}))

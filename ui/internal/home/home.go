@@ -16,6 +16,8 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // state is all that the screen shows.
@@ -26,8 +28,8 @@ type state struct {
 	Today string
 }
 
-type screen struct {
-	env      *kit.Env
+type page struct {
+	env      *screen.Env
 	demo     bool
 	body     *fyne.Container
 	actions  *fyne.Container
@@ -36,24 +38,24 @@ type screen struct {
 }
 
 // Screen has a card for each integration or, with none yet, asks for a file. demo says whether the demo can be offered.
-func Screen(env *kit.Env, demo bool) kit.Screen {
-	s := &screen{env: env, demo: demo, body: kit.Column()}
+func Screen(env *screen.Env, demo bool) screen.Screen {
+	s := &page{env: env, demo: demo, body: kit.Column()}
 	s.actions = kit.Row(kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }),
 		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { ChooseFile(env) }))
 	s.actions.Hide()
 	s.refresh()
-	return kit.Screen{Content: kit.ScrollPage(env.T("ui.nav.home"), "", s.body, s.actions), Refresh: s.refresh}
+	return screen.Screen{Content: kit.ScrollPage(env.T("ui.nav.home"), "", s.body, s.actions), Refresh: s.refresh}
 }
 
-func (s *screen) refresh() {
+func (s *page) refresh() {
 	s.requests++
 	request := s.requests
-	kit.Load(s.env, s.read, func(now *state, err error) {
+	screen.Load(s.env, s.read, func(now *state, err error) {
 		switch {
 		case request != s.requests:
 		case err != nil:
 			s.shown = nil
-			kit.Set(s.body, kit.NewNotice(kit.Bad, s.env.Explain(err)))
+			kit.Set(s.body, kit.NewNotice(look.Bad, s.env.Explain(err)))
 		case !reflect.DeepEqual(now, s.shown):
 			s.shown = now
 			s.show()
@@ -61,7 +63,7 @@ func (s *screen) refresh() {
 	})
 }
 
-func (s *screen) read(ctx context.Context) (*state, error) {
+func (s *page) read(ctx context.Context) (*state, error) {
 	a := s.env.App
 	overview, err := a.Overview(ctx)
 	if err != nil {
@@ -88,7 +90,7 @@ func (s *screen) read(ctx context.Context) (*state, error) {
 	return now, nil
 }
 
-func (s *screen) show() {
+func (s *page) show() {
 	kit.ShowIf(len(s.shown.Cards) > 0, s.actions)
 	if len(s.shown.Cards) == 0 {
 		kit.Set(s.body, s.begin(), s.switches())
@@ -101,7 +103,7 @@ func (s *screen) show() {
 	kit.Set(s.body, append(parts, s.switches())...)
 }
 
-func (s *screen) begin() fyne.CanvasObject {
+func (s *page) begin() fyne.CanvasObject {
 	env := s.env
 	actions := []fyne.CanvasObject{
 		kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), func() { ChooseFile(env) }),
@@ -109,12 +111,12 @@ func (s *screen) begin() fyne.CanvasObject {
 	}
 	begin := kit.Column(kit.EmptyCard(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))
 	if s.demo {
-		begin.Add(kit.NewNotice(kit.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), env.Go.Demo)))
+		begin.Add(kit.NewNotice(look.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), env.Go.Demo)))
 	}
 	return begin
 }
 
-func (s *screen) switches() fyne.CanvasObject {
+func (s *page) switches() fyne.CanvasObject {
 	env := s.env
 	var all []fyne.CanvasObject
 	for _, sw := range app.SwitchesInWords(s.shown.Switches) {

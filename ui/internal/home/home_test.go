@@ -7,15 +7,15 @@ import (
 	"nesso/engine"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
-func screen(env *kit.Env) kit.Screen { return home.Screen(env, true) }
+func build(env *screen.Env) screen.Screen { return home.Screen(env, true) }
 
 func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
 	b := uitest.New(t)
-	b.Show(screen)
+	b.Show(build)
 	b.Sees("Seal | Off", "Retry queue | Off", "Portal filter | Off", "Write-back | Off")
 	b.Tap("See the demo")
 	b.WentTo("Demo")
@@ -28,7 +28,7 @@ func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
 func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
-	b.Show(screen)
+	b.Show(build)
 	b.Sees("Customers | Not run yet", "Last success | never")
 
 	b.Night("C1;Alba;Udine;;", "C2;;Udine;;")
@@ -48,7 +48,7 @@ func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 func TestACardPreviewsRunsChecksAndPullsBrakes(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts(func(in *rule.Integration) { in.Cadence, in.ReadHours = "15m", "until Friday" })
-	b.Show(screen)
+	b.Show(build)
 	b.Tap("Preview")
 	b.WentTo("Preview(accounts, )")
 	b.Tap("Run now")
@@ -67,7 +67,7 @@ func TestACardPreviewsRunsChecksAndPullsBrakes(t *testing.T) {
 func TestACardIsLateOnceItsDeadlineHasPassed(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts(func(in *rule.Integration) { in.Expect = &rule.Expect{By: "07:00"} })
-	b.Show(screen)
+	b.Show(build)
 	b.DoesNotSee("Late")
 	b.Clock.Add(25 * time.Hour)
 	b.Screen.Refresh()
@@ -77,7 +77,7 @@ func TestACardIsLateOnceItsDeadlineHasPassed(t *testing.T) {
 func TestAFileGoesToTheOnlyIntegrationOrElseAsks(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
-	b.Show(screen)
+	b.Show(build)
 	home.TakeFile(b.Env, "new.csv")
 	b.WentTo("Preview(accounts, new.csv)")
 	b.AddAccounts(func(in *rule.Integration) { in.ID, in.Name = "suppliers", "Suppliers" })
@@ -91,7 +91,7 @@ func TestARunThatWasStoppedIsNotCountedAsFailed(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
 	b.StoppedNight("C1;Alba;Udine;;")
-	b.Show(func(env *kit.Env) kit.Screen { return home.Screen(env, false) })
+	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
 	b.Sees("Customers | Cancelled", "the next run does the rest")
 	b.DoesNotSee("Error", "failed")
 }
@@ -106,6 +106,6 @@ func TestAWebhookIsSaidToRunWhenItIsCalled(t *testing.T) {
 			Mapping: []rule.MappingRow{{Column: "name", Field: "name"}},
 		}},
 	}, false))
-	b.Show(screen)
+	b.Show(build)
 	b.Sees("As soon as data arrives")
 }

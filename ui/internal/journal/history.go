@@ -12,33 +12,35 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // history shows what has been written for one code, across runs.
 type history struct {
-	*screen
+	*page
 	which  *kit.Select
 	code   *widget.Entry
 	name   *kit.Text
 	forget *widget.Button
-	writes *kit.Table
+	writes *screen.Table
 }
 
-func (s *screen) showHistory(id, key string, back func()) {
+func (s *page) showHistory(id, key string, back func()) {
 	env := s.env
 	if len(s.integrations) == 0 {
 		return
 	}
-	h := &history{screen: s, name: kit.Strong("").OneLine()}
+	h := &history{page: s, name: kit.Strong("").OneLine()}
 	h.which = env.Select(s.picker.Options[1:], nil)
 	h.which.SetSelectedIndex(max(0, slices.IndexFunc(s.integrations, func(in rule.Integration) bool { return in.ID == id })))
 	h.which.OnChanged = func(string) { h.look() }
 	h.code = env.Search(env.T("ui.history.code"), h.look)
 	h.code.Text = key
 	h.forget = kit.Button(env.T("ui.history.forget_button"), theme.DeleteIcon(), h.askForget)
-	h.writes = kit.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.col.action"), Weight: 19},
+	h.writes = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.col.action"), Weight: 19},
 		kit.Col{Title: env.T("ui.col.field"), Weight: 22}, kit.Col{Title: env.T("ui.col.before"), Weight: 21}, kit.Col{Title: env.T("ui.col.after"), Weight: 21})
-	body := kit.Frame(kit.GapSmall+2, h.writes, kit.Lead(kit.Row(kit.Wide(220, h.which), kit.Wide(220, h.code)), h.name), h.writes)
+	body := kit.Frame(look.GapSmall+2, h.writes, kit.Lead(kit.Row(kit.Wide(220, h.which), kit.Wide(220, h.code)), h.name), h.writes)
 	kit.Set(s.content, kit.Page(env.T("ui.history.button"), "", body, kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), back), h.forget))
 	env.Window.Canvas().Focus(h.code)
 	h.look()
@@ -59,7 +61,7 @@ func (h *history) look() {
 		return
 	}
 	h.withSubject(id, func(subject *changes.Subject) {
-		kit.Load(env, func(ctx context.Context) ([]report.Write, error) { return env.App.History(ctx, id, key) }, func(writes []report.Write, err error) {
+		screen.Load(env, func(ctx context.Context) ([]report.Write, error) { return env.App.History(ctx, id, key) }, func(writes []report.Write, err error) {
 			if nowID, nowKey := h.asked(); nowID == id && nowKey == key {
 				env.ShowError(err)
 				h.show(subject, writes)
@@ -79,7 +81,7 @@ func (h *history) show(subject *changes.Subject, writes []report.Write) {
 		for _, change := range list {
 			action := changes.ActionCell(env, change.Action)
 			if write.Undone {
-				action.Text, action.Tone = env.Say(report.Say("ui.history.undone").With("action", action.Text)), kit.Quiet
+				action.Text, action.Tone = env.Say(report.Say("ui.history.undone").With("action", action.Text)), look.Quiet
 			}
 			rows = append(rows, kit.TableRow{
 				Cells:  []kit.Cell{{Text: when}, action, {Text: subject.Label(change.Field)}, changes.Value(env, change.Old), changes.Value(env, change.New)},

@@ -15,17 +15,19 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
-type screen struct {
-	env     *kit.Env
+type page struct {
+	env     *screen.Env
 	content *fyne.Container
 	list    fyne.CanvasObject
 
 	picker        *kit.Select
 	idle          *widget.Check
 	undo, history *widget.Button
-	table         *kit.Table
+	table         *screen.Table
 
 	integrations []rule.Integration
 	// undoable is the newest listed run that Undo would take back.
@@ -33,23 +35,23 @@ type screen struct {
 }
 
 // Screen lists the runs, newest first.
-func Screen(env *kit.Env) kit.Screen {
-	s := &screen{env: env}
+func Screen(env *screen.Env) screen.Screen {
+	s := &page{env: env}
 	s.picker = env.Select([]string{env.T("ui.journal.all")}, func(string) { s.fill() })
 	s.picker.Selected = s.picker.Options[0]
 	s.idle = widget.NewCheck(env.T("ui.journal.idle"), func(bool) { s.fill() })
 	s.undo = kit.Primary(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
-	s.table = kit.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 19},
+	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 19},
 		kit.Col{Title: env.T("ui.col.state"), Weight: 16}, kit.Col{Title: env.T("ui.journal.what"), Weight: 40},
 		kit.Col{Title: env.T("ui.journal.duration"), Weight: 9})
 	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
 		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))
-	s.list = kit.Page(env.T("ui.nav.journal"), "", kit.Frame(kit.GapSmall+2, s.table, kit.Row(kit.Wide(260, s.picker), s.idle), s.table), s.history, s.undo)
+	s.list = kit.Page(env.T("ui.nav.journal"), "", kit.Frame(look.GapSmall+2, s.table, kit.Row(kit.Wide(260, s.picker), s.idle), s.table), s.history, s.undo)
 	s.content = kit.Slot(s.list)
 
-	kit.Load(env, env.App.Config, func(config rule.Config, err error) {
+	screen.Load(env, env.App.Config, func(config rule.Config, err error) {
 		env.ShowError(err)
 		s.integrations = slices.DeleteFunc(config.Integrations, func(in rule.Integration) bool { return in.Draft })
 		for _, in := range s.integrations {
@@ -58,32 +60,32 @@ func Screen(env *kit.Env) kit.Screen {
 		kit.EnableIf(len(s.integrations) > 0, s.history)
 		s.fill()
 	})
-	return kit.Screen{Content: s.content, Refresh: s.refresh}
+	return screen.Screen{Content: s.content, Refresh: s.refresh}
 }
 
-func (s *screen) back() { kit.Set(s.content, s.list) }
+func (s *page) back() { kit.Set(s.content, s.list) }
 
 // chosen is the id of the integration that the list is narrowed to, if any.
-func (s *screen) chosen() string {
+func (s *page) chosen() string {
 	if i := s.picker.SelectedIndex(); i > 0 {
 		return s.integrations[i-1].ID
 	}
 	return ""
 }
 
-func (s *screen) title(id string) string {
+func (s *page) title(id string) string {
 	if i := slices.IndexFunc(s.integrations, func(in rule.Integration) bool { return in.ID == id }); i >= 0 {
 		return s.integrations[i].Title()
 	}
 	return id
 }
 
-func (s *screen) refresh() {
+func (s *page) refresh() {
 	s.table.Reload()
 	s.findUndoable()
 }
 
-func (s *screen) fill() {
+func (s *page) fill() {
 	filter := engine.JournalFilter{Integration: s.chosen(), SkipIdle: !s.idle.Checked}
 	s.table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
 		page := filter
@@ -94,17 +96,17 @@ func (s *screen) fill() {
 			rows = append(rows, s.row(run))
 		}
 		if len(runs) == page.Limit {
-			return rows, kit.More, err
+			return rows, screen.More, err
 		}
 		return rows, len(runs), err
 	})
 	s.findUndoable()
 }
 
-func (s *screen) findUndoable() {
+func (s *page) findUndoable() {
 	id := s.chosen()
-	kit.Load(s.env, func(ctx context.Context) ([]report.Run, error) {
-		return s.env.App.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: kit.PageSize})
+	screen.Load(s.env, func(ctx context.Context) ([]report.Run, error) {
+		return s.env.App.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: screen.PageSize})
 	}, func(runs []report.Run, _ error) { // the table tells the error
 		if id != s.chosen() {
 			return
@@ -120,19 +122,19 @@ func (s *screen) findUndoable() {
 	})
 }
 
-func (s *screen) row(run report.Run) kit.TableRow {
+func (s *page) row(run report.Run) kit.TableRow {
 	env := s.env
 	tone, icon, status := env.RunStatus(run)
 	what := outcome(run.Counts, env.Lang)
 	if what == "" && len(run.Lines) > 0 {
-		what = kit.Rephrase(run.Lines[0], run.Language)
+		what = screen.Rephrase(run.Lines[0], run.Language)
 	}
 	if run.Kind != report.SourceRun {
 		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")
 	}
 	return kit.TableRow{Tapped: func() { s.showRun(run) }, Cells: []kit.Cell{
 		{Text: env.When(run.Started)}, {Text: s.title(run.Integration), Bold: true},
-		{Text: status, Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: kit.Quiet},
+		{Text: status, Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: look.Quiet},
 	}}
 }
 
@@ -143,7 +145,7 @@ func outcome(counts report.Counts, lang report.Language) string {
 	return cmp.Or(telling.In(lang), counts.In(lang))
 }
 
-func duration(env *kit.Env, run report.Run) string {
+func duration(env *screen.Env, run report.Run) string {
 	switch took := run.Finished.Sub(run.Started); {
 	case run.Finished.IsZero():
 		return ""

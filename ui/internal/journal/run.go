@@ -12,14 +12,16 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // linesShown is how many of a run's sentences stand above its changes; the rest are a click away.
 const linesShown = 4
 
 // withSubject reads an integration's labels and then goes on, or says why it cannot.
-func (s *screen) withSubject(id string, then func(*changes.Subject)) {
-	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
+func (s *page) withSubject(id string, then func(*changes.Subject)) {
+	screen.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, s.env, id, changes.Briefly)
 	},
 		func(subject *changes.Subject, err error) {
@@ -29,7 +31,7 @@ func (s *screen) withSubject(id string, then func(*changes.Subject)) {
 		})
 }
 
-func (s *screen) showRun(run report.Run) {
+func (s *page) showRun(run report.Run) {
 	s.withSubject(run.Integration, func(subject *changes.Subject) {
 		env, table := s.env, s.writes(subject, run)
 		by := env.T("ui.journal.by_hand")
@@ -37,23 +39,23 @@ func (s *screen) showRun(run report.Run) {
 			by = env.T("ui.journal.automatic")
 		}
 		facts := slices.DeleteFunc([]string{env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
-		summary := kit.Card("", kit.Stack(kit.GapSmall,
+		summary := kit.Card("", kit.Stack(look.GapSmall,
 			kit.Lead(kit.Chip(env.RunStatus(run)), kit.Strong(run.Counts.In(env.Lang))), s.sentences(subject, run)))
 		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
 		if run.Undoable && run.Status != report.Running {
 			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
 		}
 		title := subject.Title() + " › " + env.When(run.Started)
-		kit.Set(s.content, kit.Page(title, strings.Join(facts, " · "), kit.Frame(kit.GapSmall+2, table.Table, summary, table.Table), actions...))
+		kit.Set(s.content, kit.Page(title, strings.Join(facts, " · "), kit.Frame(look.GapSmall+2, table.Table, summary, table.Table), actions...))
 	})
 }
 
-func (s *screen) sentences(subject *changes.Subject, run report.Run) fyne.CanvasObject {
+func (s *page) sentences(subject *changes.Subject, run report.Run) fyne.CanvasObject {
 	env := s.env
 	var lines []string
 	for _, line := range run.Lines {
 		if line != run.Counts.In(run.Language)+"." { // the counts stand above
-			lines = append(lines, subject.Relabel(kit.Rephrase(line, run.Language)))
+			lines = append(lines, subject.Relabel(screen.Rephrase(line, run.Language)))
 		}
 	}
 	shown := kit.Stack(2)
@@ -63,7 +65,7 @@ func (s *screen) sentences(subject *changes.Subject, run report.Run) fyne.Canvas
 	if len(lines) > linesShown {
 		label := env.Say(report.Say("ui.journal.all_lines").Count(len(lines)))
 		shown.Add(kit.Row(kit.Subtle(label, theme.ListIcon(), func() {
-			table := kit.NewTable(env, kit.Col{Title: label, Weight: 1})
+			table := screen.NewTable(env, kit.Col{Title: label, Weight: 1})
 			table.SetList(len(lines), func(i int) kit.TableRow {
 				return kit.TableRow{Cells: kit.Cells(lines[i]), Tapped: func() { env.Inform(env.T("ui.nav.journal"), lines[i]) }}
 			})
@@ -75,7 +77,7 @@ func (s *screen) sentences(subject *changes.Subject, run report.Run) fyne.Canvas
 	return shown
 }
 
-func (s *screen) writes(subject *changes.Subject, run report.Run) *changes.Table {
+func (s *page) writes(subject *changes.Subject, run report.Run) *changes.Table {
 	env, table := s.env, changes.NewTable(subject, changes.Past)
 	table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.journal.no_writes")).Centre()))
 	table.Actions = func(row report.Row) []*widget.Button {
@@ -90,7 +92,7 @@ func (s *screen) writes(subject *changes.Subject, run report.Run) *changes.Table
 			lines = append(lines, table.Lines(write.Row)...)
 		}
 		if len(writes) > limit {
-			return lines, kit.More, err
+			return lines, screen.More, err
 		}
 		return lines, offset + len(writes), err
 	})

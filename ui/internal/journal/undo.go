@@ -10,13 +10,15 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // askUndo says what would be put back, and undoes after a yes.
-func (s *screen) askUndo(run report.Run) {
+func (s *page) askUndo(run report.Run) {
 	env := s.env
 	var subject *changes.Subject
-	kit.Work(env, env.T("ui.undo.looking"), func(ctx context.Context, progress func(report.Progress)) (_ *engine.Result, err error) {
+	screen.Work(env, env.T("ui.undo.looking"), func(ctx context.Context, progress func(report.Progress)) (_ *engine.Result, err error) {
 		if subject, err = changes.Read(ctx, env, run.Integration, changes.Patiently); err != nil {
 			return nil, err
 		}
@@ -51,15 +53,15 @@ func foretell(undo report.Undo) []report.Message {
 	return sentences
 }
 
-func (s *screen) carryOutUndo(id string) {
+func (s *page) carryOutUndo(id string) {
 	env := s.env
-	kit.Work(env, env.T("step.undoing"), func(ctx context.Context, progress func(report.Progress)) (report.Undo, error) {
+	screen.Work(env, env.T("step.undoing"), func(ctx context.Context, progress func(report.Progress)) (report.Undo, error) {
 		return env.App.Undo(ctx, id, env.RunOptions(progress))
 	}, func(undo report.Undo, err error) {
 		s.back()
 		env.Go.Refresh()
-		if kit.Cancelled(err) {
-			env.ToastIn(kit.Warn, env.T("ui.undo.cancelled"))
+		if screen.Cancelled(err) {
+			env.ToastIn(look.Warn, env.T("ui.undo.cancelled"))
 		}
 		if env.ShowError(err); err == nil {
 			s.offerPause(id, undo)
@@ -67,7 +69,7 @@ func (s *screen) carryOutUndo(id string) {
 	})
 }
 
-func (s *screen) offerPause(id string, undo report.Undo) {
+func (s *page) offerPause(id string, undo report.Undo) {
 	env := s.env
 	var dialog *widget.PopUp
 	pause := kit.Primary(env.T("ui.undo.pause"), theme.MediaPauseIcon(), func() {

@@ -4,13 +4,15 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
+
+	"nesso/ui/internal/look"
 )
 
 // Fyne's own layouts ask for a height before they give a width, which is wrong for text that wraps.
 // These give the width first, so prefer them to VBox, HBox, Border and Grid. All skip hidden objects.
 
 // Column stacks objects at full width, a Gap apart.
-func Column(objects ...fyne.CanvasObject) *fyne.Container { return Stack(Gap, objects...) }
+func Column(objects ...fyne.CanvasObject) *fyne.Container { return Stack(look.Gap, objects...) }
 
 // Stack is a Column with a gap of one's choice.
 func Stack(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
@@ -24,17 +26,17 @@ func Frame(gap float32, grow fyne.CanvasObject, objects ...fyne.CanvasObject) *f
 
 // Row lines objects up from the left at their own widths, centred on one line. Text in it must be Unwrapped.
 func Row(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(row{gap: GapSmall}, objects...)
+	return container.New(row{gap: look.GapSmall}, objects...)
 }
 
 // Spread is a Row whose first object takes the width that the others leave.
 func Spread(grow fyne.CanvasObject, right ...fyne.CanvasObject) *fyne.Container {
-	return container.New(row{gap: GapSmall, grow: grow}, append([]fyne.CanvasObject{grow}, right...)...)
+	return container.New(row{gap: look.GapSmall, grow: grow}, append([]fyne.CanvasObject{grow}, right...)...)
 }
 
 // Lead is a Row whose second object takes the width that the first leaves.
 func Lead(left, grow fyne.CanvasObject, right ...fyne.CanvasObject) *fyne.Container {
-	return container.New(row{gap: GapSmall, grow: grow}, append([]fyne.CanvasObject{left, grow}, right...)...)
+	return container.New(row{gap: look.GapSmall, grow: grow}, append([]fyne.CanvasObject{left, grow}, right...)...)
 }
 
 // Right lines objects up against the right edge.
@@ -47,12 +49,12 @@ func Split(gap, width float32, left, grow fyne.CanvasObject) *fyne.Container {
 
 // Even shares the width equally, and makes all as tall as the tallest.
 func Even(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(shares{gap: Gap, stretch: true}, objects...)
+	return container.New(shares{gap: look.Gap, stretch: true}, objects...)
 }
 
 // Shares shares the width by weights, one for each object, and centres them on one line.
 func Shares(weights []float32, objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(shares{gap: GapSmall, weights: weights}, objects...)
+	return container.New(shares{gap: look.GapSmall, weights: weights}, objects...)
 }
 
 // Inset leaves room around an object.
@@ -124,7 +126,7 @@ func relayout(object fyne.CanvasObject, depth int) {
 
 // Tight is Even with a small gap, for tiles.
 func Tight(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(shares{gap: GapSmall, stretch: true}, objects...)
+	return container.New(shares{gap: look.GapSmall, stretch: true}, objects...)
 }
 
 // Slot is a place that fills its space with whatever Set puts in it.

@@ -7,12 +7,50 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
+
+	"nesso/ui/internal/look"
 )
 
 const rowHeight = 30
 
-// line draws one row of a Table. The list recycles it, so show sets everything.
-type line struct {
+// Col is a table's column. Weights share the width.
+type Col struct {
+	Title  string
+	Weight float32
+}
+
+// Cell is one text of a table, cut where its column ends.
+type Cell struct {
+	Text string
+	Tone look.Tone
+	Bold bool
+	// Icon, if set, stands before the text.
+	Icon fyne.Resource
+	// Wide makes the last cell of a short row take the columns that are left.
+	Wide bool
+}
+
+// TableRow is one line of a table.
+type TableRow struct {
+	Cells []Cell
+	// Tapped may be nil.
+	Tapped func()
+	// Ticked and OnTick are the row's box, in a table with TickAll.
+	Ticked bool
+	OnTick func(bool)
+}
+
+// Cells makes plain cells.
+func Cells(texts ...string) []Cell {
+	cells := make([]Cell, len(texts))
+	for i, text := range texts {
+		cells[i].Text = text
+	}
+	return cells
+}
+
+// TableLine draws one row of a table. The list reuses it for other rows, so ShowRow sets everything.
+type TableLine struct {
 	widget.BaseWidget
 	cols    []Col
 	weights []float32
@@ -23,24 +61,24 @@ type line struct {
 	shown   []Cell
 }
 
-func newLine(cols []Col, ticks bool) *line {
-	l := &line{cols: cols, weights: make([]float32, len(cols)), tick: widget.NewCheck("", nil)}
+func NewTableLine(cols []Col, ticks bool) *TableLine {
+	l := &TableLine{cols: cols, weights: make([]float32, len(cols)), tick: widget.NewCheck("", nil)}
 	cells := make([]fyne.CanvasObject, len(cols))
 	for i, col := range cols {
 		icon, text := widget.NewIcon(nil), Body("").OneLine()
 		l.icons, l.texts, l.weights[i] = append(l.icons, icon), append(l.texts, text), col.Weight
-		cells[i] = container.New(layout.NewCustomPaddedLayout(0, 0, 0, GapSmall), container.New(row{gap: GapTiny, grow: text}, icon, text))
+		cells[i] = container.New(layout.NewCustomPaddedLayout(0, 0, 0, look.GapSmall), container.New(row{gap: look.GapTiny, grow: text}, icon, text))
 	}
 	columns := container.New(shares{weights: l.weights}, cells...)
-	l.content = Tall(rowHeight, Inset(Gap, 0, columns))
+	l.content = Tall(rowHeight, Inset(look.Gap, 0, columns))
 	if ticks {
-		l.content = Tall(rowHeight+2, Inset(GapSmall, 0, Lead(Wide(28, Tall(rowHeight+2, l.tick)), columns)))
+		l.content = Tall(rowHeight+2, Inset(look.GapSmall, 0, Lead(Wide(28, Tall(rowHeight+2, l.tick)), columns)))
 	}
 	l.ExtendBaseWidget(l)
 	return l
 }
 
-func (l *line) show(row TableRow) {
+func (l *TableLine) ShowRow(row TableRow) {
 	l.tick.OnChanged = nil
 	l.tick.SetChecked(row.Ticked)
 	l.tick.OnChanged = row.OnTick
@@ -67,7 +105,7 @@ func (l *line) show(row TableRow) {
 	l.Refresh()
 }
 
-func (l *line) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
+func (l *TableLine) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
 
 // Grid shows a sample with any number of columns, scrolling sideways. Give it a height with Tall.
 func Grid(header []string, rows [][]string) fyne.CanvasObject {

@@ -5,15 +5,15 @@ import (
 	"fyne.io/fyne/v2/container"
 )
 
-// heightAt gives an object a width, and says how tall it then needs to be.
-func heightAt(object fyne.CanvasObject, width float32) float32 {
+// HeightAt gives an object a width, and says how tall it then needs to be.
+func HeightAt(object fyne.CanvasObject, width float32) float32 {
 	if width > 0 && object.Size().Width != width {
 		object.Resize(fyne.NewSize(width, object.MinSize().Height))
 	}
 	return object.MinSize().Height
 }
 
-func place(object fyne.CanvasObject, x, y, width, height float32) {
+func Place(object fyne.CanvasObject, x, y, width, height float32) {
 	object.Move(fyne.NewPos(x, y))
 	object.Resize(fyne.NewSize(width, height))
 }
@@ -52,7 +52,7 @@ func (c column) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		if o == c.grow {
 			continue
 		}
-		if heights[i] = heightAt(o, size.Width); heights[i] > 0 {
+		if heights[i] = HeightAt(o, size.Width); heights[i] > 0 {
 			left -= heights[i] + c.gap
 		}
 	}
@@ -61,7 +61,7 @@ func (c column) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		if o == c.grow {
 			heights[i] = max(0, left)
 		}
-		place(o, 0, y, size.Width, heights[i])
+		Place(o, 0, y, size.Width, heights[i])
 		if heights[i] > 0 {
 			y += heights[i] + c.gap
 		}
@@ -99,9 +99,9 @@ func (r row) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 func placeOnLine(o fyne.CanvasObject, x, width, line float32, stretch bool) {
 	height := line
 	if !stretch {
-		height = heightAt(o, width)
+		height = HeightAt(o, width)
 	}
-	place(o, x, max(0, (line-height)/2), width, height)
+	Place(o, x, max(0, (line-height)/2), width, height)
 }
 
 type shares struct {
@@ -172,6 +172,6 @@ func (scrolled) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (scrolled) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	heightAt(objects[0].(*container.Scroll).Content, size.Width)
+	HeightAt(objects[0].(*container.Scroll).Content, size.Width)
 	objects[0].Resize(size)
 }

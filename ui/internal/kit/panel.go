@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"nesso/ui/internal/look"
 )
 
 // Panel is a coloured box behind some content. Its colours are the theme's, so it follows light and dark.
@@ -34,15 +36,15 @@ func Rounded(fill, edge fyne.ThemeColorName, radius float32, content fyne.Canvas
 
 // Sheet is a card with no inner margin, for a list that reaches its edges.
 func Sheet(content fyne.CanvasObject) *Panel {
-	return Rounded(ColorSurface, ColorLine, radius, content)
+	return Rounded(look.ColorSurface, look.ColorLine, look.Radius, content)
 }
 
 // Line is a thin rule across a Column.
-func Line() fyne.CanvasObject { return Tall(1, Fill(ColorLine, Stack(0))) }
+func Line() fyne.CanvasObject { return Tall(1, Fill(look.ColorLine, Stack(0))) }
 
 // Edged draws a thin rule down an object's right side.
 func Edged(object fyne.CanvasObject) fyne.CanvasObject {
-	return container.New(row{grow: object, stretch: true}, object, Wide(1, Fill(ColorLine, Stack(0))))
+	return container.New(row{grow: object, stretch: true}, object, Wide(1, Fill(look.ColorLine, Stack(0))))
 }
 
 func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
@@ -89,7 +91,7 @@ func NewItem(content fyne.CanvasObject, tapped func()) *Tile { return newTile(co
 
 func newTile(content fyne.CanvasObject, tapped func(), flat bool) *Tile {
 	t := &Tile{OnTapped: tapped, flat: flat}
-	t.content, t.Radius = content, radius-2
+	t.content, t.Radius = content, look.Radius-2
 	t.ExtendBaseWidget(t)
 	t.colour()
 	return t
@@ -110,14 +112,14 @@ func (t *Tile) set(state *bool, on bool) {
 }
 
 func (t *Tile) colour() {
-	t.Fill, t.Edge = ColorSurface, ColorLine
+	t.Fill, t.Edge = look.ColorSurface, look.ColorLine
 	if t.flat {
 		t.Fill, t.Edge = "", ""
 	}
 	if t.selected {
-		t.Fill = colorAccentTint
+		t.Fill = look.Info.Tint()
 	} else if t.hovered {
-		t.Fill = colorNeutralTint
+		t.Fill = look.Plain.Tint()
 	}
 	if t.focused || t.selected && !t.flat {
 		t.Edge = theme.ColorNamePrimary

@@ -6,6 +6,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"nesso/ui/internal/look"
 )
 
 // Text is a label without Fyne's padding, so that it lines up with buttons and entries. It wraps unless told
@@ -16,7 +18,7 @@ type Text struct {
 	segment *widget.TextSegment
 }
 
-func newText(text string, size fyne.ThemeSizeName, tone Tone, bold bool) *Text {
+func newText(text string, size fyne.ThemeSizeName, tone look.Tone, bold bool) *Text {
 	t := &Text{segment: &widget.TextSegment{Text: text, Style: widget.RichTextStyle{
 		ColorName: tone.Color(), SizeName: size, TextStyle: fyne.TextStyle{Bold: bold}, Inline: true,
 	}}}
@@ -27,22 +29,22 @@ func newText(text string, size fyne.ThemeSizeName, tone Tone, bold bool) *Text {
 }
 
 // Title is a page's name.
-func Title(text string) *Text { return newText(text, theme.SizeNameHeadingText, Plain, true) }
+func Title(text string) *Text { return newText(text, theme.SizeNameHeadingText, look.Plain, true) }
 
 // Heading names a card or a section.
-func Heading(text string) *Text { return newText(text, theme.SizeNameSubHeadingText, Plain, true) }
+func Heading(text string) *Text { return newText(text, theme.SizeNameSubHeadingText, look.Plain, true) }
 
 // Body is ordinary text.
-func Body(text string) *Text { return newText(text, theme.SizeNameText, Plain, false) }
+func Body(text string) *Text { return newText(text, theme.SizeNameText, look.Plain, false) }
 
 // Strong is ordinary text in bold.
-func Strong(text string) *Text { return newText(text, theme.SizeNameText, Plain, true) }
+func Strong(text string) *Text { return newText(text, theme.SizeNameText, look.Plain, true) }
 
 // Muted is text of second rank.
-func Muted(text string) *Text { return newText(text, theme.SizeNameText, Quiet, false) }
+func Muted(text string) *Text { return newText(text, theme.SizeNameText, look.Quiet, false) }
 
 // Caption is small print, such as a hint under an entry.
-func Caption(text string) *Text { return newText(text, theme.SizeNameCaptionText, Quiet, false) }
+func Caption(text string) *Text { return newText(text, theme.SizeNameCaptionText, look.Quiet, false) }
 
 // OneLine cuts the text with an ellipsis where its room ends.
 func (t *Text) OneLine() *Text {
@@ -76,7 +78,7 @@ func (t *Text) Bold() *Text {
 }
 
 // In colours the text. On a text that is already shown, follow it with SetText or Refresh.
-func (t *Text) In(tone Tone) *Text {
+func (t *Text) In(tone look.Tone) *Text {
 	t.segment.Style.ColorName = tone.Color()
 	return t
 }
@@ -121,5 +123,5 @@ func (r textRenderer) MinSize() fyne.Size {
 
 func (r textRenderer) Layout(size fyne.Size) {
 	padding := theme.InnerPadding()
-	place(r.text.rich, -padding, -padding, size.Width+2*padding, size.Height+2*padding)
+	Place(r.text.rich, -padding, -padding, size.Width+2*padding, size.Height+2*padding)
 }

@@ -1,3 +1,4 @@
+// Package kit holds the widgets and layouts that all screens are made of. They know nothing of data or language.
 package kit
 
 import (
@@ -7,6 +8,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"nesso/ui/internal/look"
 )
 
 const labelWidth = 190 // of a form's left column
@@ -19,14 +22,14 @@ func Page(title, subtitle string, body fyne.CanvasObject, actions ...fyne.Canvas
 
 // PageWith is a Page whose title and subtitle the caller keeps, to change them later.
 func PageWith(title, subtitle, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
-	return Inset(Margin, Gap+2, Frame(Gap, body, header(title, subtitle, actions), body))
+	return Inset(look.Margin, look.Gap+2, Frame(look.Gap, body, header(title, subtitle, actions), body))
 }
 
 // ScrollPage is a Page whose body is a Column that scrolls, with the scroll bar at the window's edge.
 // The body starts a little inside the scroll, which would otherwise clip the first card's edge.
 func ScrollPage(title, subtitle string, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
-	scroll := Scroll(Stack(0, Inset(Margin, 3, body), Tall(Margin, Stack(0))))
-	return Frame(-3, scroll, Inset(Margin, Gap+2, header(Title(title).OneLine(), Muted(subtitle), actions)), scroll)
+	scroll := Scroll(Stack(0, Inset(look.Margin, 3, body), Tall(look.Margin, Stack(0))))
+	return Frame(-3, scroll, Inset(look.Margin, look.Gap+2, header(Title(title).OneLine(), Muted(subtitle), actions)), scroll)
 }
 
 func header(title, subtitle fyne.CanvasObject, actions []fyne.CanvasObject) fyne.CanvasObject {
@@ -35,7 +38,7 @@ func header(title, subtitle fyne.CanvasObject, actions []fyne.CanvasObject) fyne
 
 // Card is a box with a heading, which may be empty, over a Column.
 func Card(heading string, objects ...fyne.CanvasObject) *Panel {
-	return Sheet(Inset(Gap+2, Gap, Column(append([]fyne.CanvasObject{Heading(heading)}, objects...)...)))
+	return Sheet(Inset(look.Gap+2, look.Gap, Column(append([]fyne.CanvasObject{Heading(heading)}, objects...)...)))
 }
 
 // Button is an ordinary button. The icon may be nil.
@@ -65,21 +68,12 @@ func Entry(placeholder string) *widget.Entry {
 	return entry
 }
 
-// Search is an entry that calls changed once typing has paused.
-func (e *Env) Search(placeholder string, changed func()) *widget.Entry {
-	entry, later := Entry(placeholder), e.Debounce(changed)
-	entry.ActionItem = Inset(GapTiny+2, 0, widget.NewIcon(Quiet.Paint(theme.SearchIcon())))
-	entry.OnChanged = func(string) { later() }
-	return entry
-}
-
 // Select is a drop-down with an edge. Fyne's own has none, and on a card would not look like an input.
 type Select struct{ widget.Select }
 
-// Select makes a drop-down whose placeholder is in the window's language. changed may be nil.
-func (e *Env) Select(options []string, changed func(string)) *Select {
+func NewSelect(placeholder string, options []string, changed func(string)) *Select {
 	s := &Select{}
-	s.Options, s.OnChanged, s.PlaceHolder = options, changed, e.T("ui.choose")
+	s.Options, s.OnChanged, s.PlaceHolder = options, changed, placeholder
 	s.ExtendBaseWidget(s)
 	return s
 }
@@ -103,22 +97,22 @@ func (r selectRenderer) Layout(size fyne.Size) {
 }
 
 // Icon is an icon in a tone's colour, at a size.
-func Icon(tone Tone, icon fyne.Resource, size float32) fyne.CanvasObject {
+func Icon(tone look.Tone, icon fyne.Resource, size float32) fyne.CanvasObject {
 	return container.NewGridWrap(fyne.NewSquareSize(size), widget.NewIcon(tone.Paint(icon)))
 }
 
 // Emblem is a large icon on a tinted square, for the head of a card or an empty state.
-func Emblem(tone Tone, icon fyne.Resource) fyne.CanvasObject {
-	return Rounded(tone.Tint(), "", radius, Inset(10, 10, Icon(tone, icon, 26)))
+func Emblem(tone look.Tone, icon fyne.Resource) fyne.CanvasObject {
+	return Rounded(tone.Tint(), "", look.Radius, Inset(10, 10, Icon(tone, icon, 26)))
 }
 
 // Chip tells a state by word, icon and colour. A nil icon is the tone's own. Put it in a Row.
-func Chip(tone Tone, icon fyne.Resource, word string) fyne.CanvasObject {
+func Chip(tone look.Tone, icon fyne.Resource, word string) fyne.CanvasObject {
 	if icon == nil {
 		icon = tone.Icon()
 	}
-	content := container.New(row{gap: GapTiny}, Icon(tone, icon, 14), Caption(word).Bold().In(tone).Unwrapped())
-	return Rounded(tone.Tint(), "", 11, Inset(GapSmall, 3, content))
+	content := container.New(row{gap: look.GapTiny}, Icon(tone, icon, 14), Caption(word).Bold().In(tone).Unwrapped())
+	return Rounded(tone.Tint(), "", 11, Inset(look.GapSmall, 3, content))
 }
 
 // Notice is a tinted box with a sentence, and perhaps buttons, next to where something happened.
@@ -130,16 +124,16 @@ type Notice struct {
 }
 
 // NewNotice makes a Notice. With an empty text it starts hidden.
-func NewNotice(tone Tone, text string, actions ...fyne.CanvasObject) *Notice {
+func NewNotice(tone look.Tone, text string, actions ...fyne.CanvasObject) *Notice {
 	n := &Notice{icon: widget.NewIcon(nil), text: Body("")}
-	n.content, n.Radius = Inset(12, 9, Lead(n.icon, n.text, actions...)), radius-2
+	n.content, n.Radius = Inset(12, 9, Lead(n.icon, n.text, actions...)), look.Radius-2
 	n.ExtendBaseWidget(n)
 	n.Set(tone, text)
 	return n
 }
 
 // Set shows a sentence, or hides the notice when it is empty.
-func (n *Notice) Set(tone Tone, text string) {
+func (n *Notice) Set(tone look.Tone, text string) {
 	n.Fill = tone.Tint()
 	n.icon.SetResource(tone.Paint(tone.Icon()))
 	n.text.SetText(text)
@@ -147,38 +141,29 @@ func (n *Notice) Set(tone Tone, text string) {
 	n.Refresh()
 }
 
-// SetError shows an error's sentence, or hides the notice when there is none, or only a Cancel.
-func (n *Notice) SetError(e *Env, err error) {
-	if err == nil || Cancelled(err) {
-		n.Set(Bad, "")
-		return
-	}
-	n.Set(Bad, e.Explain(err))
-}
-
 // Banner is a notice that runs from edge to edge of the window.
-func Banner(tone Tone, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
-	return Fill(tone.Tint(), Inset(Margin, GapSmall, Lead(Icon(tone, tone.Icon(), 18), Body(text), actions...)))
+func Banner(tone look.Tone, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	return Fill(tone.Tint(), Inset(look.Margin, look.GapSmall, Lead(Icon(tone, tone.Icon(), 18), Body(text), actions...)))
 }
 
 // Empty stands where a list has nothing, and says what to do next. A warning's or an error's icon brings its tone.
 func Empty(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
-	tone := Info
-	for _, t := range []Tone{Warn, Bad} {
+	tone := look.Info
+	for _, t := range []look.Tone{look.Warn, look.Bad} {
 		if icon == t.Icon() {
 			tone = t
 		}
 	}
-	parts := Column(container.NewCenter(Emblem(tone, icon)), Stack(GapTiny, Heading(heading).Centre(), Muted(text).Centre()))
+	parts := Column(container.NewCenter(Emblem(tone, icon)), Stack(look.GapTiny, Heading(heading).Centre(), Muted(text).Centre()))
 	if len(actions) > 0 {
 		parts.Add(container.NewCenter(Row(actions...)))
 	}
-	return Centred(500, Inset(Gap, Margin, parts))
+	return Centred(500, Inset(look.Gap, look.Margin, parts))
 }
 
 // EmptyCard is an Empty for a page of cards.
 func EmptyCard(icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) fyne.CanvasObject {
-	return Sheet(Inset(0, GapSmall, Empty(icon, heading, text, actions...)))
+	return Sheet(Inset(0, look.GapSmall, Empty(icon, heading, text, actions...)))
 }
 
 // Fact is a caption over its value.
@@ -194,7 +179,7 @@ type Field struct {
 
 // NewField makes a form's row. The hint may be empty. Put rows in a Column or a Card.
 func NewField(label string, input fyne.CanvasObject, hint string) *Field {
-	f := &Field{Label: label, Input: input, hint: Caption(hint), fault: Caption("").In(Bad).Bold()}
+	f := &Field{Label: label, Input: input, hint: Caption(hint), fault: Caption("").In(look.Bad).Bold()}
 	f.ExtendBaseWidget(f)
 	return f
 }
@@ -213,37 +198,5 @@ func (f *Field) SetHint(text string) {
 
 func (f *Field) CreateRenderer() fyne.WidgetRenderer {
 	label := Stack(0, Tall(theme.InnerPadding(), Stack(0)), Body(f.Label))
-	return widget.NewSimpleRenderer(Split(Gap, labelWidth, label, Stack(GapTiny, f.Input, f.fault, f.hint)))
+	return widget.NewSimpleRenderer(Split(look.Gap, labelWidth, label, Stack(look.GapTiny, f.Input, f.fault, f.hint)))
 }
-
-// Menu is a button that drops a list of things to do.
-func (e *Env) Menu(text string, items ...*fyne.MenuItem) *widget.Button {
-	button := Button(text, theme.MenuDropDownIcon(), nil)
-	button.IconPlacement = widget.ButtonIconTrailingText
-	button.OnTapped = func() {
-		menu := widget.NewPopUpMenu(fyne.NewMenu("", items...), e.Window.Canvas())
-		menu.ShowAtRelativePosition(fyne.NewPos(button.Size().Width-menu.MinSize().Width, button.Size().Height+GapTiny), button)
-	}
-	return button
-}
-
-// Count is a tile with a number over a word.
-func (e *Env) Count(tone Tone, icon fyne.Resource, n int, word string, selected bool, tapped func()) fyne.CanvasObject {
-	if n == 0 {
-		tone = Quiet
-	}
-	// A long number takes the icon's room, and then a smaller size, since it must never be cut.
-	number := Spread(Title(e.Lang.Number(n)).In(tone).Unwrapped())
-	if n < 1_000 {
-		number.Add(Icon(tone, icon, 16))
-	} else if n >= 10_000 {
-		number = Row(Heading(e.Lang.Number(n)).In(tone).Unwrapped())
-	}
-	content := Inset(GapSmall+2, GapSmall, Stack(0, Tall(30, number), Caption(word)))
-	tile := NewTile(content, tapped)
-	tile.Select(selected)
-	return tile
-}
-
-// InDialog says whether a dialog or a menu is open.
-func (e *Env) InDialog() bool { return e.Window.Canvas().Overlays().Top() != nil }

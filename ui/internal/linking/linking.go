@@ -12,6 +12,8 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Possible says whether a person may link a rejected row.
@@ -21,21 +23,21 @@ func Possible(reject *report.Reject) bool {
 
 // chooser lets a person pick the record for one key.
 type chooser struct {
-	env        *kit.Env
+	env        *screen.Env
 	subject    *changes.Subject
 	suggested  []report.Record
 	search     *widget.Entry
-	table      *kit.Table
+	table      *screen.Table
 	fault      *kit.Notice
 	link, open *widget.Button
 	chosen     report.Record
 }
 
 // One asks which record a key belongs to, starting from those suggested, links it, and then calls linked.
-func One(env *kit.Env, subject *changes.Subject, key string, suggested []report.Record, linked func()) {
-	c := &chooser{env: env, subject: subject, suggested: suggested, fault: kit.NewNotice(kit.Bad, "")}
+func One(env *screen.Env, subject *changes.Subject, key string, suggested []report.Record, linked func()) {
+	c := &chooser{env: env, subject: subject, suggested: suggested, fault: kit.NewNotice(look.Bad, "")}
 	c.search = env.Search(env.T("ui.link.search"), c.find)
-	c.table = kit.NewTable(env, kit.Col{Title: env.T("ui.link.record"), Weight: 3}, kit.Col{Title: env.T("ui.link.key_now"), Weight: 2})
+	c.table = screen.NewTable(env, kit.Col{Title: env.T("ui.link.record"), Weight: 3}, kit.Col{Title: env.T("ui.link.key_now"), Weight: 2})
 	c.table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.link.none_found")).Centre()))
 	c.link = kit.Primary(env.T("ui.link.yes"), nil, func() {
 		write(env, subject.ID, []report.Pair{{Key: key, RecordID: c.chosen.ID}}, linked)
@@ -57,11 +59,11 @@ func (c *chooser) find() {
 		return
 	}
 	c.show(nil)
-	kit.Load(c.env, func(ctx context.Context) ([]report.Record, error) {
+	screen.Load(c.env, func(ctx context.Context) ([]report.Record, error) {
 		return c.env.App.FindRecords(ctx, c.subject.ID, name)
 	}, func(found []report.Record, err error) {
 		if name == c.search.Text {
-			c.fault.SetError(c.env, err)
+			c.env.ShowErrorIn(c.fault, err)
 			c.show(found)
 		}
 	})
@@ -73,7 +75,7 @@ func (c *chooser) show(found []report.Record) {
 	for i, record := range found {
 		name := kit.Cell{Text: record.Name, Icon: theme.RadioButtonIcon()}
 		if record.ID == c.chosen.ID {
-			name = kit.Cell{Text: record.Name, Icon: theme.ConfirmIcon(), Tone: kit.Info, Bold: true}
+			name = kit.Cell{Text: record.Name, Icon: theme.ConfirmIcon(), Tone: look.Info, Bold: true}
 			kit.EnableIf(true, c.link, c.open)
 		}
 		rows[i] = kit.TableRow{Cells: []kit.Cell{name, changes.Value(c.env, record.Key)}, Tapped: func() {
@@ -86,8 +88,8 @@ func (c *chooser) show(found []report.Record) {
 
 // Matching shows the rows that match one record each, and what the next run would overwrite, and links them
 // after a yes. file is one that is being previewed where it is, or empty.
-func Matching(env *kit.Env, subject *changes.Subject, file string, linked func()) {
-	kit.Work(env, env.T("ui.link.looking"), func(ctx context.Context, progress func(report.Progress)) (*engine.Result, error) {
+func Matching(env *screen.Env, subject *changes.Subject, file string, linked func()) {
+	screen.Work(env, env.T("ui.link.looking"), func(ctx context.Context, progress func(report.Progress)) (*engine.Result, error) {
 		options := env.RunOptions(progress)
 		options.File = file
 		return env.App.PreviewLinks(ctx, subject.ID, options)
@@ -108,8 +110,8 @@ func Matching(env *kit.Env, subject *changes.Subject, file string, linked func()
 	})
 }
 
-func write(env *kit.Env, id string, pairs []report.Pair, linked func()) {
-	kit.Work(env, env.T("step.linking"), func(ctx context.Context, progress func(report.Progress)) (int, error) {
+func write(env *screen.Env, id string, pairs []report.Pair, linked func()) {
+	screen.Work(env, env.T("step.linking"), func(ctx context.Context, progress func(report.Progress)) (int, error) {
 		return env.App.Link(ctx, id, pairs, env.RunOptions(progress))
 	}, func(count int, err error) {
 		env.ShowError(err)

@@ -15,6 +15,8 @@ import (
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/linking"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Request says what the screen starts with.
@@ -28,8 +30,8 @@ type Request struct {
 	Run bool
 }
 
-type screen struct {
-	env     *kit.Env
+type page struct {
+	env     *screen.Env
 	request Request
 	content *fyne.Container
 	subject *changes.Subject
@@ -48,37 +50,37 @@ type outcome struct {
 }
 
 // Screen previews or runs an integration.
-func Screen(env *kit.Env, request Request) kit.Screen {
-	s := &screen{env: env, request: request, content: kit.Slot()}
-	kit.Load(env, func(ctx context.Context) (*changes.Subject, error) {
+func Screen(env *screen.Env, request Request) screen.Screen {
+	s := &page{env: env, request: request, content: kit.Slot()}
+	screen.Load(env, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, env, request.ID, changes.NotAtAll)
 	}, func(subject *changes.Subject, err error) {
 		switch s.subject = subject; {
 		case err != nil:
-			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(kit.NewNotice(kit.Bad, env.Explain(err)))))
+			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(kit.NewNotice(look.Bad, env.Explain(err)))))
 		case request.Run:
 			s.run("")
 		default:
 			s.preview()
 		}
 	})
-	return kit.Screen{Content: s.content, Close: s.release, Drop: s.useFile}
+	return screen.Screen{Content: s.content, Close: s.release, Drop: s.useFile}
 }
 
-func (s *screen) release() {
+func (s *page) release() {
 	if s.view != nil {
 		s.env.Discard(s.view.Result)
 		s.view = nil
 	}
 }
 
-func (s *screen) useFile(path string) { s.env.Go.Preview(s.request.ID, path) }
+func (s *page) useFile(path string) { s.env.Go.Preview(s.request.ID, path) }
 
-func (s *screen) chooseFile() {
-	s.env.OpenFile(s.env.T("ui.home.choose_title"), kit.DataFiles, s.useFile)
+func (s *page) chooseFile() {
+	s.env.OpenFile(s.env.T("ui.home.choose_title"), screen.DataFiles, s.useFile)
 }
 
-func (s *screen) title(ran bool) string {
+func (s *page) title(ran bool) string {
 	what := s.env.T("ui.preview")
 	if ran {
 		what = s.env.T("ui.preview.result")
@@ -89,21 +91,21 @@ func (s *screen) title(ran bool) string {
 }
 
 // say fills the screen with one message, where there are no counts to show.
-func (s *screen) say(ran bool, icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) {
+func (s *page) say(ran bool, icon fyne.Resource, heading, text string, actions ...fyne.CanvasObject) {
 	s.release()
 	kit.Set(s.content, kit.Page(s.title(ran), "", kit.Empty(icon, heading, text, actions...)))
 }
 
-func (s *screen) options(progress func(report.Progress)) engine.RunOptions {
+func (s *page) options(progress func(report.Progress)) engine.RunOptions {
 	options := s.env.RunOptions(progress)
 	options.File, options.Check = s.request.File, s.request.Check
 	return options
 }
 
-func (s *screen) preview() {
+func (s *page) preview() {
 	env := s.env
 	s.say(false, theme.VisibilityIcon(), env.T("ui.preview.working"), env.T("ui.preview.working_hint"))
-	kit.Job(env, s.title(false), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
+	screen.Job(env, s.title(false), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(env.Context(), cancel)()
@@ -119,10 +121,10 @@ func (s *screen) preview() {
 }
 
 // run goes on when the screen is left, and then tells its end in a toast.
-func (s *screen) run(fingerprint string) {
+func (s *page) run(fingerprint string) {
 	env := s.env
 	s.say(true, theme.MediaPlayIcon(), env.T("ui.preview.running"), env.T("ui.preview.running_hint"))
-	kit.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
+	screen.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		options := s.options(progress)
 		options.Fingerprint = fingerprint
 		result, err := env.App.Run(ctx, s.request.ID, options)
@@ -143,7 +145,7 @@ func (s *screen) run(fingerprint string) {
 	})
 }
 
-func (s *screen) examine(ctx context.Context, result *engine.Result) outcome {
+func (s *page) examine(ctx context.Context, result *engine.Result) outcome {
 	o := outcome{Result: result}
 	if result == nil {
 		return o
@@ -165,19 +167,19 @@ func (s *screen) examine(ctx context.Context, result *engine.Result) outcome {
 	return o
 }
 
-func (s *screen) show(o outcome, err error) {
+func (s *page) show(o outcome, err error) {
 	env := s.env
 	if err == nil && !o.ran && o.Failure != nil {
 		err = *o.Failure
 	}
 	again := kit.Primary(env.T("ui.preview.again"), theme.ViewRefreshIcon(), s.preview)
 	switch {
-	case kit.Cancelled(err) || o.cancelled && !o.ran:
+	case screen.Cancelled(err) || o.cancelled && !o.ran:
 		s.say(o.ran, theme.CancelIcon(), env.T("ui.preview.cancelled"), env.T("ui.preview.nothing_written"), again)
 	case errors.Is(err, engine.ErrChanged):
-		s.say(o.ran, kit.Warn.Icon(), env.T("ui.preview.changed"), env.Explain(err), again)
+		s.say(o.ran, look.Warn.Icon(), env.T("ui.preview.changed"), env.Explain(err), again)
 	case err != nil:
-		s.say(o.ran, kit.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), s.editButton(), again)
+		s.say(o.ran, look.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), s.editButton(), again)
 	case o.Status == report.OK && o.Counts == (report.Counts{}) && len(o.Files) == 0:
 		s.sayIdle(o)
 	default:
@@ -190,7 +192,7 @@ func (s *screen) show(o outcome, err error) {
 	env.Discard(o.Result)
 }
 
-func (s *screen) sayIdle(o outcome) {
+func (s *page) sayIdle(o outcome) {
 	env := s.env
 	again := kit.Button(env.T("ui.preview.again"), theme.ViewRefreshIcon(), s.preview)
 	actions, notes := []fyne.CanvasObject{again}, env.Sentences(o.Notes)
@@ -201,25 +203,25 @@ func (s *screen) sayIdle(o outcome) {
 	s.say(o.ran, theme.FolderIcon(), env.T("ui.preview.idle"), notes, actions...)
 }
 
-func (s *screen) editButton() fyne.CanvasObject {
+func (s *page) editButton() fyne.CanvasObject {
 	return kit.Button(s.env.T("ui.home.edit"), nil, s.edit)
 }
 
-func (s *screen) edit() { s.env.Go.EditFor(s.request.ID, s.request.File) }
+func (s *page) edit() { s.env.Go.EditFor(s.request.ID, s.request.File) }
 
 // verdict says how a run ended.
-func verdict(env *kit.Env, o outcome) (kit.Tone, string) {
+func verdict(env *screen.Env, o outcome) (look.Tone, string) {
 	switch {
 	case o.cancelled:
-		return kit.Warn, env.T("ui.preview.run_cancelled")
+		return look.Warn, env.T("ui.preview.run_cancelled")
 	case o.Failure != nil:
-		return kit.Bad, env.Say(*o.Failure)
+		return look.Bad, env.Say(*o.Failure)
 	case o.Status == report.FileRejected:
-		return kit.Bad, env.T("ui.preview.run_file_rejected")
+		return look.Bad, env.T("ui.preview.run_file_rejected")
 	case o.Status != report.OK:
-		return kit.Warn, env.T("ui.preview.run_held")
+		return look.Warn, env.T("ui.preview.run_held")
 	case o.Counts.Reject+o.Counts.Conflict+o.Counts.ClosePending > 0:
-		return kit.Good, env.T("ui.preview.run_to_review")
+		return look.Good, env.T("ui.preview.run_to_review")
 	}
-	return kit.Good, env.T("ui.preview.run_done")
+	return look.Good, env.T("ui.preview.run_done")
 }

@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
 	"nesso/ui/internal/preview"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
 func show(b *uitest.Bench, request preview.Request) {
 	request.ID = "accounts"
-	b.Show(func(env *kit.Env) kit.Screen { return preview.Screen(env, request) })
+	b.Show(func(env *screen.Env) screen.Screen { return preview.Screen(env, request) })
 }
 
 // secondNight has a file waiting with one of each thing that can happen to a row.

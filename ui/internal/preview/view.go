@@ -15,6 +15,7 @@ import (
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/linking"
+	"nesso/ui/internal/look"
 )
 
 // notesShown is how many notes stand above the table; the rest are a click away.
@@ -22,7 +23,7 @@ const notesShown = 2
 
 // view shows one outcome: its counts as tiles that filter the table under them.
 type view struct {
-	*screen
+	*page
 	outcome
 	filter report.Filter
 	tiles  *fyne.Container
@@ -30,8 +31,8 @@ type view struct {
 	table  *changes.Table
 }
 
-func newView(s *screen, o outcome) *view {
-	v := &view{screen: s, outcome: o, tiles: kit.Tight(), table: changes.NewTable(s.subject, changes.Future)}
+func newView(s *page, o outcome) *view {
+	v := &view{page: s, outcome: o, tiles: kit.Tight(), table: changes.NewTable(s.subject, changes.Future)}
 	if v.wrote() {
 		v.table = changes.NewTable(s.subject, changes.Past)
 	}
@@ -44,8 +45,8 @@ func newView(s *screen, o outcome) *view {
 // wrote is false for a preview, and for a run that only counted.
 func (v *view) wrote() bool { return v.ran && (v.Status == report.OK || v.Status == report.Failed) }
 
-func (v *view) page() fyne.CanvasObject {
-	body := kit.Frame(kit.GapSmall+2, v.table.Table, v.tiles, v.notices(), v.table.Table, v.foot())
+func (v *view) build() fyne.CanvasObject {
+	body := kit.Frame(look.GapSmall+2, v.table.Table, v.tiles, v.notices(), v.table.Table, v.foot())
 	title := kit.Spread(kit.Title(v.title(v.ran)).OneLine(), kit.Wide(240, v.search))
 	return kit.PageWith(title, kit.Muted(v.subtitle()).OneLine(), body)
 }
@@ -94,7 +95,7 @@ func (v *view) countTiles() []fyne.CanvasObject {
 		pending = "ui.tile.close_pending"
 	}
 	var tiles []fyne.CanvasObject
-	add := func(filter report.Filter, tone kit.Tone, icon fyne.Resource, n int, code string) {
+	add := func(filter report.Filter, tone look.Tone, icon fyne.Resource, n int, code string) {
 		selected := v.filter == filter
 		if selected {
 			filter = report.Filter{}
@@ -120,20 +121,20 @@ func (v *view) countTiles() []fyne.CanvasObject {
 		}
 	}
 	if v.Warnings > 0 {
-		add(report.Filter{Warned: true}, kit.Warn, kit.Warn.Icon(), v.Warnings, "ui.tile.warnings")
+		add(report.Filter{Warned: true}, look.Warn, look.Warn.Icon(), v.Warnings, "ui.tile.warnings")
 	}
 	return tiles
 }
 
 func (v *view) notices() fyne.CanvasObject {
-	env, all := v.env, kit.Stack(kit.GapTiny+2)
+	env, all := v.env, kit.Stack(look.GapTiny+2)
 	if v.ran {
 		all.Add(kit.NewNotice(verdict(env, v.outcome)))
 	}
-	tone, notes := kit.Info, v.Notes
+	tone, notes := look.Info, v.Notes
 	var actions []fyne.CanvasObject
 	if v.Status == report.FileRejected {
-		tone, actions = kit.Bad, append(actions, v.mendMenu())
+		tone, actions = look.Bad, append(actions, v.mendMenu())
 	}
 	if len(notes) > notesShown {
 		notes = notes[:notesShown]
@@ -145,7 +146,7 @@ func (v *view) notices() fyne.CanvasObject {
 		link := kit.Button(env.T("ui.link.matching_button"), nil, func() {
 			linking.Matching(env, v.subject, v.request.File, v.preview)
 		})
-		all.Add(kit.NewNotice(kit.Warn, env.T("ui.preview.linkable"), link))
+		all.Add(kit.NewNotice(look.Warn, env.T("ui.preview.linkable"), link))
 	}
 	return all
 }
@@ -185,7 +186,7 @@ func (v *view) foot() fyne.CanvasObject {
 		return kit.Right(export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)
 	}
 	readMode := &widget.Check{Text: env.T("ui.preview.read_mode"), Checked: v.readMode, OnChanged: func(on bool) {
-		env.Do(func(ctx context.Context) error { return env.App.SetReadMode(ctx, v.request.ID, on) }, func() {
+		env.Do(func(ctx context.Context) error { return env.App.Engine.SetReadMode(ctx, v.request.ID, on) }, func() {
 			if !env.Left() {
 				v.preview()
 			}

@@ -13,18 +13,20 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Open shows the form of one practice record. Its name narrows the search for it.
-func Open(env *kit.Env, entity, id, name string) {
+func Open(env *screen.Env, entity, id, name string) {
 	var found *shape
-	kit.Load(env, func(ctx context.Context) (r record, err error) {
+	screen.Load(env, func(ctx context.Context) (r record, err error) {
 		if found, err = readShape(ctx, env, entity); err != nil {
 			return r, err
 		}
 		// The name may be the incoming one, which the record does not have yet.
 		for _, search := range []string{name, ""} {
-			list, _, err := env.App.PracticeRecords(ctx, entity, found.names(), search, 0, 10*kit.PageSize)
+			list, _, err := env.App.PracticeRecords(ctx, entity, found.names(), search, 0, 10*screen.PageSize)
 			if err != nil {
 				return r, err
 			}
@@ -41,9 +43,9 @@ func Open(env *kit.Env, entity, id, name string) {
 }
 
 // edit shows a record's form. A record with no ID is a new one.
-func edit(env *kit.Env, shape *shape, r record) {
-	changed, fault := map[string]string{}, kit.NewNotice(kit.Bad, "")
-	form := kit.Stack(kit.GapSmall, kit.Muted(badgeOf(r)))
+func edit(env *screen.Env, shape *shape, r record) {
+	changed, fault := map[string]string{}, kit.NewNotice(look.Bad, "")
+	form := kit.Stack(look.GapSmall, kit.Muted(badgeOf(r)))
 	for _, field := range shape.fields {
 		hint := ""
 		if shape.owners[field.Name] == rule.OwnerEspo {
@@ -56,11 +58,11 @@ func edit(env *kit.Env, shape *shape, r record) {
 	save.OnTapped = func() {
 		save.Disable()
 		values := maps.Clone(changed)
-		kit.Load(env, func(ctx context.Context) (struct{}, error) {
+		screen.Load(env, func(ctx context.Context) (struct{}, error) {
 			return struct{}{}, env.App.EditPracticeRecord(ctx, shape.entity, r.ID, values)
 		}, func(_ struct{}, err error) {
 			save.Enable()
-			if fault.SetError(env, err); err == nil {
+			if env.ShowErrorIn(fault, err); err == nil {
 				dialog.Hide()
 				env.Toast(env.T("ui.records.saved"))
 				env.Go.Refresh()
@@ -71,7 +73,7 @@ func edit(env *kit.Env, shape *shape, r record) {
 	dialog = env.Dialog(title, kit.Column(fault, form), kit.Button(env.T("ui.cancel"), nil, func() { dialog.Hide() }), save)
 }
 
-func input(env *kit.Env, field report.Field, value string, changed func(string)) fyne.CanvasObject {
+func input(env *screen.Env, field report.Field, value string, changed func(string)) fyne.CanvasObject {
 	switch field.Type {
 	case "enum":
 		menu := env.Select(field.Options, changed)

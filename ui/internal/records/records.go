@@ -11,40 +11,42 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // tableFields is how many fields fit in the table, beside the badge.
 const tableFields = 3
 
-type screen struct {
-	env      *kit.Env
+type page struct {
+	env      *screen.Env
 	entities []report.Entity
 	entity   *kit.Select
 	search   *widget.Entry
 	add      *widget.Button
 	fault    *kit.Notice
 	body     *fyne.Container
-	table    *kit.Table
+	table    *screen.Table
 	shape    *shape
 }
 
 // Screen lists the practice CRM's records.
-func Screen(env *kit.Env) kit.Screen {
-	s := &screen{env: env, fault: kit.NewNotice(kit.Bad, ""), body: kit.Slot()}
+func Screen(env *screen.Env) screen.Screen {
+	s := &page{env: env, fault: kit.NewNotice(look.Bad, ""), body: kit.Slot()}
 	s.entity = env.Select(nil, func(string) { s.showEntity() })
 	s.search = env.Search(env.T("ui.records.search"), s.fill)
 	s.add = kit.Primary(env.T("ui.records.add"), theme.ContentAddIcon(), func() { edit(env, s.shape, record{}) })
 	s.add.Disable()
-	kit.Load(env, s.readEntities, func(entities []report.Entity, err error) {
-		s.fault.SetError(env, err)
+	screen.Load(env, s.readEntities, func(entities []report.Entity, err error) {
+		env.ShowErrorIn(s.fault, err)
 		s.entities = entities
 		for _, entity := range entities {
 			s.entity.Options = append(s.entity.Options, entity.Label)
 		}
 		s.entity.SetSelectedIndex(0)
 	})
-	body := kit.Frame(kit.Gap, s.body, kit.Row(kit.Wide(200, s.entity), kit.Wide(260, s.search)), s.fault, s.body)
-	return kit.Screen{
+	body := kit.Frame(look.Gap, s.body, kit.Row(kit.Wide(200, s.entity), kit.Wide(260, s.search)), s.fault, s.body)
+	return screen.Screen{
 		Content: kit.Page(env.T("ui.nav.records"), env.T("ui.records.about"), body, s.add),
 		Refresh: func() {
 			if s.table != nil {
@@ -54,22 +56,22 @@ func Screen(env *kit.Env) kit.Screen {
 	}
 }
 
-func (s *screen) readEntities(ctx context.Context) ([]report.Entity, error) {
+func (s *page) readEntities(ctx context.Context) ([]report.Entity, error) {
 	entities, err := s.env.App.Entities(ctx, s.env.Lang)
 	return slices.DeleteFunc(entities, func(e report.Entity) bool { return !e.Prepared }), err
 }
 
-func (s *screen) showEntity() {
+func (s *page) showEntity() {
 	env, entity := s.env, s.entities[s.entity.SelectedIndex()]
-	kit.Load(env, func(ctx context.Context) (*shape, error) { return readShape(ctx, env, entity.Name) }, func(shape *shape, err error) {
-		if s.fault.SetError(env, err); err != nil || entity.Label != s.entity.Selected {
+	screen.Load(env, func(ctx context.Context) (*shape, error) { return readShape(ctx, env, entity.Name) }, func(shape *shape, err error) {
+		if env.ShowErrorIn(s.fault, err); err != nil || entity.Label != s.entity.Selected {
 			return
 		}
 		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 7}}
 		for _, field := range shape.columns() {
-			cols = append(cols, kit.Col{Title: kit.FieldLabel(field), Weight: 4})
+			cols = append(cols, kit.Col{Title: screen.FieldLabel(field), Weight: 4})
 		}
-		s.shape, s.table = shape, kit.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 7})...)
+		s.shape, s.table = shape, screen.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 7})...)
 		s.table.SetEmpty(kit.Empty(theme.AccountIcon(), env.T("ui.records.none"), env.T("ui.records.none_hint")))
 		kit.Set(s.body, s.table)
 		s.add.Enable()
@@ -77,7 +79,7 @@ func (s *screen) showEntity() {
 	})
 }
 
-func (s *screen) fill() {
+func (s *page) fill() {
 	if s.table == nil {
 		return
 	}
@@ -90,7 +92,7 @@ func (s *screen) fill() {
 			for _, field := range shape.columns() {
 				cells = append(cells, kit.Cell{Text: r.Values[field.Name]})
 			}
-			rows[i] = kit.TableRow{Cells: append(cells, kit.Cell{Text: badgeOf(r), Tone: kit.Quiet}), Tapped: func() { edit(env, shape, r) }}
+			rows[i] = kit.TableRow{Cells: append(cells, kit.Cell{Text: badgeOf(r), Tone: look.Quiet}), Tapped: func() { edit(env, shape, r) }}
 		}
 		return rows, total, err
 	})

@@ -8,7 +8,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 )
 
 type record = app.PracticeRecord
@@ -28,7 +28,7 @@ type shape struct {
 	status string
 }
 
-func readShape(ctx context.Context, env *kit.Env, entity string) (*shape, error) {
+func readShape(ctx context.Context, env *screen.Env, entity string) (*shape, error) {
 	config, err := env.App.Config(ctx)
 	if err != nil {
 		return nil, err

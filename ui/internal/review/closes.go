@@ -9,21 +9,23 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 type closes struct {
-	env      *kit.Env
+	env      *screen.Env
 	subject  *changes.Subject
-	table    *kit.Table
+	table    *screen.Table
 	question *kit.Notice
 	buttons  *fyne.Container
 }
 
-func closesPane(env *kit.Env, subject *changes.Subject) *pane {
-	c := &closes{env: env, subject: subject, question: kit.NewNotice(kit.Warn, ""), buttons: kit.Stack(0)}
-	c.table = kit.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 1}, kit.Col{Title: env.T("ui.col.name"), Weight: 4})
+func closesPane(env *screen.Env, subject *changes.Subject) *pane {
+	c := &closes{env: env, subject: subject, question: kit.NewNotice(look.Warn, ""), buttons: kit.Stack(0)}
+	c.table = screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 1}, kit.Col{Title: env.T("ui.col.name"), Weight: 4})
 	c.table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.closes.none"), env.T("ui.closes.none_hint")))
-	return &pane{kit.Frame(kit.GapSmall+2, c.table, c.question, c.table, c.buttons), c.refresh}
+	return &pane{kit.Frame(look.GapSmall+2, c.table, c.question, c.table, c.buttons), c.refresh}
 }
 
 func (c *closes) refresh() {
@@ -31,7 +33,7 @@ func (c *closes) refresh() {
 	if c.env.InDialog() {
 		return
 	}
-	kit.Load(c.env, func(ctx context.Context) (report.Closes, error) { return c.env.App.Closes(ctx, c.subject.ID) }, c.show)
+	screen.Load(c.env, func(ctx context.Context) (report.Closes, error) { return c.env.App.Closes(ctx, c.subject.ID) }, c.show)
 }
 
 func (c *closes) show(listed report.Closes, err error) {
@@ -40,7 +42,7 @@ func (c *closes) show(listed report.Closes, err error) {
 		row := listed.Rows[i]
 		return kit.TableRow{Cells: []kit.Cell{{Text: row.Key, Bold: true}, {Text: row.Name}}, Tapped: func() { c.subject.Open(row.RecordID, row.Name) }}
 	})
-	if c.question.SetError(env, err); err != nil || count == 0 {
+	if env.ShowErrorIn(c.question, err); err != nil || count == 0 {
 		kit.Set(c.buttons)
 		return
 	}
@@ -49,7 +51,7 @@ func (c *closes) show(listed report.Closes, err error) {
 	if closing := c.subject.Close; closing != nil {
 		effect = env.Say(report.Say("ui.closes.effect").With("field", c.subject.Label(closing.Field)).With("value", closing.Closed))
 	}
-	c.question.Set(kit.Warn, question+" "+effect)
+	c.question.Set(look.Warn, question+" "+effect)
 	yes := env.Say(report.Say("ui.closes.yes").Count(count))
 	kit.Set(c.buttons, kit.Right(
 		kit.Button(env.T("ui.closes.no"), nil, func() {

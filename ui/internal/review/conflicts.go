@@ -10,42 +10,44 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // valueHeight is the room for each side's text, which scrolls beyond it.
 const valueHeight = 58
 
 type conflicts struct {
-	env     *kit.Env
+	env     *screen.Env
 	subject *changes.Subject
 	sides   *fyne.Container
 }
 
-func conflictsPane(env *kit.Env, subject *changes.Subject) *pane {
-	c := &conflicts{env: env, subject: subject, sides: kit.Stack(kit.GapSmall)}
-	table := kit.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.col.name"), Weight: 5},
+func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
+	c := &conflicts{env: env, subject: subject, sides: kit.Stack(look.GapSmall)}
+	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.col.name"), Weight: 5},
 		kit.Col{Title: env.T("ui.col.field"), Weight: 4}, kit.Col{Title: env.T("ui.col.today"), Weight: 6},
 		kit.Col{Title: env.T("ui.conflicts.source"), Weight: 6})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.conflicts.none"), env.T("ui.conflicts.none_hint")))
 	list := newSelection(table, func(k report.Conflict) string { return strconv.FormatInt(k.ID, 10) }, c.cells, c.showSides)
-	about, fault := kit.Muted(env.T("ui.conflicts.about")), kit.NewNotice(kit.Bad, "")
+	about, fault := kit.Muted(env.T("ui.conflicts.about")), kit.NewNotice(look.Bad, "")
 	refresh := func() {
-		kit.Load(env, func(ctx context.Context) ([]report.Conflict, error) { return env.App.Conflicts(ctx, subject.ID) },
+		screen.Load(env, func(ctx context.Context) ([]report.Conflict, error) { return env.App.Conflicts(ctx, subject.ID) },
 			func(found []report.Conflict, err error) {
-				fault.SetError(env, err)
+				env.ShowErrorIn(fault, err)
 				kit.ShowIf(len(found) > 0, about)
 				list.set(found)
 			})
 	}
 	// The queue is shown at once, and again without what a person has settled in Espo meanwhile.
-	kit.Load(env, func(ctx context.Context) (struct{}, error) {
+	screen.Load(env, func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, env.App.DropAgreedConflicts(ctx, subject.ID)
 	}, func(_ struct{}, err error) {
 		if err == nil {
 			env.After(0, env.Go.Refresh)
 		}
 	})
-	return &pane{kit.Frame(kit.GapSmall+2, table, about, fault, table, c.sides), refresh}
+	return &pane{kit.Frame(look.GapSmall+2, table, about, fault, table, c.sides), refresh}
 }
 
 func (c *conflicts) cells(k report.Conflict) []kit.Cell {
@@ -77,7 +79,7 @@ func (c *conflicts) showSides(chosen []report.Conflict) {
 			}
 			env.Confirm(env.T(keep), env.Say(report.Say("ui.conflicts.confirm").Count(len(ids))), env.T(keep), func() { settle(ids) })
 		}))
-		return kit.Sheet(kit.Inset(kit.Gap, kit.GapSmall+2, kit.Stack(kit.GapTiny, kit.Caption(env.T(heading)), kit.Tall(valueHeight, kit.Scroll(value)), button)))
+		return kit.Sheet(kit.Inset(look.Gap, look.GapSmall+2, kit.Stack(look.GapTiny, kit.Caption(env.T(heading)), kit.Tall(valueHeight, kit.Scroll(value)), button)))
 	}
 	kit.Set(c.sides, kit.Tall(32, head), kit.Even(
 		side("ui.col.today", espo, "ui.conflicts.keep_espo", c.keepEspo),
@@ -99,8 +101,8 @@ func (c *conflicts) keepSource(ids []int64) {
 }
 
 // write does work that may succeed in part, and says both how many were done and what went wrong.
-func write(env *kit.Env, title, doneCode string, task kit.Task[int]) {
-	kit.Work(env, title, task, func(count int, err error) {
+func write(env *screen.Env, title, doneCode string, task screen.Task[int]) {
+	screen.Work(env, title, task, func(count int, err error) {
 		if count > 0 || err == nil {
 			env.Toast(env.Say(report.Say(doneCode).Count(count)))
 		}

@@ -16,17 +16,19 @@ import (
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/linking"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 type rejects struct {
-	env     *kit.Env
+	env     *screen.Env
 	subject *changes.Subject
 	detail  *fyne.Container
 }
 
-func rejectsPane(env *kit.Env, subject *changes.Subject) *pane {
+func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 	r := &rejects{env: env, subject: subject, detail: kit.Stack(0)}
-	table := kit.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.rejects.where"), Weight: 6},
+	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.rejects.where"), Weight: 6},
 		kit.Col{Title: env.T("ui.rejects.why"), Weight: 12})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
 		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
@@ -34,11 +36,11 @@ func rejectsPane(env *kit.Env, subject *changes.Subject) *pane {
 
 	matching := kit.Button(env.T("ui.link.matching_button"), nil, func() { linking.Matching(env, subject, "", r.linked) })
 	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
-	fault := kit.NewNotice(kit.Bad, "")
-	return &pane{kit.Frame(kit.GapSmall+2, table, tools, fault, table, r.detail), func() {
-		kit.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Rejects(ctx, subject.ID) },
+	fault := kit.NewNotice(look.Bad, "")
+	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, table, r.detail), func() {
+		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Rejects(ctx, subject.ID) },
 			func(found []report.Reject, err error) {
-				fault.SetError(env, err)
+				env.ShowErrorIn(fault, err)
 				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return linking.Possible(&k) && len(k.Others) > 0 }), matching)
 				kit.ShowIf(len(found) > 0, tools)
 				list.set(found)
@@ -56,9 +58,9 @@ func (r *rejects) where(k report.Reject) string {
 func (r *rejects) cells(k report.Reject) []kit.Cell {
 	code := kit.Cell{Text: k.Key, Bold: true}
 	if k.Level == report.FileLevel {
-		code = kit.Cell{Text: r.env.T("ui.rejects.file"), Tone: kit.Bad, Icon: theme.FileIcon(), Bold: true}
+		code = kit.Cell{Text: r.env.T("ui.rejects.file"), Tone: look.Bad, Icon: theme.FileIcon(), Bold: true}
 	}
-	return []kit.Cell{code, {Text: r.where(k), Tone: kit.Quiet}, {Text: r.subject.Say(k.Message)}}
+	return []kit.Cell{code, {Text: r.where(k), Tone: look.Quiet}, {Text: r.subject.Say(k.Message)}}
 }
 
 func (r *rejects) showDetail(chosen []report.Reject) {
@@ -67,11 +69,11 @@ func (r *rejects) showDetail(chosen []report.Reject) {
 		kit.Set(r.detail)
 		return
 	}
-	words := kit.Stack(kit.GapTiny, kit.Strong(env.Say(report.Say("ui.review.chosen").Count(len(chosen)))))
+	words := kit.Stack(look.GapTiny, kit.Strong(env.Say(report.Say("ui.review.chosen").Count(len(chosen)))))
 	if k := chosen[0]; len(chosen) == 1 {
 		seen := env.Say(report.Say("ui.rejects.seen").With("first", env.When(k.FirstSeen)).With("last", env.When(k.LastSeen)))
 		cells := slices.DeleteFunc(slices.Clone(k.Cells), func(cell string) bool { return cell == "" })
-		words = kit.Stack(kit.GapTiny, kit.Spread(kit.Strong(changes.Name(k.Key, r.where(k))).OneLine(), kit.Caption(seen).Unwrapped()),
+		words = kit.Stack(look.GapTiny, kit.Spread(kit.Strong(changes.Name(k.Key, r.where(k))).OneLine(), kit.Caption(seen).Unwrapped()),
 			kit.Body(r.subject.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine())
 	}
 	kit.Set(r.detail, kit.Card("", words, kit.Right(r.choices(chosen)...)))

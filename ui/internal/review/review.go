@@ -11,6 +11,8 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // tab is one of the four lists.
@@ -30,8 +32,8 @@ type pane struct {
 	refresh func()
 }
 
-type screen struct {
-	env                *kit.Env
+type page struct {
+	env                *screen.Env
 	picker, tabs, body *fyne.Container
 	overview           report.Overview
 
@@ -43,22 +45,22 @@ type screen struct {
 }
 
 // Screen opens on an integration or, with the empty id, on the first that has something to review.
-func Screen(env *kit.Env, id string) kit.Screen {
-	s := &screen{env: env, id: id, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
+func Screen(env *screen.Env, id string) screen.Screen {
+	s := &page{env: env, id: id, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
 	s.refresh()
-	return kit.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(kit.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
+	return screen.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(look.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
 }
 
 // Waiting counts what an integration has to review.
 func Waiting(in report.IntegrationState) int { return in.Conflicts + in.Closes + in.Rejects }
 
-func (s *screen) refresh() {
-	kit.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+func (s *page) refresh() {
+	screen.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
 		overview.Integrations = slices.DeleteFunc(overview.Integrations, func(in report.IntegrationState) bool { return in.Draft })
 		s.overview = overview
 		switch {
 		case err != nil:
-			s.say(kit.Column(kit.NewNotice(kit.Bad, s.env.Explain(err))))
+			s.say(kit.Column(kit.NewNotice(look.Bad, s.env.Explain(err))))
 		case len(overview.Integrations) == 0:
 			s.say(kit.Empty(theme.ConfirmIcon(), s.env.T("ui.review.nothing"), s.env.T("ui.review.nothing_hint"),
 				kit.Button(s.env.T("ui.preview.to_home"), nil, s.env.Go.Home)))
@@ -71,7 +73,7 @@ func (s *screen) refresh() {
 	})
 }
 
-func (s *screen) say(content fyne.CanvasObject) {
+func (s *page) say(content fyne.CanvasObject) {
 	s.pane = nil
 	kit.Set(s.picker)
 	kit.Set(s.tabs)
@@ -79,7 +81,7 @@ func (s *screen) say(content fyne.CanvasObject) {
 }
 
 // current is the chosen integration or, failing that, the first that has something waiting.
-func (s *screen) current() report.IntegrationState {
+func (s *page) current() report.IntegrationState {
 	all := s.overview.Integrations
 	i := slices.IndexFunc(all, func(in report.IntegrationState) bool { return in.ID == s.id })
 	if i < 0 {
@@ -88,7 +90,7 @@ func (s *screen) current() report.IntegrationState {
 	return all[i]
 }
 
-func (s *screen) open(id string, chosen tab) {
+func (s *page) open(id string, chosen tab) {
 	s.id, s.pane = id, nil
 	in := s.current()
 	s.id = in.ID
@@ -106,7 +108,7 @@ func (s *screen) open(id string, chosen tab) {
 	kit.Set(s.body)
 	s.requests++
 	request := s.requests
-	kit.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
+	screen.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, s.env, in.ID, changes.Briefly)
 	},
 		func(subject *changes.Subject, err error) {
@@ -114,10 +116,10 @@ func (s *screen) open(id string, chosen tab) {
 				return
 			}
 			if err != nil {
-				s.say(kit.Column(kit.NewNotice(kit.Bad, s.env.Explain(err))))
+				s.say(kit.Column(kit.NewNotice(look.Bad, s.env.Explain(err))))
 				return
 			}
-			build := map[tab]func(*kit.Env, *changes.Subject) *pane{
+			build := map[tab]func(*screen.Env, *changes.Subject) *pane{
 				conflictsTab: conflictsPane, closesTab: closesPane, rejectsTab: rejectsPane, retriesTab: retriesPane,
 			}[s.tab]
 			s.pane = build(s.env, subject)
@@ -126,7 +128,7 @@ func (s *screen) open(id string, chosen tab) {
 		})
 }
 
-func (s *screen) showHead() {
+func (s *page) showHead() {
 	env, in := s.env, s.current()
 	picker := env.Select(nil, nil)
 	for _, other := range s.overview.Integrations {
@@ -144,13 +146,13 @@ func (s *screen) showHead() {
 	item := func(which tab, action report.Action, n int, code string) fyne.CanvasObject {
 		tone, icon := changes.Look(action)
 		if n == 0 {
-			tone = kit.Quiet
+			tone = look.Quiet
 		}
 		line := kit.Lead(kit.Icon(tone, icon, 18), kit.Strong(env.T(code)).OneLine())
 		if which != retriesTab {
 			line.Add(kit.Heading(env.Lang.Number(n)).In(tone).Unwrapped())
 		}
-		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, line), func() { s.open(in.ID, which) })
+		tile := kit.NewTile(kit.Inset(look.Gap, look.GapSmall+2, line), func() { s.open(in.ID, which) })
 		tile.Select(which == s.tab)
 		return tile
 	}

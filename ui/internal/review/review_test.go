@@ -9,12 +9,12 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
 	"nesso/ui/internal/review"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
-func screen(env *kit.Env) kit.Screen { return review.Screen(env, "") }
+func build(env *screen.Env) screen.Screen { return review.Screen(env, "") }
 
 func wantField(t *testing.T, b *uitest.Bench, name, field, want string) {
 	t.Helper()
@@ -28,13 +28,13 @@ func threeConflicts(t *testing.T) *uitest.Bench {
 	b.AddAccounts()
 	b.Night("C1;Alba;;;old 1", "C2;Bora;;;old 2", "C3;Carso;;;old 3")
 	b.Night("C1;Alba;;;new 1", "C2;Bora;;;new 2", "C3;Carso;;;new 3")
-	b.Show(screen)
+	b.Show(build)
 	return b
 }
 
 func TestEmptyListsSayWhatWouldBeThere(t *testing.T) {
 	b := uitest.New(t)
-	b.Show(screen)
+	b.Show(build)
 	b.Sees("Nothing to review")
 	b.AddAccounts()
 	b.Screen.Refresh()
@@ -84,7 +84,7 @@ func oneMissing(t *testing.T) *uitest.Bench {
 	b.AddAccounts()
 	b.Night("C1;Alba;;;", "C2;Bora;;;", "C3;Carso;;;")
 	b.Night("C1;Alba;;;", "C2;Bora;;;")
-	b.Show(screen)
+	b.Show(build)
 	return b
 }
 
@@ -116,7 +116,7 @@ func lookalike(t *testing.T) *uitest.Bench {
 		b.Must(b.App.EditPracticeRecord(t.Context(), "Account", "", map[string]string{"name": name}))
 	}
 	b.Night("C1;Alba;Udine;;", "C2;;Trieste;;")
-	b.Show(screen)
+	b.Show(build)
 	return b
 }
 
@@ -165,7 +165,7 @@ func TestAnIgnoredCodeLeavesTheListAndCanBeTakenBack(t *testing.T) {
 	b.Night("C1;Alba;Udine;;")
 	b.Must(b.App.EditPracticeRecord(t.Context(), "Account", b.Account("Alba").ID, map[string]string{"cExternalKey": "", "name": "Gone"}))
 	b.Night("C1;Alba;Roma;;")
-	b.Show(screen)
+	b.Show(build)
 	b.Tap("Ignore")
 	b.Tap("Ignore")
 	b.Sees("No rejected rows")
@@ -181,7 +181,7 @@ func TestTheRetryQueueShowsWhenItIsOn(t *testing.T) {
 	b.AddAccounts()
 	b.Must(b.App.Set(t.Context(), "retry_queue", "1"))
 	b.Night("C2;;Trieste;;")
-	b.Show(screen)
+	b.Show(build)
 	b.Tap("Retry queue")
 	b.Sees("C2 | Waiting")
 }

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 )
 
 // selection is a table whose rows can be ticked. Pressing a row chooses it alone.
 type selection[T any] struct {
-	table *kit.Table
+	table *screen.Table
 	key   func(T) string
 	cells func(T) []kit.Cell
 	// changed is told what is chosen, whenever that or the items change.
@@ -18,7 +19,7 @@ type selection[T any] struct {
 	ticked map[string]bool
 }
 
-func newSelection[T any](table *kit.Table, key func(T) string, cells func(T) []kit.Cell, changed func([]T)) *selection[T] {
+func newSelection[T any](table *screen.Table, key func(T) string, cells func(T) []kit.Cell, changed func([]T)) *selection[T] {
 	s := &selection[T]{table: table, key: key, cells: cells, changed: changed, ticked: map[string]bool{}}
 	table.TickAll = func(on bool) {
 		for _, item := range s.items {

@@ -23,14 +23,14 @@ import (
 )
 
 // look is one way for the window to appear.
-type look struct {
+type variant struct {
 	theme string
 	size  fyne.Size
 }
 
 var (
 	small, large = fyne.NewSize(1024, 700), fyne.NewSize(1440, 900)
-	everyLook    = []look{{"light", small}, {"dark", small}, {"light", large}, {"dark", large}}
+	everyLook    = []variant{{"light", small}, {"dark", small}, {"light", large}, {"dark", large}}
 	docsSize     = fyne.NewSize(1180, 740)
 	// forDocs gives the theme of each scene that the docs show.
 	forDocs = map[string]string{
@@ -99,7 +99,7 @@ func shoot(s *studio) {
 func (s *studio) picture(scene string, arrange func()) {
 	if s.only == nil {
 		if theme, wanted := forDocs[scene]; wanted {
-			s.take(scene, look{theme, docsSize}, arrange)
+			s.take(scene, variant{theme, docsSize}, arrange)
 		}
 		return
 	}
@@ -110,7 +110,7 @@ func (s *studio) picture(scene string, arrange func()) {
 	}
 }
 
-func (s *studio) take(name string, l look, arrange func()) {
+func (s *studio) take(name string, l variant, arrange func()) {
 	must(s.shell.Env().App.Set(context.Background(), "theme", l.theme))
 	s.shell.Rebuild()
 	s.window.Resize(l.size)

@@ -10,12 +10,14 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 )
 
 // connections shows the list, or in its place the form of one connection.
 type connections struct {
-	env     *kit.Env
+	env     *screen.Env
 	state   state
 	slot    *fyne.Container
 	page    fyne.CanvasObject
@@ -23,21 +25,21 @@ type connections struct {
 }
 
 // Connections lists the connections and edits them.
-func Connections(env *kit.Env) kit.Screen {
+func Connections(env *screen.Env) screen.Screen {
 	c := &connections{env: env}
 	list, refresh := redrawing(env, readState, c.list)
-	deaf, listen := redrawing(env, func(context.Context, *kit.Env) (string, error) {
+	deaf, listen := redrawing(env, func(context.Context, *screen.Env) (string, error) {
 		if unheard := env.App.ListenProblem(); unheard != nil {
 			return env.Explain(unheard), nil
 		}
 		return "", nil
-	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(kit.Bad, problem) })
+	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(look.Bad, problem) })
 	c.page = kit.ScrollPage(env.T("ui.nav.connections"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
 		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
 			connection.ChooseKind(env, connection.Kinds, func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
 		}))
 	c.slot = kit.Slot(c.page)
-	return kit.Screen{Content: c.slot, Unsaved: c.unsaved, Refresh: func() {
+	return screen.Screen{Content: c.slot, Unsaved: c.unsaved, Refresh: func() {
 		refresh()
 		listen()
 	}}
@@ -55,7 +57,7 @@ func (c *connections) list(s state) fyne.CanvasObject {
 	for _, conn := range s.Connections {
 		where := strings.TrimSuffix(connection.KindName(env, conn.Kind)+" · "+strings.TrimSpace(connection.Place(conn)), " · ")
 		lines := []fyne.CanvasObject{kit.Heading(connection.Title(conn)).OneLine(), kit.Muted(where).OneLine(), c.standing(conn)}
-		cards.Add(listCard(kit.Emblem(kit.Info, connection.KindIcon(conn.Kind)), lines,
+		cards.Add(listCard(kit.Emblem(look.Info, connection.KindIcon(conn.Kind)), lines,
 			kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), func() { c.edit(conn) }),
 			kit.Subtle(env.T("form.remove"), theme.DeleteIcon(), func() { c.remove(conn) })))
 	}
@@ -77,7 +79,7 @@ func (c *connections) standing(conn rule.Connection) fyne.CanvasObject {
 	words := kit.Caption(used).OneLine()
 	switch {
 	case conn.Draft:
-		return kit.Lead(kit.Chip(kit.Warn, nil, env.T("form.conns.draft")), words)
+		return kit.Lead(kit.Chip(look.Warn, nil, env.T("form.conns.draft")), words)
 	case conn.Kind == rule.Folder || conn.Driver == "sqlite":
 		return words
 	}

@@ -10,6 +10,8 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // outcome is what a step of the demo did. counts is nil when it neither previewed nor ran.
@@ -25,7 +27,7 @@ var played struct {
 }
 
 type demo struct {
-	env   *kit.Env
+	env   *screen.Env
 	story *app.Demo
 	steps []app.DemoStep
 	espo  report.Espo
@@ -36,12 +38,12 @@ type demo struct {
 }
 
 // Demo walks through the nights of Gruppo Meridia, one step at a time.
-func Demo(env *kit.Env) kit.Screen {
+func Demo(env *screen.Env) screen.Screen {
 	if played.in != env.App {
 		played.in, played.outcomes = env.App, map[int]outcome{}
 	}
-	d := &demo{env: env, body: kit.Slot(), failure: kit.NewNotice(kit.Bad, "")}
-	kit.Load(env, d.open, func(_ struct{}, err error) {
+	d := &demo{env: env, body: kit.Slot(), failure: kit.NewNotice(look.Bad, "")}
+	screen.Load(env, d.open, func(_ struct{}, err error) {
 		if err != nil {
 			kit.Set(d.body, kit.Empty(theme.MediaPlayIcon(), env.T("form.demo.cannot"), env.Explain(err),
 				kit.Button(env.T("ui.welcome.trial"), nil, env.Go.Trial), practiceButton(env, kit.Primary)))
@@ -49,7 +51,7 @@ func Demo(env *kit.Env) kit.Screen {
 		}
 		d.show(max(0, d.next-1))
 	})
-	return kit.Screen{Content: kit.Page(env.T("form.demo.title"),
+	return screen.Screen{Content: kit.Page(env.T("form.demo.title"),
 		env.T("form.demo.subtitle"), d.body)}
 }
 
@@ -66,19 +68,19 @@ func (d *demo) show(step int) {
 	d.shown = step
 	list := kit.Stack(2)
 	for i, each := range d.steps {
-		tone, icon := kit.Quiet, theme.RadioButtonIcon()
+		tone, icon := look.Quiet, theme.RadioButtonIcon()
 		if i < d.next {
-			tone, icon = kit.Good, theme.ConfirmIcon()
+			tone, icon = look.Good, theme.ConfirmIcon()
 		} else if i == d.next {
-			tone, icon = kit.Info, theme.MediaPlayIcon()
+			tone, icon = look.Info, theme.MediaPlayIcon()
 		}
-		item := kit.NewItem(kit.Inset(10, kit.GapSmall, kit.Lead(kit.Icon(tone, icon, 16), kit.Body(d.env.Say(each.Title)))), func() { d.show(i) })
+		item := kit.NewItem(kit.Inset(10, look.GapSmall, kit.Lead(kit.Icon(tone, icon, 16), kit.Body(d.env.Say(each.Title)))), func() { d.show(i) })
 		item.Select(i == step)
 		list.Add(item)
 	}
-	story := kit.Scroll(kit.Inset(kit.Gap+4, kit.Gap, d.describe()))
-	foot := kit.Inset(kit.Gap+4, 10, kit.Stack(kit.GapSmall, d.failure, d.buttons()))
-	kit.Set(d.body, kit.Split(kit.Gap, 200, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
+	story := kit.Scroll(kit.Inset(look.Gap+4, look.Gap, d.describe()))
+	foot := kit.Inset(look.Gap+4, 10, kit.Stack(look.GapSmall, d.failure, d.buttons()))
+	kit.Set(d.body, kit.Split(look.Gap, 200, kit.Scroll(list), kit.Sheet(kit.Frame(0, story, story, kit.Line(), foot))))
 }
 
 func (d *demo) describe() fyne.CanvasObject {
@@ -92,28 +94,28 @@ func (d *demo) describe() fyne.CanvasObject {
 	if did.counts != nil {
 		parts.Add(d.tiles(*did.counts))
 	}
-	look := kit.Stack(kit.GapSmall, kit.Strong(env.T("form.demo.look")).In(kit.Info), kit.Body(env.Say(step.LookAt)), kit.Row(d.links(step)...))
-	parts.Add(kit.Rounded(kit.Info.Tint(), "", 8, kit.Inset(12, 10, look)))
+	lookAt := kit.Stack(look.GapSmall, kit.Strong(env.T("form.demo.look")).In(look.Info), kit.Body(env.Say(step.LookAt)), kit.Row(d.links(step)...))
+	parts.Add(kit.Rounded(look.Info.Tint(), "", 8, kit.Inset(12, 10, lookAt)))
 	for _, sentence := range did.sentences {
-		parts.Add(kit.Split(kit.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Say(sentence))))
+		parts.Add(kit.Split(look.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Say(sentence))))
 	}
 	if d.shown == len(d.steps)-1 {
-		parts.Add(kit.NewNotice(kit.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again())))
+		parts.Add(kit.NewNotice(look.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again())))
 	}
 	return parts
 }
 
 func (d *demo) tiles(c report.Counts) fyne.CanvasObject {
-	tile := func(tone kit.Tone, n int, word string) fyne.CanvasObject {
+	tile := func(tone look.Tone, n int, word string) fyne.CanvasObject {
 		if n == 0 {
-			tone = kit.Quiet
+			tone = look.Quiet
 		}
-		return kit.Rounded(kit.ColorSurface, kit.ColorLine, 8, kit.Inset(6, 6,
+		return kit.Rounded(look.ColorSurface, look.ColorLine, 8, kit.Inset(6, 6,
 			kit.Stack(0, kit.Heading(d.env.Lang.Number(n)).In(tone), kit.Caption(d.env.T(word)).OneLine())))
 	}
 	return kit.Tight(
-		tile(kit.Good, c.Create, "ui.tile.create"), tile(kit.Info, c.Update, "ui.tile.update"), tile(kit.Plain, c.Unchanged, "ui.tile.unchanged"),
-		tile(kit.Bad, c.Reject, "ui.tile.reject"), tile(kit.Warn, c.Conflict, "ui.tile.conflict"), tile(kit.Warn, c.Close+c.ClosePending, "ui.row.to_close"))
+		tile(look.Good, c.Create, "ui.tile.create"), tile(look.Info, c.Update, "ui.tile.update"), tile(look.Plain, c.Unchanged, "ui.tile.unchanged"),
+		tile(look.Bad, c.Reject, "ui.tile.reject"), tile(look.Warn, c.Conflict, "ui.tile.conflict"), tile(look.Warn, c.Close+c.ClosePending, "ui.row.to_close"))
 }
 
 // links lead to the screens that show what a step did.
@@ -147,7 +149,7 @@ func (d *demo) buttons() fyne.CanvasObject {
 	switch {
 	case d.next == len(d.steps):
 		return kit.Right(kit.Primary(env.T("form.demo.own_file"), theme.FolderOpenIcon(), func() {
-			env.OpenFile(env.T("form.source.file_title"), kit.DataFiles, env.Go.NewIntegration)
+			env.OpenFile(env.T("form.source.file_title"), screen.DataFiles, env.Go.NewIntegration)
 		}))
 	case d.shown == d.next:
 		return kit.Right(kit.Primary(env.T("form.demo.play"), theme.MediaPlayIcon(), d.play))
@@ -157,7 +159,7 @@ func (d *demo) buttons() fyne.CanvasObject {
 
 func (d *demo) play() {
 	env, step := d.env, d.next
-	kit.Work(env, env.Say(d.steps[step].Title), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
+	screen.Work(env, env.Say(d.steps[step].Title), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		did, err := d.story.Do(ctx, step, progress)
 		result := outcome{sentences: did.Sentences}
 		if did.Result != nil {
@@ -166,10 +168,10 @@ func (d *demo) play() {
 		}
 		return result, err
 	}, func(did outcome, err error) {
-		if d.failure.Set(kit.Bad, ""); err == nil {
+		if d.failure.Set(look.Bad, ""); err == nil {
 			played.outcomes[step], d.next = did, step+1
-		} else if !kit.Cancelled(err) {
-			d.failure.Set(kit.Bad, env.Explain(err))
+		} else if !screen.Cancelled(err) {
+			d.failure.Set(look.Bad, env.Explain(err))
 		}
 		d.show(step)
 		env.Go.Refresh()

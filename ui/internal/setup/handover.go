@@ -9,11 +9,13 @@ import (
 
 	"nesso/app"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Handover shows the page for a successor, and exports and imports the configuration.
-func Handover(env *kit.Env) kit.Screen {
-	read := func(ctx context.Context, env *kit.Env) (app.Page, error) { return env.App.Handover(ctx, env.Lang) }
+func Handover(env *screen.Env) screen.Screen {
+	read := func(ctx context.Context, env *screen.Env) (app.Page, error) { return env.App.Handover(ctx, env.Lang) }
 	paper, refresh := redrawing(env, read, drawPage)
 	save := func(title, ending string, write func(app.Page, io.Writer) error) func() {
 		return func() {
@@ -31,16 +33,16 @@ func Handover(env *kit.Env) kit.Screen {
 		fyne.NewMenuItem(env.T("form.config.import"), func() {
 			env.OpenFile(env.T("form.config.import_title"), []string{".yaml", ".yml"}, func(path string) { readImport(env, path) })
 		}))
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.handover"),
+	return screen.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.handover"),
 		env.T("form.handover.subtitle"), paper, configuration,
 		kit.Button(env.T("form.handover.html"), nil, save("form.handover.html", ".html", app.Page.HTML)),
 		kit.Primary(env.T("form.handover.pdf"), theme.DocumentSaveIcon(), save("form.handover.pdf", ".pdf", app.Page.PDF)))}
 }
 
 func drawPage(page app.Page) fyne.CanvasObject {
-	paper := kit.Stack(kit.Margin, kit.Stack(2, kit.Title(page.Title), kit.Muted(page.Subtitle)))
+	paper := kit.Stack(look.Margin, kit.Stack(2, kit.Title(page.Title), kit.Muted(page.Subtitle)))
 	for _, section := range page.Sections {
-		blocks := kit.Column(kit.Stack(kit.GapTiny, kit.Heading(section.Title).In(kit.Info), kit.Line()))
+		blocks := kit.Column(kit.Stack(look.GapTiny, kit.Heading(section.Title).In(look.Info), kit.Line()))
 		for _, block := range section.Blocks {
 			blocks.Add(drawBlock(block))
 		}
@@ -52,7 +54,7 @@ func drawPage(page app.Page) fyne.CanvasObject {
 func drawBlock(block app.Block) fyne.CanvasObject {
 	parts := kit.Stack(6, kit.Strong(block.Heading), kit.Body(block.Text))
 	for _, fact := range block.Facts {
-		parts.Add(kit.Split(kit.Gap, 190, kit.Muted(fact[0]), kit.Body(fact[1])))
+		parts.Add(kit.Split(look.Gap, 190, kit.Muted(fact[0]), kit.Body(fact[1])))
 	}
 	if len(block.Rows) == 0 {
 		return parts
@@ -63,9 +65,9 @@ func drawBlock(block app.Block) fyne.CanvasObject {
 		for i, cell := range cells {
 			texts[i] = style(cell)
 		}
-		return kit.Inset(kit.GapSmall, 5, kit.Shares(weights, texts...))
+		return kit.Inset(look.GapSmall, 5, kit.Shares(weights, texts...))
 	}
-	table := kit.Stack(0, kit.Fill(kit.Quiet.Tint(), line(block.Header, kit.Strong)))
+	table := kit.Stack(0, kit.Fill(look.Quiet.Tint(), line(block.Header, kit.Strong)))
 	for _, row := range block.Rows {
 		table.Objects = append(table.Objects, line(row, kit.Body), kit.Line())
 	}

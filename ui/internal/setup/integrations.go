@@ -11,18 +11,20 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 )
 
 // Integrations lists the integrations, with their brakes.
-func Integrations(env *kit.Env) kit.Screen {
+func Integrations(env *screen.Env) screen.Screen {
 	add := func() { env.Go.NewIntegration("") }
 	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
 		if len(s.Integrations) == 0 {
 			return kit.EmptyCard(theme.ListIcon(), env.T("form.list.empty"),
 				env.T("form.list.empty_text"),
 				kit.Button(env.T("form.source.choose_file"), theme.FolderOpenIcon(), func() {
-					env.OpenFile(env.T("form.source.file_title"), kit.DataFiles, env.Go.NewIntegration)
+					env.OpenFile(env.T("form.source.file_title"), screen.DataFiles, env.Go.NewIntegration)
 				}))
 		}
 		cards := kit.Stack(10)
@@ -31,13 +33,13 @@ func Integrations(env *kit.Env) kit.Screen {
 		}
 		return cards
 	})
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.integrations"),
+	return screen.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.integrations"),
 		env.T("form.list.subtitle"), list,
 		kit.Button(env.T("ui.nav.plan"), theme.ListIcon(), env.Go.Plan),
 		kit.Primary(env.T("ui.home.new"), theme.ContentAddIcon(), add))}
 }
 
-func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObject {
+func integrationCard(env *screen.Env, s state, in rule.Integration) fyne.CanvasObject {
 	standing, conn := s.standing(in.ID), s.Connection(in.Connection)
 	from := cmp.Or(connection.Title(conn), in.Connection)
 	ends, icon := []string{from, in.Entity}, theme.DownloadIcon()
@@ -49,7 +51,7 @@ func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObje
 	edit := func() { env.Go.EditIntegration(in.ID) }
 	remove := fyne.NewMenuItem(env.T("form.remove_more"), func() { removeIntegration(env, in) })
 	if in.Draft {
-		return listCard(kit.Emblem(kit.Quiet, theme.DocumentCreateIcon()), lines,
+		return listCard(kit.Emblem(look.Quiet, theme.DocumentCreateIcon()), lines,
 			kit.Button(env.T("form.list.finish"), theme.DocumentCreateIcon(), edit), env.Menu(env.T("ui.more"), remove))
 	}
 	pause, read := "form.list.pause", "form.list.read_on"
@@ -60,7 +62,7 @@ func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObje
 	if standing.ReadMode {
 		read = "form.list.read_off"
 	}
-	return listCard(kit.Emblem(kit.Info, icon), lines,
+	return listCard(kit.Emblem(look.Info, icon), lines,
 		kit.Button(env.T(pause), pauseIcon, func() {
 			env.Do(func(ctx context.Context) error { return env.App.SetPaused(ctx, in.ID, !standing.Paused) }, nil)
 		}),
@@ -73,27 +75,27 @@ func integrationCard(env *kit.Env, s state, in rule.Integration) fyne.CanvasObje
 			fyne.NewMenuItemSeparator(), remove))
 }
 
-func standingChips(env *kit.Env, in rule.Integration, standing report.IntegrationState) fyne.CanvasObject {
+func standingChips(env *screen.Env, in rule.Integration, standing report.IntegrationState) fyne.CanvasObject {
 	chips := kit.Row()
 	switch {
 	case in.Draft:
-		return kit.Row(kit.Chip(kit.Quiet, theme.DocumentCreateIcon(), env.T("ui.home.draft")))
+		return kit.Row(kit.Chip(look.Quiet, theme.DocumentCreateIcon(), env.T("ui.home.draft")))
 	case standing.Paused:
-		chips.Add(kit.Chip(kit.Warn, theme.MediaPauseIcon(), env.T("ui.home.paused")))
+		chips.Add(kit.Chip(look.Warn, theme.MediaPauseIcon(), env.T("ui.home.paused")))
 	default:
-		chips.Add(kit.Chip(kit.Good, nil, env.T("form.list.active")))
+		chips.Add(kit.Chip(look.Good, nil, env.T("form.list.active")))
 	}
 	if !standing.ReadMode {
 		return chips
 	}
-	chips.Add(kit.Chip(kit.Info, theme.VisibilityIcon(), env.T("form.read.label")))
+	chips.Add(kit.Chip(look.Info, theme.VisibilityIcon(), env.T("form.read.label")))
 	if in.ReadHours == "" {
 		return chips
 	}
 	return kit.Lead(chips, kit.Caption(env.Say(report.Say("form.list.hours").With("hours", in.ReadHours))).OneLine())
 }
 
-func removeIntegration(env *kit.Env, in rule.Integration) {
+func removeIntegration(env *screen.Env, in rule.Integration) {
 	env.ConfirmDanger(env.Say(report.Say("form.remove_title").With("name", in.Title())),
 		env.T("form.list.remove_text"), env.T("form.remove"), func() {
 			env.Do(func(ctx context.Context) error { return env.App.RemoveIntegration(ctx, in.ID) }, nil)

@@ -11,22 +11,24 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 type plan struct {
-	env    *kit.Env
+	env    *screen.Env
 	config rule.Config
 	steps  []report.PlanStep
 }
 
 // Plan is the activation plan: integrations turned on one after another, each after its preview.
-func Plan(env *kit.Env) kit.Screen {
+func Plan(env *screen.Env) screen.Screen {
 	body, refresh := redrawing(env, readPlan, plan.draw)
-	return kit.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.plan"),
+	return screen.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.plan"),
 		env.T("form.plan.subtitle"), body)}
 }
 
-func readPlan(ctx context.Context, env *kit.Env) (p plan, err error) {
+func readPlan(ctx context.Context, env *screen.Env) (p plan, err error) {
 	p.env = env
 	if p.config, err = env.App.Config(ctx); err != nil {
 		return p, err
@@ -68,9 +70,9 @@ func (p plan) stepCard(i int) fyne.CanvasObject {
 	env, step := p.env, p.steps[i]
 	mark := func(done bool, yes, no string) fyne.CanvasObject {
 		if done {
-			return kit.Chip(kit.Good, nil, env.T(yes))
+			return kit.Chip(look.Good, nil, env.T(yes))
 		}
-		return kit.Chip(kit.Quiet, nil, env.T(no))
+		return kit.Chip(look.Quiet, nil, env.T(no))
 	}
 	lines := []fyne.CanvasObject{kit.Heading(step.Name).OneLine(), kit.Row(
 		mark(step.PreviewSeen, "form.plan.seen", "form.plan.unseen"),
@@ -79,7 +81,7 @@ func (p plan) stepCard(i int) fyne.CanvasObject {
 	if !step.CanTurnOn {
 		lines = append(lines, kit.Caption(env.T("form.plan.waits")))
 	}
-	number := kit.Rounded(kit.Info.Tint(), "", 10, kit.Wide(46, kit.Inset(0, 8, kit.Title(strconv.Itoa(i+1)).In(kit.Info).Centre())))
+	number := kit.Rounded(look.Info.Tint(), "", 10, kit.Wide(46, kit.Inset(0, 8, kit.Title(strconv.Itoa(i+1)).In(look.Info).Centre())))
 	return listCard(number, lines, p.nextAction(step), env.Menu(env.T("ui.more"), p.menu(i)...))
 }
 

@@ -9,6 +9,8 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 	"nesso/ui/internal/setup/form"
 )
@@ -16,7 +18,7 @@ import (
 // settings saves each choice at once, and each typed value with the button that appears beside it.
 type settings struct {
 	report.Settings
-	env     *kit.Env
+	env     *screen.Env
 	form    *form.Form
 	atLogin bool
 	// typed tells, for each entry, whether it holds something unsaved.
@@ -26,14 +28,14 @@ type settings struct {
 }
 
 // Settings holds what applies to all integrations.
-func Settings(env *kit.Env) kit.Screen {
+func Settings(env *screen.Env) screen.Screen {
 	s := &settings{env: env, form: form.New(env, func() {})}
-	body, _ := redrawing(env, func(ctx context.Context, env *kit.Env) (_ *settings, err error) {
+	body, _ := redrawing(env, func(ctx context.Context, env *screen.Env) (_ *settings, err error) {
 		s.atLogin = app.StartsAtLogin()
 		s.Settings, err = env.App.Settings(ctx)
 		return s, err
 	}, (*settings).draw)
-	return kit.Screen{
+	return screen.Screen{
 		Content: kit.ScrollPage(env.T("ui.nav.settings"), "", body),
 		Refresh: func() {
 			for _, refresh := range s.refreshes {
@@ -121,7 +123,7 @@ func (s *settings) secret(name, label, hint string, place func(report.Settings) 
 	s.typed = append(s.typed, func() bool { return entry.Text != "" })
 	var field *kit.Field
 	store := func(value string) { s.try(name, value, field, func() { entry.SetText("") }) }
-	read := func(ctx context.Context, env *kit.Env) (report.Settings, error) { return env.App.Settings(ctx) }
+	read := func(ctx context.Context, env *screen.Env) (report.Settings, error) { return env.App.Settings(ctx) }
 	standing, refresh := redrawing(env, read, func(now report.Settings) fyne.CanvasObject {
 		remove := kit.Subtle(env.T("form.secret.remove"), nil, func() { store("") })
 		remove.Hidden = place(now) == ""
@@ -139,6 +141,6 @@ func (s *settings) secret(name, label, hint string, place func(report.Settings) 
 			store(text)
 		}
 	}
-	field = s.form.Field(name, label, kit.Stack(kit.GapTiny, kit.Spread(entry, save), standing), hint)
+	field = s.form.Field(name, label, kit.Stack(look.GapTiny, kit.Spread(entry, save), standing), hint)
 	return field
 }

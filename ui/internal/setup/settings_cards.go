@@ -16,6 +16,8 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -48,7 +50,7 @@ func (s *settings) runsCard() fyne.CanvasObject {
 	env := s.env
 	login := s.form.Check("form.set.login", s.atLogin, nil)
 	login.OnChanged = func(on bool) {
-		kit.Load(env, func(context.Context) (bool, error) {
+		screen.Load(env, func(context.Context) (bool, error) {
 			err := app.SetStartAtLogin(on)
 			return app.StartsAtLogin(), err
 		}, func(now bool, err error) {
@@ -75,13 +77,13 @@ func (s *settings) serviceField() fyne.CanvasObject {
 }
 
 func (s *settings) alertsCard() fyne.CanvasObject {
-	env, outcome := s.env, kit.NewNotice(kit.Good, "")
+	env, outcome := s.env, kit.NewNotice(look.Good, "")
 	test := kit.Button(env.T("form.set.test_alert"), theme.MailSendIcon(), func() {
-		kit.Work(env, env.T("form.set.test_alert"), func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
+		screen.Work(env, env.T("form.set.test_alert"), func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
 			return struct{}{}, env.App.TestAlert(ctx, env.Lang)
 		}, func(_ struct{}, err error) {
-			if outcome.SetError(env, err); err == nil {
-				outcome.Set(kit.Good, env.T("form.set.alert_sent"))
+			if env.ShowErrorIn(outcome, err); err == nil {
+				outcome.Set(look.Good, env.T("form.set.alert_sent"))
 			}
 		})
 	})
@@ -89,7 +91,7 @@ func (s *settings) alertsCard() fyne.CanvasObject {
 		s.flag("alert_desktop", "form.set.alert_desktop", "form.set.alert_desktop_hint", s.AlertDesktop),
 		s.secret("alert_url", "form.set.alert_url", "form.set.alert_url_hint",
 			func(now report.Settings) report.SecretPlace { return now.AlertURL }),
-		kit.NewField("", kit.Stack(kit.GapSmall, kit.Row(test), outcome), ""))
+		kit.NewField("", kit.Stack(look.GapSmall, kit.Row(test), outcome), ""))
 }
 
 func (s *settings) modelCard() fyne.CanvasObject {
@@ -116,7 +118,7 @@ func (s *settings) dataCard() fyne.CanvasObject {
 func (s *settings) backUp() {
 	env, title := s.env, s.env.T("form.set.backup")
 	env.SaveFile(title, "nesso-"+env.App.Now().Format("2006-01-02-150405")+".db", func(path string) {
-		kit.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
+		screen.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
 			return struct{}{}, replaceWithBackup(ctx, env.App, path)
 		}, func(_ struct{}, err error) {
 			if env.ShowError(err); err == nil {

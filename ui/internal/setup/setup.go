@@ -10,11 +10,13 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/editor"
 )
 
 // Editor edits the integration of an id in four steps. With no id it makes one, from a file if one is given.
-func Editor(env *kit.Env, id, file string) kit.Screen { return editor.New(env, id, file) }
+func Editor(env *screen.Env, id, file string) screen.Screen { return editor.New(env, id, file) }
 
 // state is the configuration and how it stands.
 type state struct {
@@ -22,7 +24,7 @@ type state struct {
 	overview report.Overview
 }
 
-func readState(ctx context.Context, env *kit.Env) (s state, err error) {
+func readState(ctx context.Context, env *screen.Env) (s state, err error) {
 	if s.Config, err = env.App.Config(ctx); err != nil {
 		return s, err
 	}
@@ -38,16 +40,16 @@ func (s state) standing(id string) report.IntegrationState {
 }
 
 // redrawing gives a place, and the function that fills it with what draw makes of a fresh read. It has read once.
-func redrawing[T any](env *kit.Env, read func(context.Context, *kit.Env) (T, error), draw func(T) fyne.CanvasObject) (*fyne.Container, func()) {
+func redrawing[T any](env *screen.Env, read func(context.Context, *screen.Env) (T, error), draw func(T) fyne.CanvasObject) (*fyne.Container, func()) {
 	place, reads := kit.Stack(0), 0
 	refresh := func() {
 		reads++
 		mine := reads
-		kit.Load(env, func(ctx context.Context) (T, error) { return read(ctx, env) }, func(value T, err error) {
+		screen.Load(env, func(ctx context.Context) (T, error) { return read(ctx, env) }, func(value T, err error) {
 			switch {
 			case mine != reads:
 			case err != nil:
-				kit.Set(place, kit.NewNotice(kit.Bad, env.Explain(err)))
+				kit.Set(place, kit.NewNotice(look.Bad, env.Explain(err)))
 			default:
 				kit.Set(place, draw(value))
 			}
@@ -59,5 +61,5 @@ func redrawing[T any](env *kit.Env, read func(context.Context, *kit.Env) (T, err
 
 // listCard is one entry of a list: an icon, some lines, and buttons at the right.
 func listCard(emblem fyne.CanvasObject, lines []fyne.CanvasObject, buttons ...fyne.CanvasObject) fyne.CanvasObject {
-	return kit.Sheet(kit.Inset(kit.Gap, 12, kit.Lead(emblem, kit.Inset(kit.GapTiny+2, 0, kit.Stack(3, lines...)), buttons...)))
+	return kit.Sheet(kit.Inset(look.Gap, 12, kit.Lead(emblem, kit.Inset(look.GapTiny+2, 0, kit.Stack(3, lines...)), buttons...)))
 }

@@ -8,11 +8,12 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
 // switchesCard shows the four switches that start off, each with the way to change it.
-func switchesCard(env *kit.Env, switches report.Switches) fyne.CanvasObject {
+func switchesCard(env *screen.Env, switches report.Switches) fyne.CanvasObject {
 	retry := "form.plan.turn_on"
 	if switches.RetryQueue {
 		retry = "form.plan.turn_off"
@@ -37,7 +38,7 @@ func switchesCard(env *kit.Env, switches report.Switches) fyne.CanvasObject {
 	return kit.Card(env.T("handover.switch.title"), rows...)
 }
 
-func askSecretsPlace(env *kit.Env, current report.SecretPlace) {
+func askSecretsPlace(env *screen.Env, current report.SecretPlace) {
 	answer := func(place report.SecretPlace, title, about string) form.Answer {
 		return form.Answer{Title: env.T(title), About: env.T(about), Current: place == current, Chosen: func() {
 			if place == report.ClearText && current != place {
@@ -53,9 +54,9 @@ func askSecretsPlace(env *kit.Env, current report.SecretPlace) {
 		answer(report.ClearText, "form.switch.clear", "form.switch.clear_about"))
 }
 
-func moveSecrets(env *kit.Env, to report.SecretPlace) {
+func moveSecrets(env *screen.Env, to report.SecretPlace) {
 	move := func(ctx context.Context, _ func(report.Progress)) (int, error) { return env.App.MoveSecrets(ctx, to) }
-	kit.Work(env, env.T("form.switch.moving"), move, func(moved int, err error) {
+	screen.Work(env, env.T("form.switch.moving"), move, func(moved int, err error) {
 		if env.ShowError(err); err == nil {
 			env.Toast(env.Say(report.Say("form.switch.moved").Count(moved)))
 		}

@@ -11,13 +11,15 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
 // mostRead is well over the size that rule.Parse takes, so that it is the one to refuse a huge file.
 const mostRead = 16 << 20
 
-func askExport(env *kit.Env) {
+func askExport(env *screen.Env) {
 	answer := func(title, about string, shape func(rule.Config) rule.Config) form.Answer {
 		write := func(ctx context.Context, w io.Writer) error {
 			config, err := env.App.Config(ctx)
@@ -69,20 +71,20 @@ func readIncoming(ctx context.Context, from *app.App, path string) (in incoming,
 	return in, err
 }
 
-func readImport(env *kit.Env, path string) {
-	kit.Load(env, func(ctx context.Context) (incoming, error) { return readIncoming(ctx, env.App, path) }, func(in incoming, err error) {
+func readImport(env *screen.Env, path string) {
+	screen.Load(env, func(ctx context.Context) (incoming, error) { return readIncoming(ctx, env.App, path) }, func(in incoming, err error) {
 		if env.ShowError(err); err != nil {
 			return
 		}
-		content := kit.Stack(kit.GapSmall)
+		content := kit.Stack(look.GapSmall)
 		for _, held := range in.holds {
-			content.Add(kit.Split(kit.GapSmall, 8, kit.Muted("•"), kit.Body(env.Say(held))))
+			content.Add(kit.Split(look.GapSmall, 8, kit.Muted("•"), kit.Body(env.Say(held))))
 		}
-		content.Add(kit.NewNotice(kit.Info, env.T("form.config.nothing_saved")))
+		content.Add(kit.NewNotice(look.Info, env.T("form.config.nothing_saved")))
 		button := kit.Primary
 		if in.rekey != nil {
 			button = kit.Danger
-			content.Add(kit.NewNotice(kit.Warn, env.Explain(in.rekey)))
+			content.Add(kit.NewNotice(look.Warn, env.Explain(in.rekey)))
 		}
 		env.AskWide(env.T("form.config.holds"), content, button(env.T("form.config.accept"), nil, func() {
 			env.Do(func(ctx context.Context) error { return env.App.Save(ctx, in.config, in.rekey != nil) }, func() {

@@ -15,6 +15,8 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -33,7 +35,7 @@ type trialDriver interface {
 }
 
 type trial struct {
-	env    *kit.Env
+	env    *screen.Env
 	driver trialDriver
 	status app.TrialStatus
 	// working is true while this screen's own start, stop or reset is under way.
@@ -43,17 +45,17 @@ type trial struct {
 }
 
 // Trial starts and stops the real EspoCRM that runs under Docker.
-func Trial(env *kit.Env) kit.Screen { return trialScreen(env, env.App.Trial()) }
+func Trial(env *screen.Env) screen.Screen { return trialScreen(env, env.App.Trial()) }
 
-func trialScreen(env *kit.Env, driver trialDriver) kit.Screen {
+func trialScreen(env *screen.Env, driver trialDriver) screen.Screen {
 	t := &trial{env: env, driver: driver, body: kit.Column(kit.Muted(env.T("form.trial.looking")))}
-	t.failure = kit.NewNotice(kit.Bad, "", practiceButton(env, kit.Button))
+	t.failure = kit.NewNotice(look.Bad, "", practiceButton(env, kit.Button))
 	t.poll()
-	return kit.Screen{Refresh: func() { t.look(func() {}) }, Content: kit.ScrollPage(env.T("ui.nav.trial"),
+	return screen.Screen{Refresh: func() { t.look(func() {}) }, Content: kit.ScrollPage(env.T("ui.nav.trial"),
 		env.T("form.trial.subtitle"), kit.Column(t.failure, t.body))}
 }
 
-func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *widget.Button) *widget.Button {
+func practiceButton(env *screen.Env, button func(string, fyne.Resource, func()) *widget.Button) *widget.Button {
 	practise := func() { env.Go.UsePractice(true) }
 	if env.App.Practising() {
 		practise = env.Go.Demo
@@ -64,7 +66,7 @@ func practiceButton(env *kit.Env, button func(string, fyne.Resource, func()) *wi
 func (t *trial) poll() { t.look(func() { t.env.After(trialPoll, t.poll) }) }
 
 func (t *trial) look(then func()) {
-	kit.Load(t.env, t.driver.Status, func(status app.TrialStatus, err error) {
+	screen.Load(t.env, t.driver.Status, func(status app.TrialStatus, err error) {
 		if err != nil {
 			status.Problem = new(report.Explain(err))
 		}
@@ -79,7 +81,7 @@ func (t *trial) look(then func()) {
 func (t *trial) draw() {
 	env := t.env
 	if t.status.Problem != nil {
-		kit.Set(t.body, kit.Card("", kit.Lead(kit.Emblem(kit.Warn, theme.WarningIcon()), kit.Inset(kit.GapSmall, 0, kit.Stack(2,
+		kit.Set(t.body, kit.Card("", kit.Lead(kit.Emblem(look.Warn, theme.WarningIcon()), kit.Inset(look.GapSmall, 0, kit.Stack(2,
 			kit.Heading(env.T("form.trial.no_docker")), kit.Body(env.Say(*t.status.Problem))))),
 			kit.Right(kit.Button(env.T("form.trial.get_docker"), nil, func() { env.OpenURL("https://docs.docker.com/get-started/get-docker/") }),
 				kit.Button(env.T("ui.again"), theme.ViewRefreshIcon(), env.Go.Trial), practiceButton(env, kit.Primary))))
@@ -90,7 +92,7 @@ func (t *trial) draw() {
 
 func (t *trial) headCard() fyne.CanvasObject {
 	env, status := t.env, t.status
-	emblem, heading, advice := kit.Emblem(kit.Info, theme.ComputerIcon()), "form.trial.stopped", env.Say(status.Advice)
+	emblem, heading, advice := kit.Emblem(look.Info, theme.ComputerIcon()), "form.trial.stopped", env.Say(status.Advice)
 	main := kit.Primary(env.T("ui.welcome.trial"), theme.MediaPlayIcon(), t.start)
 	open := kit.Button(env.T("form.open_espo"), theme.ComputerIcon(), func() { env.OpenURL(status.URL) })
 	open.Hidden = !status.Ready
@@ -100,7 +102,7 @@ func (t *trial) headCard() fyne.CanvasObject {
 	case status.Advice.Code == "trial.other_espo":
 		main = practiceButton(env, kit.Primary)
 	case status.Ready:
-		emblem, heading = kit.Emblem(kit.Good, theme.ConfirmIcon()), "form.trial.ready"
+		emblem, heading = kit.Emblem(look.Good, theme.ConfirmIcon()), "form.trial.ready"
 		main = kit.Primary(env.T("form.trial.demo"), theme.MediaPlayIcon(), env.Go.Demo)
 		if env.App.Practising() {
 			main = kit.Primary(env.T("form.trial.use"), nil, func() { env.Go.UsePractice(false) })
@@ -113,7 +115,7 @@ func (t *trial) headCard() fyne.CanvasObject {
 	started := status.URL != "" || t.working
 	reset.Hidden, log.Hidden = !started, !started
 	stop.Hidden = !started || !slices.ContainsFunc(status.Services, isRunning)
-	return kit.Card("", kit.Lead(emblem, kit.Inset(kit.GapSmall, 0, kit.Stack(2, kit.Heading(env.T(heading)), kit.Muted(advice)))),
+	return kit.Card("", kit.Lead(emblem, kit.Inset(look.GapSmall, 0, kit.Stack(2, kit.Heading(env.T(heading)), kit.Muted(advice)))),
 		kit.Spread(kit.Row(log, reset), stop, open, main))
 }
 
@@ -123,13 +125,13 @@ func isRunning(service app.TrialService) bool {
 
 func (t *trial) servicesCard() fyne.CanvasObject {
 	env := t.env
-	rows := []fyne.CanvasObject{kit.Spread(kit.Body("Docker"), kit.Chip(kit.Good, nil, env.T("form.trial.found")))}
+	rows := []fyne.CanvasObject{kit.Spread(kit.Body("Docker"), kit.Chip(look.Good, nil, env.T("form.trial.found")))}
 	for _, service := range t.status.Services {
-		tone := kit.Quiet
+		tone := look.Quiet
 		if service.Up {
-			tone = kit.Good
+			tone = look.Good
 		} else if isRunning(service) {
-			tone = kit.Warn
+			tone = look.Warn
 		}
 		rows = append(rows, kit.Spread(kit.Body(service.Name), kit.Chip(tone, nil, env.Say(service.State))))
 	}
@@ -168,19 +170,19 @@ func (t *trial) askReset() {
 func (t *trial) work(title string, task trialTask) {
 	env := t.env
 	t.working = true
-	t.failure.Set(kit.Bad, "")
+	t.failure.Set(look.Bad, "")
 	t.draw()
-	kit.Job(env, env.T(title), func(ctx context.Context, progress func(report.Progress)) (struct{}, error) {
+	screen.Job(env, env.T(title), func(ctx context.Context, progress func(report.Progress)) (struct{}, error) {
 		return struct{}{}, task(ctx, progress)
 	}, func(_ struct{}, err error) {
 		t.working = false
 		t.draw()
 		switch {
-		case err == nil || kit.Cancelled(err):
+		case err == nil || screen.Cancelled(err):
 		case env.Left():
-			env.Show(env.T(title), kit.NewNotice(kit.Bad, env.Explain(err)))
+			env.Show(env.T(title), kit.NewNotice(look.Bad, env.Explain(err)))
 		default:
-			t.failure.Set(kit.Bad, env.Explain(err))
+			t.failure.Set(look.Bad, env.Explain(err))
 		}
 		env.Go.Refresh()
 	})
@@ -188,7 +190,7 @@ func (t *trial) work(title string, task trialTask) {
 
 func (t *trial) showLog() {
 	env, title := t.env, t.env.T("form.trial.log_title")
-	kit.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (string, error) { return t.driver.Log(ctx) }, func(log string, err error) {
+	screen.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (string, error) { return t.driver.Log(ctx) }, func(log string, err error) {
 		if env.ShowError(err); err != nil {
 			return
 		}

@@ -6,7 +6,7 @@ import (
 
 	"nesso/app"
 	"nesso/engine/report"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
@@ -40,7 +40,7 @@ func (f *fakeTrial) Log(context.Context) (string, error) { return "ready for con
 
 func showTrial(t *testing.T, driver *fakeTrial) *uitest.Bench {
 	b := uitest.NewUnconnected(t)
-	b.Show(func(env *kit.Env) kit.Screen { return trialScreen(env, driver) })
+	b.Show(func(env *screen.Env) screen.Screen { return trialScreen(env, driver) })
 	return b
 }
 

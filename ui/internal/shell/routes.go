@@ -10,6 +10,7 @@ import (
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/records"
 	"nesso/ui/internal/review"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup"
 	"nesso/ui/internal/welcome"
 )
@@ -17,7 +18,7 @@ import (
 // route is a screen that can be built again, and the sidebar's item that it belongs to.
 type route struct {
 	item  string
-	build func(*kit.Env) kit.Screen
+	build func(*screen.Env) screen.Screen
 }
 
 func (s *Shell) unsaved() bool { return s.screen.Unsaved != nil && s.screen.Unsaved() }
@@ -31,7 +32,7 @@ func (s *Shell) guarded(then func()) {
 	then()
 }
 
-func (s *Shell) goTo(item string, build func(*kit.Env) kit.Screen) {
+func (s *Shell) goTo(item string, build func(*screen.Env) screen.Screen) {
 	s.guarded(func() { s.show(route{item, build}) })
 }
 
@@ -40,7 +41,7 @@ func (s *Shell) leave() {
 	if s.screen.Close != nil {
 		s.screen.Close()
 	}
-	s.screen = kit.Screen{}
+	s.screen = screen.Screen{}
 }
 
 func (s *Shell) show(r route) {
@@ -49,15 +50,15 @@ func (s *Shell) show(r route) {
 	s.window.Canvas().Unfocus()
 	env, end := s.env.ForScreen()
 	s.route, s.endScreen = r, end
-	screen := r.build(env)
+	built := r.build(env)
 	if env.Left() { // it has sent the window elsewhere already
 		return
 	}
-	s.screen = screen
-	kit.Set(s.stage, screen.Content)
+	s.screen = built
+	kit.Set(s.stage, built.Content)
 	s.sidebar.show()
-	if screen.Focus != nil {
-		s.window.Canvas().Focus(screen.Focus)
+	if built.Focus != nil {
+		s.window.Canvas().Focus(built.Focus)
 	}
 	if wasOnTrial {
 		s.askTrial()
@@ -66,7 +67,7 @@ func (s *Shell) show(r route) {
 }
 
 func (s *Shell) homeRoute() route {
-	return route{"ui.nav.home", func(env *kit.Env) kit.Screen {
+	return route{"ui.nav.home", func(env *screen.Env) screen.Screen {
 		espo := s.state.Overview.Espo
 		if espo.URL == "" {
 			return welcome.Screen(env)
@@ -79,7 +80,7 @@ func (s *Shell) homeRoute() route {
 func (s *Shell) Home() {
 	s.guarded(func() {
 		leaving := s.screen.Content
-		kit.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+		screen.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
 			if err == nil {
 				s.setOverview(overview)
 			}
@@ -105,11 +106,11 @@ func (s *Shell) EditIntegration(id string)  { s.EditFor(id, "") }
 func (s *Shell) NewIntegration(file string) { s.EditFor("", file) }
 
 func (s *Shell) EditFor(id, file string) {
-	s.goTo("ui.nav.integrations", func(env *kit.Env) kit.Screen { return setup.Editor(env, id, file) })
+	s.goTo("ui.nav.integrations", func(env *screen.Env) screen.Screen { return setup.Editor(env, id, file) })
 }
 
 func (s *Shell) ReviewOf(id string) {
-	s.goTo("ui.nav.review", func(env *kit.Env) kit.Screen { return review.Screen(env, id) })
+	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.Screen(env, id) })
 }
 
 func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }
@@ -117,7 +118,7 @@ func (s *Shell) Check(id string)         { s.preview(preview.Request{ID: id, Che
 func (s *Shell) Run(id string)           { s.preview(preview.Request{ID: id, Run: true}) }
 
 func (s *Shell) preview(request preview.Request) {
-	s.goTo("ui.nav.home", func(env *kit.Env) kit.Screen {
+	s.goTo("ui.nav.home", func(env *screen.Env) screen.Screen {
 		// Building the screen again must not start another run.
 		defer func() { request.Run = false }()
 		return preview.Screen(env, request)
@@ -125,10 +126,10 @@ func (s *Shell) preview(request preview.Request) {
 }
 
 func (s *Shell) ConnectEspo() {
-	s.goTo("ui.nav.home", func(env *kit.Env) kit.Screen {
+	s.goTo("ui.nav.home", func(env *screen.Env) screen.Screen {
 		if env.App.Practising() {
 			leave := kit.Primary(env.T("ui.practice.leave"), nil, func() { s.UsePractice(false) })
-			return kit.Screen{Content: kit.Empty(theme.StorageIcon(), env.T("ui.welcome.own"), env.T("app.practice_only"), leave)}
+			return screen.Screen{Content: kit.Empty(theme.StorageIcon(), env.T("ui.welcome.own"), env.T("app.practice_only"), leave)}
 		}
 		return welcome.Connect(env)
 	})

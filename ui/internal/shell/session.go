@@ -10,7 +10,7 @@ import (
 
 	"nesso/app"
 	"nesso/engine/report"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 )
 
 // takeOverEvery is how often the window tries to become the scheduler while it is not.
@@ -19,7 +19,7 @@ const takeOverEvery = 10 * time.Second
 // session is one open set of data, with the work that goes on in it.
 type session struct {
 	app    *app.App
-	runner *kit.Runner
+	runner *screen.Runner
 	// elsewhere is true while another process, such as the service, is scheduling.
 	elsewhere bool
 	// failure is why this process cannot schedule.
@@ -29,7 +29,7 @@ type session struct {
 }
 
 func (s *Shell) startSession(data *app.App) *session {
-	n := &session{app: data, runner: kit.NewRunner(s.options.Dispatch)}
+	n := &session{app: data, runner: screen.NewRunner(s.options.Dispatch)}
 	if n.runner.Live() {
 		n.runner.Spawn(func(ctx context.Context) { n.serve(ctx, func() { s.poll(false) }) })
 	}
@@ -100,7 +100,7 @@ func (s *Shell) switchData(practise, reset bool) {
 	}
 	options, settings := s.options.Data, s.settings
 	options.Home, options.Practice = s.real.app.Home(), true
-	kit.Work(s.env, title, func(ctx context.Context, _ func(report.Progress)) (_ *app.App, err error) {
+	screen.Work(s.env, title, func(ctx context.Context, _ func(report.Progress)) (_ *app.App, err error) {
 		if old != nil {
 			err = old.close()
 		}

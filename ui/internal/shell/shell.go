@@ -15,6 +15,8 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Options are what a Shell takes from its surroundings.
@@ -23,11 +25,11 @@ type Options struct {
 	Data app.Options
 	// Language holds until a person chooses another. Empty follows the setting.
 	Language report.Language
-	// Dispatch is as for kit.NewRunner. With nil, nothing is scheduled and Docker is not asked about the trial.
+	// Dispatch is as for screen.NewRunner. With nil, nothing is scheduled and Docker is not asked about the trial.
 	Dispatch func(func())
 }
 
-// Shell fills a window. It is the kit.Navigator of its screens.
+// Shell fills a window. It is the screen.Navigator of its screens.
 type Shell struct {
 	// OnChanged, if set, is called when the state or the language has changed.
 	OnChanged func()
@@ -39,14 +41,14 @@ type Shell struct {
 	settings       report.Settings
 
 	// env is the frame's own, and ends when the frame is built again.
-	env      *kit.Env
+	env      *screen.Env
 	endFrame func()
 	sidebar  *sidebar
 	top      *fyne.Container
 	stage    *fyne.Container
 
 	route     route
-	screen    kit.Screen
+	screen    screen.Screen
 	endScreen func()
 
 	state state
@@ -77,7 +79,7 @@ func New(window fyne.Window, data *app.App, options Options) *Shell {
 func (s *Shell) session() *session { return cmp.Or(s.practice, s.real) }
 
 // Env is the frame's, for dialogs that belong to no screen.
-func (s *Shell) Env() *kit.Env { return s.env }
+func (s *Shell) Env() *screen.Env { return s.env }
 
 // Rebuild builds the frame and the current screen anew, in the language and theme of the settings.
 func (s *Shell) Rebuild() {
@@ -89,14 +91,14 @@ func (s *Shell) Rebuild() {
 		s.options.Language = ""
 	}
 	if s.env == nil || settings.Theme != s.settings.Theme {
-		fyne.CurrentApp().Settings().SetTheme(kit.Theme(settings.Theme))
+		fyne.CurrentApp().Settings().SetTheme(look.Theme(settings.Theme))
 	}
 	s.settings = settings
 	lang := cmp.Or(s.options.Language, settings.Language, app.SystemLanguage())
-	kit.TranslateFyne(lang)
+	screen.TranslateFyne(lang)
 
 	s.endFrame()
-	s.env, s.endFrame = kit.Env{App: current.app, Window: s.window, Lang: lang, Go: s, Runner: current.runner}.ForScreen()
+	s.env, s.endFrame = screen.Env{App: current.app, Window: s.window, Lang: lang, Go: s, Runner: current.runner}.ForScreen()
 	s.state = state{Overview: overview, Trial: s.state.Trial}
 	s.sidebar, s.top, s.stage = newSidebar(s), kit.Stack(0), kit.Slot()
 	main := kit.Frame(0, s.stage, s.top, s.stage, current.runner.Footer)

@@ -11,6 +11,7 @@ import (
 
 	"nesso/app"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 	"nesso/ui/internal/review"
 )
 
@@ -36,13 +37,13 @@ func newSidebar(s *Shell) *sidebar {
 	b := &sidebar{shell: s, items: map[string]*item{}, schedule: kit.Caption("")}
 	add := func(code string, symbol fyne.Resource, open func()) fyne.CanvasObject {
 		i := &item{icon: widget.NewIcon(nil), symbol: symbol, label: kit.Body(s.env.T(code)).OneLine(), end: kit.Row()}
-		i.Tile = kit.NewItem(kit.Tall(36, kit.Inset(kit.GapSmall+2, 0, kit.Lead(i.icon, i.label, i.end))), open)
+		i.Tile = kit.NewItem(kit.Tall(36, kit.Inset(look.GapSmall+2, 0, kit.Lead(i.icon, i.label, i.end))), open)
 		b.items[code] = i
 		return i.Tile
 	}
-	logo := canvas.NewImageFromResource(kit.Logo)
+	logo := canvas.NewImageFromResource(look.Logo)
 	brand := kit.Row(container.NewGridWrap(fyne.NewSquareSize(28), logo), kit.Heading("Nesso").Unwrapped())
-	rule := kit.Inset(kit.GapSmall, kit.GapSmall, kit.Line())
+	rule := kit.Inset(look.GapSmall, look.GapSmall, kit.Line())
 	work := kit.Stack(2,
 		add("ui.nav.home", theme.HomeIcon(), s.Home),
 		add("ui.nav.review", theme.CheckButtonCheckedIcon(), s.Review),
@@ -55,9 +56,9 @@ func newSidebar(s *Shell) *sidebar {
 		add("ui.nav.handover", theme.DocumentIcon(), s.Handover),
 		add("ui.nav.settings", theme.SettingsIcon(), s.Settings))
 	foot := kit.Stack(2, add("ui.nav.demo", theme.MediaPlayIcon(), s.Demo), add("ui.nav.trial", theme.ComputerIcon(), s.Trial),
-		kit.Inset(kit.GapSmall+2, kit.GapSmall, b.schedule))
-	all := kit.Frame(kit.GapSmall, work, kit.Tall(topHeight, kit.Inset(kit.GapSmall, 0, brand)), work, foot)
-	b.content = kit.Fill(kit.ColorSurface, kit.Edged(kit.Inset(kit.GapSmall+2, 0, all)))
+		kit.Inset(look.GapSmall+2, look.GapSmall, b.schedule))
+	all := kit.Frame(look.GapSmall, work, kit.Tall(topHeight, kit.Inset(look.GapSmall, 0, brand)), work, foot)
+	b.content = kit.Fill(look.ColorSurface, kit.Edged(kit.Inset(look.GapSmall+2, 0, all)))
 	return b
 }
 
@@ -65,9 +66,9 @@ func (b *sidebar) show() {
 	s := b.shell
 	env, state := s.env, s.state
 	for code, i := range b.items {
-		tone, words := kit.Quiet, kit.Plain
+		tone, words := look.Quiet, look.Plain
 		if code == s.route.item {
-			tone, words = kit.Info, kit.Info
+			tone, words = look.Info, look.Info
 		}
 		i.icon.SetResource(tone.Paint(i.symbol))
 		i.label.In(words).Refresh()
@@ -82,7 +83,7 @@ func (b *sidebar) show() {
 	for _, in := range state.Overview.Integrations {
 		waiting += review.Waiting(in)
 	}
-	b.items["ui.nav.review"].mark(waiting > 0, kit.Warn, env.Lang.Number(waiting))
+	b.items["ui.nav.review"].mark(waiting > 0, look.Warn, env.Lang.Number(waiting))
 	tone, word := trialState(state.Trial)
 	b.items["ui.nav.trial"].mark(state.Trial.URL != "", tone, env.T(word))
 
@@ -98,21 +99,21 @@ func (b *sidebar) show() {
 	}
 }
 
-func (i *item) mark(shown bool, tone kit.Tone, text string) {
+func (i *item) mark(shown bool, tone look.Tone, text string) {
 	if !shown {
 		kit.Set(i.end)
 		return
 	}
-	kit.Set(i.end, kit.Rounded(tone.Tint(), "", 10, kit.Inset(kit.GapSmall, 2, kit.Caption(text).Bold().In(tone).Unwrapped())))
+	kit.Set(i.end, kit.Rounded(tone.Tint(), "", 10, kit.Inset(look.GapSmall, 2, kit.Caption(text).Bold().In(tone).Unwrapped())))
 	i.Refresh()
 }
 
-func trialState(trial app.TrialStatus) (tone kit.Tone, code string) {
+func trialState(trial app.TrialStatus) (tone look.Tone, code string) {
 	switch {
 	case len(trial.Services) > 0 && !slices.ContainsFunc(trial.Services, func(s app.TrialService) bool { return !s.Up }):
-		return kit.Good, "ui.shell.trial_up"
+		return look.Good, "ui.shell.trial_up"
 	case slices.ContainsFunc(trial.Services, func(s app.TrialService) bool { return s.Up }):
-		return kit.Warn, "ui.shell.trial_partly"
+		return look.Warn, "ui.shell.trial_partly"
 	}
-	return kit.Quiet, "ui.shell.trial_down"
+	return look.Quiet, "ui.shell.trial_down"
 }

@@ -13,6 +13,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 )
 
 const (
@@ -72,7 +73,7 @@ func (s *Shell) Refresh() {
 func (s *Shell) poll(refresh bool) {
 	env, current := s.env, s.session()
 	var deaf error
-	kit.Load(env, func(ctx context.Context) (report.Overview, error) {
+	screen.Load(env, func(ctx context.Context) (report.Overview, error) {
 		deaf = env.App.ListenProblem()
 		return env.App.Overview(ctx)
 	}, func(overview report.Overview, err error) {
@@ -96,7 +97,7 @@ func (s *Shell) poll(refresh bool) {
 }
 
 // automaticRun says how far the scheduler's run is, if one is under way.
-func (n *session) automaticRun(env *kit.Env, overview report.Overview) string {
+func (n *session) automaticRun(env *screen.Env, overview report.Overview) string {
 	if !slices.ContainsFunc(overview.Integrations, func(in report.IntegrationState) bool { return in.Running }) {
 		n.progress.Store(nil)
 	}
@@ -123,7 +124,7 @@ func (s *Shell) ping() {
 	if espo.URL == "" {
 		return
 	}
-	kit.Load(env, func(ctx context.Context) (struct{}, error) {
+	screen.Load(env, func(ctx context.Context) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, pingPatience)
 		defer cancel()
 		err := env.App.Ping(ctx)
@@ -153,7 +154,7 @@ func (s *Shell) askTrial() {
 	if !s.env.Live() || s.practice != nil {
 		return
 	}
-	kit.Load(s.env, s.env.App.Trial().Status, func(status app.TrialStatus, err error) {
+	screen.Load(s.env, s.env.App.Trial().Status, func(status app.TrialStatus, err error) {
 		if err == nil && !reflect.DeepEqual(status, s.state.Trial) {
 			s.state.Trial = status
 			s.showState()

@@ -9,22 +9,23 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 const topHeight = 50
 
 func (s *Shell) showTop() {
 	env := s.env
-	bar := kit.Tall(topHeight, kit.Inset(kit.Margin, 0, kit.Spread(s.espoState(), s.writeSwitch()...)))
-	parts := []fyne.CanvasObject{kit.Fill(kit.ColorSurface, bar), kit.Line()}
+	bar := kit.Tall(topHeight, kit.Inset(look.Margin, 0, kit.Spread(s.espoState(), s.writeSwitch()...)))
+	parts := []fyne.CanvasObject{kit.Fill(look.ColorSurface, bar), kit.Line()}
 	if env.App.Practising() {
 		parts = append(parts, s.practiceBanner())
 	}
 	if s.state.Silence != "" {
-		parts = append(parts, kit.Banner(kit.Bad, s.state.Silence, kit.Button(env.T("ui.again"), theme.ViewRefreshIcon(), s.pingAgain)))
+		parts = append(parts, kit.Banner(look.Bad, s.state.Silence, kit.Button(env.T("ui.again"), theme.ViewRefreshIcon(), s.pingAgain)))
 	}
 	if s.state.Trouble != "" {
-		parts = append(parts, kit.Banner(kit.Bad, s.state.Trouble))
+		parts = append(parts, kit.Banner(look.Bad, s.state.Trouble))
 	}
 	kit.Set(s.top, parts...)
 }
@@ -41,13 +42,13 @@ func (s *Shell) espoState() fyne.CanvasObject {
 	case env.App.Practising():
 		return kit.Row(kit.Strong(env.T("ui.top.practice_crm")).Unwrapped())
 	case espo.URL == "":
-		return kit.Row(kit.Chip(kit.Quiet, nil, env.T("ui.shell.no_espo")))
+		return kit.Row(kit.Chip(look.Quiet, nil, env.T("ui.shell.no_espo")))
 	}
-	chip := kit.Chip(kit.Good, nil, env.T("ui.top.answers"))
+	chip := kit.Chip(look.Good, nil, env.T("ui.top.answers"))
 	if !s.state.Pinged {
-		chip = kit.Chip(kit.Quiet, theme.MoreHorizontalIcon(), env.T("ui.top.asking"))
+		chip = kit.Chip(look.Quiet, theme.MoreHorizontalIcon(), env.T("ui.top.asking"))
 	} else if s.state.Silence != "" {
-		chip = kit.Chip(kit.Bad, nil, env.T("ui.top.silent"))
+		chip = kit.Chip(look.Bad, nil, env.T("ui.top.silent"))
 	}
 	menu := env.Menu(shorten(espo.URL),
 		fyne.NewMenuItem(env.T("ui.top.open"), func() { env.OpenURL(espo.URL) }),
@@ -70,12 +71,12 @@ func (s *Shell) writeSwitch() []fyne.CanvasObject {
 	env := s.env
 	if s.state.Overview.WritesStopped {
 		return []fyne.CanvasObject{
-			kit.Chip(kit.Bad, theme.MediaStopIcon(), env.T("ui.top.stopped")),
+			kit.Chip(look.Bad, theme.MediaStopIcon(), env.T("ui.top.stopped")),
 			kit.Primary(env.T("ui.top.allow"), theme.MediaPlayIcon(), func() { s.StopWrites(false) }),
 		}
 	}
 	return []fyne.CanvasObject{
-		kit.Chip(kit.Good, nil, env.T("ui.top.allowed")),
+		kit.Chip(look.Good, nil, env.T("ui.top.allowed")),
 		kit.Button(env.T("ui.top.stop"), theme.MediaStopIcon(), func() { s.StopWrites(true) }),
 	}
 }
@@ -92,7 +93,7 @@ func (s *Shell) practiceBanner() fyne.CanvasObject {
 		env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), s.resetPractice)
 	})
 	words := kit.Lead(kit.Strong(env.T("ui.practice.banner")).Unwrapped(), kit.Body(env.T("ui.practice.banner_about")))
-	line := kit.Lead(kit.Icon(kit.Plain, kit.Warn.Icon(), 20), words, reset,
+	line := kit.Lead(kit.Icon(look.Plain, look.Warn.Icon(), 20), words, reset,
 		kit.Subtle(env.T("ui.practice.leave"), theme.LogoutIcon(), func() { s.UsePractice(false) }))
-	return kit.Fill(kit.ColorPractice, kit.Inset(kit.Margin, 2, line))
+	return kit.Fill(look.ColorPractice, kit.Inset(look.Margin, 2, line))
 }

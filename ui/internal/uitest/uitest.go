@@ -20,6 +20,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Bench is a window of 1024×700, less the sidebar, that shows one screen at a time, in English.
@@ -28,8 +30,8 @@ type Bench struct {
 	App   *app.App
 	Clock *Clock
 	// Env is the current screen's. Set its Lang before Show for Italian.
-	Env    *kit.Env
-	Screen kit.Screen
+	Env    *screen.Env
+	Screen screen.Screen
 	// Went lists the moves that screens have asked for, such as "Preview(accounts, )". None is carried out.
 	Went []string
 	// Folder is where the integration of AddAccounts looks for files.
@@ -56,7 +58,7 @@ func open(t testing.TB, practising bool) *Bench {
 	window := NewWindow(t)
 	window.Resize(fyne.NewSize(820, 640))
 	b := &Bench{Person: Use(t, window), App: a, Clock: clock, Folder: t.TempDir(), tb: t, leave: func() {}}
-	b.Env = &kit.Env{App: a, Window: window, Lang: report.English, Go: recorder{b}, Runner: kit.NewRunner(nil)}
+	b.Env = &screen.Env{App: a, Window: window, Lang: report.English, Go: recorder{b}, Runner: screen.NewRunner(nil)}
 	t.Cleanup(func() {
 		b.leave()
 		if err := a.Close(); err != nil {
@@ -78,7 +80,7 @@ func Isolate(t testing.TB) {
 // NewWindow starts a test application in Nesso's light theme, and gives its window.
 func NewWindow(t testing.TB) fyne.Window {
 	application := test.NewTempApp(t)
-	application.Settings().SetTheme(kit.Theme("light"))
+	application.Settings().SetTheme(look.Theme("light"))
 	window := application.NewWindow("Nesso")
 	window.SetPadded(false)
 	return window
@@ -100,20 +102,20 @@ func ServeCRM(t testing.TB) *httptest.Server {
 }
 
 // Show leaves the current screen and shows another, with its jobs and toasts.
-func (b *Bench) Show(build func(*kit.Env) kit.Screen) {
+func (b *Bench) Show(build func(*screen.Env) screen.Screen) {
 	b.leave()
 	env, end := b.Env.ForScreen()
-	b.Env, b.Screen = env, kit.Screen{}
-	screen := build(env)
-	b.Screen = screen
+	b.Env, b.Screen = env, screen.Screen{}
+	built := build(env)
+	b.Screen = built
 	b.leave = func() {
 		end()
-		if screen.Close != nil {
-			screen.Close()
+		if built.Close != nil {
+			built.Close()
 		}
 	}
 	size := env.Window.Canvas().Size()
-	env.Window.SetContent(kit.Slot(kit.Frame(0, screen.Content, screen.Content, env.Footer), env.Toasts))
+	env.Window.SetContent(kit.Slot(kit.Frame(0, built.Content, built.Content, env.Footer), env.Toasts))
 	env.Window.Resize(size)
 }
 

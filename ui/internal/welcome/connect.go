@@ -12,6 +12,8 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // usualAdmin is only a placeholder, since typing into a filled entry adds to its text.
@@ -19,7 +21,7 @@ const usualAdmin = "admin"
 
 // connect is the form that prepares an Espo as its administrator, or takes an API user's key.
 type connect struct {
-	env   *kit.Env
+	env   *screen.Env
 	fault *kit.Notice
 	ways  *fyne.Container
 	form  *fyne.Container
@@ -30,8 +32,8 @@ type connect struct {
 }
 
 // Connect is the form behind "Use my EspoCRM".
-func Connect(env *kit.Env) kit.Screen {
-	c := &connect{env: env, fault: kit.NewNotice(kit.Bad, ""), ways: kit.Even(), form: kit.Stack(kit.GapSmall + 2)}
+func Connect(env *screen.Env) screen.Screen {
+	c := &connect{env: env, fault: kit.NewNotice(look.Bad, ""), ways: kit.Even(), form: kit.Stack(look.GapSmall + 2)}
 	c.address = c.field("ui.connect.address", kit.Entry("https://crm.example.com"), "")
 	c.admin = c.field("ui.connect.admin", kit.Entry(usualAdmin), "")
 	c.password = c.field("ui.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
@@ -43,14 +45,14 @@ func Connect(env *kit.Env) kit.Screen {
 	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk")}
 	c.choose(false)
 
-	kit.Load(env, env.App.Overview, func(overview report.Overview, _ error) {
+	screen.Load(env, env.App.Overview, func(overview report.Overview, _ error) {
 		if entry(c.address).Text == "" {
 			entry(c.address).SetText(overview.Espo.URL)
 		}
 	})
 	buttons := kit.Right(kit.Button(env.T("ui.back"), nil, env.Go.Home), kit.Primary(env.T("ui.connect.go"), nil, c.submit))
-	return kit.Screen{
-		Content: kit.ScrollPage(env.T("ui.welcome.own"), "", kit.Stack(kit.GapSmall+2, c.ways, kit.Card("", c.form), c.fault, buttons)),
+	return screen.Screen{
+		Content: kit.ScrollPage(env.T("ui.welcome.own"), "", kit.Stack(look.GapSmall+2, c.ways, kit.Card("", c.form), c.fault, buttons)),
 		Focus:   entry(c.address),
 	}
 }
@@ -71,12 +73,12 @@ func (c *connect) choose(byKey bool) {
 	c.byKey = byKey
 	way := func(key bool, heading, text string) fyne.CanvasObject {
 		words := kit.Stack(2, kit.Strong(env.T(heading)), kit.Caption(env.T(text)))
-		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall+2, words), func() { c.choose(key) })
+		tile := kit.NewTile(kit.Inset(look.Gap, look.GapSmall+2, words), func() { c.choose(key) })
 		tile.Select(key == byKey)
 		return tile
 	}
 	kit.Set(c.ways, way(false, "ui.connect.as_admin", "ui.connect.as_admin_about"), way(true, "ui.connect.by_key", "ui.connect.by_key_about"))
-	c.fault.Set(kit.Bad, "")
+	c.fault.Set(look.Bad, "")
 	if byKey {
 		kit.Set(c.form, c.address, c.key, c.secret)
 		return
@@ -101,7 +103,7 @@ func (c *connect) submit() {
 			complete = false
 		}
 	}
-	c.fault.Set(kit.Bad, "")
+	c.fault.Set(look.Bad, "")
 	if complete && c.byKey {
 		c.useKey()
 	} else if complete {
@@ -111,7 +113,7 @@ func (c *connect) submit() {
 
 func (c *connect) useKey() {
 	address, key, secret := typed(c.address), typed(c.key), typed(c.secret)
-	kit.Work(c.env, c.env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (report.Espo, error) {
+	screen.Work(c.env, c.env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (report.Espo, error) {
 		return c.env.App.Connect(ctx, address, key, secret)
 	}, c.connected)
 }
@@ -124,10 +126,10 @@ func (c *connect) look() {
 		Entities: strings.FieldsFunc(typed(c.entities), func(r rune) bool { return r == ',' || r == ';' || r == ' ' }),
 		Bulk:     c.bulk.Checked, NoStatus: !c.status.Checked, Language: env.Lang,
 	}
-	kit.Work(env, env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (*engine.Preparation, error) {
+	screen.Work(env, env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (*engine.Preparation, error) {
 		return env.App.Prepare(ctx, options)
 	}, func(preparation *engine.Preparation, err error) {
-		if c.fault.SetError(env, err); err == nil {
+		if env.ShowErrorIn(c.fault, err); err == nil {
 			c.confirm(preparation)
 		}
 	})
@@ -135,20 +137,20 @@ func (c *connect) look() {
 
 func (c *connect) confirm(preparation *engine.Preparation) {
 	env := c.env
-	apply := func() { kit.Work(env, env.T("ui.connect.preparing"), preparation.Apply, c.connected) }
+	apply := func() { screen.Work(env, env.T("ui.connect.preparing"), preparation.Apply, c.connected) }
 	if len(preparation.Steps) == 0 {
 		apply()
 		return
 	}
-	steps := kit.Stack(kit.GapTiny+2, kit.Muted(env.T("ui.connect.steps_about")))
+	steps := kit.Stack(look.GapTiny+2, kit.Muted(env.T("ui.connect.steps_about")))
 	for _, step := range preparation.Steps {
-		steps.Add(kit.Lead(kit.Icon(kit.Info, theme.ContentAddIcon(), 16), kit.Body(env.Say(step))))
+		steps.Add(kit.Lead(kit.Icon(look.Info, theme.ContentAddIcon(), 16), kit.Body(env.Say(step))))
 	}
 	env.AskWide(env.T("ui.connect.steps"), steps, kit.Primary(env.T("ui.connect.yes"), nil, apply))
 }
 
 func (c *connect) connected(espo report.Espo, err error) {
-	if c.fault.SetError(c.env, err); err != nil {
+	if c.env.ShowErrorIn(c.fault, err); err != nil {
 		return
 	}
 	c.env.Go.Home()

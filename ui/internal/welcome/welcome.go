@@ -10,14 +10,16 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Screen is what stands in Home's place until an Espo is connected.
-func Screen(env *kit.Env) kit.Screen {
+func Screen(env *screen.Env) screen.Screen {
 	card := func(icon fyne.Resource, heading, text, needs string, button fyne.CanvasObject) fyne.CanvasObject {
-		about := kit.Stack(kit.GapSmall, kit.Heading(env.T(heading)), kit.Muted(env.T(text)))
-		top := kit.Column(kit.Row(kit.Emblem(kit.Info, icon)), about)
-		return kit.Sheet(kit.Inset(kit.Gap+4, kit.Gap+4, kit.Frame(kit.Gap, top, top, kit.Caption(env.T(needs)), button)))
+		about := kit.Stack(look.GapSmall, kit.Heading(env.T(heading)), kit.Muted(env.T(text)))
+		top := kit.Column(kit.Row(kit.Emblem(look.Info, icon)), about)
+		return kit.Sheet(kit.Inset(look.Gap+4, look.Gap+4, kit.Frame(look.Gap, top, top, kit.Caption(env.T(needs)), button)))
 	}
 	cards := kit.Even(
 		card(theme.StorageIcon(), "ui.welcome.own", "ui.welcome.own_about", "ui.welcome.own_needs",
@@ -27,13 +29,13 @@ func Screen(env *kit.Env) kit.Screen {
 		card(theme.DocumentCreateIcon(), "ui.welcome.practice", "ui.welcome.practice_about", "ui.welcome.practice_needs",
 			kit.Button(env.T("ui.welcome.practice_go"), nil, func() { env.Go.UsePractice(true) })),
 	)
-	greeting := kit.Stack(kit.GapSmall, kit.Title(env.T("ui.welcome.title")).Centre(), kit.Centred(620, kit.Muted(env.T("ui.welcome.about")).Centre()))
-	page := kit.Stack(kit.Margin+4, greeting, cards, container.NewCenter(otherLanguage(env)))
-	return kit.Screen{Content: kit.Scroll(kit.Centred(960, kit.Inset(kit.Margin, kit.Margin, page)))}
+	greeting := kit.Stack(look.GapSmall, kit.Title(env.T("ui.welcome.title")).Centre(), kit.Centred(620, kit.Muted(env.T("ui.welcome.about")).Centre()))
+	page := kit.Stack(look.Margin+4, greeting, cards, container.NewCenter(otherLanguage(env)))
+	return screen.Screen{Content: kit.Scroll(kit.Centred(960, kit.Inset(look.Margin, look.Margin, page)))}
 }
 
 // otherLanguage is written in the language that it leads to, for someone who cannot read this one.
-func otherLanguage(env *kit.Env) fyne.CanvasObject {
+func otherLanguage(env *screen.Env) fyne.CanvasObject {
 	other := report.Italian
 	if env.Lang == report.Italian {
 		other = report.English

@@ -16,6 +16,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -25,7 +27,7 @@ type Editor struct {
 	// Fault says what stopped a save or a test. It belongs beside the buttons, where it is always in view.
 	Fault *kit.Notice
 
-	env         *kit.Env
+	env         *screen.Env
 	conn, saved rule.Connection
 	taken       []string
 	// secret is one that has been typed, and place is where the saved one is.
@@ -39,8 +41,8 @@ type Editor struct {
 }
 
 // New edits a connection. One with no id is new, and gets an id that is not among those taken.
-func New(env *kit.Env, conn rule.Connection, place report.SecretPlace, taken []string) *Editor {
-	e := &Editor{Content: kit.Column(), Fault: kit.NewNotice(kit.Bad, ""), env: env, conn: conn, saved: conn, place: place, taken: taken}
+func New(env *screen.Env, conn rule.Connection, place report.SecretPlace, taken []string) *Editor {
+	e := &Editor{Content: kit.Column(), Fault: kit.NewNotice(look.Bad, ""), env: env, conn: conn, saved: conn, place: place, taken: taken}
 	e.draw()
 	return e
 }
@@ -86,11 +88,11 @@ func (e *Editor) check() bool {
 	e.checked = true
 	problems := e.current().Problems()
 	if rest := e.form.Show(problems); len(rest) > 0 {
-		e.Fault.Set(kit.Bad, e.form.Say(rest[0]))
+		e.Fault.Set(look.Bad, e.form.Say(rest[0]))
 	} else if len(problems) > 0 {
-		e.Fault.Set(kit.Bad, e.env.T("form.mend"))
+		e.Fault.Set(look.Bad, e.env.T("form.mend"))
 	} else {
-		e.Fault.Set(kit.Bad, "")
+		e.Fault.Set(look.Bad, "")
 	}
 	return len(problems) == 0
 }
@@ -108,7 +110,7 @@ func (e *Editor) TestButton() *widget.Button {
 				e.test("")
 			})
 		case e.conn.Kind == rule.Inbox:
-			e.env.OpenFile(e.env.T("form.sample.file_title"), kit.DataFiles, e.test)
+			e.env.OpenFile(e.env.T("form.sample.file_title"), screen.DataFiles, e.test)
 		default:
 			e.test("")
 		}
@@ -123,9 +125,9 @@ func (e *Editor) test(file string) {
 	read := func(ctx context.Context, _ func(report.Progress)) (report.Sample, error) {
 		return takeSample(ctx, env, tried, options)
 	}
-	kit.Work(env, env.T("form.conn.testing"), read, func(sample report.Sample, err error) {
-		if kit.Cancelled(err) || err != nil && !ReadsFiles(tried.Kind) {
-			e.Fault.SetError(env, err)
+	screen.Work(env, env.T("form.conn.testing"), read, func(sample report.Sample, err error) {
+		if screen.Cancelled(err) || err != nil && !ReadsFiles(tried.Kind) {
+			env.ShowErrorIn(e.Fault, err)
 			return
 		}
 		sampler := NewSampler(env, &tried, func() {})
@@ -155,14 +157,14 @@ func (e *Editor) Save(done func(rule.Connection)) {
 		place, refused = save(ctx, env.App.Engine, conn, secret)
 		return nil
 	}, func() {
-		if e.Fault.SetError(env, refused); refused != nil {
+		if env.ShowErrorIn(e.Fault, refused); refused != nil {
 			return
 		}
 		dropped := e.place != "" && place == ""
 		e.conn, e.saved, e.secret, e.place = conn, conn, "", place
 		if dropped {
 			e.draw()
-			e.Fault.Set(kit.Warn, env.T("form.secret.dropped"))
+			e.Fault.Set(look.Warn, env.T("form.secret.dropped"))
 			return
 		}
 		done(conn)

@@ -9,6 +9,7 @@ import (
 
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -91,7 +92,7 @@ func (e *Editor) seconds(input fyne.CanvasObject) fyne.CanvasObject {
 }
 
 // FolderInput edits a folder's path, typed or browsed for.
-func FolderInput(env *kit.Env, f *form.Form, path *string) fyne.CanvasObject {
+func FolderInput(env *screen.Env, f *form.Form, path *string) fyne.CanvasObject {
 	// Windows' "Copy as path" adds the quotes.
 	entry := f.Entry(*path, env.T("ui.file.path"), func(text string) { *path = strings.Trim(strings.TrimSpace(text), `"`) })
 	return kit.Spread(entry, kit.Button(env.T("ui.file.browse"), theme.FolderOpenIcon(), func() { env.BrowseFolder(entry.SetText) }))

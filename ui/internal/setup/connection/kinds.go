@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -34,10 +34,10 @@ var kinds = map[rule.Kind]kindWords{
 }
 
 // KindName names a kind of connection.
-func KindName(env *kit.Env, kind rule.Kind) string { return env.T(kinds[kind].name) }
+func KindName(env *screen.Env, kind rule.Kind) string { return env.T(kinds[kind].name) }
 
 // KindAbout says what a kind of connection is for.
-func KindAbout(env *kit.Env, kind rule.Kind) string { return env.T(kinds[kind].about) }
+func KindAbout(env *screen.Env, kind rule.Kind) string { return env.T(kinds[kind].about) }
 
 // KindIcon stands for a kind of connection.
 func KindIcon(kind rule.Kind) fyne.Resource { return kinds[kind].icon() }
@@ -65,7 +65,7 @@ func IDs(config rule.Config) (ids []string) {
 }
 
 // ChooseKind asks what kind a new connection is, unless there is only one to choose from.
-func ChooseKind(env *kit.Env, among []rule.Kind, chosen func(rule.Kind)) {
+func ChooseKind(env *screen.Env, among []rule.Kind, chosen func(rule.Kind)) {
 	if len(among) == 1 {
 		chosen(among[0])
 		return

@@ -13,6 +13,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -33,7 +35,7 @@ type Sampler struct {
 	Err     error
 	Reading bool
 
-	env             *kit.Env
+	env             *screen.Env
 	conn            *rule.Connection
 	done            func()
 	reads           int
@@ -45,13 +47,13 @@ type Sampler struct {
 }
 
 // NewSampler makes a Sampler that edits conn's file settings, and calls done after each read.
-func NewSampler(env *kit.Env, conn *rule.Connection, done func()) *Sampler {
+func NewSampler(env *screen.Env, conn *rule.Connection, done func()) *Sampler {
 	s := &Sampler{
 		env: env, conn: conn, done: done, settings: kit.Stack(0), cells: kit.Stack(0),
-		status: kit.Caption(""), fault: kit.NewNotice(kit.Bad, ""),
+		status: kit.Caption(""), fault: kit.NewNotice(look.Bad, ""),
 	}
 	s.form = form.New(env, env.Debounce(s.Read))
-	s.Content = kit.Stack(kit.GapSmall, s.settings, s.fault, s.cells, s.status)
+	s.Content = kit.Stack(look.GapSmall, s.settings, s.fault, s.cells, s.status)
 	s.Reset()
 	return s
 }
@@ -60,7 +62,7 @@ func NewSampler(env *kit.Env, conn *rule.Connection, done func()) *Sampler {
 func (s *Sampler) Reset() {
 	s.reads++
 	s.Sample, s.Err, s.Reading, s.sheets = report.Sample{}, nil, false, nil
-	s.fault.Set(kit.Bad, "")
+	s.fault.Set(look.Bad, "")
 	s.status.SetText("")
 	kit.Set(s.cells)
 	s.drawSettings()
@@ -76,7 +78,7 @@ func (s *Sampler) drawSettings() {
 
 // fileSettings is one line of inputs. A workbook has a sheet in place of the separator, which is typed while
 // the sheets are not known.
-func fileSettings(env *kit.Env, f *form.Form, c *rule.Connection, file string, sheets []string) fyne.CanvasObject {
+func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string, sheets []string) fyne.CanvasObject {
 	encodings := append(form.Coded(env, "", "form.file.utf8"),
 		form.Option{Value: "windows-1252", Label: "Windows (ANSI)"}, form.Option{Value: "iso-8859-15", Label: "ISO 8859-15"},
 		form.Option{Value: "cp850", Label: "DOS (850)"}, form.Option{Value: "utf-16le", Label: "Unicode (UTF-16)"})
@@ -107,7 +109,7 @@ func (s *Sampler) Read() {
 	}
 	s.Reading = true
 	s.status.SetText(s.env.T("form.sample.reading"))
-	kit.Load(s.env, func(ctx context.Context) (report.Sample, error) { return takeSample(ctx, s.env, conn, options) },
+	screen.Load(s.env, func(ctx context.Context) (report.Sample, error) { return takeSample(ctx, s.env, conn, options) },
 		func(sample report.Sample, err error) {
 			if mine == s.reads {
 				s.Show(sample, err)
@@ -116,7 +118,7 @@ func (s *Sampler) Read() {
 }
 
 // takeSample names a workbook's sheets even when the chosen one cannot be read, since another sheet is the likeliest cure.
-func takeSample(ctx context.Context, env *kit.Env, conn rule.Connection, options engine.SampleOptions) (report.Sample, error) {
+func takeSample(ctx context.Context, env *screen.Env, conn rule.Connection, options engine.SampleOptions) (report.Sample, error) {
 	sample, err := env.App.Sample(ctx, conn, options)
 	// A server that has refused a password is not asked twice.
 	if err != nil && len(sample.Sheets) == 0 && (options.File != "" || conn.Kind == rule.Folder) {
@@ -134,7 +136,7 @@ func (s *Sampler) Show(sample report.Sample, err error) {
 		s.drawSettings()
 	}
 	s.Sample, s.Err, s.Reading = sample, err, false
-	s.fault.SetError(s.env, err)
+	s.env.ShowErrorIn(s.fault, err)
 	if err != nil {
 		s.Sample = report.Sample{}
 		s.advise(report.Explain(err))
@@ -156,14 +158,14 @@ func (s *Sampler) Show(sample report.Sample, err error) {
 func (s *Sampler) advise(why report.Message) {
 	switch why.Code {
 	case "source.wrong_encoding":
-		s.fault.Set(kit.Warn, s.env.Say(report.Say("form.sample.wrong_encoding").With("line", why.Args["line"])))
+		s.fault.Set(look.Warn, s.env.Say(report.Say("form.sample.wrong_encoding").With("line", why.Args["line"])))
 	case "source.no_file", "source.webhook_nothing":
-		s.fault.Set(kit.Info, s.env.Say(why))
+		s.fault.Set(look.Info, s.env.Say(why))
 	}
 }
 
 // AskExample asks for the body of a webhook call.
-func AskExample(env *kit.Env, current []byte, given func([]byte)) {
+func AskExample(env *screen.Env, current []byte, given func([]byte)) {
 	entry := multiLine(string(current), `{"code": "C001", "name": "Nord Est"}`, 9)
 	hint := kit.Muted(env.T("form.example.hint"))
 	env.Ask(env.T("form.example.title"), kit.Column(hint, entry),

@@ -11,11 +11,13 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // SecretChip says whether a secret is set, and where it is kept.
-func SecretChip(env *kit.Env, place report.SecretPlace) fyne.CanvasObject {
-	tone := map[report.SecretPlace]kit.Tone{"": kit.Quiet, report.ClearText: kit.Warn, report.Sealed: kit.Good, report.Keyring: kit.Good}[place]
+func SecretChip(env *screen.Env, place report.SecretPlace) fyne.CanvasObject {
+	tone := map[report.SecretPlace]look.Tone{"": look.Quiet, report.ClearText: look.Warn, report.Sealed: look.Good, report.Keyring: look.Good}[place]
 	return kit.Chip(tone, nil, env.Say(place.Label()))
 }
 
@@ -35,7 +37,7 @@ func (e *Editor) secretField(label, hint string, lines bool) *kit.Field {
 	}
 	entry.PlaceHolder = e.env.T("form.secret.keep")
 	remove := kit.Subtle(e.env.T("form.secret.remove"), nil, e.removeSecret)
-	return e.form.Field("secret", label, kit.Stack(kit.GapTiny, entry, kit.Row(SecretChip(e.env, e.place), remove)), hint)
+	return e.form.Field("secret", label, kit.Stack(look.GapTiny, entry, kit.Row(SecretChip(e.env, e.place), remove)), hint)
 }
 
 func (e *Editor) removeSecret() {
@@ -62,9 +64,9 @@ func (e *Editor) passwordOrKeyField() fyne.CanvasObject {
 }
 
 func (e *Editor) hostKeyField() fyne.CanvasObject {
-	state := kit.Row(kit.Chip(kit.Warn, nil, e.env.T("form.host.unknown")))
+	state := kit.Row(kit.Chip(look.Warn, nil, e.env.T("form.host.unknown")))
 	if e.conn.HostKey != "" {
-		state = kit.Stack(kit.GapTiny, kit.Row(kit.Chip(kit.Good, nil, e.env.T("form.host.accepted"))), kit.Caption(e.conn.HostKey).Mono().OneLine())
+		state = kit.Stack(look.GapTiny, kit.Row(kit.Chip(look.Good, nil, e.env.T("form.host.accepted"))), kit.Caption(e.conn.HostKey).Mono().OneLine())
 	}
 	show := kit.Button(e.env.T("form.host.show"), nil, func() { e.askHostKey(func() {}) })
 	return e.form.Field("host_key", "form.host.label", kit.Spread(state, show), "")
@@ -77,13 +79,13 @@ func (e *Editor) askHostKey(then func()) {
 	}
 	env, conn := e.env, e.current()
 	read := func(ctx context.Context, _ func(report.Progress)) (string, error) { return env.App.HostKey(ctx, conn) }
-	kit.Work(env, env.T("form.conn.testing"), read, func(key string, err error) {
-		if e.Fault.SetError(env, err); err != nil {
+	screen.Work(env, env.T("form.conn.testing"), read, func(key string, err error) {
+		if env.ShowErrorIn(e.Fault, err); err != nil {
 			return
 		}
 		content := kit.Column(kit.Body(env.Say(report.Say("form.host.question").With("address", conn.Address))), kit.Body(key).Mono())
 		if conn.HostKey != "" && conn.HostKey != key {
-			content.Add(kit.NewNotice(kit.Bad, env.T("form.host.changed")))
+			content.Add(kit.NewNotice(look.Bad, env.T("form.host.changed")))
 		}
 		env.Ask(env.T("form.host.label"), content, kit.Primary(env.T("form.host.accept"), nil, func() {
 			e.conn.HostKey = key
@@ -98,11 +100,11 @@ func isCalled(kind rule.Kind) bool { return kind == rule.Webhook || kind == rule
 func (e *Editor) tokenField() fyne.CanvasObject {
 	env := e.env
 	if e.place == "" {
-		return kit.NewNotice(kit.Info, env.T("form.token.on_save"))
+		return kit.NewNotice(look.Info, env.T("form.token.on_save"))
 	}
 	address, conn := kit.Body("").Mono(), e.conn
-	kit.Load(env, func(ctx context.Context) (string, error) { return env.App.CallAddress(ctx, conn) }, func(url string, err error) {
-		e.Fault.SetError(env, err)
+	screen.Load(env, func(ctx context.Context) (string, error) { return env.App.CallAddress(ctx, conn) }, func(url string, err error) {
+		env.ShowErrorIn(e.Fault, err)
 		address.SetText(url)
 	})
 	renew := kit.Button(env.T("form.token.renew"), theme.ViewRefreshIcon(), func() {
@@ -115,12 +117,12 @@ func (e *Editor) tokenField() fyne.CanvasObject {
 		e.form.Field("secret", "form.token.label", kit.Row(SecretChip(env, e.place), renew), ""))
 }
 
-func copyable(env *kit.Env, text *kit.Text) fyne.CanvasObject {
+func copyable(env *screen.Env, text *kit.Text) fyne.CanvasObject {
 	return kit.Spread(text, kit.Button(env.T("ui.copy"), theme.ContentCopyIcon(), func() { env.Copy(text.String()) }))
 }
 
 // issueToken gives a saved connection a new token, and shows it this once.
-func issueToken(env *kit.Env, conn rule.Connection) {
+func issueToken(env *screen.Env, conn rule.Connection) {
 	token, address := app.NewToken(), ""
 	env.Do(func(ctx context.Context) (err error) {
 		if address, err = env.App.CallAddress(ctx, conn); err != nil {
@@ -130,7 +132,7 @@ func issueToken(env *kit.Env, conn rule.Connection) {
 	}, func() {
 		var dialog *widget.PopUp
 		dialog = env.WideDialog(env.T("form.token.title"), kit.Column(
-			kit.NewNotice(kit.Warn, env.T("form.token.once")),
+			kit.NewNotice(look.Warn, env.T("form.token.once")),
 			kit.NewField(env.T("form.token.address"), copyable(env, kit.Body(address).Mono()), ""),
 			kit.NewField(env.T("form.token.label"), copyable(env, kit.Body(token).Mono()), env.T("form.token.how")),
 		), kit.Primary(env.T("form.token.copied"), nil, func() { dialog.Hide() }))

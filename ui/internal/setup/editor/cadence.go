@@ -14,6 +14,7 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -100,7 +101,7 @@ func (e *editor) cadenceFields() fyne.CanvasObject {
 		field.SetHint(e.cadenceHint(*t))
 	}
 	show()
-	return kit.Stack(kit.GapTiny, field, hold)
+	return kit.Stack(look.GapTiny, field, hold)
 }
 
 func (e *editor) cadenceHint(t timing) string {

@@ -13,6 +13,8 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 func (e *editor) dryRunButton() fyne.CanvasObject {
@@ -53,7 +55,7 @@ func (e *editor) dryRun() {
 	env, in := e.env, e.current()
 	options := engine.RunOptions{Language: env.Lang, File: e.sampler.Options.File, Example: e.sampler.Options.Example}
 	var summary report.Summary
-	kit.Work(env, env.T("form.dry.button"), func(ctx context.Context, progress func(report.Progress)) (rows []report.Row, err error) {
+	screen.Work(env, env.T("form.dry.button"), func(ctx context.Context, progress func(report.Progress)) (rows []report.Row, err error) {
 		options.Progress = progress
 		result, err := env.App.DryRun(ctx, in, options)
 		if err != nil {
@@ -61,18 +63,18 @@ func (e *editor) dryRun() {
 		}
 		defer result.Close()
 		summary = result.Summary
-		rows, _, err = result.Page(report.Filter{}, 0, kit.PageSize)
+		rows, _, err = result.Page(report.Filter{}, 0, screen.PageSize)
 		return rows, err
 	}, func(rows []report.Row, err error) {
 		if err == nil && summary.Failure != nil {
 			err = *summary.Failure
 		}
-		if e.fault.SetError(env, err); err != nil {
+		if env.ShowErrorIn(e.fault, err); err != nil {
 			return
 		}
 		slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Line, b.Line) })
 		intro := env.T("form.dry.intro")
-		content := kit.Stack(10, kit.Muted(intro), kit.Strong(summary.Counts.In(env.Lang)), kit.NewNotice(kit.Info, env.Sentences(summary.Notes)))
+		content := kit.Stack(10, kit.Muted(intro), kit.Strong(summary.Counts.In(env.Lang)), kit.NewNotice(look.Info, env.Sentences(summary.Notes)))
 		for _, row := range rows {
 			content.Add(e.dryRow(row))
 		}
@@ -81,7 +83,7 @@ func (e *editor) dryRun() {
 }
 
 func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
-	env, tone := e.env, kit.Good
+	env, tone := e.env, look.Good
 	details := kit.Stack(2)
 	for _, change := range row.Changes {
 		value := cmp.Or(change.New, env.T("ui.row.empty"))
@@ -91,12 +93,12 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 		details.Add(kit.Shares([]float32{2, 3}, kit.Muted(e.field(change.Field).Label).OneLine(), kit.Body(value).OneLine()))
 	}
 	if row.Reject != nil {
-		tone = kit.Bad
-		details.Add(kit.Body(env.Say(e.labelled(row.Reject.Message))).In(kit.Bad))
+		tone = look.Bad
+		details.Add(kit.Body(env.Say(e.labelled(row.Reject.Message))).In(look.Bad))
 	}
 	for _, warning := range row.Warnings {
-		details.Add(kit.Body(env.Say(e.labelled(warning))).In(kit.Warn))
+		details.Add(kit.Body(env.Say(e.labelled(warning))).In(look.Warn))
 	}
 	head := kit.Spread(kit.Strong(changes.Name(row.Key, row.Name)).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
-	return kit.Sheet(kit.Inset(kit.Gap, 10, kit.Stack(kit.GapTiny, head, details)))
+	return kit.Sheet(kit.Inset(look.Gap, 10, kit.Stack(look.GapTiny, head, details)))
 }

@@ -16,6 +16,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 	"nesso/ui/internal/setup/form"
 )
@@ -52,7 +54,7 @@ type work struct {
 
 type editor struct {
 	work
-	env *kit.Env
+	env *screen.Env
 	// opened is the work as it was found, and isNew is true when nothing of it has been saved.
 	opened work
 	isNew  bool
@@ -79,19 +81,19 @@ type editor struct {
 }
 
 // New edits the integration of an id. With no id it makes one, from a file if one is given.
-func New(env *kit.Env, id, file string) kit.Screen {
+func New(env *screen.Env, id, file string) screen.Screen {
 	e := &editor{
-		env: env, isNew: id == "", title: kit.Title("").OneLine(), fault: kit.NewNotice(kit.Bad, ""),
+		env: env, isNew: id == "", title: kit.Title("").OneLine(), fault: kit.NewNotice(look.Bad, ""),
 		steps: kit.Stack(0), body: kit.Slot(), footer: kit.Stack(0),
 	}
 	e.sampler = connection.NewSampler(env, &e.conn, e.sampled)
-	head := kit.Inset(kit.Margin, 0, kit.Stack(kit.GapSmall, kit.Tall(kit.Gap-4, kit.Stack(0)), kit.Tall(36, kit.Spread(e.title)), e.steps))
-	foot := kit.Stack(0, kit.Line(), kit.Fill(kit.ColorSurface, kit.Inset(kit.Margin, 10, kit.Stack(kit.GapSmall, e.fault, e.footer))))
+	head := kit.Inset(look.Margin, 0, kit.Stack(look.GapSmall, kit.Tall(look.Gap-4, kit.Stack(0)), kit.Tall(36, kit.Spread(e.title)), e.steps))
+	foot := kit.Stack(0, kit.Line(), kit.Fill(look.ColorSurface, kit.Inset(look.Margin, 10, kit.Stack(look.GapSmall, e.fault, e.footer))))
 	middle := kit.Frame(0, e.body, e.body, foot)
-	content := kit.Frame(kit.Gap-4, middle, head, middle)
+	content := kit.Frame(look.Gap-4, middle, head, middle)
 
 	var overview report.Overview
-	kit.Load(env, func(ctx context.Context) (config rule.Config, err error) {
+	screen.Load(env, func(ctx context.Context) (config rule.Config, err error) {
 		if overview, err = env.App.Overview(ctx); err != nil {
 			return config, err
 		}
@@ -101,11 +103,11 @@ func New(env *kit.Env, id, file string) kit.Screen {
 		if err == nil {
 			err = e.open(id, overview)
 		}
-		if e.fault.SetError(env, err); err == nil {
+		if env.ShowErrorIn(e.fault, err); err == nil {
 			e.begin(file)
 		}
 	})
-	return kit.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped}
+	return screen.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped}
 }
 
 func (e *editor) open(id string, overview report.Overview) error {
@@ -207,9 +209,9 @@ func (e *editor) check() bool {
 	problems := slices.DeleteFunc(e.problems(), func(p rule.Problem) bool { return stepOf(p) != e.step })
 	e.form.Show(problems)
 	if len(problems) == 0 {
-		e.fault.Set(kit.Bad, "")
+		e.fault.Set(look.Bad, "")
 	} else {
-		e.fault.Set(kit.Bad, e.form.Say(problems[0]))
+		e.fault.Set(look.Bad, e.form.Say(problems[0]))
 	}
 	kit.Relayout(e.env.Window)
 	return len(problems) == 0
@@ -226,7 +228,7 @@ func (e *editor) changed() {
 
 func (e *editor) show(s step) {
 	e.step, e.checked = s, false
-	e.fault.Set(kit.Bad, "")
+	e.fault.Set(look.Bad, "")
 	e.drawSteps()
 	e.drawFooter()
 	e.draw()
@@ -241,7 +243,7 @@ func (e *editor) draw() {
 }
 
 func scrolling(cards ...fyne.CanvasObject) fyne.CanvasObject {
-	return kit.Scroll(kit.Stack(0, kit.Inset(kit.Margin, 0, kit.Stack(10, cards...)), kit.Tall(kit.Gap, kit.Stack(0))))
+	return kit.Scroll(kit.Stack(0, kit.Inset(look.Margin, 0, kit.Stack(10, cards...)), kit.Tall(look.Gap, kit.Stack(0))))
 }
 
 func (e *editor) drawSteps() {
@@ -251,12 +253,12 @@ func (e *editor) drawSteps() {
 	}
 	var tiles []fyne.CanvasObject
 	for i, name := range names {
-		tone := kit.Quiet
+		tone := look.Quiet
 		if step(i) == e.step {
-			tone = kit.Info
+			tone = look.Info
 		}
 		words := kit.Lead(kit.Strong(strconv.Itoa(i+1)).In(tone).Unwrapped(), kit.Strong(e.env.T(name)).In(tone).OneLine())
-		tile := kit.NewTile(kit.Inset(kit.Gap, kit.GapSmall, words), func() { e.show(step(i)) })
+		tile := kit.NewTile(kit.Inset(look.Gap, look.GapSmall, words), func() { e.show(step(i)) })
 		tile.Select(step(i) == e.step)
 		tiles = append(tiles, tile)
 	}
@@ -299,7 +301,7 @@ func (e *editor) next() {
 func (e *editor) readable() bool {
 	stuck := e.step == sourceStep && e.file != "" && e.sampler.Err != nil
 	if stuck {
-		e.fault.Set(kit.Bad, e.env.T("form.editor.unreadable"))
+		e.fault.Set(look.Bad, e.env.T("form.editor.unreadable"))
 	}
 	return !stuck
 }

@@ -13,7 +13,7 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
@@ -26,7 +26,7 @@ type desk struct {
 func newDesk(t *testing.T) desk { return desk{uitest.New(t), t} }
 
 func (d desk) open(id, file string) {
-	d.Show(func(env *kit.Env) kit.Screen { return New(env, id, file) })
+	d.Show(func(env *screen.Env) screen.Screen { return New(env, id, file) })
 }
 
 func (d desk) customers(lines ...string) string {

@@ -14,6 +14,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // espo is what the editor has asked Espo, and what has been proposed from it.
@@ -43,7 +45,7 @@ func (e *editor) untouched() bool {
 }
 
 func (e *editor) loadEntities() {
-	kit.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Entities(ctx, e.env.Lang) },
+	screen.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Entities(ctx, e.env.Lang) },
 		func(entities []report.Entity, err error) {
 			e.entities, e.espoErr = entities, err
 			e.fit()
@@ -96,7 +98,7 @@ func (e *editor) fit() {
 	given := proposalOf(in)
 	e.asks++
 	mine := e.asks
-	kit.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
+	screen.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
 		if propose {
 			in, err = env.App.Propose(ctx, in, sample, env.Lang)
 		}
@@ -171,7 +173,7 @@ func (e *editor) field(name string) report.Field {
 
 // labelled words a message with Espo's label for the field that it names.
 func (e *editor) labelled(err error) report.Message {
-	return kit.Labelled(report.Explain(err), func(name string) string { return e.field(name).Label })
+	return screen.Labelled(report.Explain(err), func(name string) string { return e.field(name).Label })
 }
 
 // espoNotice says why Espo's entities and fields are missing, with the way to get them.
@@ -181,23 +183,23 @@ func (e *editor) espoNotice() fyne.CanvasObject {
 	case e.espoErr == nil:
 		return kit.Stack(0)
 	case errors.Is(e.espoErr, engine.ErrNotConnected):
-		return kit.NewNotice(kit.Warn, env.T("form.editor.no_espo"),
+		return kit.NewNotice(look.Warn, env.T("form.editor.no_espo"),
 			kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo))
 	}
-	return kit.NewNotice(kit.Bad, env.Explain(e.espoErr), kit.Button(env.T("ui.again"), nil, e.loadEntities))
+	return kit.NewNotice(look.Bad, env.Explain(e.espoErr), kit.Button(env.T("ui.again"), nil, e.loadEntities))
 }
 
 // warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.
 func (e *editor) warnings() (*kit.Notice, func()) {
-	env, notice, asks := e.env, kit.NewNotice(kit.Warn, ""), 0
+	env, notice, asks := e.env, kit.NewNotice(look.Warn, ""), 0
 	return notice, env.Debounce(func() {
 		in := e.current()
 		if asks++; e.espoErr != nil || len(in.Problems()) > 0 {
-			notice.Set(kit.Warn, "")
+			notice.Set(look.Warn, "")
 			return
 		}
 		mine := asks
-		kit.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.CheckMapping(ctx, in) },
+		screen.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.CheckMapping(ctx, in) },
 			func(warnings []report.Message, err error) {
 				if mine != asks {
 					return
@@ -205,8 +207,8 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 				for i, warning := range warnings {
 					warnings[i] = e.labelled(warning)
 				}
-				if notice.Set(kit.Warn, env.Sentences(warnings)); err != nil {
-					notice.SetError(env, e.labelled(err))
+				if notice.Set(look.Warn, env.Sentences(warnings)); err != nil {
+					env.ShowErrorIn(notice, e.labelled(err))
 				}
 				e.body.Refresh()
 			})

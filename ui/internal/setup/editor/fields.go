@@ -8,6 +8,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // typeWords name Espo's commonest field types. Any other is shown as Espo spells it.
@@ -38,7 +40,7 @@ func (e *editor) typeOf(field report.Field) string {
 // pickField asks for a row's field. Return takes the first that the search finds.
 func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 	env := e.env
-	table := kit.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3.8}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
+	table := screen.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3.8}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
 		kit.Col{Title: env.T("form.pick.name"), Weight: 2.7}, kit.Col{Title: env.T("form.pick.used"), Weight: 1.6})
 	none := env.T("form.pick.none")
 	if e.in.Entity == "" {
@@ -64,7 +66,7 @@ func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 	}
 	leaveOut := kit.Button(env.T("form.pick.leave_out"), nil, func() { chosen("") })
 	leaveOut.Hidden = row.Field == "" || row.Column == "" || e.outbound()
-	hide = env.AskWide(title, kit.Stack(kit.GapSmall, kit.Muted(e.cellsOf(row.Column)).OneLine(), search, kit.Tall(330, table)), leaveOut).Hide
+	hide = env.AskWide(title, kit.Stack(look.GapSmall, kit.Muted(e.cellsOf(row.Column)).OneLine(), search, kit.Tall(330, table)), leaveOut).Hide
 	env.Window.Canvas().Focus(search)
 }
 
@@ -82,7 +84,7 @@ func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 			takes = cmp.Or(e.in.Mapping[i].Column, e.env.T("form.map.constant"))
 		}
 		row := kit.TableRow{
-			Cells:  []kit.Cell{{Text: field.Label, Bold: true}, {Text: e.typeOf(field)}, {Text: field.Name, Tone: kit.Quiet}, {Text: takes, Tone: kit.Quiet}},
+			Cells:  []kit.Cell{{Text: field.Label, Bold: true}, {Text: e.typeOf(field)}, {Text: field.Name, Tone: look.Quiet}, {Text: takes, Tone: look.Quiet}},
 			Tapped: func() { choose(field.Name) },
 		}
 		if strings.HasPrefix(text, search) {

@@ -10,6 +10,7 @@ import (
 
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 // line draws one mapping row. The list recycles it, so show sets everything.
@@ -42,7 +43,7 @@ func newLine(g *grid) *line {
 	})
 	transform := dropDown(l.transform, func(under fyne.CanvasObject) { g.transformMenu(under, l.row) })
 	owner := dropDown(l.owner, func(under fyne.CanvasObject) { g.ownerMenu(under, l.row) })
-	more := kit.Icon(kit.Quiet, theme.MoreVerticalIcon(), 16)
+	more := kit.Icon(look.Quiet, theme.MoreVerticalIcon(), 16)
 	l.ofField = []fyne.CanvasObject{transform, owner, l.required}
 	l.content = kit.Tall(48, lineUp(kit.Stack(0, l.column, l.cells), field, kit.Stack(0, transform), kit.Stack(0, owner),
 		kit.Stack(0, l.required), kit.Spread(kit.Stack(0, l.result, l.how), more)))
@@ -52,8 +53,8 @@ func newLine(g *grid) *line {
 
 func dropDown(words fyne.CanvasObject, tapped func(under fyne.CanvasObject)) fyne.CanvasObject {
 	var tile *kit.Tile
-	inside := kit.Spread(words, kit.Wide(10, kit.Icon(kit.Quiet, theme.MenuDropDownIcon(), 16)))
-	tile = kit.NewTile(kit.Tall(40, kit.Inset(kit.GapSmall, 0, inside)), func() { tapped(tile) })
+	inside := kit.Spread(words, kit.Wide(10, kit.Icon(look.Quiet, theme.MenuDropDownIcon(), 16)))
+	tile = kit.NewTile(kit.Tall(40, kit.Inset(look.GapSmall, 0, inside)), func() { tapped(tile) })
 	return tile
 }
 
@@ -83,12 +84,12 @@ func (l *line) show(i int) {
 
 func (l *line) showField(row rule.MappingRow) {
 	g, field := l.grid, l.grid.field(row.Field)
-	tone, label, kind := kit.Plain, field.Label, g.typeOf(field)
+	tone, label, kind := look.Plain, field.Label, g.typeOf(field)
 	switch whole, part, isPart := strings.Cut(label, ": "); {
 	case row.Field == "" && indexOfColumn(g.in.Identity, row.Column) >= 0:
-		tone, label, kind = kit.Info, g.env.T("form.map.is_code"), g.env.T("form.map.needs_none")
+		tone, label, kind = look.Info, g.env.T("form.map.is_code"), g.env.T("form.map.needs_none")
 	case row.Field == "":
-		tone, label, kind = kit.Quiet, g.env.T("form.map.left_out"), ""
+		tone, label, kind = look.Quiet, g.env.T("form.map.left_out"), ""
 	case isPart: // or "Billing address" would push "City" out of sight
 		label, kind = part, whole+" · "+kind
 	}
@@ -100,21 +101,21 @@ func (l *line) showColumn(row rule.MappingRow) {
 	env, columns := l.grid.env, l.grid.sampler.Sample.Columns
 	l.column.SetText(cmp.Or(row.Column, env.T("form.map.constant")))
 	if row.Column != "" && len(columns) > 0 && indexOfColumn(columns, row.Column) < 0 {
-		l.cells.In(kit.Warn).SetText(env.T("form.map.missing"))
+		l.cells.In(look.Warn).SetText(env.T("form.map.missing"))
 	} else {
-		l.cells.In(kit.Quiet).SetText(l.grid.cellsOf(row.Column))
+		l.cells.In(look.Quiet).SetText(l.grid.cellsOf(row.Column))
 	}
 }
 
 func (l *line) showResult(i int, row rule.MappingRow) {
 	g, env := l.grid, l.grid.env
 	tried, known := g.tried[row]
-	tone, result, how := kit.Plain, tried.value, ""
+	tone, result, how := look.Plain, tried.value, ""
 	switch {
 	case g.faults[i] != "" || tried.err != nil:
-		tone, result, how = kit.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
+		tone, result, how = look.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
 	case known && result == "" && len(g.sampler.Sample.Rows) > 0:
-		tone, result = kit.Quiet, env.T("ui.row.empty")
+		tone, result = look.Quiet, env.T("ui.row.empty")
 	case row.KeyOf != "":
 		how = env.T("form.map.by_code")
 	case g.field(row.Field).Target != "":

@@ -13,6 +13,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // grid is the mapping step of an inbound integration: a line for each mapping row.
@@ -59,10 +61,10 @@ func (e *editor) mappingStep() fyne.CanvasObject {
 		recheck()
 	}
 	title := func(code string) fyne.CanvasObject { return kit.Caption(env.T(code)).Bold().OneLine() }
-	head := kit.Inset(0, kit.GapTiny, lineUp(g.search, title("form.map.field"), title("form.map.transform"),
+	head := kit.Inset(0, look.GapTiny, lineUp(g.search, title("form.map.field"), title("form.map.transform"),
 		title("form.map.owner"), title("form.map.required_short"), title("form.map.result")))
-	table := kit.Sheet(kit.Inset(1, 3, kit.Frame(0, g.list, head, kit.Line(), kit.Inset(kit.Margin, 0, g.empty), g.list)))
-	return kit.Inset(kit.Margin, 0, kit.Frame(kit.GapSmall, table, e.espoNotice(), e.tools(), warnings, table, kit.Stack(0, count, kit.Tall(kit.GapSmall, kit.Stack(0)))))
+	table := kit.Sheet(kit.Inset(1, 3, kit.Frame(0, g.list, head, kit.Line(), kit.Inset(look.Margin, 0, g.empty), g.list)))
+	return kit.Inset(look.Margin, 0, kit.Frame(look.GapSmall, table, e.espoNotice(), e.tools(), warnings, table, kit.Stack(0, count, kit.Tall(look.GapSmall, kit.Stack(0)))))
 }
 
 // lineUp gives the grid's head and its lines the same columns.
@@ -116,7 +118,7 @@ func (g *grid) try() {
 	in, sample := g.current(), g.sampler.Sample
 	g.tries++
 	mine := g.tries
-	kit.Load(g.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
+	screen.Load(g.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
 		tried := map[rule.MappingRow]outcome{}
 		for _, row := range mapped(in.Mapping) {
 			value, err := g.env.App.TryRow(ctx, in, row, sample)

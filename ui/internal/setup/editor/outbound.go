@@ -8,11 +8,12 @@ import (
 
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 // outboundStep lists the fields that leave, each with the name that it is sent under.
 func (e *editor) outboundStep() fyne.CanvasObject {
-	env, lines := e.env, kit.Stack(kit.GapSmall)
+	env, lines := e.env, kit.Stack(look.GapSmall)
 	var draw func()
 	draw = func() {
 		objects := []fyne.CanvasObject{kit.Muted(env.T("form.out.hint"))}

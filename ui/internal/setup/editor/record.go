@@ -8,6 +8,7 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -30,10 +31,10 @@ func (e *editor) recordStep() fyne.CanvasObject {
 	identity := f.Field("identity", "form.record.identity",
 		f.Several((*[]string)(&e.in.Identity), 1, "form.record.add_column", e.identityInput),
 		"form.record.identity_hint")
-	proposed := kit.NewNotice(kit.Good, "")
+	proposed := kit.NewNotice(look.Good, "")
 	e.onChange = func() {
-		if proposed.Set(kit.Good, ""); e.untouched() && e.in.Entity != "" && len(e.in.Identity) > 0 {
-			proposed.Set(kit.Good, env.T("form.record.proposed"))
+		if proposed.Set(look.Good, ""); e.untouched() && e.in.Entity != "" && len(e.in.Identity) > 0 {
+			proposed.Set(look.Good, env.T("form.record.proposed"))
 		}
 	}
 	return scrolling(e.espoNotice(), proposed, kit.Card("", name, entity, e.unpreparedNotice(), identity), e.idFold())
@@ -45,7 +46,7 @@ func (e *editor) unpreparedNotice() fyne.CanvasObject {
 		return kit.Stack(0)
 	}
 	said := report.Say("form.record.unprepared")
-	return kit.NewNotice(kit.Warn, e.env.Say(said.With("entity", entity.Label)), kit.Button(e.env.T("form.record.prepare"), nil, e.env.Go.ConnectEspo))
+	return kit.NewNotice(look.Warn, e.env.Say(said.With("entity", entity.Label)), kit.Button(e.env.T("form.record.prepare"), nil, e.env.Go.ConnectEspo))
 }
 
 func (e *editor) idFold() fyne.CanvasObject {

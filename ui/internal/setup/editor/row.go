@@ -12,6 +12,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -99,7 +101,7 @@ func (e *editor) editRow(i int, row rule.MappingRow) {
 		e.pickField(row, func(name string) { e.setField(i, name) })
 		return
 	}
-	env, result := e.env, kit.NewNotice(kit.Info, "")
+	env, result := e.env, kit.NewNotice(look.Info, "")
 	try := e.trier(i, &row, result)
 	f := form.New(env, env.Debounce(try))
 	transform := f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
@@ -112,7 +114,7 @@ func (e *editor) editRow(i int, row rule.MappingRow) {
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
 		e.lookupField(f, field, &row))
 	if len(field.Options) > 0 {
-		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, kit.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
+		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}
 	content.Add(result)
 	try()
@@ -130,19 +132,19 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 		tries++
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
-				result.SetError(env, e.labelled(why))
+				env.ShowErrorIn(result, e.labelled(why))
 				return
 			}
 		}
 		mine := tries
-		kit.Load(env, func(ctx context.Context) (string, error) { return env.App.TryRow(ctx, in, row, sample) }, func(value string, err error) {
+		screen.Load(env, func(ctx context.Context) (string, error) { return env.App.TryRow(ctx, in, row, sample) }, func(value string, err error) {
 			if mine != tries {
 				return
 			}
-			if result.Set(kit.Good, ""); err != nil {
-				result.SetError(env, e.labelled(err))
+			if result.Set(look.Good, ""); err != nil {
+				env.ShowErrorIn(result, e.labelled(err))
 			} else if len(sample.Rows) > 0 {
-				result.Set(kit.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
+				result.Set(look.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
 			}
 		})
 	}

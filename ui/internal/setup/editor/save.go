@@ -11,6 +11,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // saving is one save, with all that it needs away from the form.
@@ -95,12 +97,12 @@ func (e *editor) finish(then func()) {
 	check := func(ctx context.Context, _ func(report.Progress)) ([]report.Message, error) {
 		return env.App.CheckMapping(ctx, s.integration())
 	}
-	kit.Work(env, env.T("form.editor.checking"), check, func(_ []report.Message, err error) {
+	screen.Work(env, env.T("form.editor.checking"), check, func(_ []report.Message, err error) {
 		switch {
 		case err == nil:
 			e.save(s, then)
-		case !kit.Cancelled(err):
-			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(kit.Warn, env.Say(e.labelled(err))),
+		case !screen.Cancelled(err):
+			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(look.Warn, env.Say(e.labelled(err))),
 				kit.Primary(env.T("form.editor.save_anyway"), nil, func() { e.save(s, env.Go.Integrations) }))
 		}
 	})
@@ -124,7 +126,7 @@ func (e *editor) save(s saving, then func()) {
 			env.ConfirmDanger(env.T("form.editor.rekey_title"), env.Explain(err),
 				env.T("form.editor.rekey"), func() { e.save(s, then) })
 		case err != nil:
-			e.fault.SetError(env, withoutEntry(err))
+			env.ShowErrorIn(e.fault, withoutEntry(err))
 		default:
 			e.saved(s, then)
 		}

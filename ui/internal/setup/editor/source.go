@@ -15,6 +15,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 	"nesso/ui/internal/setup/form"
 )
@@ -125,18 +127,18 @@ func (e *editor) sourceStep() fyne.CanvasObject {
 		words := kit.Stack(2, kit.Heading(env.T("form.source.quick")),
 			kit.Muted(env.T("form.source.quick_text")))
 		choose := kit.Button(env.T("form.source.choose_file"), theme.FolderOpenIcon(), e.chooseFile)
-		cards = slices.Insert(cards, 0, fyne.CanvasObject(kit.Card("", kit.Lead(kit.Emblem(kit.Info, theme.FileTextIcon()), kit.Inset(kit.GapSmall, 0, words), choose))))
+		cards = slices.Insert(cards, 0, fyne.CanvasObject(kit.Card("", kit.Lead(kit.Emblem(look.Info, theme.FileTextIcon()), kit.Inset(look.GapSmall, 0, words), choose))))
 	}
 	return scrolling(cards...)
 }
 
 func (e *editor) chooseFile() {
-	e.env.OpenFile(e.env.T("form.source.file_title"), kit.DataFiles, e.startFrom)
+	e.env.OpenFile(e.env.T("form.source.file_title"), screen.DataFiles, e.startFrom)
 }
 
 func (e *editor) fileCard() fyne.CanvasObject {
 	env := e.env
-	moves := kit.NewNotice(kit.Info, "", kit.Button(env.T("form.source.other_folder"), theme.FolderIcon(), e.askFolder))
+	moves := kit.NewNotice(look.Info, "", kit.Button(env.T("form.source.other_folder"), theme.FolderIcon(), e.askFolder))
 	said := report.Say("form.source.moves").With("pattern", cmp.Or(e.conn.Pattern, "CSV, TSV, TXT, XLSX"))
 	if name := filepath.Base(e.file); e.conn.Pattern == patternFor(name) && stamp.MatchString(name) {
 		said = report.Say("form.source.moves_like").With("name", name)
@@ -145,13 +147,13 @@ func (e *editor) fileCard() fyne.CanvasObject {
 	if e.conn.Path != filepath.Dir(e.file) {
 		sentences = append(sentences, report.Say("form.source.stays"))
 	}
-	moves.Set(kit.Info, env.Sentences(sentences))
+	moves.Set(look.Info, env.Sentences(sentences))
 	rival := e.rival()
 	if rival == nil {
 		return moves
 	}
 	taken := report.Say("form.source.rival")
-	return kit.Stack(10, moves, kit.NewNotice(kit.Warn, env.Say(taken.With("name", rival.Title())),
+	return kit.Stack(10, moves, kit.NewNotice(look.Warn, env.Say(taken.With("name", rival.Title())),
 		kit.Button(env.T("ui.preview"), theme.VisibilityIcon(), func() {
 			e.opened = e.snapshot()
 			env.Go.Preview(rival.ID, e.file)
@@ -239,7 +241,7 @@ func (e *editor) sampleCard() fyne.CanvasObject {
 	env := e.env
 	heading := env.T("form.source.sample")
 	other := kit.Subtle(env.T("form.source.example_file"), theme.FolderOpenIcon(), func() {
-		env.OpenFile(env.T("form.sample.file_title"), kit.DataFiles, e.resample)
+		env.OpenFile(env.T("form.sample.file_title"), screen.DataFiles, e.resample)
 	})
 	switch {
 	case e.ownsFolder():
@@ -256,7 +258,7 @@ func (e *editor) sampleCard() fyne.CanvasObject {
 		"fr-FR", "form.locale.fr", "es-ES", "form.locale.es")
 	locale := e.form.Field("locale", "form.locale.label",
 		e.form.Choice(locales, cmp.Or(e.in.Locale, rule.DefaultLocale), func(locale string) { e.in.Locale, e.localeChosen = locale, true }), "")
-	return kit.Sheet(kit.Inset(kit.Gap+2, 10, kit.Stack(kit.GapSmall, kit.Spread(kit.Heading(heading).OneLine(), other), locale, e.sampler.Content)))
+	return kit.Sheet(kit.Inset(look.Gap+2, 10, kit.Stack(look.GapSmall, kit.Spread(kit.Heading(heading).OneLine(), other), locale, e.sampler.Content)))
 }
 
 func (e *editor) askExample(then func()) {

@@ -14,6 +14,8 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
@@ -36,9 +38,9 @@ func (e *editor) tools() fyne.CanvasObject {
 // help runs one of the helps on a copy of the integration, and hands back what it made of it.
 func (e *editor) help(do func(context.Context, rule.Integration) (rule.Integration, error), done func(rule.Integration)) {
 	in := e.current()
-	kit.Work(e.env, e.env.T("form.step.mapping"), func(ctx context.Context, _ func(report.Progress)) (rule.Integration, error) { return do(ctx, in) },
+	screen.Work(e.env, e.env.T("form.step.mapping"), func(ctx context.Context, _ func(report.Progress)) (rule.Integration, error) { return do(ctx, in) },
 		func(in rule.Integration, err error) {
-			if e.fault.SetError(e.env, err); err == nil {
+			if e.env.ShowErrorIn(e.fault, err); err == nil {
 				in.ID, in.Draft = e.in.ID, e.in.Draft
 				done(in)
 			}
@@ -55,11 +57,11 @@ func (e *editor) take(in rule.Integration) {
 func (e *editor) takeAdditions(in rule.Integration) {
 	added := len(mapped(in.Mapping)) - len(mapped(e.in.Mapping))
 	if added <= 0 {
-		e.fault.Set(kit.Info, e.env.T("form.tool.nothing_added"))
+		e.fault.Set(look.Info, e.env.T("form.tool.nothing_added"))
 		return
 	}
 	e.take(in)
-	e.fault.Set(kit.Good, e.env.Say(report.Say("form.tool.added").Count(added)))
+	e.fault.Set(look.Good, e.env.Say(report.Say("form.tool.added").Count(added)))
 }
 
 // sample is the source's or, with none, the columns that the mapping knows of.
@@ -146,7 +148,7 @@ func (e *editor) saveSheet() {
 }
 
 func (e *editor) loadSheet() {
-	e.env.OpenFile(e.env.T("form.tool.sheet_title"), kit.DataFiles, func(path string) {
+	e.env.OpenFile(e.env.T("form.tool.sheet_title"), screen.DataFiles, func(path string) {
 		e.help(func(_ context.Context, in rule.Integration) (rule.Integration, error) {
 			file, err := os.Open(path)
 			if err != nil {

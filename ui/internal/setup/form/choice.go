@@ -8,6 +8,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // Option is a stored value and the words for it.
@@ -23,7 +25,7 @@ func Plain(values ...string) []Option {
 }
 
 // Coded makes options from pairs of a value and a message code.
-func Coded(env *kit.Env, pairs ...string) []Option {
+func Coded(env *screen.Env, pairs ...string) []Option {
 	var options []Option
 	for pair := range slices.Chunk(pairs, 2) {
 		options = append(options, Option{pair[0], env.T(pair[1])})
@@ -80,7 +82,7 @@ func (f *Form) Several(values *[]string, least int, add string, input func(curre
 		shown = append(shown, "")
 	}
 	store := func() { *values = slices.DeleteFunc(slices.Clone(shown), func(v string) bool { return v == "" }) }
-	box := kit.Stack(kit.GapTiny)
+	box := kit.Stack(look.GapTiny)
 	var draw func()
 	draw = func() {
 		var lines []fyne.CanvasObject
@@ -113,7 +115,7 @@ func (f *Form) SeveralOf(values *[]string, add string, options []Option) fyne.Ca
 // Fold is a card that opens on a click, for what few people need. The summary says what is inside.
 func Fold(title, summary string, open bool, objects ...fyne.CanvasObject) fyne.CanvasObject {
 	arrow := widget.NewIcon(nil)
-	body := kit.Stack(0, kit.Line(), kit.Inset(kit.Gap+2, kit.Gap, kit.Column(objects...)))
+	body := kit.Stack(0, kit.Line(), kit.Inset(look.Gap+2, look.Gap, kit.Column(objects...)))
 	var card *kit.Panel
 	show := func() {
 		kit.ShowIf(open, body)
@@ -122,7 +124,7 @@ func Fold(title, summary string, open bool, objects ...fyne.CanvasObject) fyne.C
 		}
 		card.Refresh()
 	}
-	head := kit.NewItem(kit.Inset(kit.Gap-2, 10, kit.Lead(arrow, kit.Lead(kit.Strong(title).Unwrapped(), kit.Muted(summary).OneLine()))), func() {
+	head := kit.NewItem(kit.Inset(look.Gap-2, 10, kit.Lead(arrow, kit.Lead(kit.Strong(title).Unwrapped(), kit.Muted(summary).OneLine()))), func() {
 		open = !open
 		show()
 	})
@@ -132,7 +134,7 @@ func Fold(title, summary string, open bool, objects ...fyne.CanvasObject) fyne.C
 }
 
 // ShowMenu opens a menu under an object.
-func ShowMenu(env *kit.Env, under fyne.CanvasObject, items ...*fyne.MenuItem) {
+func ShowMenu(env *screen.Env, under fyne.CanvasObject, items ...*fyne.MenuItem) {
 	widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items...), env.Window.Canvas(), fyne.NewPos(0, under.Size().Height), under)
 }
 
@@ -146,15 +148,15 @@ type Answer struct {
 }
 
 // AskOne shows a tile for each answer, under a hint that may be empty.
-func AskOne(env *kit.Env, title, hint string, answers ...Answer) {
+func AskOne(env *screen.Env, title, hint string, answers ...Answer) {
 	var dialog *widget.PopUp
-	tiles := kit.Stack(kit.GapSmall, kit.Muted(hint))
+	tiles := kit.Stack(look.GapSmall, kit.Muted(hint))
 	for _, answer := range answers {
 		words := kit.Stack(2, kit.Strong(answer.Title), kit.Caption(answer.About))
 		if answer.Icon != nil {
-			words = kit.Lead(kit.Icon(kit.Info, answer.Icon, 26), words)
+			words = kit.Lead(kit.Icon(look.Info, answer.Icon, 26), words)
 		}
-		tile := kit.NewTile(kit.Inset(kit.Gap, 10, words), func() {
+		tile := kit.NewTile(kit.Inset(look.Gap, 10, words), func() {
 			dialog.Hide()
 			answer.Chosen()
 		})

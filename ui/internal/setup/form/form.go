@@ -11,6 +11,8 @@ import (
 
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 )
 
 // notANumber is out of every range, so that the rule's own check names the field.
@@ -18,13 +20,13 @@ const notANumber = -1
 
 // Form makes inputs. Its labels and hints are message codes, and a hint may be empty.
 type Form struct {
-	env     *kit.Env
+	env     *screen.Env
 	changed func()
 	fields  map[string]*kit.Field
 }
 
 // New makes a form that calls changed after each edit.
-func New(env *kit.Env, changed func()) *Form {
+func New(env *screen.Env, changed func()) *Form {
 	return &Form{env: env, changed: changed, fields: map[string]*kit.Field{}}
 }
 
@@ -139,7 +141,7 @@ func Explained(check *widget.Check, hint string) fyne.CanvasObject {
 
 // Over puts a caption over an input, for inputs that stand side by side.
 func Over(caption string, input fyne.CanvasObject) fyne.CanvasObject {
-	return kit.Stack(kit.GapTiny, kit.Caption(caption).OneLine(), input)
+	return kit.Stack(look.GapTiny, kit.Caption(caption).OneLine(), input)
 }
 
 // Section is a check box with its hint, over fields that show only while it is ticked. set turns the rule on or
@@ -160,5 +162,5 @@ func (f *Form) Section(label, hint string, on bool, set func(bool), fields func(
 
 // Listing shows a machine's text, such as a log, in a box that scrolls.
 func Listing(height float32, text string) fyne.CanvasObject {
-	return kit.Tall(height, kit.Sheet(kit.Inset(1, 3, kit.Scroll(kit.Inset(10, kit.GapSmall, kit.Caption(text).In(kit.Plain).Mono())))))
+	return kit.Tall(height, kit.Sheet(kit.Inset(1, 3, kit.Scroll(kit.Inset(10, look.GapSmall, kit.Caption(text).In(look.Plain).Mono())))))
 }

@@ -1,4 +1,4 @@
-package kit_test
+package screen_test
 
 import (
 	"io/fs"
@@ -12,7 +12,7 @@ import (
 
 	"nesso/assets"
 	"nesso/engine/report"
-	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 )
 
 func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T) {
@@ -30,7 +30,7 @@ func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T
 		}
 		for code := range sentences {
 			for _, lang := range []report.Language{report.English, report.Italian} {
-				if text := (&kit.Env{Lang: lang}).Say(report.Say(code).Count(2)); text != code && jargon.MatchString(text) {
+				if text := (&screen.Env{Lang: lang}).Say(report.Say(code).Count(2)); text != code && jargon.MatchString(text) {
 					t.Errorf("%s reads %q", code, text)
 				}
 			}
@@ -40,8 +40,8 @@ func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T
 
 func TestACauseIsSaidWithLabelsAndWithoutRecordIDs(t *testing.T) {
 	cause := report.Say("row.looks_like").With("field", "cVatNumber").With("records", "Alba [69a8f0c2b1d4e7a01]")
-	m := kit.Labelled(report.Say("run.would_be_held").Because(cause), func(string) string { return "VAT number" })
-	got := (&kit.Env{Lang: report.English}).Say(m)
+	m := screen.Labelled(report.Say("run.would_be_held").Because(cause), func(string) string { return "VAT number" })
+	got := (&screen.Env{Lang: report.English}).Say(m)
 	if !strings.HasPrefix(got, "Alba is already in Espo with the same VAT number") || !strings.Contains(got, "“Records already in Espo”") {
 		t.Errorf("got %q", got)
 	}

@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"cmp"
@@ -18,6 +18,8 @@ import (
 
 	"nesso/app"
 	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 // DataFiles are the endings of the files that Nesso reads.
@@ -114,19 +116,19 @@ type pathDialog struct {
 	dialog *widget.PopUp
 	entry  *widget.Entry
 	browse *widget.Button
-	fault  *Notice
+	fault  *kit.Notice
 	recent *fyne.Container
 	// accept gets an absolute path and what is there, or nil.
 	accept func(path string, found fs.FileInfo)
 }
 
 func (e *Env) askPath(title, hint, path, verb string) *pathDialog {
-	p := &pathDialog{env: e, entry: Entry(e.T("ui.file.path")), fault: NewNotice(Bad, ""), recent: Stack(GapTiny + 2)}
-	p.browse = Button(e.T("ui.file.browse"), theme.FolderOpenIcon(), nil)
+	p := &pathDialog{env: e, entry: kit.Entry(e.T("ui.file.path")), fault: kit.NewNotice(look.Bad, ""), recent: kit.Stack(look.GapTiny + 2)}
+	p.browse = kit.Button(e.T("ui.file.browse"), theme.FolderOpenIcon(), nil)
 	p.entry.SetText(path)
 	p.entry.OnSubmitted = func(string) { p.submit() }
-	p.dialog = e.Dialog(title, Column(Muted(hint), Spread(p.entry, p.browse), p.fault, p.recent),
-		Button(e.T("ui.cancel"), nil, func() { p.dialog.Hide() }), Primary(verb, nil, p.submit))
+	p.dialog = e.Dialog(title, kit.Column(kit.Muted(hint), kit.Spread(p.entry, p.browse), p.fault, p.recent),
+		kit.Button(e.T("ui.cancel"), nil, func() { p.dialog.Hide() }), kit.Primary(verb, nil, p.submit))
 	e.Window.Canvas().Focus(p.entry)
 	return p
 }
@@ -147,7 +149,7 @@ func (p *pathDialog) submit() {
 	})
 }
 
-func (p *pathDialog) refuse(why report.Message) { p.fault.Set(Bad, p.env.Say(why)) }
+func (p *pathDialog) refuse(why report.Message) { p.fault.Set(look.Bad, p.env.Say(why)) }
 
 // Export asks where to save a file, writes it whole or not at all, and says where it is.
 func (e *Env) Export(title, name string, write func(context.Context, io.Writer) error) {

@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"fmt"
@@ -12,6 +12,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 const barHeight = 6
@@ -19,21 +21,21 @@ const barHeight = 6
 // meter shows how far a task is, with its Cancel button.
 type meter struct {
 	env   *Env
-	step  *Text
+	step  *kit.Text
 	bar   *fyne.Container
 	share *shareLayout
 	// elapsed shows that work is alive. An animation would too, but takes a whole core where OpenGL is drawn in software.
-	elapsed *Text
+	elapsed *kit.Text
 	ended   bool
 	cancel  *widget.Button
 }
 
 func newMeter(e *Env, cancel func()) *meter {
-	m := &meter{env: e, step: Muted(e.T("ui.working")).OneLine(), share: &shareLayout{}, elapsed: Caption("").Unwrapped()}
-	track, fill := canvas.NewRectangle(theme.Color(ColorLine)), canvas.NewRectangle(theme.Color(theme.ColorNamePrimary))
+	m := &meter{env: e, step: kit.Muted(e.T("ui.working")).OneLine(), share: &shareLayout{}, elapsed: kit.Caption("").Unwrapped()}
+	track, fill := canvas.NewRectangle(theme.Color(look.ColorLine)), canvas.NewRectangle(theme.Color(theme.ColorNamePrimary))
 	track.CornerRadius, fill.CornerRadius = barHeight/2, barHeight/2
 	m.bar = container.New(m.share, track, fill)
-	m.cancel = Button(e.T("ui.cancel"), nil, e.Deliberate(func() {
+	m.cancel = kit.Button(e.T("ui.cancel"), nil, e.Deliberate(func() {
 		m.cancel.Disable()
 		m.step.SetText(e.T("ui.stopping"))
 		cancel()
@@ -57,12 +59,12 @@ func (m *meter) tick(started time.Time) {
 }
 
 func (m *meter) stacked() fyne.CanvasObject {
-	return Stack(GapSmall, Spread(m.step, m.elapsed), m.bar)
+	return kit.Stack(look.GapSmall, kit.Spread(m.step, m.elapsed), m.bar)
 }
 
 func (m *meter) strip(title string) fyne.CanvasObject {
-	words := Lead(Strong(title).Unwrapped(), m.step, m.elapsed)
-	return Stack(0, Line(), Fill(ColorSurface, Inset(Margin, GapSmall, Spread(Stack(GapSmall, words, m.bar), m.cancel))))
+	words := kit.Lead(kit.Strong(title).Unwrapped(), m.step, m.elapsed)
+	return kit.Stack(0, kit.Line(), kit.Fill(look.ColorSurface, kit.Inset(look.Margin, look.GapSmall, kit.Spread(kit.Stack(look.GapSmall, words, m.bar), m.cancel))))
 }
 
 func (m *meter) show(p report.Progress) {

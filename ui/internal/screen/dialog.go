@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"slices"
@@ -6,6 +6,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
+
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 const (
@@ -26,10 +29,10 @@ func (e *Env) WideDialog(title string, content fyne.CanvasObject, buttons ...fyn
 }
 
 func (e *Env) showDialog(width float32, title string, content fyne.CanvasObject, buttons []fyne.CanvasObject) *widget.PopUp {
-	const sides = Gap + 4
-	content = Inset(sides, 1, content) // inside the scroll, whose bar then keeps off it
-	scroll := Scroll(content)
-	frame := Inset(0, Gap, Frame(Gap, scroll, Inset(sides, 0, Heading(title)), scroll, Inset(sides, 0, Right(buttons...))))
+	const sides = look.Gap + 4
+	content = kit.Inset(sides, 1, content) // inside the scroll, whose bar then keeps off it
+	scroll := kit.Scroll(content)
+	frame := kit.Inset(0, look.Gap, kit.Frame(look.Gap, scroll, kit.Inset(sides, 0, kit.Heading(title)), scroll, kit.Inset(sides, 0, kit.Right(buttons...))))
 	fit := dialogLayout{e.Window.Canvas(), width, content, scroll, buttons}
 	body := container.New(fit, frame)
 	body.Resize(fit.MinSize(body.Objects))
@@ -74,29 +77,29 @@ func (e *Env) Escape() {
 }
 
 // Inform says something and waits for a click.
-func (e *Env) Inform(title, text string) { e.Show(title, Body(text)) }
+func (e *Env) Inform(title, text string) { e.Show(title, kit.Body(text)) }
 
 // Show is a Dialog with only a Close button.
 func (e *Env) Show(title string, content fyne.CanvasObject) {
 	var dialog *widget.PopUp
-	dialog = e.Dialog(title, content, Primary(e.T("ui.close"), nil, func() { dialog.Hide() }))
+	dialog = e.Dialog(title, content, kit.Primary(e.T("ui.close"), nil, func() { dialog.Hide() }))
 }
 
 // ShowError says what went wrong, where no Notice stands near the cause. A nil error or a Cancel shows nothing.
 func (e *Env) ShowError(err error) {
 	if err != nil && !Cancelled(err) {
-		e.Show(e.T("ui.error.title"), NewNotice(Bad, e.Explain(err)))
+		e.Show(e.T("ui.error.title"), kit.NewNotice(look.Bad, e.Explain(err)))
 	}
 }
 
 // Confirm asks before doing something. yes is a verb that says what will be done.
 func (e *Env) Confirm(title, text, yes string, confirmed func()) {
-	e.Ask(title, Body(text), Primary(yes, nil, confirmed))
+	e.Ask(title, kit.Body(text), kit.Primary(yes, nil, confirmed))
 }
 
 // ConfirmDanger is Confirm for what cannot be taken back.
 func (e *Env) ConfirmDanger(title, text, yes string, confirmed func()) {
-	e.Ask(title, Body(text), Danger(yes, nil, confirmed))
+	e.Ask(title, kit.Body(text), kit.Danger(yes, nil, confirmed))
 }
 
 // Ask shows content with Cancel and some answers. Each answer closes the dialog and then does its work.
@@ -116,7 +119,7 @@ func (e *Env) Offer(title string, content fyne.CanvasObject, answers ...*widget.
 
 func (e *Env) ask(width float32, dismiss, title string, content fyne.CanvasObject, answers []*widget.Button) *widget.PopUp {
 	var dialog *widget.PopUp
-	buttons := []fyne.CanvasObject{Button(dismiss, nil, func() { dialog.Hide() })}
+	buttons := []fyne.CanvasObject{kit.Button(dismiss, nil, func() { dialog.Hide() })}
 	for _, answer := range answers {
 		then := answer.OnTapped
 		answer.OnTapped = func() {
@@ -128,3 +131,6 @@ func (e *Env) ask(width float32, dismiss, title string, content fyne.CanvasObjec
 	dialog = e.showDialog(width, title, content, buttons)
 	return dialog
 }
+
+// InDialog says whether a dialog or a menu is open.
+func (e *Env) InDialog() bool { return e.Window.Canvas().Overlays().Top() != nil }

@@ -1,9 +1,12 @@
-package kit
+package screen
 
 import (
 	"time"
 
 	"fyne.io/fyne/v2"
+
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 const (
@@ -13,13 +16,13 @@ const (
 )
 
 // Toast says for a few seconds that something went well. It outlives the screen.
-func (e *Env) Toast(text string) { e.ToastIn(Good, text) }
+func (e *Env) Toast(text string) { e.ToastIn(look.Good, text) }
 
 // ToastIn is a Toast in another tone.
-func (e *Env) ToastIn(tone Tone, text string) {
-	toast := NewNotice(tone, text)
+func (e *Env) ToastIn(tone look.Tone, text string) {
+	toast := kit.NewNotice(tone, text)
 	toast.Edge = tone.Color()
-	Set(e.Toasts, toast)
+	kit.Set(e.Toasts, toast)
 	if e.Live() {
 		time.AfterFunc(toastFor, func() {
 			e.OnUI(func() {
@@ -37,6 +40,6 @@ func (toastLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func (toastLayout) Layout(objects []fyne.CanvasObject, _ fyne.Size) {
 	for _, toast := range objects {
-		place(toast, Margin-GapSmall, 6, toastWidth, heightAt(toast, toastWidth))
+		kit.Place(toast, look.Margin-look.GapSmall, 6, toastWidth, kit.HeightAt(toast, toastWidth))
 	}
 }

@@ -1,4 +1,4 @@
-package kit_test
+package screen_test
 
 import (
 	"context"
@@ -12,29 +12,30 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
 func blank(t *testing.T) *uitest.Bench {
 	b := uitest.NewUnconnected(t)
-	b.Show(func(*kit.Env) kit.Screen { return kit.Screen{Content: kit.Column()} })
+	b.Show(func(*screen.Env) screen.Screen { return screen.Screen{Content: kit.Column()} })
 	return b
 }
 
 func TestATablePagesAndStaysOnAPageThatExists(t *testing.T) {
 	b := uitest.NewUnconnected(t)
-	var table *kit.Table
+	var table *screen.Table
 	var tapped string
 	rows := make([]kit.TableRow, 1450)
 	for i := range rows {
 		name := "row " + strconv.Itoa(i+1)
 		rows[i] = kit.TableRow{Cells: kit.Cells(name), Tapped: func() { tapped = name }}
 	}
-	b.Show(func(env *kit.Env) kit.Screen {
-		table = kit.NewTable(env, kit.Col{Title: "Name", Weight: 1})
+	b.Show(func(env *screen.Env) screen.Screen {
+		table = screen.NewTable(env, kit.Col{Title: "Name", Weight: 1})
 		table.SetEmpty(kit.Body("Nothing here"))
 		table.SetRows(rows)
-		return kit.Screen{Content: table}
+		return screen.Screen{Content: table}
 	})
 	b.Sees("row 1 |", "1–200 of 1,450")
 	b.Tap("Next")
@@ -52,13 +53,13 @@ func TestATablePagesAndStaysOnAPageThatExists(t *testing.T) {
 func TestWorkShowsCountsAndCancelEndsItsContext(t *testing.T) {
 	b := blank(t)
 	var got error
-	kit.Work(b.Env, "Long work", func(ctx context.Context, progress func(report.Progress)) (int, error) {
+	screen.Work(b.Env, "Long work", func(ctx context.Context, progress func(report.Progress)) (int, error) {
 		progress(report.Progress{Step: report.Say("step.writing"), Done: 1200, Total: 100000})
 		b.Sees("Long work", "Writing to Espo: 1,200 of 100,000")
 		b.Tap("Cancel")
 		return 0, errors.Join(errors.New("the connection was cut"), context.Cause(ctx))
 	}, func(_ int, err error) { got = err })
-	if !kit.Cancelled(got) {
+	if !screen.Cancelled(got) {
 		t.Errorf("the work ended with %v, want it cancelled", got)
 	}
 	b.DoesNotSee("Long work")
@@ -74,7 +75,7 @@ func (c *closer) Close() error {
 func TestWhatIsLoadedForAScreenThatWasLeftIsClosedAndNotShown(t *testing.T) {
 	env, leave := blank(t).Env.ForScreen()
 	value := &closer{}
-	kit.Load(env, func(context.Context) (*closer, error) {
+	screen.Load(env, func(context.Context) (*closer, error) {
 		leave()
 		return value, nil
 	}, func(*closer, error) { t.Error("a screen that was left got its value") })
@@ -126,6 +127,6 @@ func TestAColumnMakesRoomForTextThatWraps(t *testing.T) {
 func TestNothingIsSavedOverNessosOwnFiles(t *testing.T) {
 	b := blank(t)
 	b.Env.SaveFile("Save", "copy.db", func(string) { t.Error("the database would be replaced") })
-	b.GivePath(filepath.Join(b.App.Dir(), "nesso.db"))
+	b.GivePath(filepath.Join(b.App.Engine.Dir(), "nesso.db"))
 	b.Sees("cannot be replaced")
 }

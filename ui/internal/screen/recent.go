@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"context"
@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2/theme"
+
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
 const recentShown = 4
@@ -28,11 +31,11 @@ func (p *pathDialog) offerRecent(endings []string) {
 		if len(files) == 0 {
 			return
 		}
-		p.recent.Add(Caption(e.T("ui.file.recent")))
+		p.recent.Add(kit.Caption(e.T("ui.file.recent")))
 		for _, file := range files {
 			where := filepath.Base(filepath.Dir(file.path)) + " · " + e.When(file.modified)
-			line := Lead(Icon(Info, theme.FileTextIcon(), 18), Strong(filepath.Base(file.path)).OneLine(), Caption(where).Unwrapped())
-			p.recent.Add(NewTile(Inset(GapSmall+2, GapSmall, line), func() {
+			line := kit.Lead(kit.Icon(look.Info, theme.FileTextIcon(), 18), kit.Strong(filepath.Base(file.path)).OneLine(), kit.Caption(where).Unwrapped())
+			p.recent.Add(kit.NewTile(kit.Inset(look.GapSmall+2, look.GapSmall, line), func() {
 				p.entry.SetText(file.path)
 				p.submit()
 			}))

@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"strings"
@@ -7,32 +7,34 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 )
 
-func statusLook(status report.Status) (Tone, fyne.Resource) {
+func statusLook(status report.Status) (look.Tone, fyne.Resource) {
 	switch status {
 	case report.OK:
-		return Good, Good.Icon()
+		return look.Good, look.Good.Icon()
 	case report.Running:
-		return Info, theme.ViewRefreshIcon()
+		return look.Info, theme.ViewRefreshIcon()
 	case report.ReadMode:
-		return Info, theme.VisibilityIcon()
+		return look.Info, theme.VisibilityIcon()
 	case report.Held:
-		return Warn, theme.MediaStopIcon()
+		return look.Warn, theme.MediaStopIcon()
 	}
-	return Bad, Bad.Icon()
+	return look.Bad, look.Bad.Icon()
 }
 
 // StatusChip tells how a run ended.
 func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
 	tone, icon := statusLook(status)
-	return Chip(tone, icon, e.Say(status.Label()))
+	return kit.Chip(tone, icon, e.Say(status.Label()))
 }
 
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
-func (e *Env) RunStatus(run report.Run) (Tone, fyne.Resource, string) {
+func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
 	if run.Cancelled {
-		return Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
+		return look.Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
 	tone, icon := statusLook(run.Status)
 	return tone, icon, e.Say(run.Status.Label())
@@ -41,9 +43,9 @@ func (e *Env) RunStatus(run report.Run) (Tone, fyne.Resource, string) {
 // OnOff tells the state of one of the four switches.
 func (e *Env) OnOff(on bool) fyne.CanvasObject {
 	if on {
-		return Chip(Good, nil, e.T("handover.switch.on"))
+		return kit.Chip(look.Good, nil, e.T("handover.switch.on"))
 	}
-	return Chip(Quiet, nil, e.T("handover.switch.off"))
+	return kit.Chip(look.Quiet, nil, e.T("handover.switch.off"))
 }
 
 // FieldLabel is a field's label for a narrow column. "Billing Address: City" becomes "City (Billing Address)",

@@ -1,4 +1,4 @@
-package kit
+package screen
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"nesso/engine/report"
+	"nesso/ui/internal/kit"
 )
 
 // progressEvery is often enough to read, and leaves the UI goroutine free.
@@ -32,7 +33,7 @@ type Runner struct {
 // NewRunner makes a Runner that comes back to the UI goroutine through dispatch, such as fyne.Do. With a nil
 // dispatch, as in tests, all work is done at once on the caller's goroutine and no timer is ever set.
 func NewRunner(dispatch func(func())) *Runner {
-	r := &Runner{dispatch: dispatch, Footer: Stack(0), Toasts: container.New(toastLayout{})}
+	r := &Runner{dispatch: dispatch, Footer: kit.Stack(0), Toasts: container.New(toastLayout{})}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	return r
 }
@@ -169,11 +170,11 @@ func Job[T any](e *Env, title string, task Task[T], done func(T, error)) {
 	meter := newMeter(e, cancel)
 	strip := meter.strip(title)
 	e.Footer.Add(strip)
-	Relayout(e.Window)
+	kit.Relayout(e.Window)
 	start(ctx, e, meter, task, func(value T, err error) {
 		cancel()
 		e.Footer.Remove(strip)
-		Relayout(e.Window)
+		kit.Relayout(e.Window)
 		done(value, err)
 	})
 }

@@ -1,4 +1,5 @@
-package kit
+// Package look is the window's theme: its colours, its spacing, and the tones that give a colour its meaning.
+package look
 
 import (
 	"image/color"
@@ -29,7 +30,7 @@ const (
 	GapSmall = 8
 	Gap      = 14
 	Margin   = 22 // around a page
-	radius   = 10
+	Radius   = 10 // of a card's corners
 )
 
 // palette holds each colour as RGBA, light and then dark.
@@ -87,14 +88,14 @@ var sizes = map[fyne.ThemeSizeName]float32{
 var Logo = fyne.NewStaticResource("nesso.png", assets.Icon)
 
 // Theme is Nesso's look. The setting is "light" or "dark"; anything else follows the system.
-func Theme(setting string) fyne.Theme { return look{theme.DefaultTheme(), setting} }
+func Theme(setting string) fyne.Theme { return nessoTheme{theme.DefaultTheme(), setting} }
 
-type look struct {
+type nessoTheme struct {
 	fyne.Theme
 	setting string
 }
 
-func (l look) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+func (l nessoTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
 	column := 0
 	if l.setting == "dark" || l.setting != "light" && variant == theme.VariantDark {
 		variant, column = theme.VariantDark, 1
@@ -109,7 +110,7 @@ func (l look) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.C
 	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
 }
 
-func (l look) Size(name fyne.ThemeSizeName) float32 {
+func (l nessoTheme) Size(name fyne.ThemeSizeName) float32 {
 	if size, ok := sizes[name]; ok {
 		return size
 	}

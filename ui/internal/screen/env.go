@@ -1,9 +1,9 @@
-// Package kit is what every screen of the window is made of: the theme, the Env that a screen works in,
-// and the widgets and layouts that give all screens one look.
+// Package screen is the environment that a screen of the window works in: the open data, the language,
+// navigation, dialogs and background work.
 //
 // A screen is built on the UI goroutine and does nothing slow there. It reads with Load, writes with
 // Env.Do, and gives anything that may take seconds to Work, which shows progress and a Cancel button.
-package kit
+package screen
 
 import (
 	"context"
