@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -18,8 +19,8 @@ func (p *program) backupCommand() *cobra.Command {
 			return err
 		}
 		if overview.Switches.ClearSecrets > 0 {
-			defer p.say(report.Say("cli.backup.holds_secrets"))
+			defer p.out.Say(report.Say("cli.backup.holds_secrets"))
 		}
-		return p.done(report.Say("cli.backup.written").With("path", args[0]), object{"file": args[0]})
+		return p.out.Done(report.Say("cli.backup.written").With("path", args[0]), view.Object{"file": args[0]})
 	})
 }

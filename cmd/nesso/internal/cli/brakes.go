@@ -13,15 +13,15 @@ func (p *program) writesCommands() *cobra.Command {
 		if err := p.app.StopWrites(ctx, true); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.allow"), "writes allow")
-		return p.done(report.Say("cli.brake.stopped"))
+		defer p.out.Next(report.Say("cli.next.allow"), "writes allow")
+		return p.out.Done(report.Say("cli.brake.stopped"))
 	})
 	allow := p.command("allow", report.Say("cli.about.writes_allow"), func(ctx context.Context, _ []string) error {
 		if err := p.app.StopWrites(ctx, false); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.status"), "status")
-		return p.done(report.Say("cli.brake.allowed"))
+		defer p.out.Next(report.Say("cli.next.status"), "status")
+		return p.out.Done(report.Say("cli.brake.allowed"))
 	})
 	return p.group("writes", report.Say("cli.about.writes"), stop, allow)
 }
@@ -33,11 +33,11 @@ func (p *program) readModeCommand() *cobra.Command {
 			return err
 		}
 		if on {
-			defer p.next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
-			return p.done(report.Say("cli.brake.read_mode_on").With("id", id))
+			defer p.out.Next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
+			return p.out.Done(report.Say("cli.brake.read_mode_on").With("id", id))
 		}
-		defer p.next(report.Say("cli.next.preview"), "preview", id)
-		return p.done(report.Say("cli.brake.read_mode_off").With("id", id))
+		defer p.out.Next(report.Say("cli.next.preview"), "preview", id)
+		return p.out.Done(report.Say("cli.brake.read_mode_off").With("id", id))
 	})
 }
 
@@ -46,8 +46,8 @@ func (p *program) pauseCommand() *cobra.Command {
 		if err := p.app.SetPaused(ctx, args[0], true); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.resume"), "resume", args[0])
-		return p.done(report.Say("cli.brake.paused").With("id", args[0]))
+		defer p.out.Next(report.Say("cli.next.resume"), "resume", args[0])
+		return p.out.Done(report.Say("cli.brake.paused").With("id", args[0]))
 	})
 }
 
@@ -56,7 +56,7 @@ func (p *program) resumeCommand() *cobra.Command {
 		if err := p.app.SetPaused(ctx, args[0], false); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.status"), "status")
-		return p.done(report.Say("cli.brake.resumed").With("id", args[0]))
+		defer p.out.Next(report.Say("cli.next.status"), "status")
+		return p.out.Done(report.Say("cli.brake.resumed").With("id", args[0]))
 	})
 }

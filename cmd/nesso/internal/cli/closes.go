@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -21,25 +22,13 @@ func (p *program) listCloses(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(closes.Rows) == 0 {
-		p.say(report.Say("cli.closes.none"))
-		return p.answer(closes)
-	}
-	p.say(report.Say("cli.closes.waiting").Count(len(closes.Rows)).With("open", p.lang.Number(closes.Open)))
-	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.name")).EndingInProse()
-	for _, row := range closes.Rows {
-		table.Add(row.Key, row.Name)
-	}
-	table.Print()
-	p.next(report.Say("cli.next.confirm_closes"), "closes confirm", args[0])
-	p.next(report.Say("cli.next.decline_closes"), "closes decline", args[0])
-	return p.answer(closes)
+	return p.out.Closes(args[0], closes)
 }
 
 func (p *program) confirmCloses(ctx context.Context, args []string) error {
 	closed, err := p.app.ConfirmCloses(ctx, args[0], p.runOptions())
 	if err == nil && closed > 0 {
-		defer p.next(report.Say("cli.next.undo"), "undo", args[0])
+		defer p.out.Next(report.Say("cli.next.undo"), "undo", args[0])
 	}
 	return p.doneInPart(report.Say("cli.closes.closed"), "closed", closed, err)
 }
@@ -49,5 +38,5 @@ func (p *program) declineCloses(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return p.done(report.Say("cli.closes.declined").Count(declined), object{"declined": declined})
+	return p.out.Done(report.Say("cli.closes.declined").Count(declined), view.Object{"declined": declined})
 }

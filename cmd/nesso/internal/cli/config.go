@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/app"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -33,13 +34,13 @@ func (p *program) importCommand() *cobra.Command {
 			return err
 		}
 		holds := app.DescribeConfig(config, existing)
-		return p.save(ctx, config, given, object{"holds": p.texts(holds...)}, func() {
-			p.say(report.Say("cli.config.holds").With("path", args[0]))
-			p.items(holds)
+		return p.save(ctx, config, given, view.Object{"holds": p.out.Texts(holds...)}, func() {
+			p.out.Say(report.Say("cli.config.holds").With("path", args[0]))
+			p.out.Items(holds)
 		})
 	})
 	p.yesFlag(c, &given.yes)
-	c.Flags().BoolVar(&given.rekey, "rekey", false, p.text(report.Say("cli.flag.rekey")))
+	c.Flags().BoolVar(&given.rekey, "rekey", false, p.out.Text(report.Say("cli.flag.rekey")))
 	return c
 }
 
@@ -52,7 +53,7 @@ func (p *program) readConfig(ctx context.Context, path string) (rule.Config, err
 }
 
 // save shows a change, asks, saves it, and says what it still lacks.
-func (p *program) save(ctx context.Context, change rule.Config, given consent, answer object, show func()) error {
+func (p *program) save(ctx context.Context, change rule.Config, given consent, answer view.Object, show func()) error {
 	rekey := p.app.CheckSave(ctx, change)
 	switch {
 	case rekey != nil && !errors.Is(rekey, engine.ErrRekey):
@@ -72,10 +73,10 @@ func (p *program) save(ctx context.Context, change rule.Config, given consent, a
 	if err != nil {
 		return err
 	}
-	p.screen.Blank()
-	answer["warnings"] = p.texts(slices.Concat(found.problems, found.warnings)...)
-	answer["secrets_missing"] = list(found.secretless)
-	if err := p.done(report.Say("cli.config.saved"), answer); err != nil {
+	p.out.Screen.Blank()
+	answer["warnings"] = p.out.Texts(slices.Concat(found.problems, found.warnings)...)
+	answer["secrets_missing"] = view.List(found.secretless)
+	if err := p.out.Done(report.Say("cli.config.saved"), answer); err != nil {
 		return err
 	}
 	p.showFindings(ctx, found, change)
@@ -94,7 +95,7 @@ func (p *program) exportCommand() *cobra.Command {
 			config = config.WithoutAddresses()
 		}
 		if out == "" && p.json {
-			return p.answer(config)
+			return p.out.Answer(config)
 		}
 		content, err := config.YAML()
 		if err != nil {
@@ -102,7 +103,7 @@ func (p *program) exportCommand() *cobra.Command {
 		}
 		return p.deliver(out, writing(string(content)))
 	})
-	c.Flags().BoolVar(&noAddresses, "no-addresses", false, p.text(report.Say("cli.flag.no_addresses")))
-	c.Flags().StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
+	c.Flags().BoolVar(&noAddresses, "no-addresses", false, p.out.Text(report.Say("cli.flag.no_addresses")))
+	c.Flags().StringVar(&out, "out", "", p.out.Text(report.Say("cli.flag.out")))
 	return c
 }

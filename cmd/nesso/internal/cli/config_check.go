@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -33,7 +34,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 	if len(config.Integrations) == 0 {
 		return found, nil
 	}
-	p.showProgress(report.Progress{Step: report.Say("step.connecting")})
+	p.out.Progress(report.Progress{Step: report.Say("step.connecting")})
 	if err := p.app.Ping(ctx); err != nil {
 		unchecked := report.Say("cli.config.unchecked").Because(report.Explain(err))
 		if found.connected {
@@ -61,15 +62,15 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 
 func (p *program) showFindings(ctx context.Context, found findings, config rule.Config) {
 	for _, message := range slices.Concat(found.problems, found.warnings) {
-		p.say(report.Say("cli.warning").Because(message))
+		p.out.Say(report.Say("cli.warning").Because(message))
 	}
 	for _, id := range found.secretless {
-		p.next(report.Say("cli.next.secret").With("id", id), "connection secret", id)
+		p.out.Next(report.Say("cli.next.secret").With("id", id), "connection secret", id)
 	}
 	ready := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return !in.Draft })
 	switch {
 	case !found.connected:
-		p.next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+		p.out.Next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
 	case ready >= 0 && len(found.problems) == 0:
 		p.suggestFirstLook(ctx, config.Integrations[ready].ID)
 	}
@@ -94,20 +95,20 @@ func (p *program) checkConfig(ctx context.Context, args []string) error {
 	if rekey != nil {
 		found.warnings = append(found.warnings, report.Explain(rekey))
 	}
-	answer := object{"problems": p.texts(found.problems...), "warnings": p.texts(found.warnings...), "secrets_missing": list(found.secretless)}
+	answer := view.Object{"problems": p.out.Texts(found.problems...), "warnings": p.out.Texts(found.warnings...), "secrets_missing": view.List(found.secretless)}
 	if len(found.problems) > 0 {
-		p.say(slices.Concat(found.problems, found.warnings)...)
-		answer["status"], answer["message"] = report.Failed, p.text(found.problems[0])
-		return errors.Join(p.answer(answer), exitFailed)
+		p.out.Say(slices.Concat(found.problems, found.warnings)...)
+		answer["status"], answer["message"] = report.Failed, p.out.Text(found.problems[0])
+		return errors.Join(p.out.Answer(answer), exitFailed)
 	}
-	if err := p.done(report.Say("cli.config.fits"), answer); err != nil {
+	if err := p.out.Done(report.Say("cli.config.fits"), answer); err != nil {
 		return err
 	}
 	if len(args) == 0 {
 		p.showFindings(ctx, found, config)
 		return nil
 	}
-	p.items(found.warnings)
-	p.next(report.Say("cli.next.import"), "config import", args[0])
+	p.out.Items(found.warnings)
+	p.out.Next(report.Say("cli.next.import"), "config import", args[0])
 	return nil
 }

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -25,29 +25,13 @@ func (p *program) conflictCommands() *cobra.Command {
 func (p *program) listConflicts(ctx context.Context, args []string) error {
 	glance, cancel := context.WithTimeout(ctx, glanceTime)
 	defer cancel()
-	p.showProgress(report.Progress{Step: report.Say("step.comparing")})
+	p.out.Progress(report.Progress{Step: report.Say("step.comparing")})
 	_ = p.app.DropAgreedConflicts(glance, args[0]) // the queue is worth listing when Espo is down too
 	conflicts, err := p.app.Conflicts(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	table := p.table(report.Say("cli.column.number"), report.Say("cli.column.key"), report.Say("cli.column.name"),
-		report.Say("cli.column.field"), report.Say("cli.column.values")).EndingInProse()
-	// A person chooses between these two texts, so neither is cut.
-	empty := p.text(report.Say("cli.word.empty"))
-	for _, c := range conflicts {
-		table.Add(strconv.FormatInt(c.ID, 10), c.Key, c.Name, c.Field, p.text(report.Say("cli.conflicts.espo").With("value", cmp.Or(c.Espo, empty))))
-		table.Add("", "", "", "", p.text(report.Say("cli.conflicts.source").With("value", c.Source)))
-	}
-	table.Print()
-	if len(conflicts) == 0 {
-		p.say(report.Say("cli.conflicts.none"))
-	} else {
-		first := strconv.FormatInt(conflicts[0].ID, 10)
-		p.next(report.Say("cli.next.keep_espo"), "conflicts keep-espo", first)
-		p.next(report.Say("cli.next.keep_source"), "conflicts keep-source", first)
-	}
-	return p.answer(object{"conflicts": list(conflicts)})
+	return p.out.Conflicts(conflicts)
 }
 
 func entryNumbers(args []string) ([]int64, error) {
@@ -73,7 +57,7 @@ func (p *program) keepEspo(ctx context.Context, args []string) error {
 	if err := p.app.KeepEspo(ctx, numbers); err != nil {
 		return err
 	}
-	return p.done(report.Say("cli.conflicts.kept_espo").Count(len(numbers)), object{"settled": len(numbers)})
+	return p.out.Done(report.Say("cli.conflicts.kept_espo").Count(len(numbers)), view.Object{"settled": len(numbers)})
 }
 
 func (p *program) keepSource(ctx context.Context, args []string) error {

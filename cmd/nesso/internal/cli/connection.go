@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
-
-const sampleRowsShown = 5
 
 func (p *program) connectionCommands() *cobra.Command {
 	return p.group("connection", report.Say("cli.about.connection"),
@@ -54,29 +51,17 @@ func (p *program) listConnections(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	type listed struct {
-		rule.Connection
-		Secret      report.SecretPlace `json:"secret"`
-		CallAddress string             `json:"call_address,omitempty"`
-	}
-	connections := []listed{}
-	table := p.table(report.Say("cli.column.id"), report.Say("cli.column.kind"), report.Say("cli.column.secret"), report.Say("cli.column.where")).EndingInProse()
+	var connections []view.Connection
 	for _, c := range config.Connections {
-		entry := listed{Connection: c, Secret: overview.Secrets[c.ID]}
+		entry := view.Connection{Connection: c, Secret: overview.Secrets[c.ID]}
 		if isCalled(c) {
 			if entry.CallAddress, err = p.app.CallAddress(ctx, c); err != nil {
 				return err
 			}
 		}
 		connections = append(connections, entry)
-		table.Add(c.ID, string(c.Kind), p.text(entry.Secret.Label()), cmp.Or(entry.CallAddress, c.URL, strings.TrimSpace(c.Address+" "+c.Path), nothing))
 	}
-	table.Print()
-	if len(connections) == 0 {
-		p.say(report.Say("cli.connection.none"))
-		p.next(report.Say("cli.next.init"), "init FILE")
-	}
-	return p.answer(object{"connections": connections})
+	return p.out.Connections(connections)
 }
 
 func (p *program) testConnection(ctx context.Context, args []string) error {
@@ -84,29 +69,12 @@ func (p *program) testConnection(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	p.showProgress(report.Progress{Step: report.Say("step.reading")})
+	p.out.Progress(report.Progress{Step: report.Say("step.reading")})
 	sample, err := p.app.Sample(ctx, connection, engine.SampleOptions{})
 	if err != nil {
 		return err
 	}
-	rows := sample.Rows[:min(len(sample.Rows), sampleRowsShown)]
-	works := report.Say("cli.connection.works").With("name", cmp.Or(sample.File, connection.ID)).Count(len(sample.Columns))
-	if err := p.done(works, object{"file": sample.File, "columns": list(sample.Columns), "rows": list(rows)}); err != nil {
-		return err
-	}
-	// One line for each column, since an export often has more of them than a terminal is wide.
-	table := p.screen.Table()
-	for i, column := range sample.Columns {
-		line := []string{column}
-		for _, row := range rows {
-			if i < len(row) {
-				line = append(line, row[i])
-			}
-		}
-		table.Add(line...)
-	}
-	table.Print()
-	return nil
+	return p.out.Sample(connection.ID, sample)
 }
 
 func (p *program) trustCommand() *cobra.Command {
@@ -122,9 +90,9 @@ func (p *program) trustCommand() *cobra.Command {
 		}
 		if key != connection.HostKey {
 			p.aboutToAsk(yes)
-			p.say(report.Say("cli.connection.host_key").With("address", connection.Address).With("key", key))
+			p.out.Say(report.Say("cli.connection.host_key").With("address", connection.Address).With("key", key))
 			if connection.HostKey != "" {
-				p.say(report.Say("cli.connection.other_host_key").With("key", connection.HostKey))
+				p.out.Say(report.Say("cli.connection.other_host_key").With("key", connection.HostKey))
 			}
 			if err := p.confirm(ctx, yes, report.Say("cli.connection.ask_trust")); err != nil {
 				return err
@@ -134,8 +102,8 @@ func (p *program) trustCommand() *cobra.Command {
 				return err
 			}
 		}
-		defer p.next(report.Say("cli.next.test"), "connection test", connection.ID)
-		return p.done(report.Say("cli.connection.trusted").With("key", key), object{"host_key": key})
+		defer p.out.Next(report.Say("cli.next.test"), "connection test", connection.ID)
+		return p.out.Done(report.Say("cli.connection.trusted").With("key", key), view.Object{"host_key": key})
 	})
 	p.yesFlag(c, &yes)
 	return c
@@ -154,7 +122,7 @@ func (p *program) removeConnectionCommand() *cobra.Command {
 		if err := p.app.RemoveConnection(ctx, connection.ID); err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.connection.removed").With("id", connection.ID))
+		return p.out.Done(report.Say("cli.connection.removed").With("id", connection.ID))
 	})
 	p.yesFlag(c, &yes)
 	return c

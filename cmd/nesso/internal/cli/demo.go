@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/app"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
 type demoStepJSON struct {
-	Title     string       `json:"title"`
-	Sentences []string     `json:"sentences"`
-	Result    *summaryJSON `json:"result,omitempty"`
+	Title     string            `json:"title"`
+	Sentences []string          `json:"sentences"`
+	Result    *view.SummaryJSON `json:"result,omitempty"`
 }
 
 func (p *program) demoCommand() *cobra.Command {
@@ -34,62 +35,62 @@ func (p *program) demoCommand() *cobra.Command {
 }
 
 func (p *program) playDemo(ctx context.Context) error {
-	demo, err := p.app.Demo(ctx, p.lang)
+	demo, err := p.app.Demo(ctx, p.out.Lang)
 	if err != nil {
 		return err
 	}
 	steps := demo.Steps()
 	if demo.Next() == len(steps) {
-		return p.done(report.Say("demo.over").Because(demo.Again()), object{"steps": []demoStepJSON{}})
+		return p.out.Done(report.Say("demo.over").Because(demo.Again()), view.Object{"steps": []demoStepJSON{}})
 	}
-	p.screen.Heading(p.text(report.Say("cli.demo.title")))
+	p.out.Screen.Heading(p.out.Text(report.Say("cli.demo.title")))
 	if p.app.Practising() {
-		p.say(report.Say("cli.demo.throw_away"))
+		p.out.Say(report.Say("cli.demo.throw_away"))
 	}
 	var played []demoStepJSON
 	for n := demo.Next(); n < len(steps); n++ {
-		p.heading(report.Say("cli.demo.step").Num("step", n+1).Num("steps", len(steps)).Because(steps[n].Title))
-		p.say(steps[n].About)
+		p.out.Heading(report.Say("cli.demo.step").Num("step", n+1).Num("steps", len(steps)).Because(steps[n].Title))
+		p.out.Say(steps[n].About)
 		step, err := p.playStep(ctx, demo, n)
 		if err != nil {
 			return err
 		}
 		played = append(played, step)
 	}
-	p.screen.Blank()
-	if err := p.done(report.Say("cli.demo.end"), object{"steps": played}); err != nil {
+	p.out.Screen.Blank()
+	if err := p.out.Done(report.Say("cli.demo.end"), view.Object{"steps": played}); err != nil {
 		return err
 	}
 	if !p.app.Practising() {
-		p.say(demo.Again())
-		p.next(report.Say("cli.next.journal"), "journal")
+		p.out.Say(demo.Again())
+		p.out.Next(report.Say("cli.next.journal"), "journal")
 		return nil
 	}
 	// What comes next is real work.
-	p.practice = false
-	p.next(report.Say("cli.next.trial"), "trial up")
-	p.next(report.Say("cli.next.init"), "init FILE")
-	p.next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+	p.out.Practice = false
+	p.out.Next(report.Say("cli.next.trial"), "trial up")
+	p.out.Next(report.Say("cli.next.init"), "init FILE")
+	p.out.Next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
 	return nil
 }
 
 func (p *program) playStep(ctx context.Context, demo *app.Demo, n int) (demoStepJSON, error) {
 	step := demo.Steps()[n]
-	outcome, err := demo.Do(ctx, n, p.showProgress)
+	outcome, err := demo.Do(ctx, n, p.out.Progress)
 	if err != nil {
 		return demoStepJSON{}, err
 	}
-	played := demoStepJSON{Title: p.text(step.Title), Sentences: p.texts(outcome.Sentences...)}
-	p.screen.Blank()
-	p.items(outcome.Sentences)
+	played := demoStepJSON{Title: p.out.Text(step.Title), Sentences: p.out.Texts(outcome.Sentences...)}
+	p.out.Screen.Blank()
+	p.out.Items(outcome.Sentences)
 	if result := outcome.Result; result != nil {
 		defer result.Close()
-		played.Result = new(p.summaryJSON(result.Summary))
+		played.Result = new(p.out.Summary(result.Summary))
 	}
 	// A throw-away CRM has no pages to look at.
 	if !p.app.Practising() {
-		p.screen.Blank()
-		p.say(step.LookAt)
+		p.out.Screen.Blank()
+		p.out.Say(step.LookAt)
 	}
 	return played, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -27,52 +28,52 @@ func (p *program) prepareCommand() *cobra.Command {
 	c := p.command("prepare", report.Say("cli.about.espo_prepare"), func(ctx context.Context, _ []string) error {
 		return p.prepare(ctx, options, yes)
 	})
-	c.Flags().StringVar(&options.URL, "url", "", p.text(report.Say("cli.flag.url")))
-	c.Flags().StringVar(&options.Admin, "admin", "", p.text(report.Say("cli.flag.admin")))
-	c.Flags().StringSliceVar(&options.Entities, "entity", nil, p.text(report.Say("cli.flag.prepare_entity")))
-	c.Flags().BoolVar(&options.Bulk, "bulk", false, p.text(report.Say("cli.flag.bulk")))
-	c.Flags().BoolVar(&options.NoStatus, "no-status", false, p.text(report.Say("cli.flag.no_status")))
+	c.Flags().StringVar(&options.URL, "url", "", p.out.Text(report.Say("cli.flag.url")))
+	c.Flags().StringVar(&options.Admin, "admin", "", p.out.Text(report.Say("cli.flag.admin")))
+	c.Flags().StringSliceVar(&options.Entities, "entity", nil, p.out.Text(report.Say("cli.flag.prepare_entity")))
+	c.Flags().BoolVar(&options.Bulk, "bulk", false, p.out.Text(report.Say("cli.flag.bulk")))
+	c.Flags().BoolVar(&options.NoStatus, "no-status", false, p.out.Text(report.Say("cli.flag.no_status")))
 	p.yesFlag(c, &yes)
 	require(c, "url", "admin")
 	return c
 }
 
 func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, yes bool) (err error) {
-	options.Language = p.lang
+	options.Language = p.out.Lang
 	options.Password, err = p.secretFrom(ctx, adminPasswordVariable, report.Say("cli.espo.ask_password").With("admin", options.Admin))
 	if err != nil {
 		return err
 	}
-	p.showProgress(report.Progress{Step: report.Say("step.connecting")})
+	p.out.Progress(report.Progress{Step: report.Say("step.connecting")})
 	preparation, err := p.app.Prepare(ctx, options)
 	if err != nil {
 		return err
 	}
 	if len(preparation.Steps) == 0 {
-		p.say(report.Say("cli.espo.ready"))
+		p.out.Say(report.Say("cli.espo.ready"))
 	} else {
 		p.aboutToAsk(yes)
-		p.say(report.Say("cli.espo.will_add"))
-		p.items(preparation.Steps)
+		p.out.Say(report.Say("cli.espo.will_add"))
+		p.out.Items(preparation.Steps)
 		if err := p.confirm(ctx, yes, report.Say("cli.espo.ask")); err != nil {
 			return err
 		}
-		p.screen.Blank()
+		p.out.Screen.Blank()
 	}
 	// Apply also reports what it finds out on the way, which must outlast the progress line.
 	var notes []report.Message
-	steps := p.texts(preparation.Steps...)
+	steps := p.out.Texts(preparation.Steps...)
 	espo, err := preparation.Apply(ctx, func(progress report.Progress) {
-		p.showProgress(progress)
-		if !slices.Contains(steps, p.text(progress.Step)) {
+		p.out.Progress(progress)
+		if !slices.Contains(steps, p.out.Text(progress.Step)) {
 			notes = append(notes, progress.Step)
-			p.say(progress.Step)
+			p.out.Say(progress.Step)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return p.connected(ctx, espo, object{"added": steps, "notes": p.texts(notes...)})
+	return p.connected(ctx, espo, view.Object{"added": steps, "notes": p.out.Texts(notes...)})
 }
 
 func (p *program) connectCommand() *cobra.Command {
@@ -88,36 +89,26 @@ func (p *program) connectCommand() *cobra.Command {
 		}
 		return p.connected(ctx, espo)
 	})
-	c.Flags().StringVar(&url, "url", "", p.text(report.Say("cli.flag.url")))
+	c.Flags().StringVar(&url, "url", "", p.out.Text(report.Say("cli.flag.url")))
 	require(c, "url")
 	return c
 }
 
-func (p *program) connected(ctx context.Context, espo report.Espo, more ...object) error {
+func (p *program) connected(ctx context.Context, espo report.Espo, more ...view.Object) error {
 	config, err := p.app.Config(ctx)
 	if err != nil {
 		return err
 	}
-	if err := p.done(describeEspo(espo), append(more, object{"espo": espo})...); err != nil {
+	if err := p.out.Done(view.DescribeEspo(espo), append(more, view.Object{"espo": espo})...); err != nil {
 		return err
 	}
 	p.warnOfClearText(espo.Secret)
 	if len(config.Integrations) == 0 {
-		p.next(report.Say("cli.next.init"), "init FILE")
+		p.out.Next(report.Say("cli.next.init"), "init FILE")
 	} else {
-		p.next(report.Say("cli.next.check"), "config check")
+		p.out.Next(report.Say("cli.next.check"), "config check")
 	}
 	return nil
-}
-
-func describeEspo(espo report.Espo) report.Message {
-	switch {
-	case espo.URL == "":
-		return engine.ErrNotConnected
-	case espo.Practice:
-		return report.Say("cli.espo.practice").With("url", espo.URL)
-	}
-	return report.Say("cli.espo.connected").With("version", espo.Version).With("url", espo.URL).With("user", espo.User)
 }
 
 func (p *program) isConnected(ctx context.Context) (bool, error) {

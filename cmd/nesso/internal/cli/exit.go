@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"nesso/app"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -37,7 +38,7 @@ var exitMeanings = []report.Message{
 type partError struct {
 	error
 	done report.Message
-	keys object
+	keys view.Object
 }
 
 func (e partError) Unwrap() error { return e.error }
@@ -59,7 +60,7 @@ func outcome(summary report.Summary) error {
 
 // exit tells what went wrong, if that has not been told, and gives the exit status.
 func (p *program) exit(err error) int {
-	p.progress.Clear()
+	p.out.ClearProgress()
 	if err == nil {
 		return int(exitDone)
 	}
@@ -76,23 +77,23 @@ func (p *program) exit(err error) int {
 	case errors.Is(err, engine.ErrHeld):
 		status, word = exitHeld, report.Held
 	}
-	answer := object{"status": word, "message": p.text(message), "code": message.Code}
+	answer := view.Object{"status": word, "message": p.out.Text(message), "code": message.Code}
 	if part, ok := errors.AsType[partError](err); ok {
-		p.say(part.done)
+		p.out.Say(part.done)
 		maps.Copy(answer, part.keys)
 	}
-	if p.json && !p.answered {
-		_ = p.answer(answer) // there is nowhere left to tell
+	if p.json && !p.out.Answered() {
+		_ = p.out.Answer(answer) // there is nowhere left to tell
 		return int(status)
 	}
-	p.toStderr()
-	p.say(message)
+	p.out.ToStderr()
+	p.out.Say(message)
 	switch {
 	case wrong.command != nil:
-		p.screen.Line(p.text(report.Say("cli.help.usage")) + " " + usageLine(wrong.command))
-		p.screen.Line(p.text(report.Say("cli.usage.see_help").With("command", wrong.command.CommandPath())))
+		p.out.Screen.Line(p.out.Text(report.Say("cli.help.usage")) + " " + usageLine(wrong.command))
+		p.out.Screen.Line(p.out.Text(report.Say("cli.usage.see_help").With("command", wrong.command.CommandPath())))
 	case status == exitHeld:
-		p.next(report.Say("cli.next.allow"), "writes allow")
+		p.out.Next(report.Say("cli.next.allow"), "writes allow")
 	}
 	return int(status)
 }

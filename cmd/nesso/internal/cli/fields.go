@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -12,25 +11,18 @@ import (
 
 func (p *program) fieldsCommand() *cobra.Command {
 	return p.command("fields [ENTITY]", report.Say("cli.about.fields"), func(ctx context.Context, args []string) error {
-		entities, err := p.app.Entities(ctx, p.lang)
+		entities, err := p.app.Entities(ctx, p.out.Lang)
 		if err != nil {
 			return err
 		}
 		if len(args) == 0 {
-			return p.listEntities(entities)
+			return p.out.Entities(entities)
 		}
-		fields, err := p.app.Fields(ctx, entityCalled(args[0], entities).Name, p.lang)
+		fields, err := p.app.Fields(ctx, entityCalled(args[0], entities).Name, p.out.Lang)
 		if err != nil {
 			return err
 		}
-		table := p.table(report.Say("cli.column.field"), report.Say("cli.column.label"), report.Say("cli.column.kind"),
-			report.Say("cli.column.required"), report.Say("cli.column.values"))
-		for _, field := range fields {
-			values := strings.TrimPrefix(strings.Join(field.Options, ", "), ", ")
-			table.Add(field.Name, field.Label, field.Type, p.yesNo(field.Required), cmp.Or(field.Target, values))
-		}
-		table.Print()
-		return p.answer(object{"fields": list(fields)})
+		return p.out.Fields(fields)
 	})
 }
 
@@ -42,14 +34,4 @@ func entityCalled(name string, entities []report.Entity) report.Entity {
 		}
 	}
 	return report.Entity{Name: name}
-}
-
-func (p *program) listEntities(entities []report.Entity) error {
-	table := p.table(report.Say("cli.column.entity"), report.Say("cli.column.label"), report.Say("cli.column.prepared"))
-	for _, entity := range entities {
-		table.Add(entity.Name, entity.Label, p.yesNo(entity.Prepared))
-	}
-	table.Print()
-	p.next(report.Say("cli.next.fields"), "fields ENTITY")
-	return p.answer(object{"entities": list(entities)})
 }

@@ -13,7 +13,7 @@ import (
 func (p *program) handoverCommand() *cobra.Command {
 	var out string
 	c := p.command("handover", report.Say("cli.about.handover"), func(ctx context.Context, _ []string) error {
-		page, err := p.app.Handover(ctx, p.lang)
+		page, err := p.app.Handover(ctx, p.out.Lang)
 		if err != nil {
 			return err
 		}
@@ -22,7 +22,7 @@ func (p *program) handoverCommand() *cobra.Command {
 		}
 		return p.deliver(out, page.HTML)
 	})
-	c.Flags().StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
+	c.Flags().StringVar(&out, "out", "", p.out.Text(report.Say("cli.flag.out")))
 	require(c, "out")
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"nesso/cmd/nesso/internal/terminal"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -41,44 +42,44 @@ func (p *program) helpCommand(root *cobra.Command) *cobra.Command {
 func (p *program) help(c *cobra.Command) {
 	var page strings.Builder
 	if p.json {
-		p.screen = terminal.NewScreen(&page)
+		p.out.Screen = terminal.NewScreen(&page)
 	}
-	p.screen.Sentence(c.Short + ".")
+	p.out.Screen.Sentence(c.Short + ".")
 	for paragraph := range strings.Lines(c.Long) {
-		p.screen.Blank()
-		p.screen.Sentence(strings.TrimSpace(paragraph))
+		p.out.Screen.Blank()
+		p.out.Screen.Sentence(strings.TrimSpace(paragraph))
 	}
-	p.heading(report.Say("cli.help.usage"))
-	p.screen.Line("  " + usageLine(c))
+	p.out.Heading(report.Say("cli.help.usage"))
+	p.out.Screen.Line("  " + usageLine(c))
 	p.listCommands(c)
 	p.listFlags(report.Say("cli.help.flags"), c.LocalNonPersistentFlags())
 	p.listFlags(report.Say("cli.help.common_flags"), c.Root().PersistentFlags())
 	if !c.HasParent() {
-		p.heading(report.Say("cli.help.variables"))
-		table := p.screen.Table().EndingInProse()
+		p.out.Heading(report.Say("cli.help.variables"))
+		table := p.out.Screen.Table().EndingInProse()
 		for _, variable := range variables {
-			table.Add(variable.name, p.text(variable.about))
+			table.Add(variable.name, p.out.Text(variable.about))
 		}
 		table.Print()
 	}
-	p.heading(report.Say("cli.help.exit"))
-	table := p.screen.Table().EndingInProse()
+	p.out.Heading(report.Say("cli.help.exit"))
+	table := p.out.Screen.Table().EndingInProse()
 	for status, meaning := range exitMeanings {
-		table.Add(strconv.Itoa(status), p.text(meaning))
+		table.Add(strconv.Itoa(status), p.out.Text(meaning))
 	}
 	table.Print()
-	_ = p.answer(object{"help": page.String()}) // cobra's help has no way to fail
+	_ = p.out.Answer(view.Object{"help": page.String()}) // cobra's help has no way to fail
 }
 
 func (p *program) listCommands(c *cobra.Command) {
 	chapters := c.Groups()
 	if len(chapters) == 0 && c.HasSubCommands() {
-		chapters = []*cobra.Group{{Title: p.text(report.Say("cli.help.commands"))}}
+		chapters = []*cobra.Group{{Title: p.out.Text(report.Say("cli.help.commands"))}}
 	}
 	for _, chapter := range chapters {
-		p.screen.Blank()
-		p.screen.Heading(chapter.Title + ":")
-		table := p.screen.Table().EndingInProse()
+		p.out.Screen.Blank()
+		p.out.Screen.Heading(chapter.Title + ":")
+		table := p.out.Screen.Table().EndingInProse()
 		for _, member := range c.Commands() {
 			switch {
 			case member.GroupID != chapter.ID:
@@ -97,8 +98,8 @@ func (p *program) listFlags(title report.Message, flags *pflag.FlagSet) {
 	if !flags.HasFlags() {
 		return
 	}
-	p.heading(title)
-	table := p.screen.Table().EndingInProse()
+	p.out.Heading(title)
+	table := p.out.Screen.Table().EndingInProse()
 	flags.VisitAll(func(flag *pflag.Flag) {
 		_, about := pflag.UnquoteUsage(flag)
 		table.Add(flagSyntax(flag), about)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -41,16 +42,16 @@ func (p *program) initCommand() *cobra.Command {
 		return p.printProposal(draft, out)
 	})
 	flags, in, from := c.Flags(), &draft.integration, &draft.connection
-	flags.StringVar(&in.ID, "id", "", p.text(report.Say("cli.flag.id")))
-	flags.StringVar(&in.Entity, "entity", "", p.text(report.Say("cli.flag.entity")))
-	flags.StringArrayVar((*[]string)(&in.Identity), "identity", nil, p.text(report.Say("cli.flag.identity")))
-	flags.StringVar(&in.Locale, "locale", "", p.text(report.Say("cli.flag.locale").With("default", rule.DefaultLocale)))
-	flags.StringVar(&draft.recipe, "recipe", "", p.text(report.Say("cli.flag.recipe")))
-	flags.StringVar(&from.Encoding, "encoding", "", p.text(report.Say("cli.flag.encoding")))
-	flags.StringVar(&from.Sheet, "sheet", "", p.text(report.Say("cli.flag.sheet")))
-	flags.BoolVar(&from.NoHeader, "no-header", false, p.text(report.Say("cli.flag.no_header")))
-	flags.IntVar(&from.DropLast, "drop-last", 0, p.text(report.Say("cli.flag.drop_last")))
-	flags.StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
+	flags.StringVar(&in.ID, "id", "", p.out.Text(report.Say("cli.flag.id")))
+	flags.StringVar(&in.Entity, "entity", "", p.out.Text(report.Say("cli.flag.entity")))
+	flags.StringArrayVar((*[]string)(&in.Identity), "identity", nil, p.out.Text(report.Say("cli.flag.identity")))
+	flags.StringVar(&in.Locale, "locale", "", p.out.Text(report.Say("cli.flag.locale").With("default", rule.DefaultLocale)))
+	flags.StringVar(&draft.recipe, "recipe", "", p.out.Text(report.Say("cli.flag.recipe")))
+	flags.StringVar(&from.Encoding, "encoding", "", p.out.Text(report.Say("cli.flag.encoding")))
+	flags.StringVar(&from.Sheet, "sheet", "", p.out.Text(report.Say("cli.flag.sheet")))
+	flags.BoolVar(&from.NoHeader, "no-header", false, p.out.Text(report.Say("cli.flag.no_header")))
+	flags.IntVar(&from.DropLast, "drop-last", 0, p.out.Text(report.Say("cli.flag.drop_last")))
+	flags.StringVar(&out, "out", "", p.out.Text(report.Say("cli.flag.out")))
 	return c
 }
 
@@ -140,20 +141,20 @@ func (d *proposal) spellIdentity() error {
 }
 
 func (p *program) fill(ctx context.Context, draft *proposal) error {
-	entities, err := p.app.Entities(ctx, p.lang)
+	entities, err := p.app.Entities(ctx, p.out.Lang)
 	if err != nil {
 		return err
 	}
 	given, in := draft.integration, &draft.integration
 	given.Entity = entityCalled(given.Entity, entities).Name
 	if draft.recipe == "" {
-		*in, err = p.app.Propose(ctx, given, draft.sample, p.lang)
+		*in, err = p.app.Propose(ctx, given, draft.sample, p.out.Lang)
 	} else {
 		if given.Entity != "" {
 			return misuse(report.Say("cli.init.recipe_or_entity"))
 		}
 		var lacks []report.Message
-		*in, lacks, err = p.app.ApplyRecipe(ctx, draft.recipe, given, draft.sample.Columns, p.lang)
+		*in, lacks, err = p.app.ApplyRecipe(ctx, draft.recipe, given, draft.sample.Columns, p.out.Lang)
 		draft.notes = append(draft.notes, lacks...)
 	}
 	if err != nil {
@@ -211,17 +212,17 @@ func (p *program) printProposal(draft proposal, out string) error {
 		return err
 	}
 	if p.json && out == "" {
-		return p.answer(object{"status": report.OK, "config": draft.config(), "yaml": content, "notes": p.texts(draft.notes...)})
+		return p.out.Answer(view.Object{"status": report.OK, "config": draft.config(), "yaml": content, "notes": p.out.Texts(draft.notes...)})
 	}
 	if err := p.deliver(out, writing(content)); err != nil {
 		return err
 	}
-	p.say(draft.notes...)
+	p.out.Say(draft.notes...)
 	if draft.integration.Entity == "" {
-		p.say(report.Say("cli.init.no_entity"))
+		p.out.Say(report.Say("cli.init.no_entity"))
 	} else if len(draft.integration.Identity) == 0 {
-		p.say(report.Say("cli.init.no_identity"))
+		p.out.Say(report.Say("cli.init.no_identity"))
 	}
-	p.next(either(out == "", report.Say("cli.next.keep_and_import"), report.Say("cli.next.review_and_import")), "config import", cmp.Or(out, "FILE"))
+	p.out.Next(view.Either(out == "", report.Say("cli.next.keep_and_import"), report.Say("cli.next.review_and_import")), "config import", cmp.Or(out, "FILE"))
 	return nil
 }

@@ -23,7 +23,7 @@ func (p *program) annotate(draft proposal) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	comment := func(message report.Message) string { return "# " + terminal.Plain(p.text(message)) }
+	comment := func(message report.Message) string { return "# " + terminal.Plain(p.out.Text(message)) }
 	lines := []string{comment(report.Say("cli.init.review"))}
 	for _, note := range draft.notes {
 		lines = append(lines, comment(note))

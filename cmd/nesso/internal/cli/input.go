@@ -22,13 +22,13 @@ const (
 )
 
 func (p *program) yesFlag(c *cobra.Command, yes *bool) {
-	c.Flags().BoolVar(yes, "yes", false, p.text(report.Say("cli.flag.yes")))
+	c.Flags().BoolVar(yes, "yes", false, p.out.Text(report.Say("cli.flag.yes")))
 }
 
 // aboutToAsk makes sure that, even with --json, a person sees what they will be asked about.
 func (p *program) aboutToAsk(yes bool) {
 	if p.json && !yes && p.keyboard.IsTerminal() {
-		p.toStderr()
+		p.out.ToStderr()
 	}
 }
 
@@ -37,8 +37,8 @@ func (p *program) confirm(ctx context.Context, yes bool, question report.Message
 	if yes {
 		return nil
 	}
-	p.screen.Blank()
-	answer, err := p.keyboard.Line(ctx, p.text(question)+" "+p.text(report.Say("cli.ask.choices")))
+	p.out.Screen.Blank()
+	answer, err := p.keyboard.Line(ctx, p.out.Text(question)+" "+p.out.Text(report.Say("cli.ask.choices")))
 	switch {
 	case errors.Is(err, io.EOF) && !p.keyboard.IsTerminal():
 		return misuse(report.Say("cli.ask.no_terminal"))
@@ -55,7 +55,7 @@ func (p *program) secretFrom(ctx context.Context, variable string, prompt report
 	if secret := os.Getenv(variable); secret != "" {
 		return secret, nil
 	}
-	secret, err := p.keyboard.Hidden(ctx, p.text(prompt))
+	secret, err := p.keyboard.Hidden(ctx, p.out.Text(prompt))
 	if errors.Is(err, io.EOF) || err == nil && secret == "" {
 		return "", misuse(report.Say("cli.ask.no_variable").With("variable", variable))
 	}
@@ -66,7 +66,7 @@ func (p *program) secretFrom(ctx context.Context, variable string, prompt report
 // remove the secret that is there.
 func (p *program) wholeSecret(ctx context.Context, prompt report.Message) (secret string, err error) {
 	if p.keyboard.IsTerminal() {
-		secret, err = p.keyboard.Hidden(ctx, p.text(prompt))
+		secret, err = p.keyboard.Hidden(ctx, p.out.Text(prompt))
 	} else {
 		var piped []byte
 		piped, err = p.readInput(ctx, "-")

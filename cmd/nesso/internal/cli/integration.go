@@ -34,7 +34,7 @@ func (p *program) integrationCommands() *cobra.Command {
 		if err := p.app.RemoveIntegration(ctx, in.ID); err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.integration.removed").With("name", in.Title()))
+		return p.out.Done(report.Say("cli.integration.removed").With("name", in.Title()))
 	})
 	p.yesFlag(remove, &yes)
 	return p.group("integration", report.Say("cli.about.integration"), remove)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,8 +21,8 @@ func (p *program) journalCommand() *cobra.Command {
 		}
 		return p.journal(ctx, filter)
 	})
-	c.Flags().UintVar(&limit, "limit", journalEntries, p.text(report.Say("cli.flag.limit").Num("default", journalEntries)))
-	c.Flags().BoolVar(&idle, "idle", false, p.text(report.Say("cli.flag.idle")))
+	c.Flags().UintVar(&limit, "limit", journalEntries, p.out.Text(report.Say("cli.flag.limit").Num("default", journalEntries)))
+	c.Flags().BoolVar(&idle, "idle", false, p.out.Text(report.Say("cli.flag.idle")))
 	return c
 }
 
@@ -37,26 +36,7 @@ func (p *program) journal(ctx context.Context, filter engine.JournalFilter) erro
 			return err
 		}
 	}
-	if len(runs) == 0 {
-		p.say(report.Say("cli.journal.empty"))
-	}
-	for i, run := range runs {
-		if i > 0 {
-			p.screen.Blank()
-		}
-		words := []string{p.when(run.Started), run.Integration, p.text(run.Kind.Label()), p.text(run.Status.Label())}
-		if run.Automatic {
-			words = append(words, p.text(report.Say("cli.journal.automatic")))
-		}
-		if run.Undoable {
-			words = append(words, p.text(report.Say("cli.journal.undoable")))
-		}
-		p.screen.Heading(strings.Join(words, " · "))
-		for _, line := range run.Lines {
-			p.screen.Item(line)
-		}
-	}
-	return p.answer(object{"journal": list(runs)})
+	return p.out.Journal(runs)
 }
 
 func (p *program) historyCommand() *cobra.Command {
@@ -65,20 +45,7 @@ func (p *program) historyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		table := p.table(report.Say("cli.column.when"), report.Say("cli.column.undone"), report.Say("cli.column.action"),
-			report.Say("cli.column.field"), report.Say("cli.column.before"), report.Say("cli.column.after"))
-		for _, write := range writes {
-			lead := []string{p.when(write.At), p.yesNo(write.Undone)}
-			if len(write.Changes) == 0 {
-				table.Add(append(lead, p.text(write.Action.Label()))...)
-			}
-			p.addChanges(table, lead, write.Changes)
-		}
-		table.Print()
-		if len(writes) == 0 {
-			p.say(report.Say("cli.journal.no_history").With("key", args[1]))
-		}
-		return p.answer(object{"history": list(writes)})
+		return p.out.History(args[1], writes)
 	})
 }
 
@@ -92,8 +59,8 @@ func (p *program) forgetCommand() *cobra.Command {
 			return err
 		}
 		if len(writes) == 0 {
-			defer p.say(report.Say("cli.journal.check_code").With("key", args[1]))
+			defer p.out.Say(report.Say("cli.journal.check_code").With("key", args[1]))
 		}
-		return p.done(report.Say("cli.journal.forgotten").With("key", args[1]))
+		return p.out.Done(report.Say("cli.journal.forgotten").With("key", args[1]))
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -22,9 +23,9 @@ func (p *program) linkCommand() *cobra.Command {
 		}
 		return misuse(report.Say("cli.link.usage"))
 	})
-	c.Flags().BoolVar(&all, "all", false, p.text(report.Say("cli.flag.link_all")))
-	c.Flags().BoolVar(&flags.changes, "changes", false, p.text(report.Say("cli.flag.changes")))
-	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
+	c.Flags().BoolVar(&all, "all", false, p.out.Text(report.Say("cli.flag.link_all")))
+	c.Flags().BoolVar(&flags.changes, "changes", false, p.out.Text(report.Say("cli.flag.changes")))
+	c.Flags().StringVar(&flags.file, "file", "", p.out.Text(report.Say("cli.flag.file")))
 	p.yesFlag(c, &yes)
 	return c
 }
@@ -41,20 +42,20 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 	case len(result.Pairs) == 0 && result.Status == report.FileRejected:
 		return report.Say("cli.link.file_rejected").With("id", id)
 	case len(result.Pairs) == 0:
-		return p.done(report.Say("cli.link.none"), object{"linked": 0})
+		return p.out.Done(report.Say("cli.link.none"), view.Object{"linked": 0})
 	}
 	p.aboutToAsk(yes)
-	p.say(report.Say("cli.link.pairs").Count(len(result.Pairs)))
-	if counts := result.Counts.In(p.lang); counts != "" {
-		p.say(report.Say("cli.link.then").With("counts", counts))
+	p.out.Say(report.Say("cli.link.pairs").Count(len(result.Pairs)))
+	if counts := result.Counts.In(p.out.Lang); counts != "" {
+		p.out.Say(report.Say("cli.link.then").With("counts", counts))
 	}
-	if err := p.showRows(result, limitFor(flags.changes)); err != nil {
+	if err := p.out.Rows(result, flags.changes); err != nil {
 		return err
 	}
 	if err := p.confirm(ctx, yes, report.Say("cli.link.ask")); err != nil {
 		return err
 	}
-	p.screen.Blank()
+	p.out.Screen.Blank()
 	return p.link(ctx, id, result.Pairs, flags)
 }
 

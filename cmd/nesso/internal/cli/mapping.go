@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -23,15 +24,15 @@ func (p *program) exportMappingCommand() *cobra.Command {
 			return err
 		}
 		if p.json && out == "" {
-			return p.answer(object{"mapping": list(in.Mapping)})
+			return p.out.Answer(view.Object{"mapping": view.List(in.Mapping)})
 		}
 		if err := p.deliver(out, in.Sheet); err != nil {
 			return err
 		}
-		p.next(report.Say("cli.next.edited_sheet"), "mapping import", in.ID, cmp.Or(out, "FILE"))
+		p.out.Next(report.Say("cli.next.edited_sheet"), "mapping import", in.ID, cmp.Or(out, "FILE"))
 		return nil
 	})
-	c.Flags().StringVar(&out, "out", "", p.text(report.Say("cli.flag.out")))
+	c.Flags().StringVar(&out, "out", "", p.out.Text(report.Say("cli.flag.out")))
 	return c
 }
 
@@ -50,18 +51,8 @@ func (p *program) importMappingCommand() *cobra.Command {
 			return err
 		}
 		change := rule.Config{Integrations: []rule.Integration{in}}
-		return p.save(ctx, change, given, object{"mapping": list(in.Mapping)}, func() { p.showMapping(in) })
+		return p.save(ctx, change, given, view.Object{"mapping": view.List(in.Mapping)}, func() { p.out.Mapping(in) })
 	})
 	p.yesFlag(c, &given.yes)
 	return c
-}
-
-func (p *program) showMapping(in rule.Integration) {
-	p.say(report.Say("cli.mapping.new").With("id", in.ID))
-	table := p.table(report.Say("cli.column.column"), report.Say("cli.column.field"), report.Say("cli.column.owner"),
-		report.Say("cli.column.required"), report.Say("cli.column.transform")).EndingInProse()
-	for _, row := range in.Mapping {
-		table.Add(row.Column, cmp.Or(row.Field, nothing), string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), string(row.Transform))
-	}
-	table.Print()
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"nesso/cmd/nesso/internal/view"
 )
 
 // referenceNight runs last night's file, lets people work, and drops tonight's.
@@ -128,7 +130,7 @@ func TestCellsCannotCommandTheTerminal(t *testing.T) {
 func TestAPreviewListsItsFirstRowsUnlessAskedForAll(t *testing.T) {
 	o := readyOffice(t)
 	var rows []string
-	for n := range rowsShown + 3 {
+	for n := range view.RowsShown + 3 {
 		rows = append(rows, fmt.Sprintf("C%d;Customer;;;", n))
 	}
 	o.drop(rows...)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/app"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 )
@@ -26,7 +27,7 @@ func (p *program) practiceCommand() *cobra.Command {
 	c := p.standalone("practice", report.Say("cli.about.practice"), func(ctx context.Context, _ []string) error {
 		return p.servePractice(ctx, address)
 	})
-	c.Flags().StringVar(&address, "listen", practiceAddress, p.text(report.Say("cli.flag.listen").With("default", practiceAddress)))
+	c.Flags().StringVar(&address, "listen", practiceAddress, p.out.Text(report.Say("cli.flag.listen").With("default", practiceAddress)))
 	c.AddCommand(p.resetPracticeCommand())
 	return c
 }
@@ -40,7 +41,7 @@ func (p *program) resetPracticeCommand() *cobra.Command {
 		if err := app.ResetPractice(p.home); err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.practice.reset"))
+		return p.out.Done(report.Say("cli.practice.reset"))
 	})
 	p.yesFlag(c, &yes)
 	return c
@@ -68,11 +69,11 @@ func (p *program) servePractice(ctx context.Context, address string) error {
 	}
 	defer listener.Close()
 	url := "http://" + listener.Addr().String()
-	if err := p.done(report.Say("cli.practice.serving").With("url", url), object{"url": url}); err != nil {
+	if err := p.out.Done(report.Say("cli.practice.serving").With("url", url), view.Object{"url": url}); err != nil {
 		return err
 	}
-	p.say(report.Say("cli.practice.login").With("admin", practice.Admin).With("password", practice.Password))
-	p.next(report.Say("cli.next.other_terminal"), "espo prepare", "--url", url, "--admin", practice.Admin)
+	p.out.Say(report.Say("cli.practice.login").With("admin", practice.Admin).With("password", practice.Password))
+	p.out.Next(report.Say("cli.next.other_terminal"), "espo prepare", "--url", url, "--admin", practice.Admin)
 
 	server := &http.Server{Handler: crm, ReadHeaderTimeout: headerTimeout}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()

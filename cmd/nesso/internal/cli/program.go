@@ -1,4 +1,4 @@
-// Package cli is the command line: its commands, their help, and what they print.
+// Package cli is the command line: its commands, their flags and their help. Package view prints their results.
 package cli
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"nesso/app"
 	"nesso/cmd/nesso/internal/terminal"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -21,17 +22,11 @@ import (
 type program struct {
 	Surroundings
 	common
-	lang report.Language
 	// app is open while a command that needs the data folder runs.
 	app *app.App
 
-	// screen takes what is meant for a person. With --json it prints nothing.
-	screen   *terminal.Screen
-	progress *terminal.Progress
+	out      *view.Printer
 	keyboard *terminal.Keyboard
-	// answered is true once the JSON value has been printed.
-	answered bool
-	hinted   bool
 }
 
 // common holds the flags that every command takes.
@@ -53,7 +48,7 @@ func Run(ctx context.Context, args []string, around Surroundings) int {
 	// Cobra would refuse to start when Windows launches the program, in English only.
 	cobra.MousetrapHelpText = ""
 	cobra.EnableCommandSorting = false
-	p := &program{Surroundings: around, progress: terminal.NewProgress(around.Stderr), keyboard: terminal.NewKeyboard(around.Stdin, around.Stderr)}
+	p := &program{Surroundings: around, keyboard: terminal.NewKeyboard(around.Stdin, around.Stderr)}
 	if err := p.readCommon(ctx, args); err != nil {
 		return p.exit(err)
 	}
@@ -67,17 +62,16 @@ func (p *program) readCommon(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	flags.SetOutput(io.Discard)
+	p.out = new(view.Printer) // the flags are described before their language is known
 	p.commonFlags(flags, &p.common)
 	_ = flags.Parse(args) // the command's own parsing reports it
 
-	p.screen = p.progress.Around(p.Stdout)
-	if p.json {
-		p.screen = terminal.NewScreen(io.Discard)
-	}
-	if p.lang = report.Language(strings.ToLower(p.langFlag)); p.lang == report.English || p.lang == report.Italian {
+	p.out = view.New(p.Stdout, p.Stderr, p.json)
+	p.out.Home, p.out.Practice = p.home, p.practice
+	if p.out.Lang = report.Language(strings.ToLower(p.langFlag)); p.out.Lang == report.English || p.out.Lang == report.Italian {
 		return nil
 	}
-	p.lang = app.SavedLanguage(ctx, p.home)
+	p.out.Lang = app.SavedLanguage(ctx, p.home)
 	if p.langFlag != "" {
 		return usageError{message: report.Say("cli.usage.language").With("value", p.langFlag)}
 	}
@@ -85,11 +79,11 @@ func (p *program) readCommon(ctx context.Context, args []string) error {
 }
 
 func (p *program) commonFlags(flags *pflag.FlagSet, into *common) {
-	flags.StringVar(&into.home, "home", "", p.text(report.Say("cli.flag.home")))
-	flags.StringVar(&into.langFlag, "lang", "", p.text(report.Say("cli.flag.lang")))
-	flags.BoolVar(&into.json, "json", false, p.text(report.Say("cli.flag.json")))
-	flags.BoolVar(&into.practice, "practice", false, p.text(report.Say("cli.flag.practice")))
-	flags.BoolP("help", "h", false, p.text(report.Say("cli.flag.help")))
+	flags.StringVar(&into.home, "home", "", p.out.Text(report.Say("cli.flag.home")))
+	flags.StringVar(&into.langFlag, "lang", "", p.out.Text(report.Say("cli.flag.lang")))
+	flags.BoolVar(&into.json, "json", false, p.out.Text(report.Say("cli.flag.json")))
+	flags.BoolVar(&into.practice, "practice", false, p.out.Text(report.Say("cli.flag.practice")))
+	flags.BoolP("help", "h", false, p.out.Text(report.Say("cli.flag.help")))
 }
 
 // action is what a command does with its arguments.
@@ -103,7 +97,7 @@ func (p *program) command(use string, about report.Message, do action) *cobra.Co
 }
 
 func (p *program) within(ctx context.Context, options app.Options, do func() error) (err error) {
-	options.Language, options.Sleep = p.lang, p.Sleep
+	options.Language, options.Sleep = p.out.Lang, p.Sleep
 	outer := p.app
 	defer func() { p.app = outer }()
 	if p.app, err = app.Open(ctx, options); err != nil {
@@ -116,7 +110,7 @@ func (p *program) within(ctx context.Context, options app.Options, do func() err
 // standalone makes a command that needs no data folder. use names its arguments, and so says how many it
 // takes; the first line of about is its summary.
 func (p *program) standalone(use string, about report.Message, do action) *cobra.Command {
-	short, long, _ := strings.Cut(p.text(about), "\n")
+	short, long, _ := strings.Cut(p.out.Text(about), "\n")
 	return &cobra.Command{
 		Use: use, Short: short, Long: long, Args: checkArguments,
 		RunE: func(c *cobra.Command, args []string) error { return withUsageOf(c, do(c.Context(), args)) },
@@ -141,5 +135,5 @@ func isGroup(c *cobra.Command) bool {
 }
 
 func (p *program) runOptions() engine.RunOptions {
-	return engine.RunOptions{Language: p.lang, Progress: p.showProgress}
+	return engine.RunOptions{Language: p.out.Lang, Progress: p.out.Progress}
 }

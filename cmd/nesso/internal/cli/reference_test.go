@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -62,7 +63,7 @@ func referenceOf(c *cobra.Command) []referenceCommand {
 
 func englishRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
-	return (&program{lang: report.English}).root()
+	return (&program{out: &view.Printer{Lang: report.English}}).root()
 }
 
 func TestTheReferenceIsUpToDate(t *testing.T) {

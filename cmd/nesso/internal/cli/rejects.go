@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -19,7 +18,7 @@ func (p *program) rejectsCommand() *cobra.Command {
 		}
 		return p.listRejects(ctx, args[0])
 	})
-	c.Flags().StringVar(&export, "export", "", p.text(report.Say("cli.flag.export_rejects")))
+	c.Flags().StringVar(&export, "export", "", p.out.Text(report.Say("cli.flag.export_rejects")))
 	return c
 }
 
@@ -28,61 +27,22 @@ func (p *program) listRejects(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	listed := []rejectJSON{}
-	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.file"), report.Say("cli.column.line"), report.Say("cli.column.why")).EndingInProse()
-	for _, reject := range rejects {
-		entry := p.rejectJSON(reject)
-		listed = append(listed, entry)
-		table.Add(cmp.Or(reject.Key, nothing), reject.File, lineNumber(reject.Line), entry.Message)
-	}
-	table.Print()
-	if len(rejects) == 0 {
-		p.say(report.Say("cli.rejects.none"))
-	}
-	p.suggestChoices(id, rejects)
-	return p.answer(object{"rejects": listed})
-}
-
-// suggestChoices spells each way out of a reject, for the first one that has it.
-func (p *program) suggestChoices(id string, rejects []report.Reject) {
-	if slices.ContainsFunc(rejects, func(r report.Reject) bool { return r.Level == report.RowLevel }) {
-		p.next(report.Say("cli.next.export_rejects"), "rejects", id, "--export", "FILE")
-	}
-	first := func(choice report.Choice) (report.Reject, bool) {
-		for _, reject := range rejects {
-			if slices.Contains(reject.Choices, choice) {
-				return reject, true
-			}
-		}
-		return report.Reject{}, false
-	}
-	if reject, ok := first(report.ChooseLink); ok && len(reject.Others) == 1 && reject.Others[0].Key == "" {
-		p.next(report.Say("cli.next.link").With("name", reject.Others[0].Name), "link", id, reject.Key, reject.Others[0].ID)
-		p.next(report.Say("cli.next.link_all"), "link", id, "--all")
-	} else if ok {
-		p.next(report.Say("cli.next.link_any"), "link", id, reject.Key, "RECORD")
-	}
-	if reject, ok := first(report.ChooseCreate); ok {
-		p.next(report.Say("cli.next.create_anyway"), "create-anyway", id, reject.Key)
-	}
-	if reject, ok := first(report.ChooseIgnore); ok {
-		p.next(report.Say("cli.next.ignore"), "ignore", id, reject.Key)
-	}
+	return p.out.Rejects(id, rejects)
 }
 
 func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	var exported int
 	err := p.writeFile(file, func(w io.Writer) (err error) {
-		exported, err = p.app.ExportRejects(ctx, id, p.lang, w)
+		exported, err = p.app.ExportRejects(ctx, id, p.out.Lang, w)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	if exported > 0 {
-		defer p.next(report.Say("cli.next.corrected"), "preview", id, "--file", file)
+		defer p.out.Next(report.Say("cli.next.corrected"), "preview", id, "--file", file)
 	}
-	return p.done(report.Say("cli.rejects.exported").Count(exported).With("path", file), object{"file": file, "exported": exported})
+	return p.out.Done(report.Say("cli.rejects.exported").Count(exported).With("path", file), view.Object{"file": file, "exported": exported})
 }
 
 func (p *program) createAnywayCommand() *cobra.Command {
@@ -91,7 +51,7 @@ func (p *program) createAnywayCommand() *cobra.Command {
 			return err
 		}
 		defer p.suggestPreview(ctx, args[0], runFlags{})
-		return p.done(report.Say("cli.rejects.will_create").Count(len(args[1:])))
+		return p.out.Done(report.Say("cli.rejects.will_create").Count(len(args[1:])))
 	})
 }
 
@@ -100,6 +60,6 @@ func (p *program) ignoreCommand() *cobra.Command {
 		if err := p.app.Ignore(ctx, args[0], args[1:]); err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.rejects.ignored").Count(len(args[1:])))
+		return p.out.Done(report.Say("cli.rejects.ignored").Count(len(args[1:])))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/app"
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -17,20 +18,20 @@ func (p *program) root() *cobra.Command {
 	root.SetHelpCommand(p.helpCommand(root))
 	p.commonFlags(root.PersistentFlags(), &common{})
 
-	version := root.Flags().Bool("version", false, p.text(report.Say("cli.flag.version")))
+	version := root.Flags().Bool("version", false, p.out.Text(report.Say("cli.flag.version")))
 	root.RunE = func(c *cobra.Command, args []string) error {
 		switch {
 		case len(args) > 0:
 			return needsMember(c, args)
 		case *version:
-			p.screen.Line("nesso " + app.Version())
-			return p.answer(object{"version": app.Version()})
+			p.out.Screen.Line("nesso " + app.Version())
+			return p.out.Answer(view.Object{"version": app.Version()})
 		}
 		return c.Help()
 	}
 
 	chapter := func(title report.Message, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title.Code, Title: p.text(title)})
+		root.AddGroup(&cobra.Group{ID: title.Code, Title: p.out.Text(title)})
 		for _, c := range commands {
 			c.GroupID = title.Code
 			root.AddCommand(c)

@@ -19,9 +19,9 @@ type runFlags struct {
 }
 
 func (p *program) addRunFlags(c *cobra.Command, flags *runFlags) {
-	c.Flags().BoolVar(&flags.changes, "changes", false, p.text(report.Say("cli.flag.changes")))
-	c.Flags().BoolVar(&flags.check, "check", false, p.text(report.Say("cli.flag.check")))
-	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
+	c.Flags().BoolVar(&flags.changes, "changes", false, p.out.Text(report.Say("cli.flag.changes")))
+	c.Flags().BoolVar(&flags.check, "check", false, p.out.Text(report.Say("cli.flag.check")))
+	c.Flags().StringVar(&flags.file, "file", "", p.out.Text(report.Say("cli.flag.file")))
 }
 
 func (f runFlags) into(options engine.RunOptions) engine.RunOptions {
@@ -47,7 +47,7 @@ func (p *program) previewCommand() *cobra.Command {
 		return p.preview(ctx, args[0], flags)
 	})
 	p.addRunFlags(c, &flags)
-	c.Flags().StringVar(&flags.export, "export", "", p.text(report.Say("cli.flag.export_changes")))
+	c.Flags().StringVar(&flags.export, "export", "", p.out.Text(report.Say("cli.flag.export_changes")))
 	return c
 }
 
@@ -61,17 +61,17 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	}
 	defer result.Close()
 	if flags.export != "" && result.Status != report.Failed {
-		err := p.writeFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.lang) })
+		err := p.writeFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.out.Lang) })
 		if err != nil {
 			return err
 		}
 		result.Notes = append(result.Notes, report.Say("cli.written").With("path", flags.export))
 	}
-	if err := p.present(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
+	if err := p.out.Result(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
 		return err
 	}
 	if result.Status == report.OK && result.Counts != (report.Counts{}) {
-		p.next(report.Say("cli.next.run"), "run", flags.again(id)...)
+		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
 	}
 	return p.conclude(result)
 }
@@ -95,40 +95,18 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 		return err
 	}
 	defer result.Close()
-	if err := p.present(report.Say("cli.run.run").With("id", id).Because(result.Status.Label()), result, flags.changes); err != nil {
+	if err := p.out.Result(report.Say("cli.run.run").With("id", id).Because(result.Status.Label()), result, flags.changes); err != nil {
 		return err
 	}
 	switch result.Status {
 	case report.Held:
-		p.next(report.Say("cli.next.allow"), "writes allow")
+		p.out.Next(report.Say("cli.next.allow"), "writes allow")
 	case report.ReadMode:
-		p.next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
+		p.out.Next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
 	case report.OK:
-		p.suggestAfterRun(id, result.Counts)
+		p.out.SuggestAfterRun(id, result.Counts)
 	}
 	return p.conclude(result)
-}
-
-func (p *program) suggestReview(id string, counts report.Counts) {
-	if counts.Reject > 0 {
-		p.next(report.Say("cli.next.rejects"), "rejects", id)
-	}
-	if counts.Conflict > 0 {
-		p.next(report.Say("cli.next.conflicts"), "conflicts list", id)
-	}
-	if counts.ClosePending > 0 {
-		p.next(report.Say("cli.next.closes"), "closes list", id)
-	}
-}
-
-func (p *program) suggestAfterRun(id string, counts report.Counts) {
-	p.suggestReview(id, counts)
-	if counts.Update+counts.Close > 0 {
-		p.next(report.Say("cli.next.undo"), "undo", id)
-	}
-	if !p.hinted {
-		p.next(report.Say("cli.next.status"), "status")
-	}
 }
 
 // conclude gives the error that a printed result ends with. The JSON has already told a failure's sentence.
@@ -158,15 +136,15 @@ func (p *program) dryRunCommand() *cobra.Command {
 			return err
 		}
 		defer result.Close()
-		if err := p.present(report.Say("cli.run.dry_run").With("id", in.ID), result, true); err != nil {
+		if err := p.out.Result(report.Say("cli.run.dry_run").With("id", in.ID), result, true); err != nil {
 			return err
 		}
 		if result.Status == report.OK && example == "" {
-			p.next(report.Say("cli.next.preview"), "preview", flags.again(in.ID)...)
+			p.out.Next(report.Say("cli.next.preview"), "preview", flags.again(in.ID)...)
 		}
 		return p.conclude(result)
 	})
-	c.Flags().StringVar(&flags.file, "file", "", p.text(report.Say("cli.flag.file")))
-	c.Flags().StringVar(&example, "example", "", p.text(report.Say("cli.flag.example")))
+	c.Flags().StringVar(&flags.file, "file", "", p.out.Text(report.Say("cli.flag.file")))
+	c.Flags().StringVar(&example, "example", "", p.out.Text(report.Say("cli.flag.example")))
 	return c
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -17,7 +18,7 @@ func (p *program) secretsCommands() *cobra.Command {
 			return err
 		}
 		defer p.warnOfClearText(to)
-		return p.done(report.Say("cli.secret.moved").Count(moved), object{"moved": moved})
+		return p.out.Done(report.Say("cli.secret.moved").Count(moved), view.Object{"moved": moved})
 	})
 	return p.group("secrets", report.Say("cli.about.secrets"), move)
 }
@@ -48,26 +49,26 @@ func (p *program) secretCommand() *cobra.Command {
 		switch {
 		case remove:
 		case isCalled(connection):
-			p.next(report.Say("cli.next.serve"), "serve")
+			p.out.Next(report.Say("cli.next.serve"), "serve")
 		case connection.Kind == rule.SFTP && connection.HostKey == "":
-			p.next(report.Say("cli.next.trust"), "connection trust", connection.ID)
+			p.out.Next(report.Say("cli.next.trust"), "connection trust", connection.ID)
 		case connection.Kind != rule.HTTP:
-			p.next(report.Say("cli.next.test"), "connection test", connection.ID)
+			p.out.Next(report.Say("cli.next.test"), "connection test", connection.ID)
 		}
 		return nil
 	})
-	c.Flags().BoolVar(&remove, "remove", false, p.text(report.Say("cli.flag.remove_secret")))
+	c.Flags().BoolVar(&remove, "remove", false, p.out.Text(report.Say("cli.flag.remove_secret")))
 	return c
 }
 
 func (p *program) secretKept(name string, place report.SecretPlace) error {
 	defer p.warnOfClearText(place)
-	message := either(place == "", report.Say("cli.secret.removed"), report.Say("cli.secret.kept").Because(place.Label()))
-	return p.done(message.With("name", name), object{"secret": place})
+	message := view.Either(place == "", report.Say("cli.secret.removed"), report.Say("cli.secret.kept").Because(place.Label()))
+	return p.out.Done(message.With("name", name), view.Object{"secret": place})
 }
 
 func (p *program) warnOfClearText(place report.SecretPlace) {
 	if place == report.ClearText {
-		p.say(report.Say("cli.secret.in_clear"))
+		p.out.Say(report.Say("cli.secret.in_clear"))
 	}
 }

@@ -25,7 +25,7 @@ func (p *program) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.serve.stopped"))
+		return p.out.Done(report.Say("cli.serve.stopped"))
 	})
 }
 
@@ -38,8 +38,8 @@ func (p *program) serviceCommands() *cobra.Command {
 			if err := do(ctx, p.home); err != nil {
 				return err
 			}
-			defer p.next(report.Say("cli.next.status"), "status")
-			return p.done(done)
+			defer p.out.Next(report.Say("cli.next.status"), "status")
+			return p.out.Done(done)
 		})
 	}
 	return p.group("service", report.Say("cli.about.service"),
@@ -50,10 +50,10 @@ func (p *program) serviceCommands() *cobra.Command {
 
 func (p *program) alertCommands() *cobra.Command {
 	test := p.command("test", report.Say("cli.about.alert_test"), func(ctx context.Context, _ []string) error {
-		if err := p.app.TestAlert(ctx, p.lang); err != nil {
+		if err := p.app.TestAlert(ctx, p.out.Lang); err != nil {
 			return err
 		}
-		return p.done(report.Say("cli.serve.alert_sent"))
+		return p.out.Done(report.Say("cli.serve.alert_sent"))
 	})
 	return p.group("alert", report.Say("cli.about.alert"), test)
 }

@@ -1,30 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine"
 	"nesso/engine/report"
 )
-
-// settingValues gives each setting as `set` would take it, and for a secret where it is kept.
-func settingValues(settings report.Settings) map[string]string {
-	var raw map[string]json.RawMessage
-	encoded, _ := json.Marshal(settings) // texts, numbers and switches always encode
-	_ = json.Unmarshal(encoded, &raw)
-	values := map[string]string{}
-	for name, value := range raw {
-		text := strings.NewReplacer("true", "1", "false", "0").Replace(string(value))
-		_ = json.Unmarshal(value, &text) // only a string has quotes to lose
-		values[name] = text
-	}
-	return values
-}
 
 func (p *program) settingsCommand() *cobra.Command {
 	return p.command("settings", report.Say("cli.about.settings"), func(ctx context.Context, _ []string) error {
@@ -32,18 +17,7 @@ func (p *program) settingsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		values := settingValues(settings)
-		table := p.table(report.Say("cli.column.name"), report.Say("cli.column.value"), report.Say("cli.column.about")).EndingInProse()
-		for _, setting := range engine.KnownSettings() {
-			value := values[setting.Name]
-			if setting.Secret {
-				value = p.text(report.SecretPlace(value).Label())
-			}
-			table.Add(setting.Name, cmp.Or(value, nothing), p.text(setting.About))
-		}
-		table.Print()
-		p.next(report.Say("cli.next.set"), "set NAME VALUE")
-		return p.answer(settings)
+		return p.out.Settings(settings)
 	})
 }
 
@@ -65,14 +39,14 @@ func (p *program) setCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		values := settingValues(settings)
+		values := view.SettingValues(settings)
 		if name == "alert_url" && value != "" {
-			defer p.next(report.Say("cli.next.test"), "alert test")
+			defer p.out.Next(report.Say("cli.next.test"), "alert test")
 		}
 		if setting.Secret {
 			return p.secretKept(name, report.SecretPlace(values[name]))
 		}
-		return p.done(either(values[name] == "", report.Say("cli.settings.unset"), report.Say("cli.settings.set")).With("name", name).With("value", values[name]))
+		return p.out.Done(view.Either(values[name] == "", report.Say("cli.settings.unset"), report.Say("cli.settings.set")).With("name", name).With("value", values[name]))
 	})
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,8 +19,8 @@ func (p *program) trialCommands() *cobra.Command {
 }
 
 func (p *program) startTrial(ctx context.Context, _ []string) error {
-	p.say(report.Say("cli.trial.starting"))
-	if err := p.app.Trial().Up(ctx, p.lang, p.showProgress); err != nil {
+	p.out.Say(report.Say("cli.trial.starting"))
+	if err := p.app.Trial().Up(ctx, p.out.Lang, p.out.Progress); err != nil {
 		return err
 	}
 	return p.showTrial(ctx, nil)
@@ -31,8 +30,8 @@ func (p *program) stopTrial(ctx context.Context, _ []string) error {
 	if err := p.app.Trial().Down(ctx); err != nil {
 		return err
 	}
-	defer p.next(report.Say("cli.next.trial_up"), "trial up")
-	return p.done(report.Say("cli.trial.stopped"))
+	defer p.out.Next(report.Say("cli.next.trial_up"), "trial up")
+	return p.out.Done(report.Say("cli.trial.stopped"))
 }
 
 func (p *program) showTrial(ctx context.Context, _ []string) error {
@@ -43,20 +42,7 @@ func (p *program) showTrial(ctx context.Context, _ []string) error {
 	if status.Problem != nil {
 		return *status.Problem
 	}
-	services := []object{}
-	table := p.screen.Table().EndingInProse()
-	for _, service := range status.Services {
-		services = append(services, object{"name": service.Name, "state": p.text(service.State), "up": service.Up})
-		table.Add(service.Name, p.text(service.State))
-	}
-	table.Print()
-	answer := object{"ready": status.Ready, "services": services, "url": status.URL, "admin": status.Admin, "password": status.Password}
-	if err := p.done(status.Advice, answer); err != nil || !status.Ready {
-		return err
-	}
-	p.screen.Line(p.text(report.Say("cli.trial.login").With("url", status.URL).With("admin", status.Admin).With("password", status.Password)))
-	p.next(report.Say("cli.next.demo"), "demo")
-	return nil
+	return p.out.Trial(status)
 }
 
 func (p *program) resetTrialCommand() *cobra.Command {
@@ -68,8 +54,8 @@ func (p *program) resetTrialCommand() *cobra.Command {
 		if err := p.app.Trial().Reset(ctx); err != nil {
 			return err
 		}
-		defer p.next(report.Say("cli.next.trial_up"), "trial up")
-		return p.done(report.Say("cli.trial.reset"))
+		defer p.out.Next(report.Say("cli.next.trial_up"), "trial up")
+		return p.out.Done(report.Say("cli.trial.reset"))
 	})
 	p.yesFlag(c, &yes)
 	return c
@@ -80,11 +66,5 @@ func (p *program) showTrialLog(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if log == "" {
-		p.say(report.Say("cli.trial.no_log"))
-	}
-	for line := range strings.Lines(log) {
-		p.screen.Line(strings.TrimRight(line, "\r\n"))
-	}
-	return p.answer(object{"log": log})
+	return p.out.TrialLog(log)
 }

@@ -20,10 +20,10 @@ func (p *program) undoCommand() *cobra.Command {
 		if err := undo(ctx, args[0]); !errors.Is(err, engine.ErrNothingToUndo) {
 			return err
 		}
-		p.say(engine.ErrNothingToUndo)
-		return p.answer(report.Undo{})
+		p.out.Say(engine.ErrNothingToUndo)
+		return p.out.Answer(report.Undo{})
 	})
-	c.Flags().BoolVar(&preview, "preview", false, p.text(report.Say("cli.flag.undo_preview")))
+	c.Flags().BoolVar(&preview, "preview", false, p.out.Text(report.Say("cli.flag.undo_preview")))
 	return c
 }
 
@@ -32,9 +32,9 @@ func (p *program) undo(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	p.say(undone.Sentences()...)
-	p.next(report.Say("cli.next.pause"), "pause", id)
-	return p.answer(undone)
+	p.out.Say(undone.Sentences()...)
+	p.out.Next(report.Say("cli.next.pause"), "pause", id)
+	return p.out.Answer(undone)
 }
 
 func (p *program) previewUndo(ctx context.Context, id string) error {
@@ -43,17 +43,5 @@ func (p *program) previewUndo(ctx context.Context, id string) error {
 		return err
 	}
 	defer result.Close()
-	if p.json {
-		return p.stream(result.Undo, part{"changes", changesOf(result)})
-	}
-	p.screen.Heading(p.text(report.Say("cli.run.undo_preview").With("id", id)))
-	p.say(report.Say("cli.run.undo_counts").Num("restored", result.Undo.Restored).Num("kept", result.Undo.Kept).Num("created", result.Undo.Created))
-	if result.Undo.Duplicates > 0 {
-		p.say(report.Say("undo.duplicates").Count(result.Undo.Duplicates))
-	}
-	if err := p.showChanges(result, unlimited); err != nil {
-		return err
-	}
-	p.next(report.Say("cli.next.undo"), "undo", id)
-	return nil
+	return p.out.UndoPreview(id, result)
 }

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"bufio"
@@ -11,7 +11,7 @@ import (
 	"nesso/engine/report"
 )
 
-type summaryJSON struct {
+type SummaryJSON struct {
 	Status  report.Status `json:"status"`
 	Message string        `json:"message,omitempty"`
 	Code    string        `json:"code,omitempty"`
@@ -49,22 +49,22 @@ func orNull(text string) *string {
 	return &text
 }
 
-func (p *program) summaryJSON(summary report.Summary) summaryJSON {
-	head := summaryJSON{Status: summary.Status, Counts: summary.Counts, Files: list(summary.Files), Notes: p.texts(summary.Notes...), Lane: "records"}
+func (p *Printer) Summary(summary report.Summary) SummaryJSON {
+	head := SummaryJSON{Status: summary.Status, Counts: summary.Counts, Files: List(summary.Files), Notes: p.Texts(summary.Notes...), Lane: "records"}
 	if summary.Bulk {
 		head.Lane = "bulk"
 	}
 	if summary.Failure != nil {
-		head.Message, head.Code = p.text(*summary.Failure), summary.Failure.Code
+		head.Message, head.Code = p.Text(*summary.Failure), summary.Failure.Code
 	}
 	return head
 }
 
-func (p *program) rejectJSON(reject report.Reject) rejectJSON {
-	return rejectJSON{reject, p.text(reject.Message), reject.Message.Code}
+func (p *Printer) rejectJSON(reject report.Reject) rejectJSON {
+	return rejectJSON{reject, p.Text(reject.Message), reject.Message.Code}
 }
 
-func (p *program) streamResult(result *engine.Result, withChanges bool) error {
+func (p *Printer) streamResult(result *engine.Result, withChanges bool) error {
 	parts := []part{
 		{"rejects", elementsOf(result, report.Filter{Action: report.Rejected}, func(row report.Row, emit func(any)) {
 			if row.Reject != nil {
@@ -73,14 +73,14 @@ func (p *program) streamResult(result *engine.Result, withChanges bool) error {
 		})},
 		{"warnings", elementsOf(result, report.Filter{Warned: true}, func(row report.Row, emit func(any)) {
 			for _, warning := range row.Warnings {
-				emit(warningJSON{row.Key, row.Line, p.text(warning)})
+				emit(warningJSON{row.Key, row.Line, p.Text(warning)})
 			}
 		})},
 	}
 	if withChanges {
 		parts = append(parts, part{"changes", changesOf(result)})
 	}
-	return p.stream(p.summaryJSON(result.Summary), parts...)
+	return p.stream(p.Summary(result.Summary), parts...)
 }
 
 // elements gives the elements of an array to emit, one by one.
@@ -120,10 +120,10 @@ type part struct {
 
 // stream prints one JSON object: the keys of head, then the parts, an element on each line. The object is
 // closed even when reading a part fails.
-func (p *program) stream(head any, parts ...part) (failure error) {
+func (p *Printer) stream(head any, parts ...part) (failure error) {
 	p.progress.Clear()
 	p.answered = true
-	out := bufio.NewWriter(p.Stdout)
+	out := bufio.NewWriter(p.stdout)
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

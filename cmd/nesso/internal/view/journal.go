@@ -1,0 +1,47 @@
+package view
+
+import (
+	"strings"
+
+	"nesso/engine/report"
+)
+
+func (p *Printer) Journal(runs []report.Run) error {
+	if len(runs) == 0 {
+		p.Say(report.Say("cli.journal.empty"))
+	}
+	for i, run := range runs {
+		if i > 0 {
+			p.Screen.Blank()
+		}
+		words := []string{p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
+		if run.Automatic {
+			words = append(words, p.Text(report.Say("cli.journal.automatic")))
+		}
+		if run.Undoable {
+			words = append(words, p.Text(report.Say("cli.journal.undoable")))
+		}
+		p.Screen.Heading(strings.Join(words, " · "))
+		for _, line := range run.Lines {
+			p.Screen.Item(line)
+		}
+	}
+	return p.Answer(Object{"journal": List(runs)})
+}
+
+func (p *Printer) History(key string, writes []report.Write) error {
+	table := p.table(report.Say("cli.column.when"), report.Say("cli.column.undone"), report.Say("cli.column.action"),
+		report.Say("cli.column.field"), report.Say("cli.column.before"), report.Say("cli.column.after"))
+	for _, write := range writes {
+		lead := []string{p.when(write.At), p.yesNo(write.Undone)}
+		if len(write.Changes) == 0 {
+			table.Add(append(lead, p.Text(write.Action.Label()))...)
+		}
+		p.addChanges(table, lead, write.Changes)
+	}
+	table.Print()
+	if len(writes) == 0 {
+		p.Say(report.Say("cli.journal.no_history").With("key", key))
+	}
+	return p.Answer(Object{"history": List(writes)})
+}
