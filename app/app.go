@@ -39,12 +39,10 @@ type Options struct {
 
 // App is an open data folder.
 type App struct {
-	*engine.Engine
-	home  string
-	now   func() time.Time
-	sleep func(context.Context, time.Duration) error
-	// practice is nil outside practice mode.
-	practice *practiceCRM
+	Engine Engine
+	home   string
+	now    func() time.Time
+	sleep  func(context.Context, time.Duration) error
 }
 
 // Open opens a data folder, creating it if need be. Only one program at a time can open its practice data.
@@ -63,17 +61,17 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	surroundings := engine.Options{SecretKey: key, Now: a.now, Sleep: a.sleep}
 	if !options.Practice {
-		if a.Engine, err = engine.Open(ctx, home, surroundings); err != nil {
+		if a.Engine.unchecked, err = engine.Open(ctx, home, surroundings); err != nil {
 			return nil, err
 		}
 		return a, nil
 	}
-	if a.practice, err = openPracticeCRM(home, a.now); err != nil {
+	if a.Engine.practice, err = openPracticeCRM(home, a.now); err != nil {
 		return nil, err
 	}
-	surroundings.EspoTransport = a.practice
-	if a.Engine, err = engine.Open(ctx, filepath.Join(home, practiceFolder), surroundings); err != nil {
-		return nil, errors.Join(err, a.practice.close())
+	surroundings.EspoTransport = a.Engine.practice
+	if a.Engine.unchecked, err = engine.Open(ctx, filepath.Join(home, practiceFolder), surroundings); err != nil {
+		return nil, errors.Join(err, a.Engine.practice.close())
 	}
 	if err := a.connectPractice(ctx, options.Language); err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -82,13 +80,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 }
 
 // Close closes the data folder. Serve must have returned.
-func (a *App) Close() error {
-	err := a.Engine.Close()
-	if a.Practising() {
-		err = errors.Join(err, a.practice.close())
-	}
-	return err
-}
+func (a *App) Close() error { return a.Engine.Close() }
 
 // tryLock gives nil and no error when someone else holds the lock.
 func tryLock(path string) (*flock.Flock, error) {

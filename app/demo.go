@@ -43,11 +43,11 @@ type DemoOutcome struct {
 // Demo opens the demo where it was left, and changes nothing. It refuses an Espo that is neither the trial
 // nor the practice CRM.
 func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
-	overview, err := a.Overview(ctx)
+	overview, err := a.Engine.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stage := demo.Stage{Engine: a.Engine, Language: lang, Now: a.now}
+	stage := demo.Stage{Engine: a.Engine.unchecked, Language: lang, Now: a.now}
 	if stage.Person, stage.Again, err = a.demoAdministrator(overview.Espo); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
 // demoAdministrator gives the login of an Espo that may be played with, and how to empty that Espo.
 func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again report.Message, err error) {
 	if a.Practising() {
-		return a.practice.person, report.Say("demo.again_practice"), nil
+		return a.Engine.practice.person, report.Say("demo.again_practice"), nil
 	}
 	s, err := a.Trial().driver.State()
 	switch password := os.Getenv(composePasswordVariable); {
@@ -96,7 +96,7 @@ func (d *Demo) Again() report.Message { return d.walk.Again }
 
 // Do plays a step, which must be the next one. After an error it can be played again. progress may be nil.
 func (d *Demo) Do(ctx context.Context, step int, progress func(report.Progress)) (DemoOutcome, error) {
-	overview, err := d.app.Overview(ctx)
+	overview, err := d.app.Engine.Overview(ctx)
 	if err != nil {
 		return DemoOutcome{}, err
 	}

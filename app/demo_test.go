@@ -120,7 +120,7 @@ func TestDemoPlaysTheThreeNights(t *testing.T) {
 		t.Errorf("night three ended as %s", truncated.Status)
 	}
 
-	overview, err := a.Overview(ctx)
+	overview, err := a.Engine.Overview(ctx)
 	if on := overview.Switches; err != nil || on.Seal || on.RetryQueue || on.PortalFilter || on.WriteBack {
 		t.Errorf("the switches are %+v (%v)", on, err)
 	}
@@ -134,7 +134,7 @@ func TestDemoSurvivesAPersonWhoGetsThereFirst(t *testing.T) {
 	ctx, a := t.Context(), openPractising(t, t.TempDir())
 	d, options := openDemo(t, a), engine.RunOptions{}
 	runNow := func() {
-		result, err := a.Run(ctx, demoCustomers, options)
+		result, err := a.Engine.Run(ctx, demoCustomers, options)
 		succeed(t, err)
 		succeed(t, result.Close())
 	}
@@ -145,21 +145,21 @@ func TestDemoSurvivesAPersonWhoGetsThereFirst(t *testing.T) {
 	said, _ := playDemoStep(t, d)
 	demoSays(t, said, "no longer waiting", "1 new, 2 changed")
 
-	conflicts, err := a.Conflicts(ctx, demoCustomers)
+	conflicts, err := a.Engine.Conflicts(ctx, demoCustomers)
 	succeed(t, err)
-	_, err = a.KeepSource(ctx, []int64{conflicts[0].ID}, options)
+	_, err = a.Engine.KeepSource(ctx, []int64{conflicts[0].ID}, options)
 	succeed(t, err)
 	said, _ = playDemoStep(t, d)
 	demoSays(t, said, "nothing to decide", "Paga in ritardo")
 
-	_, err = a.Closes(ctx, demoCustomers)
+	_, err = a.Engine.Closes(ctx, demoCustomers)
 	succeed(t, err)
-	_, err = a.ConfirmCloses(ctx, demoCustomers, options)
+	_, err = a.Engine.ConfirmCloses(ctx, demoCustomers, options)
 	succeed(t, err)
 	said, _ = playDemoStep(t, d)
 	demoSays(t, said, "nothing to confirm", "“Closed”")
 
-	_, err = a.Undo(ctx, demoCustomers, options)
+	_, err = a.Engine.Undo(ctx, demoCustomers, options)
 	succeed(t, err)
 	runNow()
 	said, _ = playDemoStep(t, d)
@@ -176,7 +176,7 @@ func TestDemoKeepsItsPlaceAndWaitsUnderABrake(t *testing.T) {
 		t.Errorf("a later step gave %v", err)
 	}
 	playDemoStep(t, openDemo(t, a))
-	succeed(t, a.StopWrites(ctx, true))
+	succeed(t, a.Engine.StopWrites(ctx, true))
 	if _, err := openDemo(t, a).Do(ctx, demoLoad, nil); !errors.Is(err, report.Say("demo.braked")) {
 		t.Errorf("night one under the brake gave %v", err)
 	}
@@ -187,7 +187,7 @@ func TestDemoKeepsItsPlaceAndWaitsUnderABrake(t *testing.T) {
 	if d.Next() != demoLoad {
 		t.Fatalf("after a restart the next step is %d", d.Next())
 	}
-	succeed(t, a.StopWrites(ctx, false))
+	succeed(t, a.Engine.StopWrites(ctx, false))
 	if _, load := playDemoStep(t, d); load.Counts.Create != 300 {
 		t.Errorf("once released, night one gave %+v", load.Counts)
 	}
@@ -204,7 +204,7 @@ func connectServedPractice(t *testing.T, a *App) {
 
 func prepareAsAdministrator(t *testing.T, a *App, url string) {
 	t.Helper()
-	preparation, err := a.Prepare(t.Context(), engine.PrepareOptions{URL: url, Admin: practice.Admin, Password: practice.Password})
+	preparation, err := a.Engine.Prepare(t.Context(), engine.PrepareOptions{URL: url, Admin: practice.Admin, Password: practice.Password})
 	succeed(t, err)
 	_, err = preparation.Apply(t.Context(), nil)
 	succeed(t, err)
@@ -216,7 +216,7 @@ func TestDemoStartsOverOnAnEmptyEspo(t *testing.T) {
 	connectServedPractice(t, a)
 	first := openDemo(t, a)
 	playDemoStep(t, first)
-	leftOver := filepath.Join(a.Dir(), "demo", "clienti", "CLIENTI_0003.csv")
+	leftOver := filepath.Join(a.Engine.Dir(), "demo", "clienti", "CLIENTI_0003.csv")
 	succeed(t, os.WriteFile(leftOver, []byte("CODICE;RAG"), 0o600))
 
 	connectServedPractice(t, a)

@@ -27,13 +27,13 @@ const labelsWait = 3 * time.Second
 func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) {
 	h := handoverWriter{lang: lang, home: a.Home()}
 	var err error
-	if h.config, err = a.Config(ctx); err != nil {
+	if h.config, err = a.Engine.Config(ctx); err != nil {
 		return Page{}, err
 	}
-	if h.overview, err = a.Overview(ctx); err != nil {
+	if h.overview, err = a.Engine.Overview(ctx); err != nil {
 		return Page{}, err
 	}
-	if h.settings, err = a.Settings(ctx); err != nil {
+	if h.settings, err = a.Engine.Settings(ctx); err != nil {
 		return Page{}, err
 	}
 	h.labels = a.fieldLabels(ctx, h.config, lang)
@@ -58,7 +58,7 @@ func (a *App) fieldLabels(ctx context.Context, config rule.Config, lang report.L
 	defer cancel()
 	labels := map[entityField]string{}
 	for _, in := range config.Integrations {
-		fields, _ := a.Fields(ctx, in.Entity, lang) // names stand in for the labels that do not come
+		fields, _ := a.Engine.Fields(ctx, in.Entity, lang) // names stand in for the labels that do not come
 		for _, field := range fields {
 			labels[entityField{in.Entity, field.Name}] = field.Label
 		}

@@ -48,7 +48,7 @@ func openHandedOver(t *testing.T, practice bool) *app.App {
 	}
 	t.Cleanup(func() { _ = a.Close() })
 	config, err := rule.Parse([]byte(handedOver))
-	if err := errors.Join(err, a.Save(t.Context(), config, false), os.Mkdir("erp-out", 0o700)); err != nil {
+	if err := errors.Join(err, a.Engine.Save(t.Context(), config, false), os.Mkdir("erp-out", 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	return a
@@ -66,7 +66,7 @@ func handoverHTML(t *testing.T, a *app.App, lang report.Language) string {
 
 func TestHandoverSaysWhatRunsWhenAndWhoOwnsEachField(t *testing.T) {
 	a := openHandedOver(t, true)
-	if err := errors.Join(a.StopWrites(t.Context(), true), a.Set(t.Context(), "retry_queue", "1")); err != nil {
+	if err := errors.Join(a.Engine.StopWrites(t.Context(), true), a.Engine.Set(t.Context(), "retry_queue", "1")); err != nil {
 		t.Fatal(err)
 	}
 	for lang, wanted := range map[report.Language][]string{
@@ -102,7 +102,7 @@ func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
 
 func TestACallIsSaidToRunAtOnceAndACursorReadToCloseNothing(t *testing.T) {
 	a := openHandedOver(t, false)
-	existing, err := a.Config(t.Context())
+	existing, err := a.Engine.Config(t.Context())
 	config, parseErr := rule.Parse([]byte(`
 version: 1
 connections:
@@ -115,7 +115,7 @@ integrations:
   - {id: nightly, connection: nightly, entity: Contact, identity: id, mapping: *map, cadence: "0 3 * * *"}
   - {id: db, connection: db, entity: Contact, identity: id, mapping: *map, close: {}}
 `))
-	if err := errors.Join(err, parseErr, a.Save(t.Context(), config, false)); err != nil {
+	if err := errors.Join(err, parseErr, a.Engine.Save(t.Context(), config, false)); err != nil {
 		t.Fatal(err)
 	}
 	said := handoverHTML(t, a, report.English) + fmt.Sprint(app.DescribeConfig(config, existing))
@@ -163,7 +163,7 @@ func TestExportedChangesCannotRunInASpreadsheet(t *testing.T) {
 	if err := os.WriteFile("erp-out/clienti.csv", []byte("code;<script>;=1+1;note\n007;+cmd();a,@b;\n008;;;\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	result, err := a.Preview(t.Context(), "accounts", engine.RunOptions{})
+	result, err := a.Engine.Preview(t.Context(), "accounts", engine.RunOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,7 @@ func SavedLanguage(ctx context.Context, home string) report.Language {
 
 // Language is the one that was chosen, or else the system's.
 func (a *App) Language(ctx context.Context) report.Language {
-	if settings, err := a.Settings(ctx); err == nil && settings.Language != "" {
+	if settings, err := a.Engine.Settings(ctx); err == nil && settings.Language != "" {
 		return settings.Language
 	}
 	return SystemLanguage()
@@ -44,7 +44,7 @@ func SystemLanguage() report.Language {
 }
 
 func (a *App) schedulerLanguage(ctx context.Context) report.Language {
-	if settings, err := a.Settings(ctx); err == nil && settings.SchedulerLanguage != "" {
+	if settings, err := a.Engine.Settings(ctx); err == nil && settings.SchedulerLanguage != "" {
 		return settings.SchedulerLanguage
 	}
 	return a.Language(ctx)

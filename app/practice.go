@@ -82,9 +82,9 @@ func (p *practiceCRM) close() error { return errors.Join(p.crm.Close(), p.lock.C
 
 // connectPractice prepares the practice CRM on the first open, and again whenever Nesso's key no longer opens it.
 func (a *App) connectPractice(ctx context.Context, lang report.Language) error {
-	err := a.Ping(ctx)
+	err := a.Engine.Ping(ctx)
 	if errors.Is(err, engine.ErrNotConnected) {
-		if err := a.Set(ctx, "listen", practiceListen); err != nil {
+		if err := a.Engine.Set(ctx, "listen", practiceListen); err != nil {
 			return err
 		}
 	} else if err == nil {
@@ -93,7 +93,7 @@ func (a *App) connectPractice(ctx context.Context, lang report.Language) error {
 	if lang == "" {
 		lang = SavedLanguage(ctx, a.home)
 	}
-	preparation, err := a.Prepare(ctx, engine.PrepareOptions{URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: lang})
+	preparation, err := a.Engine.Prepare(ctx, engine.PrepareOptions{URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: lang})
 	if err == nil {
 		_, err = preparation.Apply(ctx, nil)
 	}
@@ -101,7 +101,7 @@ func (a *App) connectPractice(ctx context.Context, lang report.Language) error {
 }
 
 // Practising is true when the practice data is open.
-func (a *App) Practising() bool { return a.practice != nil }
+func (a *App) Practising() bool { return a.Engine.practice != nil }
 
 // FolderFor gives the folder that a new connection for a file should read. Practice has one of its own,
 // or a practice run would take the file away from the real work that waits for it.
@@ -113,22 +113,6 @@ func (a *App) FolderFor(file string) string {
 }
 
 func practiceFilesIn(home string) string { return filepath.Join(home, practiceFolder, "files") }
-
-// Connect is the engine's, but practice data stays with the practice CRM.
-func (a *App) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
-	if a.Practising() && url != practiceURL {
-		return report.Espo{}, errPracticeOnly
-	}
-	return a.Engine.Connect(ctx, url, apiKey, hmacSecret)
-}
-
-// Prepare is the engine's, but practice data stays with the practice CRM.
-func (a *App) Prepare(ctx context.Context, options engine.PrepareOptions) (*engine.Preparation, error) {
-	if a.Practising() && options.URL != practiceURL {
-		return nil, errPracticeOnly
-	}
-	return a.Engine.Prepare(ctx, options)
-}
 
 // ResetPractice removes the practice data of a data folder, and nothing else. Practice mode must be closed.
 func ResetPractice(home string) error {

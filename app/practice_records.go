@@ -19,7 +19,7 @@ func (a *App) PracticeRecords(ctx context.Context, entity string, fields []strin
 	if !a.Practising() {
 		return nil, 0, errNotPractising
 	}
-	listed, total, err := a.practice.person.List(ctx, entity, fields, search, offset, limit)
+	listed, total, err := a.Engine.practice.person.List(ctx, entity, fields, search, offset, limit)
 	records := make([]PracticeRecord, len(listed))
 	for i, record := range listed {
 		records[i] = PracticeRecord(record)
@@ -34,8 +34,8 @@ func (a *App) EditPracticeRecord(ctx context.Context, entity, id string, values 
 		return errNotPractising
 	}
 	if id != "" {
-		return a.practice.person.Edit(ctx, entity, id, values)
+		return a.Engine.practice.person.Edit(ctx, entity, id, values)
 	}
-	_, err := a.practice.person.Create(ctx, entity, values)
+	_, err := a.Engine.practice.person.Create(ctx, entity, values)
 	return err
 }

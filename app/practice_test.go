@@ -29,7 +29,7 @@ func succeed(t *testing.T, err error) {
 func TestPracticeIsConnectedAtOnceAndKeptUntilReset(t *testing.T) {
 	ctx, home := t.Context(), t.TempDir()
 	a := openPractising(t, home)
-	succeed(t, a.Ping(ctx))
+	succeed(t, a.Engine.Ping(ctx))
 	succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": "Alfa"}))
 	succeed(t, a.Close())
 
@@ -53,13 +53,13 @@ func TestPracticeIsConnectedAtOnceAndKeptUntilReset(t *testing.T) {
 
 func TestPracticeNeverMixesWithRealWork(t *testing.T) {
 	ctx, home := t.Context(), t.TempDir()
-	if _, err := openPractising(t, home).Connect(ctx, "https://crm.invalid", "key", ""); !errors.Is(err, errPracticeOnly) {
+	if _, err := openPractising(t, home).Engine.Connect(ctx, "https://crm.invalid", "key", ""); !errors.Is(err, errPracticeOnly) {
 		t.Errorf("connecting another Espo gave %v", err)
 	}
 	work, err := Open(ctx, Options{Home: home})
 	succeed(t, err)
 	defer work.Close()
-	if overview, err := work.Overview(ctx); err != nil || overview.Espo.URL != "" || work.Practising() {
+	if overview, err := work.Engine.Overview(ctx); err != nil || overview.Espo.URL != "" || work.Practising() {
 		t.Errorf("the real data has %+v (%v)", overview.Espo, err)
 	}
 	if err := work.EditPracticeRecord(ctx, "Account", "", nil); !errors.Is(err, errNotPractising) {
@@ -111,8 +111,8 @@ func TestPracticeIsPreparedInTheLanguageOfTheRealData(t *testing.T) {
 		ctx, home := t.Context(), t.TempDir()
 		work, err := Open(ctx, Options{Home: home})
 		succeed(t, err)
-		succeed(t, errors.Join(work.Set(ctx, "language", string(language)), work.Close()))
-		fields, err := openPractising(t, home).Fields(ctx, "Account", language)
+		succeed(t, errors.Join(work.Engine.Set(ctx, "language", string(language)), work.Close()))
+		fields, err := openPractising(t, home).Engine.Fields(ctx, "Account", language)
 		if !slices.ContainsFunc(fields, func(f report.Field) bool { return f.Label == want }) {
 			t.Errorf("no field is labelled %q: %v (%v)", want, fields, err)
 		}
@@ -125,7 +125,7 @@ func TestLanguageIsTheSettingOrElseTheSystems(t *testing.T) {
 		t.Errorf("unset, the language is %q", got)
 	}
 	for _, language := range []report.Language{report.Italian, report.English} {
-		succeed(t, a.Set(ctx, "language", string(language)))
+		succeed(t, a.Engine.Set(ctx, "language", string(language)))
 		if got := a.Language(ctx); got != language {
 			t.Errorf("the language is %q, want %q", got, language)
 		}

@@ -39,18 +39,18 @@ func (a *App) Serve(ctx context.Context, options ServeOptions) error {
 		options.Log = slog.New(slog.NewTextHandler(file, nil))
 	}
 	return unattended.Serve(ctx, unattended.Options{
-		Engine: a.Engine, Now: a.now, Language: a.schedulerLanguage,
+		Engine: a.Engine.unchecked, Now: a.now, Language: a.schedulerLanguage,
 		Log: options.Log, Notify: options.Notify, Changed: options.Changed, Progress: options.Progress,
 	})
 }
 
 // Served is true while some process, this one included, is scheduling.
-func (a *App) Served() bool { return unattended.Served(a.Dir()) }
+func (a *App) Served() bool { return unattended.Served(a.Engine.Dir()) }
 
 // ListenProblem says why the process that is scheduling cannot take calls, such as a port that is taken.
 // It is nil when it can, when no connection needs it, and when nothing is scheduling.
 func (a *App) ListenProblem() error {
-	if problem := unattended.Hearing(a.Dir()).Problem; problem != nil {
+	if problem := unattended.Hearing(a.Engine.Dir()).Problem; problem != nil {
 		return *problem
 	}
 	return nil
@@ -58,13 +58,13 @@ func (a *App) ListenProblem() error {
 
 // CallAddress is the URL that a webhook's or an inbox's callers use. An inbox's takes the file's name after a slash.
 func (a *App) CallAddress(ctx context.Context, c rule.Connection) (string, error) {
-	settings, err := a.Settings(ctx)
+	settings, err := a.Engine.Settings(ctx)
 	if err != nil {
 		return "", err
 	}
 	address := settings.Listen
 	if strings.HasSuffix(address, ":0") { // the system chose the port
-		address = cmp.Or(unattended.Hearing(a.Dir()).Address, address)
+		address = cmp.Or(unattended.Hearing(a.Engine.Dir()).Address, address)
 	}
 	return listen.CallAddress(address, c)
 }
@@ -74,7 +74,7 @@ func NewToken() string { return rand.Text() }
 
 // TestAlert posts a test message to the alert address.
 func (a *App) TestAlert(ctx context.Context, lang report.Language) error {
-	address, err := a.AlertAddress(ctx)
+	address, err := a.Engine.AlertAddress(ctx)
 	if err != nil {
 		return err
 	}

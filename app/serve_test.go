@@ -21,14 +21,14 @@ func TestAWebhookIsServedOverARealPortOnceItIsFree(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
 	defer stop()
 	shop := rule.Connection{ID: "shop", Kind: rule.Webhook}
-	succeed(t, a.Save(ctx, rule.Config{Version: rule.Version, Connections: []rule.Connection{shop}, Integrations: []rule.Integration{{
+	succeed(t, a.Engine.Save(ctx, rule.Config{Version: rule.Version, Connections: []rule.Connection{shop}, Integrations: []rule.Integration{{
 		ID: "shop", Connection: "shop", Entity: "Account", Identity: rule.Names{"code"}, Mapping: []rule.MappingRow{{Column: "name", Field: "name"}},
 	}}}, false))
-	succeed(t, a.SetSecret(ctx, "shop", token))
+	succeed(t, a.Engine.SetSecret(ctx, "shop", token))
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	succeed(t, err)
 	defer taken.Close()
-	succeed(t, a.Set(ctx, "listen", taken.Addr().String()))
+	succeed(t, a.Engine.Set(ctx, "listen", taken.Addr().String()))
 
 	changed, ended := make(chan struct{}, 100), make(chan error, 1)
 	go func() { ended <- a.Serve(ctx, ServeOptions{Changed: func() { changed <- struct{}{} }}) }()
@@ -43,7 +43,7 @@ func TestAWebhookIsServedOverARealPortOnceItIsFree(t *testing.T) {
 		}
 	}
 	await("the taken port", func() bool { return a.ListenProblem() != nil })
-	succeed(t, a.Set(ctx, "listen", "127.0.0.1:0"))
+	succeed(t, a.Engine.Set(ctx, "listen", "127.0.0.1:0"))
 	await("a free port", func() bool { return a.ListenProblem() == nil })
 
 	address, err := a.CallAddress(ctx, shop)
@@ -71,13 +71,13 @@ func TestAServiceIsRefusedWhereItCouldNotWork(t *testing.T) {
 	a := openPractising(t, home)
 	succeed(t, a.Close())
 	t.Setenv("NESSO_SECRET_KEY", "")
-	if _, err := serviceFor(ctx, a.Dir()); !errors.Is(err, report.Say("service.needs_key")) {
+	if _, err := serviceFor(ctx, a.Engine.Dir()); !errors.Is(err, report.Say("service.needs_key")) {
 		t.Errorf("sealed secrets with no key gave %v", err)
 	}
 	keyFile := filepath.Join(t.TempDir(), "key")
 	succeed(t, os.WriteFile(keyFile, []byte("a long enough key\n"), 0o600))
 	t.Setenv(service.KeyFileVariable, keyFile)
-	if wanted, err := serviceFor(ctx, a.Dir()); err != nil || wanted.SecretKey != "a long enough key" {
+	if wanted, err := serviceFor(ctx, a.Engine.Dir()); err != nil || wanted.SecretKey != "a long enough key" {
 		t.Errorf("with the key in a file: %+v (%v)", wanted, err)
 	}
 }

@@ -38,11 +38,11 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 	}
 	defer a.Close()
 	wanted.Language = a.Language(ctx)
-	overview, err := a.Overview(ctx)
+	overview, err := a.Engine.Overview(ctx)
 	if err != nil {
 		return wanted, err
 	}
-	settings, err := a.Settings(ctx)
+	settings, err := a.Engine.Settings(ctx)
 	places := append(slices.Collect(maps.Values(overview.Secrets)), overview.Espo.Secret, settings.AlertURL)
 	switch {
 	case err != nil:

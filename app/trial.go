@@ -71,7 +71,7 @@ func (t *Trial) realData(ctx context.Context, use func(*App, report.Espo) error)
 		}
 		defer func() { err = errors.Join(err, a.Close()) }()
 	}
-	overview, err := a.Overview(ctx)
+	overview, err := a.Engine.Overview(ctx)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (t *Trial) Up(ctx context.Context, lang report.Language, progress func(repo
 			if err := refuseToReplace(espo, s); err != nil {
 				return err
 			}
-			if s.Finished && espo.URL == s.URL() && a.Ping(ctx) == nil {
+			if s.Finished && espo.URL == s.URL() && a.Engine.Ping(ctx) == nil {
 				return nil
 			}
 			return connectTrial(ctx, a, s, lang)
@@ -157,7 +157,7 @@ func (t *Trial) Up(ctx context.Context, lang report.Language, progress func(repo
 }
 
 func connectTrial(ctx context.Context, a *App, s trial.State, lang report.Language) error {
-	preparation, err := a.Prepare(ctx, engine.PrepareOptions{
+	preparation, err := a.Engine.Prepare(ctx, engine.PrepareOptions{
 		URL: s.URL(), Admin: trial.Admin, Password: s.AdminPassword, Bulk: true, Language: lang,
 	})
 	if err == nil {

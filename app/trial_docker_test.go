@@ -99,7 +99,7 @@ func TestTrialStartsStopsKeepsItsDataAndResetsOnDocker(t *testing.T) {
 	// With the containers gone, only the volumes can have kept the data.
 	outputOf(t, "docker", append([]string{"rm", "--force"}, strings.Fields(outputOf(t, "docker", "ps", "-aq", ofProject))...)...)
 	succeed(t, trial.Up(ctx, report.English, nil))
-	succeed(t, a.Ping(ctx))
+	succeed(t, a.Engine.Ping(ctx))
 	if n, next := accounts(expect(true, "trial.state_up")), openDemo(t, a).Next(); n != 300 || next != demoLoad+1 {
 		t.Errorf("after a restart there are %d accounts, and the demo is at step %d", n, next)
 	}

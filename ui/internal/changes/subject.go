@@ -36,11 +36,11 @@ type Subject struct {
 
 // Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
 func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (*Subject, error) {
-	config, err := env.App.Config(ctx)
+	config, err := env.App.Engine.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	overview, err := env.App.Overview(ctx)
+	overview, err := env.App.Engine.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (
 	s.Integration, s.TakesFiles = config.Integrations[i], TakesFiles(config, config.Integrations[i])
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	fields, _ := env.App.Fields(ctx, s.Entity, env.Lang)
+	fields, _ := env.App.Engine.Fields(ctx, s.Entity, env.Lang)
 	for _, field := range fields {
 		s.labels[field.Name] = screen.FieldLabel(field)
 	}

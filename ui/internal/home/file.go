@@ -23,7 +23,7 @@ func ChooseFile(env *screen.Env) {
 // TakeFile previews a file where it is, or starts an integration from it. Where a drop lands in the window
 // cannot be trusted on every system, so among several integrations it asks.
 func TakeFile(env *screen.Env, path string) {
-	screen.Load(env, env.App.Config, func(config rule.Config, err error) {
+	screen.Load(env, env.App.Engine.Config, func(config rule.Config, err error) {
 		takers := slices.DeleteFunc(slices.Clone(config.Integrations), func(in rule.Integration) bool { return !changes.TakesFiles(config, in) })
 		switch {
 		case err != nil:

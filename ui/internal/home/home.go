@@ -65,11 +65,11 @@ func (s *page) refresh() {
 
 func (s *page) read(ctx context.Context) (*state, error) {
 	a := s.env.App
-	overview, err := a.Overview(ctx)
+	overview, err := a.Engine.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config, err := a.Config(ctx)
+	config, err := a.Engine.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 		}
 		in := config.Integrations[i]
 		c := card{State: standing, Rule: in, Kind: config.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(config, in)}
-		if c.Runs, err = a.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
+		if c.Runs, err = a.Engine.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}
 		c.Runs = slices.DeleteFunc(c.Runs, func(r report.Run) bool { return r.Kind != report.SourceRun && r.Kind != report.CheckRun })

@@ -38,7 +38,7 @@ func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 	b.WentTo("ReviewOf(accounts)")
 
 	uitest.WriteLines(t, b.Folder, "bad.csv", "code;name", "C1;Alba")
-	result, err := b.App.Run(t.Context(), "accounts", engine.RunOptions{})
+	result, err := b.App.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
 	b.Must(err)
 	b.Must(result.Close())
 	b.Screen.Refresh()
@@ -98,7 +98,7 @@ func TestARunThatWasStoppedIsNotCountedAsFailed(t *testing.T) {
 
 func TestAWebhookIsSaidToRunWhenItIsCalled(t *testing.T) {
 	b := uitest.New(t)
-	b.Must(b.App.Save(t.Context(), rule.Config{
+	b.Must(b.App.Engine.Save(t.Context(), rule.Config{
 		Version:     rule.Version,
 		Connections: []rule.Connection{{ID: "shop", Kind: rule.Webhook}},
 		Integrations: []rule.Integration{{

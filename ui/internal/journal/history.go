@@ -61,7 +61,7 @@ func (h *history) look() {
 		return
 	}
 	h.withSubject(id, func(subject *changes.Subject) {
-		screen.Load(env, func(ctx context.Context) ([]report.Write, error) { return env.App.History(ctx, id, key) }, func(writes []report.Write, err error) {
+		screen.Load(env, func(ctx context.Context) ([]report.Write, error) { return env.App.Engine.History(ctx, id, key) }, func(writes []report.Write, err error) {
 			if nowID, nowKey := h.asked(); nowID == id && nowKey == key {
 				env.ShowError(err)
 				h.show(subject, writes)
@@ -102,7 +102,7 @@ func (h *history) askForget() {
 	id, key := h.asked()
 	say := func(code string) string { return env.Say(report.Say(code).With("key", key)) }
 	env.ConfirmDanger(say("ui.history.forget_title"), say("ui.history.forget_about"), env.T("ui.history.forget"), func() {
-		env.Do(func(ctx context.Context) error { return env.App.Forget(ctx, id, key) }, func() {
+		env.Do(func(ctx context.Context) error { return env.App.Engine.Forget(ctx, id, key) }, func() {
 			env.Toast(say("ui.history.forgotten"))
 			h.look()
 		})

@@ -51,7 +51,7 @@ func Screen(env *screen.Env) screen.Screen {
 	s.list = kit.Page(env.T("ui.nav.journal"), "", kit.Frame(look.GapSmall+2, s.table, kit.Row(kit.Wide(260, s.picker), s.idle), s.table), s.history, s.undo)
 	s.content = kit.Slot(s.list)
 
-	screen.Load(env, env.App.Config, func(config rule.Config, err error) {
+	screen.Load(env, env.App.Engine.Config, func(config rule.Config, err error) {
 		env.ShowError(err)
 		s.integrations = slices.DeleteFunc(config.Integrations, func(in rule.Integration) bool { return in.Draft })
 		for _, in := range s.integrations {
@@ -90,7 +90,7 @@ func (s *page) fill() {
 	s.table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
 		page := filter
 		page.Limit = offset + limit + 1
-		runs, err := s.env.App.Journal(ctx, page)
+		runs, err := s.env.App.Engine.Journal(ctx, page)
 		var rows []kit.TableRow
 		for _, run := range runs[min(offset, len(runs)):min(offset+limit, len(runs))] {
 			rows = append(rows, s.row(run))
@@ -106,7 +106,7 @@ func (s *page) fill() {
 func (s *page) findUndoable() {
 	id := s.chosen()
 	screen.Load(s.env, func(ctx context.Context) ([]report.Run, error) {
-		return s.env.App.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: screen.PageSize})
+		return s.env.App.Engine.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: screen.PageSize})
 	}, func(runs []report.Run, _ error) { // the table tells the error
 		if id != s.chosen() {
 			return

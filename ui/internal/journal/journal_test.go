@@ -48,7 +48,7 @@ func TestUndoSaysWhatItWillDoAndThenOffersToPause(t *testing.T) {
 	b.Tap("Put the values back")
 	b.Sees("1 field put back", "1 field kept")
 	b.Tap("Pause the integration")
-	overview, err := b.App.Overview(t.Context())
+	overview, err := b.App.Engine.Overview(t.Context())
 	b.Must(err)
 	alba, bora := b.Account("Alba").Values["billingAddressCity"], b.Account("Bora").Values["billingAddressCity"]
 	if alba != "Udine" || bora != "Napoli" || !overview.Integrations[0].Paused {

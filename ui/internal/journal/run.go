@@ -86,7 +86,7 @@ func (s *page) writes(subject *changes.Subject, run report.Run) *changes.Table {
 		})}
 	}
 	table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
-		writes, err := env.App.RunWrites(ctx, run.ID, offset, limit+1)
+		writes, err := env.App.Engine.RunWrites(ctx, run.ID, offset, limit+1)
 		var lines []kit.TableRow
 		for _, write := range writes[:min(len(writes), limit)] {
 			lines = append(lines, table.Lines(write.Row)...)

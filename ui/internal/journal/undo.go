@@ -22,7 +22,7 @@ func (s *page) askUndo(run report.Run) {
 		if subject, err = changes.Read(ctx, env, run.Integration, changes.Patiently); err != nil {
 			return nil, err
 		}
-		return env.App.PreviewUndo(ctx, run.Integration, env.RunOptions(func(p report.Progress) {
+		return env.App.Engine.PreviewUndo(ctx, run.Integration, env.RunOptions(func(p report.Progress) {
 			p.Step = report.Say("step.comparing")
 			progress(p)
 		}))
@@ -56,7 +56,7 @@ func foretell(undo report.Undo) []report.Message {
 func (s *page) carryOutUndo(id string) {
 	env := s.env
 	screen.Work(env, env.T("step.undoing"), func(ctx context.Context, progress func(report.Progress)) (report.Undo, error) {
-		return env.App.Undo(ctx, id, env.RunOptions(progress))
+		return env.App.Engine.Undo(ctx, id, env.RunOptions(progress))
 	}, func(undo report.Undo, err error) {
 		s.back()
 		env.Go.Refresh()
@@ -74,7 +74,7 @@ func (s *page) offerPause(id string, undo report.Undo) {
 	var dialog *widget.PopUp
 	pause := kit.Primary(env.T("ui.undo.pause"), theme.MediaPauseIcon(), func() {
 		dialog.Hide()
-		env.Do(func(ctx context.Context) error { return env.App.SetPaused(ctx, id, true) }, func() { env.Toast(env.T("ui.undo.paused")) })
+		env.Do(func(ctx context.Context) error { return env.App.Engine.SetPaused(ctx, id, true) }, func() { env.Toast(env.T("ui.undo.paused")) })
 	})
 	dialog = env.Dialog(env.T("ui.undo.done"), kit.Body(env.Sentences(undo.Sentences())),
 		kit.Button(env.T("ui.undo.no_pause"), nil, func() { dialog.Hide() }), pause)

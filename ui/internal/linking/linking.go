@@ -60,7 +60,7 @@ func (c *chooser) find() {
 	}
 	c.show(nil)
 	screen.Load(c.env, func(ctx context.Context) ([]report.Record, error) {
-		return c.env.App.FindRecords(ctx, c.subject.ID, name)
+		return c.env.App.Engine.FindRecords(ctx, c.subject.ID, name)
 	}, func(found []report.Record, err error) {
 		if name == c.search.Text {
 			c.env.ShowErrorIn(c.fault, err)
@@ -92,7 +92,7 @@ func Matching(env *screen.Env, subject *changes.Subject, file string, linked fun
 	screen.Work(env, env.T("ui.link.looking"), func(ctx context.Context, progress func(report.Progress)) (*engine.Result, error) {
 		options := env.RunOptions(progress)
 		options.File = file
-		return env.App.PreviewLinks(ctx, subject.ID, options)
+		return env.App.Engine.PreviewLinks(ctx, subject.ID, options)
 	}, func(result *engine.Result, err error) {
 		if err == nil && result.Failure != nil {
 			err = *result.Failure
@@ -112,7 +112,7 @@ func Matching(env *screen.Env, subject *changes.Subject, file string, linked fun
 
 func write(env *screen.Env, id string, pairs []report.Pair, linked func()) {
 	screen.Work(env, env.T("step.linking"), func(ctx context.Context, progress func(report.Progress)) (int, error) {
-		return env.App.Link(ctx, id, pairs, env.RunOptions(progress))
+		return env.App.Engine.Link(ctx, id, pairs, env.RunOptions(progress))
 	}, func(count int, err error) {
 		env.ShowError(err)
 		env.Go.Refresh()

@@ -109,7 +109,7 @@ func (s *page) preview() {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(env.Context(), cancel)()
-		result, err := env.App.Preview(ctx, s.request.ID, s.options(progress))
+		result, err := env.App.Engine.Preview(ctx, s.request.ID, s.options(progress))
 		return s.examine(ctx, result), err
 	}, func(o outcome, err error) {
 		if env.Left() {
@@ -127,7 +127,7 @@ func (s *page) run(fingerprint string) {
 	screen.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		options := s.options(progress)
 		options.Fingerprint = fingerprint
-		result, err := env.App.Run(ctx, s.request.ID, options)
+		result, err := env.App.Engine.Run(ctx, s.request.ID, options)
 		return s.examine(ctx, result), err
 	}, func(o outcome, err error) {
 		defer env.Go.Refresh()
@@ -151,7 +151,7 @@ func (s *page) examine(ctx context.Context, result *engine.Result) outcome {
 		return o
 	}
 	o.cancelled = ctx.Err() != nil && result.Status == report.Failed
-	if overview, err := s.env.App.Overview(context.WithoutCancel(ctx)); err == nil {
+	if overview, err := s.env.App.Engine.Overview(context.WithoutCancel(ctx)); err == nil {
 		o.readMode = slices.ContainsFunc(overview.Integrations, func(in report.IntegrationState) bool {
 			return in.ID == s.request.ID && in.ReadMode
 		})
@@ -186,7 +186,7 @@ func (s *page) show(o outcome, err error) {
 		s.release()
 		s.subject = cmp.Or(o.labelled, s.subject)
 		s.view = newView(s, o)
-		kit.Set(s.content, s.view.page())
+		kit.Set(s.content, s.view.build())
 		return
 	}
 	env.Discard(o.Result)

@@ -57,7 +57,7 @@ func Screen(env *screen.Env) screen.Screen {
 }
 
 func (s *page) readEntities(ctx context.Context) ([]report.Entity, error) {
-	entities, err := s.env.App.Entities(ctx, s.env.Lang)
+	entities, err := s.env.App.Engine.Entities(ctx, s.env.Lang)
 	return slices.DeleteFunc(entities, func(e report.Entity) bool { return !e.Prepared }), err
 }
 

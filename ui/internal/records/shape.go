@@ -29,11 +29,11 @@ type shape struct {
 }
 
 func readShape(ctx context.Context, env *screen.Env, entity string) (*shape, error) {
-	config, err := env.App.Config(ctx)
+	config, err := env.App.Engine.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all, err := env.App.Fields(ctx, entity, env.Lang)
+	all, err := env.App.Engine.Fields(ctx, entity, env.Lang)
 	s := &shape{entity: entity, owners: map[string]rule.Owner{}}
 	var wanted []string
 	for _, in := range config.Integrations {

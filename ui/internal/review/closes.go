@@ -33,7 +33,7 @@ func (c *closes) refresh() {
 	if c.env.InDialog() {
 		return
 	}
-	screen.Load(c.env, func(ctx context.Context) (report.Closes, error) { return c.env.App.Closes(ctx, c.subject.ID) }, c.show)
+	screen.Load(c.env, func(ctx context.Context) (report.Closes, error) { return c.env.App.Engine.Closes(ctx, c.subject.ID) }, c.show)
 }
 
 func (c *closes) show(listed report.Closes, err error) {
@@ -63,12 +63,12 @@ func (c *closes) show(listed report.Closes, err error) {
 func (c *closes) confirm() {
 	env := c.env
 	write(env, env.T("step.closing"), "ui.closes.closed", func(ctx context.Context, progress func(report.Progress)) (int, error) {
-		return env.App.ConfirmCloses(ctx, c.subject.ID, env.RunOptions(progress))
+		return env.App.Engine.ConfirmCloses(ctx, c.subject.ID, env.RunOptions(progress))
 	})
 }
 
 func (c *closes) decline() {
 	write(c.env, c.env.T("ui.closes.no"), "ui.closes.declined", func(ctx context.Context, _ func(report.Progress)) (int, error) {
-		return c.env.App.DeclineCloses(ctx, c.subject.ID)
+		return c.env.App.Engine.DeclineCloses(ctx, c.subject.ID)
 	})
 }

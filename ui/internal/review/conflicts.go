@@ -32,7 +32,7 @@ func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
 	list := newSelection(table, func(k report.Conflict) string { return strconv.FormatInt(k.ID, 10) }, c.cells, c.showSides)
 	about, fault := kit.Muted(env.T("ui.conflicts.about")), kit.NewNotice(look.Bad, "")
 	refresh := func() {
-		screen.Load(env, func(ctx context.Context) ([]report.Conflict, error) { return env.App.Conflicts(ctx, subject.ID) },
+		screen.Load(env, func(ctx context.Context) ([]report.Conflict, error) { return env.App.Engine.Conflicts(ctx, subject.ID) },
 			func(found []report.Conflict, err error) {
 				env.ShowErrorIn(fault, err)
 				kit.ShowIf(len(found) > 0, about)
@@ -41,7 +41,7 @@ func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
 	}
 	// The queue is shown at once, and again without what a person has settled in Espo meanwhile.
 	screen.Load(env, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, env.App.DropAgreedConflicts(ctx, subject.ID)
+		return struct{}{}, env.App.Engine.DropAgreedConflicts(ctx, subject.ID)
 	}, func(_ struct{}, err error) {
 		if err == nil {
 			env.After(0, env.Go.Refresh)
@@ -88,7 +88,7 @@ func (c *conflicts) showSides(chosen []report.Conflict) {
 
 func (c *conflicts) keepEspo(ids []int64) {
 	env := c.env
-	env.Do(func(ctx context.Context) error { return env.App.KeepEspo(ctx, ids) }, func() {
+	env.Do(func(ctx context.Context) error { return env.App.Engine.KeepEspo(ctx, ids) }, func() {
 		env.Toast(env.Say(report.Say("ui.conflicts.kept_espo").Count(len(ids))))
 	})
 }
@@ -96,7 +96,7 @@ func (c *conflicts) keepEspo(ids []int64) {
 func (c *conflicts) keepSource(ids []int64) {
 	env := c.env
 	write(env, env.T("step.writing"), "ui.conflicts.kept_source", func(ctx context.Context, progress func(report.Progress)) (int, error) {
-		return env.App.KeepSource(ctx, ids, env.RunOptions(progress))
+		return env.App.Engine.KeepSource(ctx, ids, env.RunOptions(progress))
 	})
 }
 

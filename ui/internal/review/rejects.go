@@ -38,7 +38,7 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
 	fault := kit.NewNotice(look.Bad, "")
 	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, table, r.detail), func() {
-		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Rejects(ctx, subject.ID) },
+		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Engine.Rejects(ctx, subject.ID) },
 			func(found []report.Reject, err error) {
 				env.ShowErrorIn(fault, err)
 				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return linking.Possible(&k) && len(k.Others) > 0 }), matching)
@@ -94,10 +94,10 @@ func (r *rejects) choices(chosen []report.Reject) (buttons []fyne.CanvasObject) 
 		})
 	}
 	if allow(report.ChooseIgnore) {
-		buttons = append(buttons, ask("ui.rejects.ignore", "ui.rejects.ignore_about", env.App.Ignore))
+		buttons = append(buttons, ask("ui.rejects.ignore", "ui.rejects.ignore_about", env.App.Engine.Ignore))
 	}
 	if allow(report.ChooseCreate) {
-		buttons = append(buttons, ask("ui.rejects.create", "ui.rejects.create_about", env.App.CreateAnyway))
+		buttons = append(buttons, ask("ui.rejects.create", "ui.rejects.create_about", env.App.Engine.CreateAnyway))
 	}
 	if len(chosen) == 1 && allow(report.ChooseLink) {
 		buttons = append(buttons, kit.Primary(env.T("ui.link.one_button"), nil, func() {
@@ -117,7 +117,7 @@ func (r *rejects) linked() { r.env.Toast(r.env.T("ui.rejects.linked")) }
 func (r *rejects) unignore() {
 	env, code := r.env, kit.Entry(r.env.T("ui.col.code"))
 	env.Ask(strings.TrimSuffix(env.T("ui.rejects.unignore"), "…"), kit.Column(kit.Muted(env.T("ui.rejects.unignore_about")), code),
-		kit.Button(env.T("ui.rejects.create"), nil, func() { r.decide(env.App.CreateAnyway, []string{strings.TrimSpace(code.Text)}) }),
+		kit.Button(env.T("ui.rejects.create"), nil, func() { r.decide(env.App.Engine.CreateAnyway, []string{strings.TrimSpace(code.Text)}) }),
 		kit.Primary(env.T("ui.link.one_button"), nil, func() { linking.One(env, r.subject, strings.TrimSpace(code.Text), nil, r.linked) }))
 	env.Window.Canvas().Focus(code)
 }
@@ -126,7 +126,7 @@ func (r *rejects) export() {
 	env := r.env
 	name := env.Say(report.Say("ui.rejects.file_name").With("id", r.subject.ID))
 	env.Export(env.T("ui.rejects.export_title"), name, func(ctx context.Context, w io.Writer) error {
-		_, err := env.App.ExportRejects(ctx, r.subject.ID, env.Lang, w)
+		_, err := env.App.Engine.ExportRejects(ctx, r.subject.ID, env.Lang, w)
 		return err
 	})
 }

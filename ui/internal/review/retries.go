@@ -18,7 +18,7 @@ func retriesPane(env *screen.Env, subject *changes.Subject) *pane {
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.retries.none"), env.T("handover.switch.retry_on")))
 	fault := kit.NewNotice(look.Bad, "")
 	return &pane{kit.Frame(look.GapSmall+2, table, fault, table), func() {
-		screen.Load(env, func(ctx context.Context) ([]report.Retry, error) { return env.App.Retries(ctx, subject.ID) },
+		screen.Load(env, func(ctx context.Context) ([]report.Retry, error) { return env.App.Engine.Retries(ctx, subject.ID) },
 			func(found []report.Retry, err error) {
 				env.ShowErrorIn(fault, err)
 				table.SetList(len(found), func(i int) kit.TableRow { return retryRow(env, found[i]) })

@@ -55,7 +55,7 @@ func Screen(env *screen.Env, id string) screen.Screen {
 func Waiting(in report.IntegrationState) int { return in.Conflicts + in.Closes + in.Rejects }
 
 func (s *page) refresh() {
-	screen.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+	screen.Load(s.env, s.env.App.Engine.Overview, func(overview report.Overview, err error) {
 		overview.Integrations = slices.DeleteFunc(overview.Integrations, func(in report.IntegrationState) bool { return in.Draft })
 		s.overview = overview
 		switch {

@@ -91,11 +91,11 @@ func oneMissing(t *testing.T) *uitest.Bench {
 func TestClosesSayHowManyOfHowManyAndWaitForTheBrake(t *testing.T) {
 	b := oneMissing(t)
 	b.Sees("1 of 3 open records is no longer in the source", "C3 | Carso")
-	b.Must(b.App.StopWrites(t.Context(), true))
+	b.Must(b.App.Engine.StopWrites(t.Context(), true))
 	b.Tap("Close 1 record")
 	b.Sees("Writes are stopped")
 	b.Tap("Close")
-	b.Must(b.App.StopWrites(t.Context(), false))
+	b.Must(b.App.Engine.StopWrites(t.Context(), false))
 	b.Tap("Close 1 record")
 	b.Sees("1 record closed", "Nothing waits to be closed")
 	wantField(t, b, "Carso", "cStatus", "Closed")
@@ -179,7 +179,7 @@ func TestAnIgnoredCodeLeavesTheListAndCanBeTakenBack(t *testing.T) {
 func TestTheRetryQueueShowsWhenItIsOn(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
-	b.Must(b.App.Set(t.Context(), "retry_queue", "1"))
+	b.Must(b.App.Engine.Set(t.Context(), "retry_queue", "1"))
 	b.Night("C2;;Trieste;;")
 	b.Show(build)
 	b.Tap("Retry queue")

@@ -89,7 +89,7 @@ func (e *Env) inDataFolder(path string) bool {
 		path = resolved
 	}
 	folder, _ := os.Stat(filepath.Dir(path))
-	return slices.ContainsFunc([]string{e.App.Home(), e.App.Dir()}, func(own string) bool {
+	return slices.ContainsFunc([]string{e.App.Home(), e.App.Engine.Dir()}, func(own string) bool {
 		found, _ := os.Stat(own)
 		return os.SameFile(folder, found)
 	})

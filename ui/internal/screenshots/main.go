@@ -87,7 +87,7 @@ func shoot(s *studio) {
 	options := app.Options{Home: home, Now: s.clock.Now, Sleep: uitest.NoSleep}
 	data, err := app.Open(context.Background(), options)
 	must(err)
-	must(data.Set(context.Background(), "language", string(s.lang)))
+	must(data.Engine.Set(context.Background(), "language", string(s.lang)))
 	s.window = test.NewApp().NewWindow("Nesso")
 	s.window.SetPadded(false)
 	s.shell, s.Person = shell.New(s.window, data, shell.Options{Data: options}), uitest.Use(s, s.window)
@@ -111,7 +111,7 @@ func (s *studio) picture(scene string, arrange func()) {
 }
 
 func (s *studio) take(name string, l variant, arrange func()) {
-	must(s.shell.Env().App.Set(context.Background(), "theme", l.theme))
+	must(s.shell.Env().App.Engine.Set(context.Background(), "theme", l.theme))
 	s.shell.Rebuild()
 	s.window.Resize(l.size)
 	arrange()

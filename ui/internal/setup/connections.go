@@ -90,7 +90,7 @@ func (c *connections) remove(conn rule.Connection) {
 	env := c.env
 	env.ConfirmDanger(env.Say(report.Say("form.remove_title").With("name", connection.Title(conn))),
 		env.T("form.conns.remove_text"), env.T("form.remove"), func() {
-			env.Do(func(ctx context.Context) error { return env.App.RemoveConnection(ctx, conn.ID) }, nil)
+			env.Do(func(ctx context.Context) error { return env.App.Engine.RemoveConnection(ctx, conn.ID) }, nil)
 		})
 }
 

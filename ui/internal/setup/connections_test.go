@@ -85,7 +85,7 @@ func TestAWebhooksTokenIsShownOnceAndWorks(t *testing.T) {
 	b.DoesNotSee(token)
 
 	b.AddAccounts(func(in *rule.Integration) { in.Connection = "webhook" })
-	_, err := b.App.Receive(t.Context(), engine.Call{Connection: "webhook", Token: token, Body: strings.NewReader(`{"code": "C1"}`)})
+	_, err := b.App.Engine.Receive(t.Context(), engine.Call{Connection: "webhook", Token: token, Body: strings.NewReader(`{"code": "C1"}`)})
 	b.Must(err)
 }
 
@@ -124,7 +124,7 @@ func TestAConnectionInUseIsNotRemoved(t *testing.T) {
 	b.Tap("Remove")
 	b.Sees("cannot be removed")
 	b.Tap("Close")
-	b.Must(b.App.RemoveIntegration(t.Context(), "accounts"))
+	b.Must(b.App.Engine.RemoveIntegration(t.Context(), "accounts"))
 	b.Tap("Remove")
 	b.Tap("Remove")
 	b.Sees("No connections yet")

@@ -59,7 +59,7 @@ func (d *demo) open(ctx context.Context) (none struct{}, err error) {
 	if d.story, err = d.env.App.Demo(ctx, d.env.Lang); err != nil {
 		return none, err
 	}
-	overview, err := d.env.App.Overview(ctx)
+	overview, err := d.env.App.Engine.Overview(ctx)
 	d.steps, d.next, d.espo = d.story.Steps(), d.story.Next(), overview.Espo
 	return none, err
 }

@@ -64,13 +64,13 @@ func integrationCard(env *screen.Env, s state, in rule.Integration) fyne.CanvasO
 	}
 	return listCard(kit.Emblem(look.Info, icon), lines,
 		kit.Button(env.T(pause), pauseIcon, func() {
-			env.Do(func(ctx context.Context) error { return env.App.SetPaused(ctx, in.ID, !standing.Paused) }, nil)
+			env.Do(func(ctx context.Context) error { return env.App.Engine.SetPaused(ctx, in.ID, !standing.Paused) }, nil)
 		}),
 		kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), edit),
 		env.Menu(env.T("ui.more"),
 			fyne.NewMenuItem(env.T("ui.preview"), func() { env.Go.Preview(in.ID, "") }),
 			fyne.NewMenuItem(env.T(read), func() {
-				env.Do(func(ctx context.Context) error { return env.App.SetReadMode(ctx, in.ID, !standing.ReadMode) }, nil)
+				env.Do(func(ctx context.Context) error { return env.App.Engine.SetReadMode(ctx, in.ID, !standing.ReadMode) }, nil)
 			}),
 			fyne.NewMenuItemSeparator(), remove))
 }
@@ -98,6 +98,6 @@ func standingChips(env *screen.Env, in rule.Integration, standing report.Integra
 func removeIntegration(env *screen.Env, in rule.Integration) {
 	env.ConfirmDanger(env.Say(report.Say("form.remove_title").With("name", in.Title())),
 		env.T("form.list.remove_text"), env.T("form.remove"), func() {
-			env.Do(func(ctx context.Context) error { return env.App.RemoveIntegration(ctx, in.ID) }, nil)
+			env.Do(func(ctx context.Context) error { return env.App.Engine.RemoveIntegration(ctx, in.ID) }, nil)
 		})
 }

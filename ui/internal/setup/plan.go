@@ -30,10 +30,10 @@ func Plan(env *screen.Env) screen.Screen {
 
 func readPlan(ctx context.Context, env *screen.Env) (p plan, err error) {
 	p.env = env
-	if p.config, err = env.App.Config(ctx); err != nil {
+	if p.config, err = env.App.Engine.Config(ctx); err != nil {
 		return p, err
 	}
-	p.steps, err = env.App.Plan(ctx)
+	p.steps, err = env.App.Engine.Plan(ctx)
 	return p, err
 }
 
@@ -63,7 +63,7 @@ func (p plan) draw() fyne.CanvasObject {
 func (p plan) save(order []string) {
 	// A nil plan would leave the saved one as it is.
 	change := rule.Config{Plan: append(rule.Names{}, order...)}
-	p.env.Do(func(ctx context.Context) error { return p.env.App.Save(ctx, change, false) }, nil)
+	p.env.Do(func(ctx context.Context) error { return p.env.App.Engine.Save(ctx, change, false) }, nil)
 }
 
 func (p plan) stepCard(i int) fyne.CanvasObject {
@@ -96,7 +96,7 @@ func (p plan) nextAction(step report.PlanStep) fyne.CanvasObject {
 		return button(env.T("form.plan.look"), theme.VisibilityIcon(), func() { env.Go.Preview(step.ID, "") })
 	case !step.Confirmed:
 		confirm := button(env.T("form.plan.confirm"), theme.ConfirmIcon(), func() {
-			env.Do(func(ctx context.Context) error { return env.App.ConfirmStep(ctx, step.ID) }, nil)
+			env.Do(func(ctx context.Context) error { return env.App.Engine.ConfirmStep(ctx, step.ID) }, nil)
 		})
 		kit.EnableIf(step.CanTurnOn, confirm)
 		return confirm
@@ -109,7 +109,9 @@ func (p plan) nextAction(step report.PlanStep) fyne.CanvasObject {
 }
 
 func (p plan) pauser(id string, paused bool) func() {
-	return func() { p.env.Do(func(ctx context.Context) error { return p.env.App.SetPaused(ctx, id, paused) }, nil) }
+	return func() {
+		p.env.Do(func(ctx context.Context) error { return p.env.App.Engine.SetPaused(ctx, id, paused) }, nil)
+	}
 }
 
 func (p plan) menu(i int) []*fyne.MenuItem {

@@ -32,7 +32,7 @@ func Settings(env *screen.Env) screen.Screen {
 	s := &settings{env: env, form: form.New(env, func() {})}
 	body, _ := redrawing(env, func(ctx context.Context, env *screen.Env) (_ *settings, err error) {
 		s.atLogin = app.StartsAtLogin()
-		s.Settings, err = env.App.Settings(ctx)
+		s.Settings, err = env.App.Engine.Settings(ctx)
 		return s, err
 	}, (*settings).draw)
 	return screen.Screen{
@@ -55,7 +55,7 @@ func (s *settings) draw() fyne.CanvasObject {
 }
 
 func (s *settings) set(name, value string, done func()) {
-	s.env.Do(func(ctx context.Context) error { return s.env.App.Set(ctx, name, value) }, done)
+	s.env.Do(func(ctx context.Context) error { return s.env.App.Engine.Set(ctx, name, value) }, done)
 }
 
 func (s *settings) choice(name, label, hint, current string, options []form.Option, done func()) fyne.CanvasObject {
@@ -101,7 +101,7 @@ func (s *settings) try(name, value string, field *kit.Field, done func()) {
 	env := s.env
 	var refused error
 	env.Do(func(ctx context.Context) error {
-		refused = env.App.Set(ctx, name, value)
+		refused = env.App.Engine.Set(ctx, name, value)
 		return nil
 	}, func() {
 		switch {
@@ -123,7 +123,9 @@ func (s *settings) secret(name, label, hint string, place func(report.Settings) 
 	s.typed = append(s.typed, func() bool { return entry.Text != "" })
 	var field *kit.Field
 	store := func(value string) { s.try(name, value, field, func() { entry.SetText("") }) }
-	read := func(ctx context.Context, env *screen.Env) (report.Settings, error) { return env.App.Settings(ctx) }
+	read := func(ctx context.Context, env *screen.Env) (report.Settings, error) {
+		return env.App.Engine.Settings(ctx)
+	}
 	standing, refresh := redrawing(env, read, func(now report.Settings) fyne.CanvasObject {
 		remove := kit.Subtle(env.T("form.secret.remove"), nil, func() { store("") })
 		remove.Hidden = place(now) == ""

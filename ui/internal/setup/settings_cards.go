@@ -103,7 +103,7 @@ func (s *settings) modelCard() fyne.CanvasObject {
 }
 
 func (s *settings) dataCard() fyne.CanvasObject {
-	env, folder := s.env, s.env.App.Dir()
+	env, folder := s.env, s.env.App.Engine.Dir()
 	open := kit.Button(env.T("ui.file.open"), theme.FolderOpenIcon(), func() {
 		env.OpenURL((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(folder), "/")}).String())
 	})
@@ -131,10 +131,10 @@ func (s *settings) backUp() {
 // replaceWithBackup goes by way of a new file, since Backup never overwrites and an older copy must outlast a failure.
 func replaceWithBackup(ctx context.Context, data *app.App, path string) error {
 	if _, err := os.Lstat(path); err != nil {
-		return data.Backup(ctx, path)
+		return data.Engine.Backup(ctx, path)
 	}
 	fresh := path + "." + rand.Text()[:8]
-	if err := data.Backup(ctx, fresh); err != nil {
+	if err := data.Engine.Backup(ctx, fresh); err != nil {
 		return err
 	}
 	if err := os.Rename(fresh, path); err != nil {

@@ -25,10 +25,10 @@ type state struct {
 }
 
 func readState(ctx context.Context, env *screen.Env) (s state, err error) {
-	if s.Config, err = env.App.Config(ctx); err != nil {
+	if s.Config, err = env.App.Engine.Config(ctx); err != nil {
 		return s, err
 	}
-	s.overview, err = env.App.Overview(ctx)
+	s.overview, err = env.App.Engine.Overview(ctx)
 	return s, err
 }
 

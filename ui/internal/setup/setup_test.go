@@ -71,7 +71,7 @@ func TestAPlanStepIsSeenThenConfirmedThenTurnedOn(t *testing.T) {
 	equal(t, b.CanTap("Confirm"), false)
 
 	b.Arrive("C001;Alba;;;")
-	result, err := b.App.Preview(t.Context(), "accounts", b.Env.RunOptions(nil))
+	result, err := b.App.Engine.Preview(t.Context(), "accounts", b.Env.RunOptions(nil))
 	b.Must(err)
 	b.Must(result.Close())
 	b.Show(Plan)
@@ -125,7 +125,7 @@ func TestAnExportIsImportedOnlyOnceAccepted(t *testing.T) {
 	_, bare := export(t, b, "From the trial to real use")
 	equal(t, []bool{strings.Contains(whole, b.Folder), strings.Contains(bare, b.Folder)}, []bool{true, false})
 
-	b.Must(b.App.RemoveIntegration(t.Context(), "accounts"))
+	b.Must(b.App.Engine.RemoveIntegration(t.Context(), "accounts"))
 	importFile := func(path string) {
 		b.Tap("Configuration")
 		b.TapNth("Import…", -1)
@@ -142,7 +142,7 @@ func TestAnExportIsImportedOnlyOnceAccepted(t *testing.T) {
 }
 
 func settingsOf(t *testing.T, b *uitest.Bench) report.Settings {
-	settings, err := b.App.Settings(t.Context())
+	settings, err := b.App.Engine.Settings(t.Context())
 	b.Must(err)
 	return settings
 }

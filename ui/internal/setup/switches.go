@@ -25,7 +25,7 @@ func switchesCard(env *screen.Env, switches report.Switches) fyne.CanvasObject {
 		kit.Button(env.T("form.switch.move"), nil, func() { askSecretsPlace(env, switches.NewSecrets) }),
 		kit.Button(env.T(retry), nil, func() {
 			env.Do(func(ctx context.Context) error {
-				return env.App.Set(ctx, "retry_queue", flagValue(!switches.RetryQueue))
+				return env.App.Engine.Set(ctx, "retry_queue", flagValue(!switches.RetryQueue))
 			}, nil)
 		}),
 		perIntegration(), perIntegration(),
@@ -55,7 +55,9 @@ func askSecretsPlace(env *screen.Env, current report.SecretPlace) {
 }
 
 func moveSecrets(env *screen.Env, to report.SecretPlace) {
-	move := func(ctx context.Context, _ func(report.Progress)) (int, error) { return env.App.MoveSecrets(ctx, to) }
+	move := func(ctx context.Context, _ func(report.Progress)) (int, error) {
+		return env.App.Engine.MoveSecrets(ctx, to)
+	}
 	screen.Work(env, env.T("form.switch.moving"), move, func(moved int, err error) {
 		if env.ShowError(err); err == nil {
 			env.Toast(env.Say(report.Say("form.switch.moved").Count(moved)))

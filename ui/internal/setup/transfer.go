@@ -22,7 +22,7 @@ const mostRead = 16 << 20
 func askExport(env *screen.Env) {
 	answer := func(title, about string, shape func(rule.Config) rule.Config) form.Answer {
 		write := func(ctx context.Context, w io.Writer) error {
-			config, err := env.App.Config(ctx)
+			config, err := env.App.Engine.Config(ctx)
 			if err != nil {
 				return err
 			}
@@ -60,12 +60,12 @@ func readIncoming(ctx context.Context, from *app.App, path string) (in incoming,
 	if in.config, err = rule.Parse(text); err != nil {
 		return in, err
 	}
-	existing, err := from.Config(ctx)
+	existing, err := from.Engine.Config(ctx)
 	if err != nil {
 		return in, err
 	}
 	in.holds = app.DescribeConfig(in.config, existing)
-	if err = from.CheckSave(ctx, in.config); errors.Is(err, engine.ErrRekey) {
+	if err = from.Engine.CheckSave(ctx, in.config); errors.Is(err, engine.ErrRekey) {
 		in.rekey, err = err, nil
 	}
 	return in, err
@@ -87,7 +87,7 @@ func readImport(env *screen.Env, path string) {
 			content.Add(kit.NewNotice(look.Warn, env.Explain(in.rekey)))
 		}
 		env.AskWide(env.T("form.config.holds"), content, button(env.T("form.config.accept"), nil, func() {
-			env.Do(func(ctx context.Context) error { return env.App.Save(ctx, in.config, in.rekey != nil) }, func() {
+			env.Do(func(ctx context.Context) error { return env.App.Engine.Save(ctx, in.config, in.rekey != nil) }, func() {
 				env.Toast(env.T("form.config.imported"))
 				env.Go.Integrations()
 			})

@@ -80,7 +80,7 @@ func (s *Shell) homeRoute() route {
 func (s *Shell) Home() {
 	s.guarded(func() {
 		leaving := s.screen.Content
-		screen.Load(s.env, s.env.App.Overview, func(overview report.Overview, err error) {
+		screen.Load(s.env, s.env.App.Engine.Overview, func(overview report.Overview, err error) {
 			if err == nil {
 				s.setOverview(overview)
 			}

@@ -129,7 +129,7 @@ func openPractice(ctx context.Context, options app.Options, like report.Settings
 		if value == "" {
 			continue
 		}
-		if err := data.Set(ctx, name, value); err != nil {
+		if err := data.Engine.Set(ctx, name, value); err != nil {
 			return nil, errors.Join(err, data.Close())
 		}
 	}

@@ -85,8 +85,8 @@ func (s *Shell) Env() *screen.Env { return s.env }
 func (s *Shell) Rebuild() {
 	current := s.session()
 	// Two quick reads of the local file, without which the first frame would be in the wrong language or screen.
-	settings, _ := current.app.Settings(context.Background())
-	overview, err := current.app.Overview(context.Background())
+	settings, _ := current.app.Engine.Settings(context.Background())
+	overview, err := current.app.Engine.Overview(context.Background())
 	if s.env != nil && s.env.App == current.app && settings.Language != s.settings.Language {
 		s.options.Language = ""
 	}

@@ -114,7 +114,7 @@ func TestTheTopBarSaysWhetherEspoAnswersAndHoldsTheWriteSwitch(t *testing.T) {
 	crm := connect(t, p)
 	p.Sees(strings.TrimPrefix(crm.URL, "http://")+" | Answers", "Writes allowed")
 	p.Tap("Stop writes")
-	if overview, _ := s.Env().App.Overview(t.Context()); !overview.WritesStopped {
+	if overview, _ := s.Env().App.Engine.Overview(t.Context()); !overview.WritesStopped {
 		t.Error("writes were not stopped")
 	}
 	p.Sees("Writes stopped")

@@ -75,7 +75,7 @@ func (s *Shell) poll(refresh bool) {
 	var deaf error
 	screen.Load(env, func(ctx context.Context) (report.Overview, error) {
 		deaf = env.App.ListenProblem()
-		return env.App.Overview(ctx)
+		return env.App.Engine.Overview(ctx)
 	}, func(overview report.Overview, err error) {
 		before := s.state
 		s.state.Elsewhere, s.state.Today, s.state.Trouble = current.elsewhere, env.App.Now().Format(time.DateOnly), ""
@@ -127,7 +127,7 @@ func (s *Shell) ping() {
 	screen.Load(env, func(ctx context.Context) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, pingPatience)
 		defer cancel()
-		err := env.App.Ping(ctx)
+		err := env.App.Engine.Ping(ctx)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = report.Say("ui.top.timed_out").With("address", espo.URL)
 		}

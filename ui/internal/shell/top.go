@@ -84,7 +84,7 @@ func (s *Shell) writeSwitch() []fyne.CanvasObject {
 // StopWrites pulls or releases the global write switch of the data that are shown.
 func (s *Shell) StopWrites(stop bool) {
 	env := s.env
-	env.Do(func(ctx context.Context) error { return env.App.StopWrites(ctx, stop) }, nil)
+	env.Do(func(ctx context.Context) error { return env.App.Engine.StopWrites(ctx, stop) }, nil)
 }
 
 func (s *Shell) practiceBanner() fyne.CanvasObject {

@@ -155,7 +155,7 @@ func (b *Bench) AddAccounts(changes ...func(*rule.Integration)) {
 	for _, change := range changes {
 		change(&in)
 	}
-	b.Must(b.App.Save(b.tb.Context(), rule.Config{
+	b.Must(b.App.Engine.Save(b.tb.Context(), rule.Config{
 		Version:      rule.Version,
 		Connections:  []rule.Connection{{ID: "erp", Kind: rule.Folder, Path: b.Folder, SettleSeconds: new(0)}},
 		Integrations: []rule.Integration{in},
@@ -200,7 +200,7 @@ func (b *Bench) night(ctx context.Context, progress func(report.Progress), rows 
 	b.tb.Helper()
 	b.Clock.Add(time.Minute)
 	b.Arrive(rows...)
-	result, err := b.App.Run(ctx, "accounts", b.Env.RunOptions(progress))
+	result, err := b.App.Engine.Run(ctx, "accounts", b.Env.RunOptions(progress))
 	b.Must(err)
 	b.Must(result.Close())
 }

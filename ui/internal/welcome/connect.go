@@ -45,7 +45,7 @@ func Connect(env *screen.Env) screen.Screen {
 	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk")}
 	c.choose(false)
 
-	screen.Load(env, env.App.Overview, func(overview report.Overview, _ error) {
+	screen.Load(env, env.App.Engine.Overview, func(overview report.Overview, _ error) {
 		if entry(c.address).Text == "" {
 			entry(c.address).SetText(overview.Espo.URL)
 		}
@@ -114,7 +114,7 @@ func (c *connect) submit() {
 func (c *connect) useKey() {
 	address, key, secret := typed(c.address), typed(c.key), typed(c.secret)
 	screen.Work(c.env, c.env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (report.Espo, error) {
-		return c.env.App.Connect(ctx, address, key, secret)
+		return c.env.App.Engine.Connect(ctx, address, key, secret)
 	}, c.connected)
 }
 
@@ -127,7 +127,7 @@ func (c *connect) look() {
 		Bulk:     c.bulk.Checked, NoStatus: !c.status.Checked, Language: env.Lang,
 	}
 	screen.Work(env, env.T("step.connecting"), func(ctx context.Context, _ func(report.Progress)) (*engine.Preparation, error) {
-		return env.App.Prepare(ctx, options)
+		return env.App.Engine.Prepare(ctx, options)
 	}, func(preparation *engine.Preparation, err error) {
 		if env.ShowErrorIn(c.fault, err); err == nil {
 			c.confirm(preparation)

@@ -41,6 +41,6 @@ func otherLanguage(env *screen.Env) fyne.CanvasObject {
 		other = report.English
 	}
 	return kit.Subtle(report.Say("ui.welcome.language").In(other), nil, func() {
-		env.Do(func(ctx context.Context) error { return env.App.Set(ctx, "language", string(other)) }, env.Go.Rebuild)
+		env.Do(func(ctx context.Context) error { return env.App.Engine.Set(ctx, "language", string(other)) }, env.Go.Rebuild)
 	})
 }

@@ -37,7 +37,7 @@ func TestPreparingListsItsStepsAndWaitsForAYes(t *testing.T) {
 	b.Tap("Continue")
 	b.Sees("cExternalKey", "cStatus")
 	b.Tap("Cancel")
-	if err := b.App.Ping(t.Context()); !errors.Is(err, engine.ErrNotConnected) {
+	if err := b.App.Engine.Ping(t.Context()); !errors.Is(err, engine.ErrNotConnected) {
 		t.Fatalf("after a no, Ping gives %v", err)
 	}
 	b.Tap("Add a status field, to close what leaves the file")
@@ -46,7 +46,7 @@ func TestPreparingListsItsStepsAndWaitsForAYes(t *testing.T) {
 	b.DoesNotSee("cStatus")
 	b.Tap("Add and connect")
 	b.WentTo("Home")
-	b.Must(b.App.Ping(t.Context()))
+	b.Must(b.App.Engine.Ping(t.Context()))
 }
 
 func TestWhatIsMissingOrWrongIsSaidOnTheForm(t *testing.T) {

@@ -11,11 +11,11 @@ import (
 
 func (p *program) backupCommand() *cobra.Command {
 	return p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
-		overview, err := p.app.Overview(ctx)
+		overview, err := p.app.Engine.Overview(ctx)
 		if err != nil {
 			return err
 		}
-		if err := p.app.Backup(ctx, args[0]); err != nil {
+		if err := p.app.Engine.Backup(ctx, args[0]); err != nil {
 			return err
 		}
 		if overview.Switches.ClearSecrets > 0 {

@@ -10,14 +10,14 @@ import (
 
 func (p *program) writesCommands() *cobra.Command {
 	stop := p.command("stop", report.Say("cli.about.writes_stop"), func(ctx context.Context, _ []string) error {
-		if err := p.app.StopWrites(ctx, true); err != nil {
+		if err := p.app.Engine.StopWrites(ctx, true); err != nil {
 			return err
 		}
 		defer p.out.Next(report.Say("cli.next.allow"), "writes allow")
 		return p.out.Done(report.Say("cli.brake.stopped"))
 	})
 	allow := p.command("allow", report.Say("cli.about.writes_allow"), func(ctx context.Context, _ []string) error {
-		if err := p.app.StopWrites(ctx, false); err != nil {
+		if err := p.app.Engine.StopWrites(ctx, false); err != nil {
 			return err
 		}
 		defer p.out.Next(report.Say("cli.next.status"), "status")
@@ -29,7 +29,7 @@ func (p *program) writesCommands() *cobra.Command {
 func (p *program) readModeCommand() *cobra.Command {
 	return p.command("read-mode ID on|off", report.Say("cli.about.read_mode"), func(ctx context.Context, args []string) error {
 		id, on := args[0], args[1] == "on"
-		if err := p.app.SetReadMode(ctx, id, on); err != nil {
+		if err := p.app.Engine.SetReadMode(ctx, id, on); err != nil {
 			return err
 		}
 		if on {
@@ -43,7 +43,7 @@ func (p *program) readModeCommand() *cobra.Command {
 
 func (p *program) pauseCommand() *cobra.Command {
 	return p.command("pause ID", report.Say("cli.about.pause"), func(ctx context.Context, args []string) error {
-		if err := p.app.SetPaused(ctx, args[0], true); err != nil {
+		if err := p.app.Engine.SetPaused(ctx, args[0], true); err != nil {
 			return err
 		}
 		defer p.out.Next(report.Say("cli.next.resume"), "resume", args[0])
@@ -53,7 +53,7 @@ func (p *program) pauseCommand() *cobra.Command {
 
 func (p *program) resumeCommand() *cobra.Command {
 	return p.command("resume ID", report.Say("cli.about.resume"), func(ctx context.Context, args []string) error {
-		if err := p.app.SetPaused(ctx, args[0], false); err != nil {
+		if err := p.app.Engine.SetPaused(ctx, args[0], false); err != nil {
 			return err
 		}
 		defer p.out.Next(report.Say("cli.next.status"), "status")

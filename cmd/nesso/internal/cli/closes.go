@@ -18,7 +18,7 @@ func (p *program) closeCommands() *cobra.Command {
 }
 
 func (p *program) listCloses(ctx context.Context, args []string) error {
-	closes, err := p.app.Closes(ctx, args[0])
+	closes, err := p.app.Engine.Closes(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (p *program) listCloses(ctx context.Context, args []string) error {
 }
 
 func (p *program) confirmCloses(ctx context.Context, args []string) error {
-	closed, err := p.app.ConfirmCloses(ctx, args[0], p.runOptions())
+	closed, err := p.app.Engine.ConfirmCloses(ctx, args[0], p.runOptions())
 	if err == nil && closed > 0 {
 		defer p.out.Next(report.Say("cli.next.undo"), "undo", args[0])
 	}
@@ -34,7 +34,7 @@ func (p *program) confirmCloses(ctx context.Context, args []string) error {
 }
 
 func (p *program) declineCloses(ctx context.Context, args []string) error {
-	declined, err := p.app.DeclineCloses(ctx, args[0])
+	declined, err := p.app.Engine.DeclineCloses(ctx, args[0])
 	if err != nil {
 		return err
 	}

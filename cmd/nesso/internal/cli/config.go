@@ -29,7 +29,7 @@ func (p *program) importCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		existing, err := p.app.Config(ctx)
+		existing, err := p.app.Engine.Config(ctx)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (p *program) readConfig(ctx context.Context, path string) (rule.Config, err
 
 // save shows a change, asks, saves it, and says what it still lacks.
 func (p *program) save(ctx context.Context, change rule.Config, given consent, answer view.Object, show func()) error {
-	rekey := p.app.CheckSave(ctx, change)
+	rekey := p.app.Engine.CheckSave(ctx, change)
 	switch {
 	case rekey != nil && !errors.Is(rekey, engine.ErrRekey):
 		return rekey
@@ -66,7 +66,7 @@ func (p *program) save(ctx context.Context, change rule.Config, given consent, a
 	if err := p.confirm(ctx, given.yes, report.Say("cli.config.ask")); err != nil {
 		return err
 	}
-	if err := p.app.Save(ctx, change, given.rekey); err != nil {
+	if err := p.app.Engine.Save(ctx, change, given.rekey); err != nil {
 		return err
 	}
 	found, err := p.review(ctx, change)
@@ -87,7 +87,7 @@ func (p *program) exportCommand() *cobra.Command {
 	var noAddresses bool
 	var out string
 	c := p.command("export", report.Say("cli.about.config_export"), func(ctx context.Context, _ []string) error {
-		config, err := p.app.Config(ctx)
+		config, err := p.app.Engine.Config(ctx)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ type findings struct {
 }
 
 func (p *program) review(ctx context.Context, config rule.Config) (findings, error) {
-	overview, err := p.app.Overview(ctx)
+	overview, err := p.app.Engine.Overview(ctx)
 	if err != nil {
 		return findings{}, err
 	}
@@ -35,7 +35,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 		return found, nil
 	}
 	p.out.Progress(report.Progress{Step: report.Say("step.connecting")})
-	if err := p.app.Ping(ctx); err != nil {
+	if err := p.app.Engine.Ping(ctx); err != nil {
 		unchecked := report.Say("cli.config.unchecked").Because(report.Explain(err))
 		if found.connected {
 			found.problems = append(found.problems, unchecked)
@@ -49,7 +49,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 			continue
 		}
 		about := report.Say("cli.config.about").With("id", in.ID)
-		warnings, err := p.app.CheckMapping(ctx, in)
+		warnings, err := p.app.Engine.CheckMapping(ctx, in)
 		if err != nil {
 			found.problems = append(found.problems, about.Because(report.Explain(err)))
 		}
@@ -77,14 +77,14 @@ func (p *program) showFindings(ctx context.Context, found findings, config rule.
 }
 
 func (p *program) checkConfig(ctx context.Context, args []string) error {
-	config, err := p.app.Config(ctx)
+	config, err := p.app.Engine.Config(ctx)
 	if len(args) > 0 {
 		config, err = p.readConfig(ctx, args[0])
 	}
 	if err != nil {
 		return err
 	}
-	rekey := p.app.CheckSave(ctx, config)
+	rekey := p.app.Engine.CheckSave(ctx, config)
 	if rekey != nil && !errors.Is(rekey, engine.ErrRekey) {
 		return rekey
 	}

@@ -26,8 +26,8 @@ func (p *program) listConflicts(ctx context.Context, args []string) error {
 	glance, cancel := context.WithTimeout(ctx, glanceTime)
 	defer cancel()
 	p.out.Progress(report.Progress{Step: report.Say("step.comparing")})
-	_ = p.app.DropAgreedConflicts(glance, args[0]) // the queue is worth listing when Espo is down too
-	conflicts, err := p.app.Conflicts(ctx, args[0])
+	_ = p.app.Engine.DropAgreedConflicts(glance, args[0]) // the queue is worth listing when Espo is down too
+	conflicts, err := p.app.Engine.Conflicts(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (p *program) keepEspo(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.app.KeepEspo(ctx, numbers); err != nil {
+	if err := p.app.Engine.KeepEspo(ctx, numbers); err != nil {
 		return err
 	}
 	return p.out.Done(report.Say("cli.conflicts.kept_espo").Count(len(numbers)), view.Object{"settled": len(numbers)})
@@ -65,6 +65,6 @@ func (p *program) keepSource(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	settled, err := p.app.KeepSource(ctx, numbers, p.runOptions())
+	settled, err := p.app.Engine.KeepSource(ctx, numbers, p.runOptions())
 	return p.doneInPart(report.Say("cli.conflicts.kept_source"), "settled", settled, err)
 }

@@ -22,7 +22,7 @@ func (p *program) connectionCommands() *cobra.Command {
 }
 
 func (p *program) connection(ctx context.Context, id string) (rule.Connection, error) {
-	config, err := p.app.Config(ctx)
+	config, err := p.app.Engine.Config(ctx)
 	if err != nil {
 		return rule.Connection{}, err
 	}
@@ -43,11 +43,11 @@ func (p *program) connectionOf(ctx context.Context, integration string) (rule.Co
 func isCalled(c rule.Connection) bool { return c.Kind == rule.Webhook || c.Kind == rule.Inbox }
 
 func (p *program) listConnections(ctx context.Context, _ []string) error {
-	config, err := p.app.Config(ctx)
+	config, err := p.app.Engine.Config(ctx)
 	if err != nil {
 		return err
 	}
-	overview, err := p.app.Overview(ctx)
+	overview, err := p.app.Engine.Overview(ctx)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (p *program) testConnection(ctx context.Context, args []string) error {
 		return err
 	}
 	p.out.Progress(report.Progress{Step: report.Say("step.reading")})
-	sample, err := p.app.Sample(ctx, connection, engine.SampleOptions{})
+	sample, err := p.app.Engine.Sample(ctx, connection, engine.SampleOptions{})
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (p *program) trustCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		key, err := p.app.HostKey(ctx, connection)
+		key, err := p.app.Engine.HostKey(ctx, connection)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func (p *program) trustCommand() *cobra.Command {
 				return err
 			}
 			connection.HostKey = key
-			if err := p.app.Save(ctx, rule.Config{Connections: []rule.Connection{connection}}, false); err != nil {
+			if err := p.app.Engine.Save(ctx, rule.Config{Connections: []rule.Connection{connection}}, false); err != nil {
 				return err
 			}
 		}
@@ -119,7 +119,7 @@ func (p *program) removeConnectionCommand() *cobra.Command {
 		if err := p.confirm(ctx, yes, report.Say("cli.connection.ask_remove").With("id", connection.ID)); err != nil {
 			return err
 		}
-		if err := p.app.RemoveConnection(ctx, connection.ID); err != nil {
+		if err := p.app.Engine.RemoveConnection(ctx, connection.ID); err != nil {
 			return err
 		}
 		return p.out.Done(report.Say("cli.connection.removed").With("id", connection.ID))

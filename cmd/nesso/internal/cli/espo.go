@@ -45,7 +45,7 @@ func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, ye
 		return err
 	}
 	p.out.Progress(report.Progress{Step: report.Say("step.connecting")})
-	preparation, err := p.app.Prepare(ctx, options)
+	preparation, err := p.app.Engine.Prepare(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (p *program) connectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		espo, err := p.app.Connect(ctx, url, key, os.Getenv(hmacSecretVariable))
+		espo, err := p.app.Engine.Connect(ctx, url, key, os.Getenv(hmacSecretVariable))
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ func (p *program) connectCommand() *cobra.Command {
 }
 
 func (p *program) connected(ctx context.Context, espo report.Espo, more ...view.Object) error {
-	config, err := p.app.Config(ctx)
+	config, err := p.app.Engine.Config(ctx)
 	if err != nil {
 		return err
 	}
@@ -112,6 +112,6 @@ func (p *program) connected(ctx context.Context, espo report.Espo, more ...view.
 }
 
 func (p *program) isConnected(ctx context.Context) (bool, error) {
-	overview, err := p.app.Overview(ctx)
+	overview, err := p.app.Engine.Overview(ctx)
 	return overview.Espo.URL != "", err
 }

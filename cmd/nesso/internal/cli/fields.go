@@ -11,14 +11,14 @@ import (
 
 func (p *program) fieldsCommand() *cobra.Command {
 	return p.command("fields [ENTITY]", report.Say("cli.about.fields"), func(ctx context.Context, args []string) error {
-		entities, err := p.app.Entities(ctx, p.out.Lang)
+		entities, err := p.app.Engine.Entities(ctx, p.out.Lang)
 		if err != nil {
 			return err
 		}
 		if len(args) == 0 {
 			return p.out.Entities(entities)
 		}
-		fields, err := p.app.Fields(ctx, entityCalled(args[0], entities).Name, p.out.Lang)
+		fields, err := p.app.Engine.Fields(ctx, entityCalled(args[0], entities).Name, p.out.Lang)
 		if err != nil {
 			return err
 		}

@@ -56,14 +56,14 @@ func (p *program) initCommand() *cobra.Command {
 }
 
 func (p *program) propose(ctx context.Context, file string, draft *proposal) error {
-	saved, err := p.app.Config(ctx)
+	saved, err := p.app.Engine.Config(ctx)
 	if err != nil {
 		return err
 	}
 	if err := draft.name(file, saved); err != nil {
 		return err
 	}
-	if draft.sample, err = p.app.Sample(ctx, draft.connection, engine.SampleOptions{File: file}); err != nil {
+	if draft.sample, err = p.app.Engine.Sample(ctx, draft.connection, engine.SampleOptions{File: file}); err != nil {
 		if isSQLite(file) {
 			return report.Say("cli.init.database").With("path", file)
 		}
@@ -141,20 +141,20 @@ func (d *proposal) spellIdentity() error {
 }
 
 func (p *program) fill(ctx context.Context, draft *proposal) error {
-	entities, err := p.app.Entities(ctx, p.out.Lang)
+	entities, err := p.app.Engine.Entities(ctx, p.out.Lang)
 	if err != nil {
 		return err
 	}
 	given, in := draft.integration, &draft.integration
 	given.Entity = entityCalled(given.Entity, entities).Name
 	if draft.recipe == "" {
-		*in, err = p.app.Propose(ctx, given, draft.sample, p.out.Lang)
+		*in, err = p.app.Engine.Propose(ctx, given, draft.sample, p.out.Lang)
 	} else {
 		if given.Entity != "" {
 			return misuse(report.Say("cli.init.recipe_or_entity"))
 		}
 		var lacks []report.Message
-		*in, lacks, err = p.app.ApplyRecipe(ctx, draft.recipe, given, draft.sample.Columns, p.out.Lang)
+		*in, lacks, err = p.app.Engine.ApplyRecipe(ctx, draft.recipe, given, draft.sample.Columns, p.out.Lang)
 		draft.notes = append(draft.notes, lacks...)
 	}
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func (p *program) integration(ctx context.Context, id string) (rule.Integration, error) {
-	config, err := p.app.Config(ctx)
+	config, err := p.app.Engine.Config(ctx)
 	if err != nil {
 		return rule.Integration{}, err
 	}
@@ -31,7 +31,7 @@ func (p *program) integrationCommands() *cobra.Command {
 		if err := p.confirm(ctx, yes, report.Say("cli.integration.ask_remove").With("name", in.Title())); err != nil {
 			return err
 		}
-		if err := p.app.RemoveIntegration(ctx, in.ID); err != nil {
+		if err := p.app.Engine.RemoveIntegration(ctx, in.ID); err != nil {
 			return err
 		}
 		return p.out.Done(report.Say("cli.integration.removed").With("name", in.Title()))

@@ -27,7 +27,7 @@ func (p *program) journalCommand() *cobra.Command {
 }
 
 func (p *program) journal(ctx context.Context, filter engine.JournalFilter) error {
-	runs, err := p.app.Journal(ctx, filter)
+	runs, err := p.app.Engine.Journal(ctx, filter)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (p *program) journal(ctx context.Context, filter engine.JournalFilter) erro
 
 func (p *program) historyCommand() *cobra.Command {
 	return p.command("history ID KEY", report.Say("cli.about.history"), func(ctx context.Context, args []string) error {
-		writes, err := p.app.History(ctx, args[0], args[1])
+		writes, err := p.app.Engine.History(ctx, args[0], args[1])
 		if err != nil {
 			return err
 		}
@@ -51,11 +51,11 @@ func (p *program) historyCommand() *cobra.Command {
 
 func (p *program) forgetCommand() *cobra.Command {
 	return p.command("forget ID KEY", report.Say("cli.about.forget"), func(ctx context.Context, args []string) error {
-		writes, err := p.app.History(ctx, args[0], args[1])
+		writes, err := p.app.Engine.History(ctx, args[0], args[1])
 		if err != nil {
 			return err
 		}
-		if err := p.app.Forget(ctx, args[0], args[1]); err != nil {
+		if err := p.app.Engine.Forget(ctx, args[0], args[1]); err != nil {
 			return err
 		}
 		if len(writes) == 0 {

@@ -31,7 +31,7 @@ func (p *program) linkCommand() *cobra.Command {
 }
 
 func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bool) error {
-	result, err := p.app.PreviewLinks(ctx, id, flags.into(p.runOptions()))
+	result, err := p.app.Engine.PreviewLinks(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 }
 
 func (p *program) link(ctx context.Context, id string, pairs []report.Pair, flags runFlags) error {
-	linked, err := p.app.Link(ctx, id, pairs, p.runOptions())
+	linked, err := p.app.Engine.Link(ctx, id, pairs, p.runOptions())
 	if err == nil {
 		defer p.suggestPreview(ctx, id, flags)
 	}

@@ -13,7 +13,7 @@ import (
 
 // writeFile replaces any file but the data folder's own, which a name completed by the shell could hit.
 func (p *program) writeFile(path string, write func(io.Writer) error) error {
-	for _, dir := range []string{p.app.Home(), p.app.Dir()} {
+	for _, dir := range []string{p.app.Home(), p.app.Engine.Dir()} {
 		own, _ := os.ReadDir(dir) // it has just been opened
 		for _, file := range own {
 			if strings.HasPrefix(file.Name(), "nesso.db") && sameFile(filepath.Join(dir, file.Name()), path) {

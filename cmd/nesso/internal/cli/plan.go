@@ -13,7 +13,7 @@ import (
 func (p *program) planCommands() *cobra.Command {
 	show := p.command("show", report.Say("cli.about.plan_show"), func(ctx context.Context, _ []string) error { return p.showPlan(ctx) })
 	confirm := p.command("confirm ID", report.Say("cli.about.plan_confirm"), func(ctx context.Context, args []string) error {
-		if err := p.app.ConfirmStep(ctx, args[0]); err != nil {
+		if err := p.app.Engine.ConfirmStep(ctx, args[0]); err != nil {
 			return err
 		}
 		return p.showPlan(ctx)
@@ -27,7 +27,7 @@ func (p *program) setPlanCommand() *cobra.Command {
 		if none != (len(args) == 0) {
 			return misuse(report.Say("cli.plan.usage"))
 		}
-		if err := p.app.Save(ctx, rule.Config{Plan: view.List(args)}, false); err != nil {
+		if err := p.app.Engine.Save(ctx, rule.Config{Plan: view.List(args)}, false); err != nil {
 			return err
 		}
 		return p.showPlan(ctx)
@@ -37,7 +37,7 @@ func (p *program) setPlanCommand() *cobra.Command {
 }
 
 func (p *program) showPlan(ctx context.Context) error {
-	steps, err := p.app.Plan(ctx)
+	steps, err := p.app.Engine.Plan(ctx)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (p *program) rejectsCommand() *cobra.Command {
 }
 
 func (p *program) listRejects(ctx context.Context, id string) error {
-	rejects, err := p.app.Rejects(ctx, id)
+	rejects, err := p.app.Engine.Rejects(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (p *program) listRejects(ctx context.Context, id string) error {
 func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	var exported int
 	err := p.writeFile(file, func(w io.Writer) (err error) {
-		exported, err = p.app.ExportRejects(ctx, id, p.out.Lang, w)
+		exported, err = p.app.Engine.ExportRejects(ctx, id, p.out.Lang, w)
 		return err
 	})
 	if err != nil {
@@ -47,7 +47,7 @@ func (p *program) exportRejects(ctx context.Context, id, file string) error {
 
 func (p *program) createAnywayCommand() *cobra.Command {
 	return p.command("create-anyway ID KEY...", report.Say("cli.about.create_anyway"), func(ctx context.Context, args []string) error {
-		if err := p.app.CreateAnyway(ctx, args[0], args[1:]); err != nil {
+		if err := p.app.Engine.CreateAnyway(ctx, args[0], args[1:]); err != nil {
 			return err
 		}
 		defer p.suggestPreview(ctx, args[0], runFlags{})
@@ -57,7 +57,7 @@ func (p *program) createAnywayCommand() *cobra.Command {
 
 func (p *program) ignoreCommand() *cobra.Command {
 	return p.command("ignore ID KEY...", report.Say("cli.about.ignore"), func(ctx context.Context, args []string) error {
-		if err := p.app.Ignore(ctx, args[0], args[1:]); err != nil {
+		if err := p.app.Engine.Ignore(ctx, args[0], args[1:]); err != nil {
 			return err
 		}
 		return p.out.Done(report.Say("cli.rejects.ignored").Count(len(args[1:])))

@@ -10,11 +10,11 @@ import (
 
 func (p *program) retriesCommand() *cobra.Command {
 	return p.command("retries ID", report.Say("cli.about.retries"), func(ctx context.Context, args []string) error {
-		retries, err := p.app.Retries(ctx, args[0])
+		retries, err := p.app.Engine.Retries(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		settings, err := p.app.Settings(ctx)
+		settings, err := p.app.Engine.Settings(ctx)
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	if err := refuseToOverwrite(flags.file, flags.export); err != nil {
 		return err
 	}
-	result, err := p.app.Preview(ctx, id, flags.into(p.runOptions()))
+	result, err := p.app.Engine.Preview(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 	if _, err := os.Stat(flags.file); flags.file != "" && err != nil {
 		return cannotRead(flags.file, err)
 	}
-	result, err := p.app.Run(ctx, id, flags.into(p.runOptions()))
+	result, err := p.app.Engine.Run(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (p *program) dryRunCommand() *cobra.Command {
 				return err
 			}
 		}
-		result, err := p.app.DryRun(ctx, in, options)
+		result, err := p.app.Engine.DryRun(ctx, in, options)
 		if err != nil {
 			return err
 		}

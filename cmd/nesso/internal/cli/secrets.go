@@ -13,7 +13,7 @@ import (
 func (p *program) secretsCommands() *cobra.Command {
 	move := p.command("move clear|sealed|keyring", report.Say("cli.about.secrets_move"), func(ctx context.Context, args []string) error {
 		to := report.SecretPlace(args[0])
-		moved, err := p.app.MoveSecrets(ctx, to)
+		moved, err := p.app.Engine.MoveSecrets(ctx, to)
 		if err != nil {
 			return err
 		}
@@ -36,10 +36,10 @@ func (p *program) secretCommand() *cobra.Command {
 				return err
 			}
 		}
-		if err := p.app.SetSecret(ctx, connection.ID, secret); err != nil {
+		if err := p.app.Engine.SetSecret(ctx, connection.ID, secret); err != nil {
 			return err
 		}
-		overview, err := p.app.Overview(ctx)
+		overview, err := p.app.Engine.Overview(ctx)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 
 func (p *program) settingsCommand() *cobra.Command {
 	return p.command("settings", report.Say("cli.about.settings"), func(ctx context.Context, _ []string) error {
-		settings, err := p.app.Settings(ctx)
+		settings, err := p.app.Engine.Settings(ctx)
 		if err != nil {
 			return err
 		}
@@ -32,10 +32,10 @@ func (p *program) setCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := p.app.Set(ctx, name, value); err != nil {
+		if err := p.app.Engine.Set(ctx, name, value); err != nil {
 			return err
 		}
-		settings, err := p.app.Settings(ctx)
+		settings, err := p.app.Engine.Settings(ctx)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
@@ -135,7 +136,7 @@ func TestTheDemoIsRepeatableAndLeavesNothing(t *testing.T) {
 	o.equal(report.FileRejected, played[len(played)-1].Result.Status)
 	left, err := os.ReadDir(scratch)
 	o.must(err)
-	o.equal([]int{0, 0}, []int{len(left), len(decode[statusJSON](o.nesso("status", "--json")).Integrations)})
+	o.equal([]int{0, 0}, []int{len(left), len(decode[view.StatusJSON](o.nesso("status", "--json")).Integrations)})
 }
 
 // background starts a command that goes on until stop is called. What it prints must be read.

@@ -10,7 +10,7 @@ import (
 
 func (p *program) statusCommand() *cobra.Command {
 	return p.command("status", report.Say("cli.about.status"), func(ctx context.Context, _ []string) error {
-		overview, err := p.app.Overview(ctx)
+		overview, err := p.app.Engine.Overview(ctx)
 		if err != nil {
 			return err
 		}

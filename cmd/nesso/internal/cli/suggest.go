@@ -11,7 +11,7 @@ import (
 // elaborati, where only --check reads it.
 func (p *program) suggestPreview(ctx context.Context, id string, flags runFlags) {
 	if c, err := p.connectionOf(ctx, id); err == nil && c.Kind != rule.Database && c.Kind != rule.Webhook && flags.file == "" {
-		waiting, err := p.app.Waiting(ctx, id)
+		waiting, err := p.app.Engine.Waiting(ctx, id)
 		flags.check = err == nil && waiting.Files == 0
 	}
 	p.out.Next(report.Say("cli.next.preview"), "preview", flags.again(id)...)

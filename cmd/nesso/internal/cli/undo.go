@@ -28,7 +28,7 @@ func (p *program) undoCommand() *cobra.Command {
 }
 
 func (p *program) undo(ctx context.Context, id string) error {
-	undone, err := p.app.Undo(ctx, id, p.runOptions())
+	undone, err := p.app.Engine.Undo(ctx, id, p.runOptions())
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (p *program) undo(ctx context.Context, id string) error {
 }
 
 func (p *program) previewUndo(ctx context.Context, id string) error {
-	result, err := p.app.PreviewUndo(ctx, id, p.runOptions())
+	result, err := p.app.Engine.PreviewUndo(ctx, id, p.runOptions())
 	if err != nil {
 		return err
 	}

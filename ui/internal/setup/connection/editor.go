@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -174,7 +175,7 @@ func (e *Editor) Save(done func(rule.Connection)) {
 	})
 }
 
-func save(ctx context.Context, to *engine.Engine, conn rule.Connection, secret string) (report.SecretPlace, error) {
+func save(ctx context.Context, to app.Engine, conn rule.Connection, secret string) (report.SecretPlace, error) {
 	if err := to.Save(ctx, rule.Config{Connections: []rule.Connection{conn}}, false); err != nil {
 		return "", err
 	}

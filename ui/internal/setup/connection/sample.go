@@ -119,11 +119,11 @@ func (s *Sampler) Read() {
 
 // takeSample names a workbook's sheets even when the chosen one cannot be read, since another sheet is the likeliest cure.
 func takeSample(ctx context.Context, env *screen.Env, conn rule.Connection, options engine.SampleOptions) (report.Sample, error) {
-	sample, err := env.App.Sample(ctx, conn, options)
+	sample, err := env.App.Engine.Sample(ctx, conn, options)
 	// A server that has refused a password is not asked twice.
 	if err != nil && len(sample.Sheets) == 0 && (options.File != "" || conn.Kind == rule.Folder) {
 		conn.Sheet, conn.NoHeader = "", true
-		bare, _ := env.App.Sample(ctx, conn, options)
+		bare, _ := env.App.Engine.Sample(ctx, conn, options)
 		sample.Sheets = bare.Sheets
 	}
 	return sample, err

@@ -44,7 +44,7 @@ func (e *Editor) removeSecret() {
 	env, id := e.env, e.conn.ID
 	env.ConfirmDanger(env.T("form.secret.remove_title"),
 		env.T("form.secret.remove_text"), env.T("form.remove"), func() {
-			env.Do(func(ctx context.Context) error { return env.App.SetSecret(ctx, id, "") }, func() {
+			env.Do(func(ctx context.Context) error { return env.App.Engine.SetSecret(ctx, id, "") }, func() {
 				e.place = ""
 				e.draw()
 			})
@@ -78,7 +78,9 @@ func (e *Editor) askHostKey(then func()) {
 		return
 	}
 	env, conn := e.env, e.current()
-	read := func(ctx context.Context, _ func(report.Progress)) (string, error) { return env.App.HostKey(ctx, conn) }
+	read := func(ctx context.Context, _ func(report.Progress)) (string, error) {
+		return env.App.Engine.HostKey(ctx, conn)
+	}
 	screen.Work(env, env.T("form.conn.testing"), read, func(key string, err error) {
 		if env.ShowErrorIn(e.Fault, err); err != nil {
 			return
@@ -128,7 +130,7 @@ func issueToken(env *screen.Env, conn rule.Connection) {
 		if address, err = env.App.CallAddress(ctx, conn); err != nil {
 			return err
 		}
-		return env.App.SetSecret(ctx, conn.ID, token)
+		return env.App.Engine.SetSecret(ctx, conn.ID, token)
 	}, func() {
 		var dialog *widget.PopUp
 		dialog = env.WideDialog(env.T("form.token.title"), kit.Column(

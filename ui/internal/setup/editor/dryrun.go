@@ -43,7 +43,7 @@ func (e *editor) askToSaveConnection() {
 	env.Confirm(env.T("form.dry.button"), env.T("form.dry.save_first"),
 		env.T("form.conn.save"), func() {
 			env.Do(func(ctx context.Context) error {
-				return env.App.Save(ctx, rule.Config{Connections: []rule.Connection{conn}}, false)
+				return env.App.Engine.Save(ctx, rule.Config{Connections: []rule.Connection{conn}}, false)
 			}, func() {
 				e.noteSaved(conn)
 				e.dryRun()
@@ -57,7 +57,7 @@ func (e *editor) dryRun() {
 	var summary report.Summary
 	screen.Work(env, env.T("form.dry.button"), func(ctx context.Context, progress func(report.Progress)) (rows []report.Row, err error) {
 		options.Progress = progress
-		result, err := env.App.DryRun(ctx, in, options)
+		result, err := env.App.Engine.DryRun(ctx, in, options)
 		if err != nil {
 			return nil, err
 		}

@@ -94,10 +94,10 @@ func New(env *screen.Env, id, file string) screen.Screen {
 
 	var overview report.Overview
 	screen.Load(env, func(ctx context.Context) (config rule.Config, err error) {
-		if overview, err = env.App.Overview(ctx); err != nil {
+		if overview, err = env.App.Engine.Overview(ctx); err != nil {
 			return config, err
 		}
-		return env.App.Config(ctx)
+		return env.App.Engine.Config(ctx)
 	}, func(config rule.Config, err error) {
 		e.config, e.places = config, overview.Secrets
 		if err == nil {

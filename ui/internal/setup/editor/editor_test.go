@@ -45,7 +45,7 @@ func (d desk) editAccounts(step string, changes ...func(*rule.Integration)) {
 }
 
 func (d desk) config() rule.Config {
-	config, err := d.App.Config(d.t.Context())
+	config, err := d.App.Engine.Config(d.t.Context())
 	d.Must(err)
 	return config
 }
@@ -60,7 +60,7 @@ func (d desk) saved() rule.Integration {
 }
 
 func (d desk) state() report.IntegrationState {
-	overview, err := d.App.Overview(d.t.Context())
+	overview, err := d.App.Engine.Overview(d.t.Context())
 	d.Must(err)
 	return overview.Integrations[0]
 }
@@ -117,7 +117,7 @@ func TestPracticeLeavesTheChosenFileForTheRealWork(t *testing.T) {
 	d.open("", file)
 	d.Sees("stays where it is")
 	d.finish()
-	result, err := d.App.Run(t.Context(), d.saved().ID, engine.RunOptions{File: file})
+	result, err := d.App.Engine.Run(t.Context(), d.saved().ID, engine.RunOptions{File: file})
 	d.Must(err)
 	defer result.Close()
 	equal(t, result.Counts, report.Counts{Create: 2})
@@ -342,7 +342,7 @@ func TestAWorkbookThatLacksTheSavedSheetOffersItsOwn(t *testing.T) {
 	d.AddAccounts()
 	conn := d.config().Connections[0]
 	conn.Sheet = "Renamed"
-	d.Must(d.App.Save(t.Context(), rule.Config{Connections: []rule.Connection{conn}}, false))
+	d.Must(d.App.Engine.Save(t.Context(), rule.Config{Connections: []rule.Connection{conn}}, false))
 	d.open("accounts", "")
 	d.Sees("has no sheet")
 	d.Choose("", "Sheet1")

@@ -45,7 +45,7 @@ func (e *editor) untouched() bool {
 }
 
 func (e *editor) loadEntities() {
-	screen.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Entities(ctx, e.env.Lang) },
+	screen.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Engine.Entities(ctx, e.env.Lang) },
 		func(entities []report.Entity, err error) {
 			e.entities, e.espoErr = entities, err
 			e.fit()
@@ -100,12 +100,12 @@ func (e *editor) fit() {
 	mine := e.asks
 	screen.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
 		if propose {
-			in, err = env.App.Propose(ctx, in, sample, env.Lang)
+			in, err = env.App.Engine.Propose(ctx, in, sample, env.Lang)
 		}
 		if err != nil || in.Entity == "" {
 			return nil, err
 		}
-		return env.App.Fields(ctx, in.Entity, env.Lang)
+		return env.App.Engine.Fields(ctx, in.Entity, env.Lang)
 	}, func(fields []report.Field, err error) {
 		if mine != e.asks {
 			return
@@ -199,7 +199,7 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 			return
 		}
 		mine := asks
-		screen.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.CheckMapping(ctx, in) },
+		screen.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.Engine.CheckMapping(ctx, in) },
 			func(warnings []report.Message, err error) {
 				if mine != asks {
 					return

@@ -121,7 +121,7 @@ func (g *grid) try() {
 	screen.Load(g.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
 		tried := map[rule.MappingRow]outcome{}
 		for _, row := range mapped(in.Mapping) {
-			value, err := g.env.App.TryRow(ctx, in, row, sample)
+			value, err := g.env.App.Engine.TryRow(ctx, in, row, sample)
 			tried[row] = outcome{value, err}
 		}
 		return tried, nil

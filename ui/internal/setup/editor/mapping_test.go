@@ -177,7 +177,7 @@ func TestTheModelIsAskedOnlyAfterItsRequestIsShown(t *testing.T) {
 	d.Sees("Settings › Language model")
 	d.Tap("Cancel")
 
-	d.Must(d.App.Set(t.Context(), "model_url", model.URL))
+	d.Must(d.App.Engine.Set(t.Context(), "model_url", model.URL))
 	d.Tap("Fill empty columns…")
 	d.Sees(model.URL, "buon cliente")
 	equal(t, calls, 0)
@@ -198,7 +198,7 @@ func TestADryRunShowsEachRowAndSavesNothing(t *testing.T) {
 func TestAWebhookIsMappedAndTriedFromAPastedExample(t *testing.T) {
 	const placeholder = `{"code": "C001", "name": "Nord Est"}`
 	d := newDesk(t)
-	d.Must(d.App.Save(t.Context(), rule.Config{Connections: []rule.Connection{{ID: "shop", Kind: rule.Webhook}}}, false))
+	d.Must(d.App.Engine.Save(t.Context(), rule.Config{Connections: []rule.Connection{{ID: "shop", Kind: rule.Webhook}}}, false))
 	d.open("", "")
 	d.Choose("Connection", "shop")
 	d.Tap("Paste an example…")

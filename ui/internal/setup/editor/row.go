@@ -137,7 +137,7 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 			}
 		}
 		mine := tries
-		screen.Load(env, func(ctx context.Context) (string, error) { return env.App.TryRow(ctx, in, row, sample) }, func(value string, err error) {
+		screen.Load(env, func(ctx context.Context) (string, error) { return env.App.Engine.TryRow(ctx, in, row, sample) }, func(value string, err error) {
 			if mine != tries {
 				return
 			}

@@ -26,30 +26,30 @@ func (s saving) integration() rule.Integration { return s.change.Integrations[0]
 
 // do pulls the brakes before the integration can run, and releases them after it has changed.
 func (s saving) do(ctx context.Context, a *app.App) error {
-	if err := a.CheckSave(ctx, s.change); err != nil && (!s.rekey || !errors.Is(err, engine.ErrRekey)) {
+	if err := a.Engine.CheckSave(ctx, s.change); err != nil && (!s.rekey || !errors.Is(err, engine.ErrRekey)) {
 		return err
 	}
 	in := s.integration()
 	if s.isNew {
 		in.Draft = true
-		if err := a.Save(ctx, rule.Config{Connections: s.change.Connections, Integrations: []rule.Integration{in}}, false); err != nil {
+		if err := a.Engine.Save(ctx, rule.Config{Connections: s.change.Connections, Integrations: []rule.Integration{in}}, false); err != nil {
 			return err
 		}
 	}
 	if s.hold {
-		if err := a.SetPaused(ctx, in.ID, true); err != nil {
+		if err := a.Engine.SetPaused(ctx, in.ID, true); err != nil {
 			return err
 		}
 	}
 	if s.readMode && !s.wasRead {
-		if err := a.SetReadMode(ctx, in.ID, true); err != nil {
+		if err := a.Engine.SetReadMode(ctx, in.ID, true); err != nil {
 			return err
 		}
 	}
-	if err := a.Save(ctx, s.change, s.rekey); err != nil || s.readMode || !s.wasRead {
+	if err := a.Engine.Save(ctx, s.change, s.rekey); err != nil || s.readMode || !s.wasRead {
 		return err
 	}
-	return a.SetReadMode(ctx, in.ID, false)
+	return a.Engine.SetReadMode(ctx, in.ID, false)
 }
 
 func automatic(cadence rule.Cadence) bool { return cadence != "" && cadence != rule.Manual }
@@ -95,7 +95,7 @@ func (e *editor) finish(then func()) {
 	}
 	env, s := e.env, e.prepareSave(false)
 	check := func(ctx context.Context, _ func(report.Progress)) ([]report.Message, error) {
-		return env.App.CheckMapping(ctx, s.integration())
+		return env.App.Engine.CheckMapping(ctx, s.integration())
 	}
 	screen.Work(env, env.T("form.editor.checking"), check, func(_ []report.Message, err error) {
 		switch {

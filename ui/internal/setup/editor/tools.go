@@ -80,7 +80,7 @@ func (e *editor) sample() report.Sample {
 func (e *editor) propose() {
 	sample := e.sample()
 	e.help(func(ctx context.Context, in rule.Integration) (rule.Integration, error) {
-		return e.env.App.Propose(ctx, in, sample, e.env.Lang)
+		return e.env.App.Engine.Propose(ctx, in, sample, e.env.Lang)
 	}, e.takeAdditions)
 }
 
@@ -97,7 +97,7 @@ func (e *editor) applyRecipe(recipe report.Recipe) {
 	env, columns := e.env, e.sample().Columns
 	var lacks []report.Message
 	e.help(func(ctx context.Context, in rule.Integration) (_ rule.Integration, err error) {
-		in, lacks, err = env.App.ApplyRecipe(ctx, recipe.ID, in, columns, env.Lang)
+		in, lacks, err = env.App.Engine.ApplyRecipe(ctx, recipe.ID, in, columns, env.Lang)
 		return in, err
 	}, func(in rule.Integration) {
 		e.take(in)
@@ -112,8 +112,8 @@ func (e *editor) fillEmpty() {
 	var settings report.Settings
 	var request []byte
 	e.help(func(ctx context.Context, in rule.Integration) (_ rule.Integration, err error) {
-		if settings, err = env.App.Settings(ctx); err == nil && settings.ModelURL != "" {
-			request, err = env.App.ModelRequest(ctx, in, sample, env.Lang)
+		if settings, err = env.App.Engine.Settings(ctx); err == nil && settings.ModelURL != "" {
+			request, err = env.App.Engine.ModelRequest(ctx, in, sample, env.Lang)
 		}
 		return in, err
 	}, func(rule.Integration) {
@@ -127,7 +127,7 @@ func (e *editor) fillEmpty() {
 		env.AskWide(title, kit.Column(kit.Body(env.Say(said.With("address", settings.ModelURL))), form.Listing(300, readable(request))),
 			kit.Primary(env.T("form.tool.send"), theme.MailSendIcon(), func() {
 				e.help(func(ctx context.Context, in rule.Integration) (_ rule.Integration, err error) {
-					in.Mapping, err = env.App.AskModel(ctx, in, request, env.Lang)
+					in.Mapping, err = env.App.Engine.AskModel(ctx, in, request, env.Lang)
 					return in, err
 				}, e.takeAdditions)
 			}))

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"nesso/engine"
+	"nesso/engine/report"
+)
+
+// Engine is the engine with the checks of practice mode in front of it.
+type Engine struct {
+	*unchecked
+	// practice is nil outside practice mode.
+	practice *practiceCRM
+}
+
+// unchecked makes the embedded field private, so that no other package can step round the checks.
+type unchecked = engine.Engine
+
+// Connect is the engine's, but practice data stays with the practice CRM.
+func (e Engine) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
+	if e.practice != nil && url != practiceURL {
+		return report.Espo{}, errPracticeOnly
+	}
+	return e.unchecked.Connect(ctx, url, apiKey, hmacSecret)
+}
+
+// Prepare is the engine's, but practice data stays with the practice CRM.
+func (e Engine) Prepare(ctx context.Context, options engine.PrepareOptions) (*engine.Preparation, error) {
+	if e.practice != nil && options.URL != practiceURL {
+		return nil, errPracticeOnly
+	}
+	return e.unchecked.Prepare(ctx, options)
+}
+
+// Close closes the data folder and, in practice mode, the practice CRM.
+func (e Engine) Close() error {
+	err := e.unchecked.Close()
+	if e.practice != nil {
+		err = errors.Join(err, e.practice.close())
+	}
+	return err
+}
