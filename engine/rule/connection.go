@@ -3,19 +3,6 @@ package rule
 
 import "time"
 
-// Kind says what sort of channel a connection is.
-type Kind string
-
-// The kinds of connection.
-const (
-	Folder   Kind = "folder"
-	SFTP     Kind = "sftp"
-	Database Kind = "database"
-	Webhook  Kind = "webhook"
-	Inbox    Kind = "inbox"
-	HTTP     Kind = "http"
-)
-
 const (
 	defaultSettle  = 5 * time.Second
 	defaultTimeout = 10 * time.Minute
@@ -31,7 +18,7 @@ type Connection struct {
 
 	// Path is the folder, on this machine or on the SFTP server.
 	Path string `json:"path,omitempty" yaml:"path,omitempty"`
-	// Pattern picks files by name, whatever their letter case; empty takes every CSV, TSV, TXT and XLSX.
+	// Pattern picks files by name, whatever their letter case; empty takes every format that Nesso reads.
 	Pattern  string `json:"pattern,omitempty" yaml:"pattern,omitempty"`
 	Encoding string `json:"encoding,omitempty" yaml:"encoding,omitempty"`
 	// Separator is found from the header when empty.

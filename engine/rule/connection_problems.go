@@ -25,43 +25,40 @@ const (
 func (c Connection) Problems() []Problem {
 	var p problems
 	p.id(c.ID)
-	p.choice("kind", string(c.Kind),
-		string(Folder), string(SFTP), string(Database), string(Webhook), string(Inbox), string(HTTP))
+	p.choice("kind", string(c.Kind), kindNames()...)
 	c.checkNoCredentials(&p)
 	if c.Draft {
 		return p
 	}
-	switch c.Kind {
-	case Folder:
-		c.checkPath(&p)
-	case SFTP:
-		p.addIf(blank(c.Address), "address", report.Say("rule.connection.no_server"))
-		p.addIf(blank(c.User), "user", report.Say("rule.connection.no_user"))
-		c.checkPath(&p)
-	case Database:
-		c.checkDatabase(&p)
-	case HTTP:
-		address, err := url.Parse(c.URL)
-		p.addIf(err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "",
-			"url", report.Say("rule.connection.url"))
-	case Webhook, Inbox:
+	for _, s := range c.Settings() {
+		c.checkSetting(&p, s)
 	}
 	c.checkFileSettings(&p)
 	p.upTo("timeout_seconds", &c.TimeoutSeconds, secondsInDay)
 	return p
 }
 
-func (c Connection) checkPath(p *problems) {
-	p.addIf(blank(c.Path), "path", report.Say("rule.connection.no_path"))
-	// Between double quotes, YAML reads the \n of C:\new as a line break.
-	p.addIf(strings.ContainsFunc(c.Path, unicode.IsControl), "path", report.Say("rule.connection.path_escape"))
+func kindNames() (names []string) {
+	for _, d := range kinds {
+		names = append(names, string(d.kind))
+	}
+	return names
 }
 
-func (c Connection) checkDatabase(p *problems) {
-	p.choice("driver", c.Driver, "postgres", "mysql", "sqlserver", "oracle", "firebird", sqlite)
-	p.addIf(blank(c.Address), "address", report.Say("rule.connection.no_database"))
-	p.addIf(strings.ContainsFunc(c.Address, unicode.IsControl), "address", report.Say("rule.connection.path_escape"))
-	p.addIf(blank(c.Query), "query", report.Say("rule.connection.no_query"))
+func (c Connection) checkSetting(p *problems, s Setting) {
+	switch need, isRequired := required[s]; {
+	case isRequired:
+		text := *need.text(&c)
+		p.addIf(blank(text), need.key, need.missing)
+		// Between double quotes, YAML reads the \n of C:\new as a line break.
+		p.addIf(need.mayBePath && strings.ContainsFunc(text, unicode.IsControl), need.key, report.Say("rule.connection.path_escape"))
+	case s == Driver:
+		p.choice("driver", c.Driver, "postgres", "mysql", "sqlserver", "oracle", "firebird", sqlite)
+	case s == TargetURL:
+		address, err := url.Parse(c.URL)
+		p.addIf(err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "",
+			"url", report.Say("rule.connection.url"))
+	}
 }
 
 func (c Connection) checkFileSettings(p *problems) {

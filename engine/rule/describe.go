@@ -149,7 +149,7 @@ func (e Expect) Describe() report.Message {
 // When tells what starts a run on a kind of connection: a call does, whatever the cadence, unless an inbox
 // has a timetable.
 func (i Integration) When(kind Kind) report.Message {
-	if _, timed := i.Cadence.Next(time.Time{}); kind == Webhook || kind == Inbox && !timed {
+	if _, timed := i.Cadence.Next(time.Time{}); kind.Can(ReadsEvents) || kind.Can(ReceivesCalls) && !timed {
 		return OnArrival.Describe()
 	}
 	return i.Cadence.Describe()

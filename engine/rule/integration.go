@@ -190,7 +190,7 @@ func (c Config) WithoutAddresses() Config {
 	for n := range c.Connections {
 		conn := &c.Connections[n]
 		conn.Path, conn.Address, conn.HostKey, conn.URL = "", "", "", ""
-		conn.Draft = conn.Draft || (conn.Kind != Webhook && conn.Kind != Inbox)
+		conn.Draft = conn.Draft || conn.hasAddress()
 		drafts[conn.ID] = conn.Draft
 	}
 	for n := range c.Integrations {

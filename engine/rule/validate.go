@@ -74,8 +74,6 @@ func (e entries) references(in Integration, earlier []Integration) problems {
 
 func (e entries) checkConnection(p *problems, in Integration, earlier []Integration) {
 	conn, known := e.connections[in.Connection]
-	called := conn.Kind == Webhook || conn.Kind == Inbox
-	files := conn.Kind == Folder || conn.Kind == SFTP || conn.Kind == Inbox
 	rival := slices.IndexFunc(earlier, func(other Integration) bool { return !other.Draft && other.Connection == conn.ID })
 
 	var m report.Message
@@ -84,17 +82,17 @@ func (e entries) checkConnection(p *problems, in Integration, earlier []Integrat
 		m = report.Say("rule.uses.unknown")
 	case conn.Draft:
 		m = report.Say("rule.uses.draft")
-	case in.Direction == Outbound && conn.Kind != HTTP:
+	case in.Direction == Outbound && !conn.Kind.Can(IsTarget):
 		m = report.Say("rule.uses.cannot_send")
-	case in.Direction != Outbound && conn.Kind == HTTP:
+	case in.Direction != Outbound && !conn.Kind.Can(IsSource):
 		m = report.Say("rule.uses.cannot_read")
-	case called && rival >= 0:
+	case conn.Kind.Can(ReceivesCalls) && rival >= 0:
 		m = report.Say("rule.uses.taken").With("other", earlier[rival].ID)
-	case in.Cadence == OnArrival && !called && !files:
+	case in.Cadence == OnArrival && !conn.Kind.Can(IsWatchable):
 		m = report.Say("rule.uses.no_arrival")
-	case bool(in.WriteBack) && conn.Kind == Webhook:
+	case bool(in.WriteBack) && !conn.Kind.Can(WritesBack):
 		m = report.Say("rule.write_back.webhook")
-	case bool(in.WriteBack) && conn.Kind == Database && blank(conn.Table):
+	case bool(in.WriteBack) && conn.Has(WriteBackTable) && blank(conn.Table):
 		m = report.Say("rule.write_back.no_table")
 	default:
 		return

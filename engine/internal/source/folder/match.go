@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"nesso/engine/internal/source/table"
 	"nesso/engine/rule"
 )
 
 var (
-	tableExtensions  = []string{".csv", ".tsv", ".txt", ".xlsx"}
 	litterExtensions = []string{".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", ".lock", ".lnk", ".bak"}
 	litterNames      = []string{"thumbs.db", "desktop.ini"}
 )
@@ -24,7 +24,7 @@ func Matches(conn rule.Connection, name string) bool {
 		return false
 	}
 	if conn.Pattern == "" {
-		return slices.Contains(tableExtensions, path.Ext(name))
+		return slices.Contains(table.Extensions(), path.Ext(name))
 	}
 	matched, _ := path.Match(plain(conn.Pattern), name)
 	return matched || name == plain(conn.Pattern)

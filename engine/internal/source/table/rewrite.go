@@ -24,9 +24,9 @@ type splice struct {
 // Rewrite copies a text file to w with the edited cells changed and every other byte as it was.
 // It writes nothing if any edit cannot be made faithfully.
 func (r *Reader) Rewrite(ctx context.Context, w io.Writer, identity []string, edits []source.Edit) error {
-	if mark, err := r.mark(); err != nil {
+	if found, err := r.fileFormat(); err != nil {
 		return err
-	} else if bytes.HasPrefix(mark, zipMark) || bytes.HasPrefix(mark, compoundMark) {
+	} else if found != &textFormat {
 		return report.Say("source.write_back_workbook")
 	}
 	set, err := r.charset()

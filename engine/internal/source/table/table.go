@@ -1,4 +1,4 @@
-// Package table reads CSV, TSV, TXT and XLSX files as people really save them, and writes the reject export.
+// Package table reads the files that formats lists as people really save them, and writes the reject export.
 package table
 
 import (
@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
@@ -25,11 +24,6 @@ const (
 	MaxColumns      = 2000
 
 	megabyte = 1 << 20
-)
-
-var (
-	zipMark      = []byte("PK\x03\x04")
-	compoundMark = []byte("\xD0\xCF\x11\xE0") // .xls, and any workbook with a password
 )
 
 // Reader reads one file with a connection's settings. What the file is goes by its content, not its name.
@@ -106,34 +100,19 @@ func (r *Reader) named(cells []string) (kept []string) {
 	return kept
 }
 
-func (r *Reader) find(ctx context.Context) (err error) {
+func (r *Reader) find(ctx context.Context) error {
 	if err := CheckSize(r.data.Size()); err != nil {
 		return err
 	}
-	mark, err := r.mark()
+	found, err := r.fileFormat()
+	if err != nil {
+		return err
+	}
 	end := make([]byte, 2) // one character of UTF-16
 	n, _ := r.data.ReadAt(end, r.data.Size()-int64(len(end)))
-	r.openEnded = !bytes.HasPrefix(mark, zipMark) && !bytes.ContainsAny(end[:n], "\r\n")
-	switch {
-	case err != nil:
-	case bytes.HasPrefix(mark, compoundMark):
-		err = source.Fault{Message: report.Say("source.old_workbook")}
-	case bytes.HasPrefix(mark, zipMark):
-		r.layout, err = r.findInWorkbook(ctx)
-	default:
-		r.layout, err = r.findInText(ctx)
-	}
+	r.openEnded = found == &textFormat && !bytes.ContainsAny(end[:n], "\r\n")
+	r.layout, err = found.read(r, ctx)
 	return err
-}
-
-// mark is the file's first bytes.
-func (r *Reader) mark() ([]byte, error) {
-	mark := make([]byte, len(zipMark))
-	n, err := r.data.ReadAt(mark, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return slices.Clip(mark[:n]), nil
 }
 
 func (r *Reader) fromStart() io.Reader { return io.NewSectionReader(r.data, 0, r.data.Size()) }

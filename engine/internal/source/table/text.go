@@ -27,6 +27,8 @@ const (
 	readSize      = 64 << 10
 )
 
+var textFormat = fileFormat{extensions: []string{".csv", ".tsv", ".txt"}, read: (*Reader).findInText}
+
 // separators come in order of preference. The comma is last because it is also the decimal mark.
 var separators = []string{";", "\t", "|", ","}
 
@@ -41,7 +43,7 @@ type charset struct {
 
 // charset follows the byte order mark, or else the setting. It never guesses.
 func (r *Reader) charset() (charset, error) {
-	mark, err := r.mark()
+	mark, err := r.start()
 	switch {
 	case err != nil:
 		return charset{}, err

@@ -19,6 +19,8 @@ import (
 	"nesso/engine/report"
 )
 
+var xlsxFormat = fileFormat{extensions: []string{".xlsx"}, hasSheets: true, recognises: startsWith("PK\x03\x04"), read: (*Reader).findInWorkbook}
+
 // workbook leaves the outline (sheets, styles, date system) to excelize and streams the cells itself:
 // excelize's row iterator gives neither a cell's type nor its style, and takes a damaged sheet for a shorter one.
 type workbook struct {
