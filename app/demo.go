@@ -61,22 +61,22 @@ func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
 // demoAdministrator gives the login of an Espo that may be played with, and how to empty that Espo.
 func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again report.Message, err error) {
 	if a.Practising() {
-		return a.Engine.practice.person, report.Say("demo.again_practice"), nil
+		return a.Engine.practice.person, report.Say("demo.again_practice").Offer(report.ResetPractice), nil
 	}
 	s, err := a.Trial().driver.State()
 	switch password := os.Getenv(composePasswordVariable); {
 	case err != nil:
 		return nil, again, err
 	case espo.URL != "" && espo.URL == s.URL():
-		return person.New(espo.URL, trial.Admin, s.AdminPassword, nil), report.Say("demo.again_trial"), nil
+		return person.New(espo.URL, trial.Admin, s.AdminPassword, nil), report.Say("demo.again_trial").Offer(report.ResetTrial), nil
 	case espo.URL == composeEspoURL && password != "":
 		return person.New(espo.URL, trial.Admin, password, nil), report.Say("demo.again_compose"), nil
 	case espo.URL == "" || slices.Contains(s.FormerURLs, espo.URL):
-		return nil, again, report.Say("demo.no_espo")
+		return nil, again, report.Say("demo.no_espo").Offer(report.UsePractice)
 	case espo.Practice:
 		return person.New(espo.URL, practice.Admin, practice.Password, nil), report.Say("demo.again_served"), nil
 	}
-	return nil, again, report.Say("demo.real_espo").With("url", espo.URL)
+	return nil, again, report.Say("demo.real_espo").Offer(report.UsePractice).With("url", espo.URL)
 }
 
 // Steps lists the steps in their order.

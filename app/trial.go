@@ -83,7 +83,7 @@ func refuseToReplace(espo report.Espo, s trial.State) error {
 	if espo.URL == "" || espo.Practice || espo.URL == s.URL() || slices.Contains(s.FormerURLs, espo.URL) {
 		return nil
 	}
-	return report.Say("trial.other_espo").With("url", espo.URL)
+	return report.Say("trial.other_espo").Offer(report.SeparateTrial).With("url", espo.URL)
 }
 
 // Status asks Docker, and starts nothing.

@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io/fs"
-	"maps"
-	"strconv"
 	"sync"
 	"time"
 
@@ -60,24 +58,4 @@ func loadCatalogue(tag language.Tag) *i18n.Localizer {
 		}
 	}
 	return i18n.NewLocalizer(bundle, tag.String())
-}
-
-// In gives the sentence in a language. A code that the catalogue lacks is shown as it is.
-func (m Message) In(lang Language) string {
-	data := make(map[string]string, len(m.Args)+1)
-	maps.Copy(data, m.Args)
-	config := i18n.LocalizeConfig{MessageID: m.Code, TemplateData: data}
-	if n, err := strconv.Atoi(m.Args[countArg]); err == nil {
-		config.PluralCount = n
-		data[countArg] = lang.Number(n)
-	}
-	if m.Cause != nil {
-		data["cause"] = m.Cause.In(lang)
-	}
-	// A missing plural form is an error that still comes with the "other" form's text.
-	text, _ := localizers[lang.tag()]().Localize(&config)
-	if text == "" {
-		return m.Code
-	}
-	return text
 }

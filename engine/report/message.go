@@ -5,17 +5,23 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 )
 
 // Message is a sentence that has no language yet. It is also the engine's error type.
 type Message struct {
-	Code  string            `json:"code"`
-	Args  map[string]string `json:"args,omitempty"`
-	Cause *Message          `json:"cause,omitempty"`
+	Code    string            `json:"code"`
+	Args    map[string]string `json:"args,omitempty"`
+	Cause   *Message          `json:"cause,omitempty"`
+	Records []Record          `json:"records,omitempty"`
+	Remedy  *Remedy           `json:"remedy,omitempty"`
 }
 
-const countArg = "count"
+const (
+	countArg     = "count"
+	recordsNamed = 5
+)
 
 // Say starts the message that the catalogue keeps under code.
 func Say(code string) Message { return Message{Code: code} }
@@ -34,6 +40,12 @@ func (m Message) Num(name string, n int) Message { return m.With(name, strconv.I
 
 // Count picks the plural form and fills {{.count}}, with the language's thousands separator.
 func (m Message) Count(n int) Message { return m.Num(countArg, n) }
+
+// Naming fills {{.records}} with the first few records. One more is kept, to show that the list goes on.
+func (m Message) Naming(records []Record) Message {
+	m.Records = slices.Clone(records[:min(len(records), recordsNamed+1)])
+	return m
+}
 
 // Because fills {{.cause}} with err's own sentence, or with its text when it is not a Message.
 func (m Message) Because(err error) Message {

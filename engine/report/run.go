@@ -79,6 +79,9 @@ func (c Counts) In(lang Language) string {
 	return strings.Join(parts, ", ")
 }
 
+// CountsLine is the journal's sentence for a run's counts.
+var CountsLine = Say("run.counts")
+
 // Summary is a preview or a run without its rows.
 type Summary struct {
 	Status Status
@@ -152,6 +155,8 @@ type Run struct {
 	Language Language `json:"language"`
 	// Lines are the run's sentences, in Language.
 	Lines []string `json:"lines"`
+	// Messages has the message behind each line. It has no code for a line that was stored as text alone.
+	Messages []Message `json:"-"`
 }
 
 // Undo is what an undo did, or would do. Created and Reopened count records; the others, fields.

@@ -89,7 +89,7 @@ var (
 
 // checkNoCredentials guards the promise that a connection is safe to show and to export.
 func (c Connection) checkNoCredentials(p *problems) {
-	m := report.Say("rule.connection.credentials")
+	m := report.Say("rule.connection.credentials").Offer(report.SetSecret, c.ID)
 	p.addIf(userBeforeHost.MatchString(strings.TrimSpace(c.URL)) || hasSecretParameter(c.URL), "url", m)
 	// A password may hold a slash, so any @ counts, except in a file's name.
 	p.addIf((c.Driver != sqlite && strings.Contains(c.Address, "@")) || hasSecretParameter(c.Address), "address", m)

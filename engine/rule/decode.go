@@ -211,7 +211,7 @@ func unknownKey(name, value, section *yaml.Node, known []string) report.Message 
 	var m report.Message
 	switch likely := nearest(key, known); {
 	case namesSecret(head):
-		m, key = report.Say("rule.yaml.secret_key"), head
+		m, key = report.Say("rule.yaml.secret_key").Offer(report.SetSecret, "ID"), head
 	case likely != "":
 		m = report.Say("rule.yaml.misspelt_key").With("likely", likely)
 	case section.Style&yaml.FlowStyle != 0 && isNull(value):

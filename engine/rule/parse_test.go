@@ -176,7 +176,10 @@ func TestAnchorsCannotBlowUpASmallFile(t *testing.T) {
 func TestASecretInTheFileIsRefusedAndNotRepeated(t *testing.T) {
 	for _, entry := range []string{"password: hunter2", "secret: hunter2", "Token: hunter2", "api_key: hunter2", "password:hunter2"} {
 		_, err := rule.Parse([]byte("version: 1\nconnections:\n  - {id: a, " + entry + "}\n"))
-		wantSentence(t, err, "rule.yaml.secret_key", "nesso connection secret", " 3")
+		wantSentence(t, err, "rule.yaml.secret_key", " 3")
+		if remedies := report.Remedies(report.Explain(err)); len(remedies) != 1 || remedies[0].Kind != report.SetSecret {
+			t.Errorf("the remedies are %v", remedies)
+		}
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)
 		}

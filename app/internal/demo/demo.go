@@ -67,7 +67,7 @@ func Open(ctx context.Context, stage Stage) (*Demo, error) {
 func (d *Demo) recognise(ctx context.Context) error {
 	id, err := d.findTeam(ctx, d.story.teams[0])
 	if err != nil {
-		return report.Say("demo.cannot_log_in").Because(err)
+		return report.Say("demo.cannot_log_in").Offer(report.StartTrial).Because(err)
 	}
 	d.teamID.Store(&id)
 	return nil

@@ -70,6 +70,9 @@ func (d *Driver) ask(ctx context.Context, line ...string) (string, error) {
 	return d.Run(ctx, Command{Line: line})
 }
 
+// cannotStart tells why there is no trial, and offers practice mode, which needs no Docker.
+func cannotStart(code string) report.Message { return report.Say(code).Offer(report.UsePractice) }
+
 // Check says why Docker cannot be used, if it cannot.
 func (d *Driver) Check(ctx context.Context) error {
 	system, err := d.ask(ctx, "docker", "version", "--format", "{{.Server.Os}}")
@@ -77,13 +80,13 @@ func (d *Driver) Check(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return report.Say("trial.no_docker")
+		return cannotStart("trial.no_docker")
 	case mentions(err, "permission denied", "access is denied"):
-		return report.Say("trial.no_permission")
+		return cannotStart("trial.no_permission")
 	case err != nil:
-		return report.Say("trial.docker_stopped")
+		return cannotStart("trial.docker_stopped")
 	case strings.TrimSpace(system) == "windows":
-		return report.Say("trial.windows_containers")
+		return cannotStart("trial.windows_containers")
 	}
 	_, err = d.composeProgram(ctx)
 	return err
@@ -102,7 +105,7 @@ func (d *Driver) composeProgram(ctx context.Context) ([]string, error) {
 			return program, nil
 		}
 	}
-	return nil, cmp.Or[error](ctx.Err(), report.Say("trial.no_compose"))
+	return nil, cmp.Or[error](ctx.Err(), cannotStart("trial.no_compose"))
 }
 
 // compose passes the passwords in the environment, where other users cannot list them.
@@ -136,9 +139,9 @@ func (d *Driver) explain(ctx context.Context, s State, err error, otherwise repo
 	}
 	switch {
 	case mentions(err, "port is already allocated", "address already in use", "ports are not available"):
-		return report.Say("trial.port_taken").Num("port", s.Port)
+		return cannotStart("trial.port_taken").Num("port", s.Port)
 	case mentions(err, "no space left"):
-		return report.Say("trial.disk_full")
+		return cannotStart("trial.disk_full")
 	}
 	return cmp.Or[error](d.Check(ctx), otherwise.With("detail", lastLines(err.Error())))
 }

@@ -46,7 +46,7 @@ func (d *Driver) Up(ctx context.Context, lang report.Language, progress func(rep
 	}
 	if err := d.start(ctx, s, progress, connect); err != nil {
 		if ctx.Err() != nil {
-			return report.Say("trial.cut_short")
+			return cannotStart("trial.cut_short")
 		}
 		return err
 	}
@@ -97,7 +97,7 @@ func (d *Driver) fetch(ctx context.Context, s State, one service) error {
 		return nil
 	}
 	_, err := d.Run(ctx, Command{Line: []string{"docker", "pull", "--quiet", image}})
-	return d.explain(ctx, s, err, report.Say("trial.pull_failed").With("image", image))
+	return d.explain(ctx, s, err, cannotStart("trial.pull_failed").With("image", image))
 }
 
 func (d *Driver) awaitHealth(ctx context.Context, s State, one service) error {
@@ -116,13 +116,13 @@ func (d *Driver) awaitHealth(ctx context.Context, s State, one service) error {
 		case c.up():
 			return nil
 		case gone, c.RestartCount-restartsBefore > mostRestarts, c.running() && c.health() == "unhealthy":
-			return report.Say("trial.service_failed").With("service", one.name)
+			return cannotStart("trial.service_failed").With("service", one.name)
 		}
 		if err := d.Sleep(ctx, lookEvery); err != nil {
 			return err
 		}
 	}
-	return report.Say("trial.too_slow").With("service", one.name).Num("minutes", int(startWithin.Minutes()))
+	return cannotStart("trial.too_slow").With("service", one.name).Num("minutes", int(startWithin.Minutes()))
 }
 
 func (d *Driver) awaitAnswer(ctx context.Context, s State) error {
@@ -134,7 +134,7 @@ func (d *Driver) awaitAnswer(ctx context.Context, s State) error {
 			return err
 		}
 	}
-	return report.Say("trial.no_answer").With("url", s.URL())
+	return cannotStart("trial.no_answer").With("url", s.URL())
 }
 
 // answers asks with no login, since Espo locks out an address after a few failed ones.
@@ -163,5 +163,5 @@ func freePort(ctx context.Context) (int, error) {
 			return port, listener.Close()
 		}
 	}
-	return 0, report.Say("trial.no_free_port").Num("first", firstPort).Num("last", firstPort+ports-1)
+	return 0, cannotStart("trial.no_free_port").Num("first", firstPort).Num("last", firstPort+ports-1)
 }

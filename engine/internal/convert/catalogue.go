@@ -29,7 +29,7 @@ func newCatalogue(schema *crm.Schema, in rule.Integration) (catalogue, error) {
 	entity := schema.Entities[in.Entity]
 	switch {
 	case entity == nil && !crm.OffLimits(in.Entity):
-		return catalogue{}, schema.Misspelt(in.Entity, report.Say("convert.entity_unknown"))
+		return catalogue{}, schema.Misspelt(in.Entity, report.Say("convert.entity_unknown").Offer(report.PrepareEntity, in.Entity))
 	case !Targetable(entity):
 		return catalogue{}, report.Say("convert.entity_refused").With("entity", in.Entity)
 	}
@@ -69,7 +69,7 @@ func (c catalogue) field(name string) (Field, error) {
 	case def.NoRead || def.NoEdit:
 		why = report.Say("convert.field_forbidden")
 	case field.Sharing() == OursWhenWritten && !c.schema.CanAssign:
-		why = report.Say("convert.cannot_assign")
+		why = report.Say("convert.cannot_assign").Offer(report.PrepareEspo)
 	default:
 		return field, nil
 	}

@@ -37,7 +37,7 @@ type compiler struct {
 
 func (c compiler) checkRights() error {
 	if e := c.Entity; !e.CanRead || !e.CanEdit || !e.CanCreate && c.in.KeyOf == "" {
-		return report.Say("convert.entity_forbidden").With("entity", e.Name)
+		return report.Say("convert.entity_forbidden").Offer(report.PrepareEntity, e.Name).With("entity", e.Name)
 	}
 	return nil
 }
@@ -46,7 +46,7 @@ func (c compiler) checkPrepared() error {
 	for _, own := range [...]string{crm.KeyField, crm.BadgeField} {
 		name := c.Entity.Own(own)
 		if c.Entity.Fields[name] == nil {
-			return c.cat.about(report.Say("convert.not_prepared"), name)
+			return c.cat.about(report.Say("convert.not_prepared").Offer(report.PrepareEntity, c.Entity.Name), name)
 		}
 		if _, err := c.cat.field(name); err != nil {
 			return err
@@ -173,7 +173,7 @@ func (c compiler) link(def *crm.Field, keyOf string) (*Link, error) {
 	case keyOf == "":
 		return &Link{Entity: entity, By: []string{"name"}}, nil
 	case linked.Fields[linked.Own(crm.KeyField)] == nil:
-		return nil, report.Say("convert.not_prepared").With("entity", entity).With("field", linked.Own(crm.KeyField))
+		return nil, report.Say("convert.not_prepared").Offer(report.PrepareEntity, entity).With("entity", entity).With("field", linked.Own(crm.KeyField))
 	default:
 		return &Link{Entity: entity, By: []string{linked.Own(crm.KeyField)}, KeyPrefix: keyOf + ":"}, nil
 	}

@@ -43,7 +43,7 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec crm.Record) {
 func (p *Planner) Close(identity string, memory Memory, records []crm.Record) Decision {
 	memory.Hash = 0
 	if len(records) > 1 {
-		why := report.Say("row.key_on_several").With("records", Names(Pointers(records, p.KeyField())))
+		why := report.Say("row.key_on_several").Naming(Pointers(records, p.KeyField()))
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory, Warnings: []report.Message{why}}
 	}
 	memory.Flags = memory.Flags&^AskToClose | Closed | Absent

@@ -94,7 +94,7 @@ func (p *Planner) Taken(field string, v convert.Value, others []report.Record) r
 	if p.isTaxCode(field) {
 		why = report.Say("row.vat_taken")
 	}
-	return why.With("field", field).With("value", string(v)).With("records", Names(others))
+	return why.With("field", field).With("value", string(v)).Naming(others)
 }
 
 func (p *Planner) isTaxCode(field string) bool {
@@ -123,10 +123,10 @@ func (p *Planner) refuseTwin(d *Decision, values Values) bool {
 		return false
 	}
 	if !reject {
-		d.Warnings = append(d.Warnings, report.Say("row.looks_like").With("field", field).With("records", Names(others)))
+		d.Warnings = append(d.Warnings, report.Say("row.looks_like").With("field", field).Naming(others))
 		return false
 	}
-	d.Refuse(field, report.Say("row.may_exist").With("field", field).With("records", Names(others)), report.ChooseLink, report.ChooseCreate)
+	d.Refuse(field, report.Say("row.may_exist").With("field", field).Naming(others), report.ChooseLink, report.ChooseCreate)
 	d.Reject.Others = others
 	return true
 }

@@ -106,7 +106,7 @@ func (p *Planner) findLinks(values *Values) *convert.Problem {
 		}
 		found := p.Survey.Links[target.Name()][LinkKey(target.Link, target.Link.KeyPrefix+text)]
 		if len(found) != 1 {
-			why := report.Say("row.link_several").With("records", Names(found))
+			why := report.Say("row.link_several").Naming(found)
 			if len(found) == 0 {
 				why = report.Say("row.link_unknown")
 			}
@@ -174,7 +174,7 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 		d = p.compare(values, memory, records[0])
 	case len(records) > 1:
 		others := Pointers(records, p.KeyField())
-		d.Refuse("", report.Say("row.key_on_several").With("records", Names(others)))
+		d.Refuse("", report.Say("row.key_on_several").Naming(others))
 		d.Reject.Others = others
 	case p.Borrowed:
 		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))

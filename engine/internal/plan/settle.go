@@ -59,7 +59,7 @@ func (p *Planner) Link(identity string, rec crm.Record, holders []crm.Record, me
 	case rec == nil:
 		refused.Refuse("", report.Say("link.no_record"))
 	case len(holders) > 0:
-		refused.Refuse("", report.Say("link.key_taken").With("records", Names(Pointers(holders, p.KeyField()))))
+		refused.Refuse("", report.Say("link.key_taken").Naming(Pointers(holders, p.KeyField())))
 	case oldKey != "" && old != identity && (!ours || (previous.RecordID != "" && !previous.Flags.Has(Absent))):
 		refused.Refuse("", report.Say("link.record_taken").With("other", oldKey))
 	}

@@ -23,6 +23,16 @@ func (tx *Tx) AddSentence(run int64, identity, text string) {
 	tx.exec(`INSERT INTO sentences (run, identity, text) VALUES (?, ?, ?)`, run, identity, text)
 }
 
+// AddMessage adds a sentence to a journal entry. Its text is stored too, for the day when its code has left
+// the catalogue. Forget finds it by the first {{.key}} of the message and its causes.
+func (tx *Tx) AddMessage(run int64, lang report.Language, message report.Message) {
+	var identity string
+	for m := &message; m != nil && identity == ""; m = m.Cause {
+		identity = m.Args["key"]
+	}
+	tx.exec(`INSERT INTO sentences (run, identity, text, message_json) VALUES (?, ?, ?, ?)`, run, identity, message.In(lang), encode(message))
+}
+
 // EndRun closes a journal entry.
 func (tx *Tx) EndRun(run report.Run) {
 	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
@@ -31,8 +41,9 @@ func (tx *Tx) EndRun(run report.Run) {
 
 // EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
 func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
-	tx.exec(`INSERT INTO sentences (run, identity, text) SELECT id, '', iif(language = ?, ?, ?) FROM runs WHERE scope = ? AND status = ?`,
-		string(report.Italian), why.In(report.Italian), why.In(report.English), scope, string(report.Running))
+	tx.exec(`INSERT INTO sentences (run, identity, text, message_json)
+		SELECT id, '', iif(language = ?, ?, ?), ? FROM runs WHERE scope = ? AND status = ?`,
+		string(report.Italian), why.In(report.Italian), why.In(report.English), encode(why), scope, string(report.Running))
 	tx.exec(`UPDATE runs SET status = ? WHERE scope = ? AND status = ?`, string(report.Failed), scope, string(report.Running))
 }
 
@@ -41,11 +52,12 @@ func (db *DB) Journal(ctx context.Context, espo, integration string, idle bool, 
 	return list(ctx, db, func(r *report.Run) []any {
 		return []any{
 			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled,
-			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.Lines},
+			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.Lines}, decoded{&r.Messages},
 		}
 	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, started_at, finished_at, counts_json,
 			kind != 'undo' AND night = last_night AND last_night > undone_night,
-			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id)
+			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id),
+			(SELECT json_group_array(json(message_json) ORDER BY id) FROM sentences WHERE run = r.id)
 		FROM runs r JOIN scopes s ON s.id = r.scope
 		WHERE s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
 }

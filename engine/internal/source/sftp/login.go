@@ -66,7 +66,7 @@ func checkHostKey(conn rule.Connection, fingerprint string) error {
 		}
 		message = report.Say("source.sftp_key_changed").With("accepted", accepted)
 	}
-	return message.With("address", conn.Address).With("fingerprint", fingerprint).With("id", conn.ID)
+	return message.With("address", conn.Address).With("fingerprint", fingerprint).Offer(report.TrustServer, conn.ID)
 }
 
 func connect(ctx context.Context, conn rule.Connection, config *ssh.ClientConfig) (*session, error) {
@@ -115,7 +115,7 @@ func explain(ctx context.Context, conn rule.Connection, err error) error {
 
 func authMethods(conn rule.Connection, secret string) ([]ssh.AuthMethod, error) {
 	if secret == "" {
-		return nil, report.Say("source.sftp_no_secret").With("id", conn.ID)
+		return nil, report.Say("source.sftp_no_secret").Offer(report.SetSecret, conn.ID)
 	}
 	// Whatever looks like a key, even a broken one, is never sent as a password.
 	if strings.Contains(secret, "PRIVATE KEY") || strings.Contains(secret, "PuTTY-User-Key-File") {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -106,7 +107,8 @@ func TestAServerGetsNoSecretUntilItsKeyIsAccepted(t *testing.T) {
 		conn.HostKey = accepted
 		err := connectError(t, conn, password)
 		wantCode(t, err, code)
-		if text := err.Error(); !strings.Contains(text, fingerprint) || !strings.Contains(text, "nesso connection trust erp") {
+		trust := &report.Remedy{Kind: report.TrustServer, Args: []string{"erp"}}
+		if text := err.Error(); !strings.Contains(text, fingerprint) || !reflect.DeepEqual(report.Explain(err).Remedy, trust) {
 			t.Errorf("%q does not say what to accept and how", text)
 		}
 	}

@@ -166,7 +166,7 @@ func TestFilesThatCannotBeUsed(t *testing.T) {
 func TestMessagesNameWhatToFix(t *testing.T) {
 	for file, words := range map[string][]string{
 		"codice;ragione;cap\nC1;a;b\n": {`"nome"`, `"codice", "ragione", "cap"`},
-		"codice;nome\nC1;Forl\xec\n":   {" 2 ", `"encoding"`, "windows-1252"},
+		"codice;nome\nC1;Forl\xec\n":   {" 2 ", "encoding", "windows-1252"},
 		"codice;nome\nC1;a\nTotale\n":  {" 3", "drop_last"},
 	} {
 		_, err := readAll(t, reader(file, rule.Connection{}, "codice", "nome"))
