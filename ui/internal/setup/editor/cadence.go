@@ -63,52 +63,52 @@ func (t timing) cadence() rule.Cadence {
 // badClock stands for a time of day that cannot be read.
 const badClock rule.Cadence = "--:--"
 
-func (e *editor) cadenceChoices() []form.Option {
+func (s *rulesStep) cadenceChoices() []form.Option {
 	cadences := []rule.Cadence{rule.Manual, rule.OnArrival, "15m", "1h"}
-	if e.outbound() || e.conn.Kind == rule.Database {
+	if s.editor.outbound() || s.edited.conn.Kind == rule.Database {
 		cadences = slices.Delete(cadences, 1, 2)
 	}
 	var choices []form.Option
 	for _, cadence := range cadences {
-		choices = append(choices, form.Option{Value: string(cadence), Label: e.env.Say(cadence.Describe())})
+		choices = append(choices, form.Option{Value: string(cadence), Label: s.env.Say(cadence.Describe())})
 	}
-	return append(choices, form.Coded(e.env, everyDay, "form.when.daily", workingDays, "form.when.working",
+	return append(choices, form.Coded(s.env, everyDay, "form.when.daily", workingDays, "form.when.working",
 		otherCadence, "form.when.other")...)
 }
 
-func (e *editor) cadenceFields() fyne.CanvasObject {
-	env, f, choices := e.env, e.form, e.cadenceChoices()
-	t := &e.timing
-	if t.choice == "" || t.cadence() != e.in.Cadence {
-		*t = timingOf(e.in.Cadence, choices)
+func (s *rulesStep) cadenceFields() fyne.CanvasObject {
+	env, f, choices := s.env, s.form, s.cadenceChoices()
+	t := &s.editor.timing
+	if t.choice == "" || t.cadence() != s.edited.in.Cadence {
+		*t = timingOf(s.edited.in.Cadence, choices)
 	}
 	var show func()
 	setting := func(part *string) func(string) {
 		return func(value string) {
 			*part = strings.TrimSpace(value)
-			e.in.Cadence = t.cadence()
+			s.edited.in.Cadence = t.cadence()
 			show()
 		}
 	}
 	clock, typed := kit.Wide(96, f.Entry(t.clock, "02:00", setting(&t.clock))), kit.Wide(170, f.Entry(t.typed, "2h", setting(&t.typed)))
 	field := f.Field("cadence", "form.when.label", kit.Spread(f.Choice(choices, t.choice, setting(&t.choice)), clock, typed), "")
-	hold := kit.NewField("", f.Flag("form.when.hold", &e.startPaused),
+	hold := kit.NewField("", f.Flag("form.when.hold", &s.edited.startPaused),
 		env.T("form.when.hold_hint"))
 	show = func() {
 		kit.ShowIf(t.daily(), clock)
 		kit.ShowIf(t.choice == otherCadence, typed)
-		kit.ShowIf(e.unfinished() && automatic(e.in.Cadence), hold)
-		field.SetHint(e.cadenceHint(*t))
+		kit.ShowIf(s.editor.unfinished() && automatic(s.edited.in.Cadence), hold)
+		field.SetHint(s.cadenceHint(*t))
 	}
 	show()
 	return kit.Stack(look.GapTiny, field, hold)
 }
 
-func (e *editor) cadenceHint(t timing) string {
-	env := e.env
-	if next, timed := e.in.Cadence.Next(env.App.Now()); timed {
+func (s *rulesStep) cadenceHint(t timing) string {
+	env := s.env
+	if next, timed := s.edited.in.Cadence.Next(env.App.Now()); timed {
 		said := report.Say("form.when.next")
-		return env.Say(said.Because(e.in.Cadence.Describe()).With("time", env.When(next)))
+		return env.Say(said.Because(s.edited.in.Cadence.Describe()).With("time", env.When(next)))
 	}
 	if t.choice == otherCadence {
 		return env.T("form.when.other_hint")
@@ -121,24 +121,24 @@ var weekdays = [][2]string{
 	{"fri", "form.day.fri"}, {"sat", "form.day.sat"}, {"sun", "form.day.sun"},
 }
 
-func (e *editor) expectSection() fyne.CanvasObject {
-	f := e.form
+func (s *rulesStep) expectSection() fyne.CanvasObject {
+	f := s.form
 	usual := &rule.Expect{By: "07:00", Days: rule.Names{"mon", "tue", "wed", "thu", "fri"}}
 	return f.Section("form.expect.label", "form.expect.hint",
-		e.in.Expect != nil, toggle(&e.in.Expect, usual), func() []fyne.CanvasObject {
+		s.edited.in.Expect != nil, toggle(&s.edited.in.Expect, usual), func() []fyne.CanvasObject {
 			return []fyne.CanvasObject{
-				f.Field("expect.by", "form.expect.by", form.Short(f.Text(&e.in.Expect.By, "07:00")), ""),
-				f.Field("expect.days", "form.expect.days", e.dayChecks(e.in.Expect), ""),
+				f.Field("expect.by", "form.expect.by", form.Short(f.Text(&s.edited.in.Expect.By, "07:00")), ""),
+				f.Field("expect.days", "form.expect.days", s.dayChecks(s.edited.in.Expect), ""),
 			}
 		})
 }
 
 // dayChecks keeps one day ticked at least, since no day at all would mean every day.
-func (e *editor) dayChecks(expect *rule.Expect) fyne.CanvasObject {
+func (s *rulesStep) dayChecks(expect *rule.Expect) fyne.CanvasObject {
 	row, checks := kit.Row(), make([]*widget.Check, len(weekdays))
 	for i, day := range weekdays {
 		on := len(expect.Days) == 0 || slices.ContainsFunc(expect.Days, func(d string) bool { return strings.EqualFold(d, day[0]) })
-		checks[i] = e.form.Check(day[1], on, func(bool) {
+		checks[i] = s.form.Check(day[1], on, func(bool) {
 			expect.Days = nil
 			for j, check := range checks {
 				if check.Checked {

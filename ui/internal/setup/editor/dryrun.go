@@ -21,7 +21,7 @@ func (e *editor) dryRunButton() fyne.CanvasObject {
 	return kit.Button(e.env.T("form.dry.button"), theme.MediaPlayIcon(), func() {
 		switch {
 		case !e.check():
-		case e.conn.Kind == rule.Webhook:
+		case e.edited.conn.Kind == rule.Webhook:
 			e.askExample(e.dryRun)
 		case e.readsDifferently():
 			e.askToSaveConnection()
@@ -33,13 +33,13 @@ func (e *editor) dryRunButton() fyne.CanvasObject {
 
 // readsDifferently is true when a dry run, which goes by the saved connection, would not read what the sample shows.
 func (e *editor) readsDifferently() bool {
-	saved := e.config.Connection(e.conn.ID)
-	c := e.conn
+	saved := e.config.Connection(e.edited.conn.ID)
+	c := e.edited.conn
 	return c.Encoding != saved.Encoding || c.Separator != saved.Separator || c.Sheet != saved.Sheet || c.NoHeader != saved.NoHeader || c.DropLast != saved.DropLast
 }
 
 func (e *editor) askToSaveConnection() {
-	env, conn := e.env, e.conn
+	env, conn := e.env, e.edited.conn
 	env.Confirm(env.T("form.dry.button"), env.T("form.dry.save_first"),
 		env.T("form.conn.save"), func() {
 			env.Do(func(ctx context.Context) error {
@@ -90,7 +90,7 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 		if change.Action == report.Queue {
 			value += " · " + env.Say(change.Action.Label())
 		}
-		details.Add(kit.Shares([]float32{2, 3}, kit.Muted(e.field(change.Field).Label).OneLine(), kit.Body(value).OneLine()))
+		details.Add(kit.Shares([]float32{2, 3}, kit.Muted(e.espo.field(change.Field).Label).OneLine(), kit.Body(value).OneLine()))
 	}
 	if row.Reject != nil {
 		tone = look.Bad

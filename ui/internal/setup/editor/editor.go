@@ -22,55 +22,61 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-type step int
+// stepNumber is the place of a step, counting from 0.
+type stepNumber int
 
 const (
-	sourceStep step = iota
-	recordStep
-	mappingStep
-	rulesStep
+	atSource stepNumber = iota
+	atRecord
+	atMapping
+	atRules
 )
 
 // stepOf is the step that holds a problem's field.
-func stepOf(p rule.Problem) step {
+func stepOf(p rule.Problem) stepNumber {
 	switch key, _, _ := strings.Cut(p.Key, "."); key {
 	case "direction", "connection", "path", "pattern", "drop_last", "locale":
-		return sourceStep
+		return atSource
 	case "id", "entity", "identity":
-		return recordStep
+		return atRecord
 	case "mapping":
-		return mappingStep
+		return atMapping
 	}
-	return rulesStep
+	return atRules
 }
 
-// work is everything that the steps edit.
-type work struct {
+// state is everything that the steps edit.
+type state struct {
 	in   rule.Integration
 	conn rule.Connection
 	// readMode is the integration's brake, and startPaused keeps a new one from running before its preview.
 	readMode, startPaused bool
 }
 
+// editor moves between the steps, and holds what outlasts a step.
 type editor struct {
-	work
 	env *screen.Env
-	// opened is the work as it was found, and isNew is true when nothing of it has been saved.
-	opened work
+	// edited is the state now, and opened the state as it was last loaded or saved.
+	edited, opened state
+	// isNew is true until the integration is first saved.
 	isNew  bool
 	config rule.Config
 	places map[string]report.SecretPlace
-	// file is the one that the integration starts from, and previewed one whose preview led here.
+	// file is the file that a new integration starts from, and previewed the file whose preview opened the editor.
 	file, previewed string
 	sampler         *connection.Sampler
 	timing          timing
-	espo
+	espo            espo
+	// proposed is the last proposal, to tell it from what a person has chosen since.
+	proposed proposal
+	// localeChosen keeps a proposal from changing the locale.
+	localeChosen bool
 
-	step step
+	step stepNumber
 	// checked is true once the step's problems have been shown. From then on they follow each edit.
 	checked, saving bool
 	form            *form.Form
-	// onChange keeps what the current step shows in line with the work.
+	// onChange keeps what the current step shows in line with the edits.
 	onChange func()
 	// offerPreview does the same for the footer.
 	offerPreview func()
@@ -86,7 +92,7 @@ func New(env *screen.Env, id, file string) screen.Screen {
 		env: env, isNew: id == "", title: kit.Title("").OneLine(), fault: kit.NewNotice(look.Bad, ""),
 		steps: kit.Stack(0), body: kit.Slot(), footer: kit.Stack(0),
 	}
-	e.sampler = connection.NewSampler(env, &e.conn, e.sampled)
+	e.sampler = connection.NewSampler(env, &e.edited.conn, e.sampled)
 	head := kit.Inset(look.Margin, 0, kit.Stack(look.GapSmall, kit.Tall(look.Gap-4, kit.Stack(0)), kit.Tall(36, kit.Spread(e.title)), e.steps))
 	foot := kit.Stack(0, kit.Line(), kit.Fill(look.ColorSurface, kit.Inset(look.Margin, 10, kit.Stack(look.GapSmall, e.fault, e.footer))))
 	middle := kit.Frame(0, e.body, e.body, foot)
@@ -111,22 +117,22 @@ func New(env *screen.Env, id, file string) screen.Screen {
 }
 
 func (e *editor) open(id string, overview report.Overview) error {
-	e.in, e.startPaused = rule.Integration{Locale: localeOf(e.env.Lang)}, true
+	e.edited.in, e.edited.startPaused = rule.Integration{Locale: localeOf(e.env.Lang)}, true
 	if !e.isNew {
 		i := slices.IndexFunc(e.config.Integrations, func(in rule.Integration) bool { return in.ID == id })
 		if i < 0 {
 			return report.Say("config.unknown_integration").With("id", id)
 		}
-		e.in = clone(e.config.Integrations[i])
-		e.conn = e.config.Connection(e.in.Connection)
-		e.readMode = slices.ContainsFunc(overview.Integrations, func(s report.IntegrationState) bool { return s.ID == id && s.ReadMode })
+		e.edited.in = clone(e.config.Integrations[i])
+		e.edited.conn = e.config.Connection(e.edited.in.Connection)
+		e.edited.readMode = slices.ContainsFunc(overview.Integrations, func(s report.IntegrationState) bool { return s.ID == id && s.ReadMode })
 	}
 	e.opened = e.snapshot()
 	return nil
 }
 
 func (e *editor) begin(file string) {
-	e.show(sourceStep)
+	e.show(atSource)
 	e.loadEntities()
 	if file != "" && e.isNew {
 		e.startFrom(file)
@@ -136,14 +142,14 @@ func (e *editor) begin(file string) {
 	}
 }
 
-func (e *editor) outbound() bool { return e.in.Direction == rule.Outbound }
+func (e *editor) outbound() bool { return e.edited.in.Direction == rule.Outbound }
 
 // unfinished is true until the integration has been saved as one that can run.
 func (e *editor) unfinished() bool { return e.isNew || e.opened.in.Draft }
 
 // current is the integration as it would be saved. It shares nothing with the form, so background work may read it.
 func (e *editor) current() rule.Integration {
-	in := clone(e.in)
+	in := clone(e.edited.in)
 	in.Draft = false
 	if in.ID == "" {
 		var taken []string
@@ -169,9 +175,9 @@ func copyOf[T any](p *T) *T {
 	return new(*p)
 }
 
-// snapshot leaves out the columns that go nowhere, which come and go with the sample.
-func (e *editor) snapshot() work {
-	w := e.work
+// snapshot copies the state for comparing. It leaves out unmapped columns: they follow the sample, and are no edit.
+func (e *editor) snapshot() state {
+	w := e.edited
 	w.in = clone(w.in)
 	w.in.Mapping = mapped(w.in.Mapping)
 	return w
@@ -195,7 +201,7 @@ func (e *editor) problems() []rule.Problem {
 		problems = slices.Insert(problems, 0, rule.Problem{Key: "cadence", Message: report.Say("form.when.bad_clock")})
 	}
 	if e.ownsFolder() {
-		problems = append(e.conn.Problems(), problems...)
+		problems = append(e.edited.conn.Problems(), problems...)
 	}
 	if e.isNew && slices.ContainsFunc(e.config.Integrations, func(other rule.Integration) bool { return other.ID == in.ID }) {
 		problems = append(problems, rule.Problem{Key: "id", Message: report.Say("rule.id.two_integrations").With("id", in.ID)})
@@ -218,7 +224,7 @@ func (e *editor) check() bool {
 }
 
 func (e *editor) changed() {
-	e.title.SetText(cmp.Or(e.in.Title(), e.env.T("ui.home.new")))
+	e.title.SetText(cmp.Or(e.edited.in.Title(), e.env.T("ui.home.new")))
 	e.onChange()
 	e.offerPreview()
 	if e.checked {
@@ -226,7 +232,7 @@ func (e *editor) changed() {
 	}
 }
 
-func (e *editor) show(s step) {
+func (e *editor) show(s stepNumber) {
 	e.step, e.checked = s, false
 	e.fault.Set(look.Bad, "")
 	e.drawSteps()
@@ -237,8 +243,20 @@ func (e *editor) show(s step) {
 // draw builds the current step anew.
 func (e *editor) draw() {
 	e.form, e.onChange = form.New(e.env, e.changed), func() {}
-	build := [...]func() fyne.CanvasObject{e.sourceStep, e.recordStep, e.mappingStep, e.rulesStep}[e.step]
-	kit.Set(e.body, build())
+	var step interface{ build() fyne.CanvasObject }
+	switch {
+	case e.step == atSource:
+		step = &sourceStep{e, e.env, e.form, &e.edited}
+	case e.step == atRecord:
+		step = &recordStep{e, e.env, e.form, &e.edited}
+	case e.step == atRules:
+		step = &rulesStep{e, e.env, e.form, &e.edited}
+	case e.outbound():
+		step = &outboundStep{e, e.env, e.form, &e.edited}
+	default:
+		step = &mappingStep{editor: e, env: e.env, edited: &e.edited}
+	}
+	kit.Set(e.body, step.build())
 	e.changed()
 }
 
@@ -249,17 +267,17 @@ func scrolling(cards ...fyne.CanvasObject) fyne.CanvasObject {
 func (e *editor) drawSteps() {
 	names := []string{"form.step.source", "form.step.record", "form.step.mapping", "form.step.rules"}
 	if e.outbound() {
-		names[sourceStep], names[recordStep] = "form.step.destination", "form.step.record_only"
+		names[atSource], names[atRecord] = "form.step.destination", "form.step.record_only"
 	}
 	var tiles []fyne.CanvasObject
 	for i, name := range names {
 		tone := look.Quiet
-		if step(i) == e.step {
+		if stepNumber(i) == e.step {
 			tone = look.Info
 		}
 		words := kit.Lead(kit.Strong(strconv.Itoa(i+1)).In(tone).Unwrapped(), kit.Strong(e.env.T(name)).In(tone).OneLine())
-		tile := kit.NewTile(kit.Inset(look.Gap, look.GapSmall, words), func() { e.show(step(i)) })
-		tile.Select(step(i) == e.step)
+		tile := kit.NewTile(kit.Inset(look.Gap, look.GapSmall, words), func() { e.show(stepNumber(i)) })
+		tile.Select(stepNumber(i) == e.step)
 		tiles = append(tiles, tile)
 	}
 	kit.Set(e.steps, kit.Shares(nil, tiles...))
@@ -268,7 +286,7 @@ func (e *editor) drawSteps() {
 func (e *editor) drawFooter() {
 	env := e.env
 	back := kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), func() { e.show(e.step - 1) })
-	back.Hidden = e.step == sourceStep
+	back.Hidden = e.step == atSource
 	keep := kit.Button(env.T("ui.save"), nil, func() { e.finish(env.Go.Integrations) })
 	if e.unfinished() {
 		keep = kit.Button(env.T("form.editor.draft"), nil, e.saveDraft)
@@ -278,14 +296,14 @@ func (e *editor) drawFooter() {
 	// A proposal that is complete can be previewed from any step.
 	preview := kit.Button(env.T("form.editor.preview"), theme.VisibilityIcon(), func() {
 		if e.readable() {
-			e.finish(func() { env.Go.Preview(e.in.ID, cmp.Or(e.file, e.previewed)) })
+			e.finish(func() { env.Go.Preview(e.edited.in.ID, cmp.Or(e.file, e.previewed)) })
 		}
 	})
-	if e.step == rulesStep {
+	if e.step == atRules {
 		preview.Importance, next.Hidden = widget.HighImportance, true
 	}
 	e.offerPreview = func() {
-		kit.ShowIf(e.step == rulesStep || len(e.problems()) == 0, preview)
+		kit.ShowIf(e.step == atRules || len(e.problems()) == 0, preview)
 		e.footer.Refresh()
 	}
 	kit.Set(e.footer, kit.Spread(kit.Row(back), keep, preview, next))
@@ -299,9 +317,14 @@ func (e *editor) next() {
 
 // readable keeps a person on the first step while the chosen file cannot be read, and says so.
 func (e *editor) readable() bool {
-	stuck := e.step == sourceStep && e.file != "" && e.sampler.Err != nil
+	stuck := e.step == atSource && e.file != "" && e.sampler.Err != nil
 	if stuck {
 		e.fault.Set(look.Bad, e.env.T("form.editor.unreadable"))
 	}
 	return !stuck
+}
+
+// hasProblem says whether any of these configuration keys has a problem.
+func (e *editor) hasProblem(keys ...string) bool {
+	return slices.ContainsFunc(e.problems(), func(p rule.Problem) bool { return slices.Contains(keys, p.Key) })
 }

@@ -18,19 +18,33 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// espo is what the editor has asked Espo, and what has been proposed from it.
+// espo is what the editor has read from Espo: its entities, and the chosen entity's fields.
 type espo struct {
 	entities []report.Entity
 	fields   []report.Field
-	espoErr  error
+	err      error
 	// asks counts the questions, so that only the last one's answer is taken.
 	asks int
-	// proposed is the last proposal, to tell it from what a person has chosen since.
-	proposed proposal
-	// localeChosen keeps a proposal from changing the locale.
-	localeChosen bool
 }
 
+func (e *espo) entity(name string) report.Entity {
+	if i := slices.IndexFunc(e.entities, func(entity report.Entity) bool { return entity.Name == name }); i >= 0 {
+		return e.entities[i]
+	}
+	return report.Entity{}
+}
+
+// field finds a field by its name. One that Espo lacks comes back with no type.
+func (e *espo) field(name string) report.Field {
+	if i := slices.IndexFunc(e.fields, func(field report.Field) bool { return field.Name == name }); i >= 0 {
+		field := e.fields[i]
+		field.Label = cmp.Or(field.Label, name)
+		return field
+	}
+	return report.Field{Name: name, Label: name}
+}
+
+// proposal is what Nesso chose by itself, in a form that can be compared with what the integration holds now.
 type proposal struct {
 	entity, identity, matchBy string
 	mapping                   []rule.MappingRow
@@ -41,21 +55,21 @@ func proposalOf(in rule.Integration) proposal {
 }
 
 func (e *editor) untouched() bool {
-	return e.unfinished() && reflect.DeepEqual(proposalOf(e.in), e.proposed)
+	return e.unfinished() && reflect.DeepEqual(proposalOf(e.edited.in), e.proposed)
 }
 
 func (e *editor) loadEntities() {
 	screen.Load(e.env, func(ctx context.Context) ([]report.Entity, error) { return e.env.App.Engine.Entities(ctx, e.env.Lang) },
 		func(entities []report.Entity, err error) {
-			e.entities, e.espoErr = entities, err
-			e.fit()
+			e.espo.entities, e.espo.err = entities, err
+			e.askEspo()
 		})
 }
 
 func (e *editor) sampled() {
 	e.listColumns()
 	e.changed()
-	e.fit()
+	e.askEspo()
 }
 
 // forgetProposed empties what was only proposed, and leaves what a person chose.
@@ -86,8 +100,8 @@ func (p proposal) without(given proposal) proposal {
 	return p
 }
 
-// fit reads the entity's fields and, until a person has changed the mapping, proposes all that they have not chosen.
-func (e *editor) fit() {
+// askEspo reads the entity's fields and, until a person has changed the mapping, proposes all that they have not chosen.
+func (e *editor) askEspo() {
 	env, sample, in := e.env, e.sampler.Sample, e.current()
 	before := proposalOf(in)
 	propose := e.unfinished() && !e.outbound() && len(sample.Columns) > 0 && reflect.DeepEqual(before.mapping, e.proposed.mapping)
@@ -96,8 +110,8 @@ func (e *editor) fit() {
 		in.Locale = ""
 	}
 	given := proposalOf(in)
-	e.asks++
-	mine := e.asks
+	e.espo.asks++
+	mine := e.espo.asks
 	screen.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
 		if propose {
 			in, err = env.App.Engine.Propose(ctx, in, sample, env.Lang)
@@ -107,22 +121,22 @@ func (e *editor) fit() {
 		}
 		return env.App.Engine.Fields(ctx, in.Entity, env.Lang)
 	}, func(fields []report.Field, err error) {
-		if mine != e.asks {
+		if mine != e.espo.asks {
 			return
 		}
-		if e.fields = fields; err != nil || e.entities != nil {
-			e.espoErr = err
+		if e.espo.fields = fields; err != nil || e.espo.entities != nil {
+			e.espo.err = err
 		}
-		if propose && err == nil && reflect.DeepEqual(proposalOf(e.in), before) {
-			e.in.Entity, e.in.Identity, e.in.MatchBy, e.in.Mapping = in.Entity, in.Identity, in.MatchBy, in.Mapping
+		if propose && err == nil && reflect.DeepEqual(proposalOf(e.edited.in), before) {
+			e.edited.in.Entity, e.edited.in.Identity, e.edited.in.MatchBy, e.edited.in.Mapping = in.Entity, in.Identity, in.MatchBy, in.Mapping
 			e.proposed = proposalOf(in).without(given)
 			e.listColumns()
 		}
-		locale := e.in.Locale
+		locale := e.edited.in.Locale
 		if propose && e.isNew && !e.localeChosen {
-			e.in.Locale = cmp.Or(in.Locale, localeOf(env.Lang))
+			e.edited.in.Locale = cmp.Or(in.Locale, localeOf(env.Lang))
 		}
-		if e.step == sourceStep && e.in.Locale == locale {
+		if e.step == atSource && e.edited.in.Locale == locale {
 			e.changed()
 		} else {
 			e.draw()
@@ -136,16 +150,16 @@ func (e *editor) listColumns() {
 	if len(columns) == 0 || e.outbound() {
 		return
 	}
-	e.in.Mapping = slices.DeleteFunc(e.in.Mapping, func(row rule.MappingRow) bool {
+	e.edited.in.Mapping = slices.DeleteFunc(e.edited.in.Mapping, func(row rule.MappingRow) bool {
 		return row.Field == "" && indexOfColumn(columns, row.Column) < 0
 	})
-	listed := make([]string, len(e.in.Mapping))
-	for i, row := range e.in.Mapping {
+	listed := make([]string, len(e.edited.in.Mapping))
+	for i, row := range e.edited.in.Mapping {
 		listed[i] = row.Column
 	}
 	for _, column := range columns {
 		if column != "" && indexOfColumn(listed, column) < 0 {
-			e.in.Mapping = append(e.in.Mapping, rule.MappingRow{Column: column})
+			e.edited.in.Mapping = append(e.edited.in.Mapping, rule.MappingRow{Column: column})
 		}
 	}
 }
@@ -154,39 +168,22 @@ func indexOfColumn(columns []string, column string) int {
 	return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(strings.TrimSpace(c), strings.TrimSpace(column)) })
 }
 
-func (e *editor) entity() report.Entity {
-	if i := slices.IndexFunc(e.entities, func(entity report.Entity) bool { return entity.Name == e.in.Entity }); i >= 0 {
-		return e.entities[i]
-	}
-	return report.Entity{}
-}
-
-// field gives a field that Espo lacks with no type.
-func (e *editor) field(name string) report.Field {
-	if i := slices.IndexFunc(e.fields, func(field report.Field) bool { return field.Name == name }); i >= 0 {
-		field := e.fields[i]
-		field.Label = cmp.Or(field.Label, name)
-		return field
-	}
-	return report.Field{Name: name, Label: name}
-}
-
 // labelled words a message with Espo's label for the field that it names.
 func (e *editor) labelled(err error) report.Message {
-	return screen.Labelled(report.Explain(err), func(name string) string { return e.field(name).Label })
+	return screen.Labelled(report.Explain(err), func(name string) string { return e.espo.field(name).Label })
 }
 
 // espoNotice says why Espo's entities and fields are missing, with the way to get them.
 func (e *editor) espoNotice() fyne.CanvasObject {
 	env := e.env
 	switch {
-	case e.espoErr == nil:
+	case e.espo.err == nil:
 		return kit.Stack(0)
-	case errors.Is(e.espoErr, engine.ErrNotConnected):
+	case errors.Is(e.espo.err, engine.ErrNotConnected):
 		return kit.NewNotice(look.Warn, env.T("form.editor.no_espo"),
 			kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo))
 	}
-	return kit.NewNotice(look.Bad, env.Explain(e.espoErr), kit.Button(env.T("ui.again"), nil, e.loadEntities))
+	return kit.NewNotice(look.Bad, env.Explain(e.espo.err), kit.Button(env.T("ui.again"), nil, e.loadEntities))
 }
 
 // warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.
@@ -194,7 +191,7 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 	env, notice, asks := e.env, kit.NewNotice(look.Warn, ""), 0
 	return notice, env.Debounce(func() {
 		in := e.current()
-		if asks++; e.espoErr != nil || len(in.Problems()) > 0 {
+		if asks++; e.espo.err != nil || len(in.Problems()) > 0 {
 			notice.Set(look.Warn, "")
 			return
 		}

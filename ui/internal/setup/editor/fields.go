@@ -5,11 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"fyne.io/fyne/v2"
+
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
+	"nesso/ui/internal/setup/form"
 )
 
 // typeWords name Espo's commonest field types. Any other is shown as Espo spells it.
@@ -29,7 +32,7 @@ func (e *editor) typeOf(field report.Field) string {
 		words = e.env.T(code)
 	}
 	switch {
-	case field.Type == "" && len(e.fields) > 0:
+	case field.Type == "" && len(e.espo.fields) > 0:
 		return e.env.T("form.type.unknown")
 	case field.Required:
 		return words + " · " + e.env.T("form.type.required")
@@ -43,7 +46,7 @@ func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 	table := screen.NewTable(env, kit.Col{Title: env.T("form.map.field"), Weight: 3.8}, kit.Col{Title: env.T("form.pick.type"), Weight: 2},
 		kit.Col{Title: env.T("form.pick.name"), Weight: 2.7}, kit.Col{Title: env.T("form.pick.used"), Weight: 1.6})
 	none := env.T("form.pick.none")
-	if e.in.Entity == "" {
+	if e.edited.in.Entity == "" {
 		none = env.T("form.pick.no_entity")
 	}
 	table.SetEmpty(kit.Centred(420, kit.Muted(none).Centre()))
@@ -74,14 +77,14 @@ func (e *editor) pickField(row rule.MappingRow, chosen func(name string)) {
 func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 	search = strings.ToLower(strings.TrimSpace(search))
 	var first, rest []kit.TableRow
-	for _, field := range e.fields {
+	for _, field := range e.espo.fields {
 		text := strings.ToLower(field.Label + " " + field.Name)
 		if slices.ContainsFunc(strings.Fields(search), func(word string) bool { return !strings.Contains(text, word) }) {
 			continue
 		}
 		takes := ""
-		if i := slices.IndexFunc(e.in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }); i >= 0 {
-			takes = cmp.Or(e.in.Mapping[i].Column, e.env.T("form.map.constant"))
+		if i := slices.IndexFunc(e.edited.in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }); i >= 0 {
+			takes = cmp.Or(e.edited.in.Mapping[i].Column, e.env.T("form.map.constant"))
 		}
 		row := kit.TableRow{
 			Cells:  []kit.Cell{{Text: field.Label, Bold: true}, {Text: e.typeOf(field)}, {Text: field.Name, Tone: look.Quiet}, {Text: takes, Tone: look.Quiet}},
@@ -94,4 +97,84 @@ func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 		}
 	}
 	return append(first, rest...)
+}
+
+const shownSamples = 3
+
+// columnInput chooses among the sample's columns, or takes a typed one while there is no sample.
+// none is the code of the choice of no column, where there may be none.
+func (e *editor) columnInput(f *form.Form, current, none string, set func(string)) fyne.CanvasObject {
+	columns := e.sampler.Sample.Columns
+	if len(columns) == 0 {
+		return f.Entry(current, e.env.T("form.record.type_column"), func(text string) { set(strings.TrimSpace(text)) })
+	}
+	if i := indexOfColumn(columns, current); i >= 0 {
+		current = columns[i]
+	}
+	options := form.Plain(slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return column == "" })...)
+	if none != "" {
+		options = append(form.Coded(e.env, "", none), options...)
+	}
+	return f.Choice(options, current, set)
+}
+
+// cellsOf gives a few different cells of a column.
+func (e *editor) cellsOf(column string) string {
+	sample := e.sampler.Sample
+	at := indexOfColumn(sample.Columns, column)
+	var cells []string
+	for _, row := range sample.Rows {
+		if at >= 0 && at < len(row) && len(cells) < shownSamples && strings.TrimSpace(row[at]) != "" && !slices.Contains(cells, row[at]) {
+			cells = append(cells, row[at])
+		}
+	}
+	return strings.Join(cells, " · ")
+}
+
+func (e *editor) owners() []form.Option {
+	return form.Coded(e.env, "", "form.owner.source_about",
+		string(rule.OwnerEspo), "form.owner.espo_about")
+}
+
+func ownerValue(owner rule.Owner) string {
+	if owner == rule.OwnerSource {
+		return ""
+	}
+	return string(owner)
+}
+
+// lenders are the other integrations that give keys to an entity's records.
+func (e *editor) lenders(entity string) (options []form.Option) {
+	for _, other := range e.config.Integrations {
+		if other.ID != e.edited.in.ID && other.Entity == entity && other.Direction != rule.Outbound && other.KeyOf == "" {
+			options = append(options, form.Option{Value: other.ID, Label: other.Title()})
+		}
+	}
+	return options
+}
+
+// setRow replaces a mapping row, or adds it when i is the next index.
+func (e *editor) setRow(i int, row rule.MappingRow) {
+	if i == len(e.edited.in.Mapping) {
+		e.edited.in.Mapping = append(e.edited.in.Mapping, row)
+	}
+	e.edited.in.Mapping[i] = row
+	e.mappingChanged()
+}
+
+func (e *editor) removeRow(i int) {
+	e.edited.in.Mapping = slices.Delete(e.edited.in.Mapping, i, i+1)
+	e.mappingChanged()
+}
+
+// mappingChanged takes out of the other rules the fields that are no longer mapped.
+func (e *editor) mappingChanged() {
+	e.listColumns()
+	gone := func(name string) bool {
+		return !slices.ContainsFunc(mapped(e.edited.in.Mapping), func(row rule.MappingRow) bool {
+			return row.Field == name || strings.EqualFold(row.Column, name)
+		})
+	}
+	e.edited.in.MatchBy, e.edited.in.WriteFields = slices.DeleteFunc(e.edited.in.MatchBy, gone), slices.DeleteFunc(e.edited.in.WriteFields, gone)
+	e.changed()
 }

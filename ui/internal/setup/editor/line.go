@@ -13,10 +13,10 @@ import (
 	"nesso/ui/internal/look"
 )
 
-// line draws one mapping row. The list recycles it, so show sets everything.
+// line draws one mapping row. The list reuses it for other rows, so show sets everything.
 type line struct {
 	widget.BaseWidget
-	grid                          *grid
+	step                          *mappingStep
 	row                           int
 	column, cells, field, kind    *kit.Text
 	transform, owner, result, how *kit.Text
@@ -26,23 +26,23 @@ type line struct {
 	content fyne.CanvasObject
 }
 
-func newLine(g *grid) *line {
+func newLine(s *mappingStep) *line {
 	text := func(style func(string) *kit.Text) *kit.Text { return style(" ").OneLine() }
 	l := &line{
-		grid: g, column: text(kit.Strong), cells: text(kit.Caption), field: text(kit.Body), kind: text(kit.Caption),
+		step: s, column: text(kit.Strong), cells: text(kit.Caption), field: text(kit.Body), kind: text(kit.Caption),
 		transform: text(kit.Body), owner: text(kit.Body), result: text(kit.Body), how: text(kit.Caption),
 	}
 	l.required = widget.NewCheck("", func(on bool) {
-		row := g.in.Mapping[l.row]
+		row := s.edited.in.Mapping[l.row]
 		row.Required = on
-		g.setRow(l.row, row)
+		s.editor.setRow(l.row, row)
 	})
 	field := dropDown(kit.Stack(0, l.field, l.kind), func(fyne.CanvasObject) {
 		i := l.row
-		g.pickField(g.in.Mapping[i], func(name string) { g.setField(i, name) })
+		s.editor.pickField(s.edited.in.Mapping[i], func(name string) { s.setField(i, name) })
 	})
-	transform := dropDown(l.transform, func(under fyne.CanvasObject) { g.transformMenu(under, l.row) })
-	owner := dropDown(l.owner, func(under fyne.CanvasObject) { g.ownerMenu(under, l.row) })
+	transform := dropDown(l.transform, func(under fyne.CanvasObject) { s.transformMenu(under, l.row) })
+	owner := dropDown(l.owner, func(under fyne.CanvasObject) { s.ownerMenu(under, l.row) })
 	more := kit.Icon(look.Quiet, theme.MoreVerticalIcon(), 16)
 	l.ofField = []fyne.CanvasObject{transform, owner, l.required}
 	l.content = kit.Tall(48, lineUp(kit.Stack(0, l.column, l.cells), field, kit.Stack(0, transform), kit.Stack(0, owner),
@@ -61,11 +61,11 @@ func dropDown(words fyne.CanvasObject, tapped func(under fyne.CanvasObject)) fyn
 func (l *line) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
 
 func (l *line) show(i int) {
-	g, env := l.grid, l.grid.env
-	if i >= len(g.in.Mapping) {
+	s, env := l.step, l.step.env
+	if i >= len(s.edited.in.Mapping) {
 		return // the step has been drawn anew, and a late answer has refreshed the old list
 	}
-	row := g.in.Mapping[i]
+	row := s.edited.in.Mapping[i]
 	l.row = i
 	l.showColumn(row)
 	for _, part := range l.ofField {
@@ -83,13 +83,13 @@ func (l *line) show(i int) {
 }
 
 func (l *line) showField(row rule.MappingRow) {
-	g, field := l.grid, l.grid.field(row.Field)
-	tone, label, kind := look.Plain, field.Label, g.typeOf(field)
+	s, field := l.step, l.step.editor.espo.field(row.Field)
+	tone, label, kind := look.Plain, field.Label, s.editor.typeOf(field)
 	switch whole, part, isPart := strings.Cut(label, ": "); {
-	case row.Field == "" && indexOfColumn(g.in.Identity, row.Column) >= 0:
-		tone, label, kind = look.Info, g.env.T("form.map.is_code"), g.env.T("form.map.needs_none")
+	case row.Field == "" && indexOfColumn(s.edited.in.Identity, row.Column) >= 0:
+		tone, label, kind = look.Info, s.env.T("form.map.is_code"), s.env.T("form.map.needs_none")
 	case row.Field == "":
-		tone, label, kind = look.Quiet, g.env.T("form.map.left_out"), ""
+		tone, label, kind = look.Quiet, s.env.T("form.map.left_out"), ""
 	case isPart: // or "Billing address" would push "City" out of sight
 		label, kind = part, whole+" · "+kind
 	}
@@ -98,27 +98,27 @@ func (l *line) showField(row rule.MappingRow) {
 }
 
 func (l *line) showColumn(row rule.MappingRow) {
-	env, columns := l.grid.env, l.grid.sampler.Sample.Columns
+	env, columns := l.step.env, l.step.editor.sampler.Sample.Columns
 	l.column.SetText(cmp.Or(row.Column, env.T("form.map.constant")))
 	if row.Column != "" && len(columns) > 0 && indexOfColumn(columns, row.Column) < 0 {
 		l.cells.In(look.Warn).SetText(env.T("form.map.missing"))
 	} else {
-		l.cells.In(look.Quiet).SetText(l.grid.cellsOf(row.Column))
+		l.cells.In(look.Quiet).SetText(l.step.editor.cellsOf(row.Column))
 	}
 }
 
 func (l *line) showResult(i int, row rule.MappingRow) {
-	g, env := l.grid, l.grid.env
-	tried, known := g.tried[row]
+	s, env := l.step, l.step.env
+	tried, known := s.tried[row]
 	tone, result, how := look.Plain, tried.value, ""
 	switch {
-	case g.faults[i] != "" || tried.err != nil:
+	case s.faults[i] != "" || tried.err != nil:
 		tone, result, how = look.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
-	case known && result == "" && len(g.sampler.Sample.Rows) > 0:
+	case known && result == "" && len(s.editor.sampler.Sample.Rows) > 0:
 		tone, result = look.Quiet, env.T("ui.row.empty")
 	case row.KeyOf != "":
 		how = env.T("form.map.by_code")
-	case g.field(row.Field).Target != "":
+	case s.editor.espo.field(row.Field).Target != "":
 		how = env.T("form.map.by_name")
 	case row.Unique != nil && *row.Unique:
 		how = env.T("form.map.is_unique")

@@ -17,9 +17,12 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// grid is the mapping step of an inbound integration: a line for each mapping row.
-type grid struct {
-	*editor
+// mappingStep is the third step of an inbound integration: a line for each mapping row.
+type mappingStep struct {
+	editor *editor
+	env    *screen.Env
+	edited *state
+
 	list   *widget.List
 	search *widget.Entry
 	empty  *kit.Text
@@ -28,7 +31,8 @@ type grid struct {
 	// tried is what Espo would get from each row, and faults why a row cannot be saved.
 	tried  map[rule.MappingRow]outcome
 	faults map[int]string
-	tries  int
+	// tries counts the requests, so that only the last answer is shown.
+	tries int
 }
 
 // outcome is a row's value for the first sample, or why it would be rejected.
@@ -37,59 +41,56 @@ type outcome struct {
 	err   error
 }
 
-func (e *editor) mappingStep() fyne.CanvasObject {
-	if e.outbound() {
-		return e.outboundStep()
+func (s *mappingStep) build() fyne.CanvasObject {
+	env := s.env
+	s.empty = kit.Muted("").Centre()
+	s.search = env.Search(env.T("form.map.search"), s.filter)
+	s.list = widget.NewList(func() int { return len(s.shown) }, func() fyne.CanvasObject { return newLine(s) },
+		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(s.shown[i]) })
+	s.list.OnSelected = func(i widget.ListItemID) {
+		s.list.UnselectAll()
+		s.editRow(s.shown[i], s.edited.in.Mapping[s.shown[i]])
 	}
-	env := e.env
-	g := &grid{editor: e, empty: kit.Muted("").Centre()}
-	g.search = env.Search(env.T("form.map.search"), g.filter)
-	g.list = widget.NewList(func() int { return len(g.shown) }, func() fyne.CanvasObject { return newLine(g) },
-		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(g.shown[i]) })
-	g.list.OnSelected = func(i widget.ListItemID) {
-		g.list.UnselectAll()
-		e.editRow(g.shown[i], e.in.Mapping[g.shown[i]])
-	}
-	warnings, recheck := e.warnings()
-	try, count := env.Debounce(g.try), kit.Caption("").OneLine()
-	e.onChange = func() {
+	warnings, recheck := s.editor.warnings()
+	try, count := env.Debounce(s.try), kit.Caption("").OneLine()
+	s.editor.onChange = func() {
 		said := report.Say("form.map.count")
-		count.SetText(env.Say(said.Num("mapped", len(mapped(e.in.Mapping))).Num("total", len(e.in.Mapping))))
-		g.findFaults()
-		g.filter()
+		count.SetText(env.Say(said.Num("mapped", len(mapped(s.edited.in.Mapping))).Num("total", len(s.edited.in.Mapping))))
+		s.findFaults()
+		s.filter()
 		try()
 		recheck()
 	}
 	title := func(code string) fyne.CanvasObject { return kit.Caption(env.T(code)).Bold().OneLine() }
-	head := kit.Inset(0, look.GapTiny, lineUp(g.search, title("form.map.field"), title("form.map.transform"),
+	head := kit.Inset(0, look.GapTiny, lineUp(s.search, title("form.map.field"), title("form.map.transform"),
 		title("form.map.owner"), title("form.map.required_short"), title("form.map.result")))
-	table := kit.Sheet(kit.Inset(1, 3, kit.Frame(0, g.list, head, kit.Line(), kit.Inset(look.Margin, 0, g.empty), g.list)))
-	return kit.Inset(look.Margin, 0, kit.Frame(look.GapSmall, table, e.espoNotice(), e.tools(), warnings, table, kit.Stack(0, count, kit.Tall(look.GapSmall, kit.Stack(0)))))
+	table := kit.Sheet(kit.Inset(1, 3, kit.Frame(0, s.list, head, kit.Line(), kit.Inset(look.Margin, 0, s.empty), s.list)))
+	return kit.Inset(look.Margin, 0, kit.Frame(look.GapSmall, table, s.editor.espoNotice(), s.tools(), warnings, table, kit.Stack(0, count, kit.Tall(look.GapSmall, kit.Stack(0)))))
 }
 
-// lineUp gives the grid's head and its lines the same columns.
+// lineUp gives the table's head and its lines the same columns.
 func lineUp(column, field, transform, owner, required, result fyne.CanvasObject) fyne.CanvasObject {
 	choices := kit.Spread(kit.Shares([]float32{2.6, 1}, field, transform), kit.Wide(100, owner), kit.Wide(56, required))
 	return kit.Inset(10, 0, kit.Shares([]float32{1, 3.6, 1}, column, choices, result))
 }
 
-func (g *grid) filter() {
-	wanted := strings.ToLower(strings.TrimSpace(g.search.Text))
-	g.shown = nil
-	for i, row := range g.in.Mapping {
-		if wanted == "" || strings.Contains(strings.ToLower(row.Column+"\n"+g.field(row.Field).Label), wanted) {
-			g.shown = append(g.shown, i)
+func (s *mappingStep) filter() {
+	wanted := strings.ToLower(strings.TrimSpace(s.search.Text))
+	s.shown = nil
+	for i, row := range s.edited.in.Mapping {
+		if wanted == "" || strings.Contains(strings.ToLower(row.Column+"\n"+s.editor.espo.field(row.Field).Label), wanted) {
+			s.shown = append(s.shown, i)
 		}
 	}
 	switch {
-	case len(g.in.Mapping) == 0:
-		g.empty.SetText("\n" + g.env.T("form.map.no_columns"))
-	case len(g.shown) == 0:
-		g.empty.SetText("\n" + g.env.T("form.map.no_match"))
+	case len(s.edited.in.Mapping) == 0:
+		s.empty.SetText("\n" + s.env.T("form.map.no_columns"))
+	case len(s.shown) == 0:
+		s.empty.SetText("\n" + s.env.T("form.map.no_match"))
 	default:
-		g.empty.SetText("")
+		s.empty.SetText("")
 	}
-	g.list.Refresh()
+	s.list.Refresh()
 }
 
 // rowProblem gives the index of a problem's mapping row and its sentence without the row's number.
@@ -102,76 +103,50 @@ func rowProblem(p rule.Problem) (row int, why report.Message, ok bool) {
 	return row, *cmp.Or(p.Message.Cause, &p.Message), err == nil
 }
 
-func (g *grid) findFaults() {
-	g.faults = map[int]string{}
-	for _, problem := range slices.Backward(g.current().Problems()) {
+func (s *mappingStep) findFaults() {
+	s.faults = map[int]string{}
+	for _, problem := range slices.Backward(s.editor.current().Problems()) {
 		if row, why, ok := rowProblem(problem); ok {
-			g.faults[row] = g.env.Say(g.labelled(why))
+			s.faults[row] = s.env.Say(s.editor.labelled(why))
 		}
 	}
 }
 
-func (g *grid) try() {
-	if g.espoErr != nil || g.in.Entity == "" {
+func (s *mappingStep) try() {
+	if s.editor.espo.err != nil || s.edited.in.Entity == "" {
 		return
 	}
-	in, sample := g.current(), g.sampler.Sample
-	g.tries++
-	mine := g.tries
-	screen.Load(g.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
+	in, sample := s.editor.current(), s.editor.sampler.Sample
+	s.tries++
+	mine := s.tries
+	screen.Load(s.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
 		tried := map[rule.MappingRow]outcome{}
 		for _, row := range mapped(in.Mapping) {
-			value, err := g.env.App.Engine.TryRow(ctx, in, row, sample)
+			value, err := s.env.App.Engine.TryRow(ctx, in, row, sample)
 			tried[row] = outcome{value, err}
 		}
 		return tried, nil
 	}, func(tried map[rule.MappingRow]outcome, _ error) {
-		if mine == g.tries {
-			g.tried = tried
-			g.list.Refresh()
+		if mine == s.tries {
+			s.tried = tried
+			s.list.Refresh()
 		}
 	})
 }
 
-// setRow replaces a mapping row, or adds it when i is the next index.
-func (e *editor) setRow(i int, row rule.MappingRow) {
-	if i == len(e.in.Mapping) {
-		e.in.Mapping = append(e.in.Mapping, row)
-	}
-	e.in.Mapping[i] = row
-	e.mappingChanged()
-}
-
-func (e *editor) removeRow(i int) {
-	e.in.Mapping = slices.Delete(e.in.Mapping, i, i+1)
-	e.mappingChanged()
-}
-
-// mappingChanged takes out of the other rules the fields that are no longer mapped.
-func (e *editor) mappingChanged() {
-	e.listColumns()
-	gone := func(name string) bool {
-		return !slices.ContainsFunc(mapped(e.in.Mapping), func(row rule.MappingRow) bool {
-			return row.Field == name || strings.EqualFold(row.Column, name)
-		})
-	}
-	e.in.MatchBy, e.in.WriteFields = slices.DeleteFunc(e.in.MatchBy, gone), slices.DeleteFunc(e.in.WriteFields, gone)
-	e.changed()
-}
-
 // setField gives a row a field. The row that had it is left with none, since a field takes one column.
-func (e *editor) setField(i int, name string) {
-	row := e.in.Mapping[i]
+func (s *mappingStep) setField(i int, name string) {
+	row := s.edited.in.Mapping[i]
 	if name == row.Field {
 		return
 	}
-	for j, other := range e.in.Mapping {
+	for j, other := range s.edited.in.Mapping {
 		if name != "" && other.Field == name {
-			e.in.Mapping[j] = rule.MappingRow{Column: other.Column}
+			s.edited.in.Mapping[j] = rule.MappingRow{Column: other.Column}
 		}
 	}
 	if row.Field, row.Unique, row.KeyOf = name, nil, ""; name == "" {
 		row = rule.MappingRow{Column: row.Column}
 	}
-	e.setRow(i, row)
+	s.editor.setRow(i, row)
 }

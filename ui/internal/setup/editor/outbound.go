@@ -9,36 +9,45 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
+	"nesso/ui/internal/setup/form"
 )
 
-// outboundStep lists the fields that leave, each with the name that it is sent under.
-func (e *editor) outboundStep() fyne.CanvasObject {
-	env, lines := e.env, kit.Stack(look.GapSmall)
+// outboundStep is the third step of an outbound integration: the fields that leave, each with the name it is sent under.
+type outboundStep struct {
+	editor *editor
+	env    *screen.Env
+	form   *form.Form
+	edited *state
+}
+
+func (s *outboundStep) build() fyne.CanvasObject {
+	env, lines := s.env, kit.Stack(look.GapSmall)
 	var draw func()
 	draw = func() {
 		objects := []fyne.CanvasObject{kit.Muted(env.T("form.out.hint"))}
-		for i, row := range e.in.Mapping {
+		for i, row := range s.edited.in.Mapping {
 			if row.Field == "" {
 				continue
 			}
-			name := e.form.Text(&e.in.Mapping[i].Column, row.Field)
+			name := s.form.Text(&s.edited.in.Mapping[i].Column, row.Field)
 			remove := kit.Subtle("", theme.DeleteIcon(), func() {
-				e.removeRow(i)
+				s.editor.removeRow(i)
 				draw()
 			})
-			objects = append(objects, e.form.Row("mapping."+strconv.Itoa(i)+".column", e.field(row.Field).Label, kit.Spread(name, remove)))
+			objects = append(objects, s.form.Row("mapping."+strconv.Itoa(i)+".column", s.editor.espo.field(row.Field).Label, kit.Spread(name, remove)))
 		}
 		kit.Set(lines, objects...)
-		e.body.Refresh()
+		s.editor.body.Refresh()
 	}
 	draw()
 	add := kit.Button(env.T("form.out.add"), theme.ContentAddIcon(), func() {
-		e.pickField(rule.MappingRow{}, func(name string) {
-			e.setRow(len(e.in.Mapping), rule.MappingRow{Field: name})
+		s.editor.pickField(rule.MappingRow{}, func(name string) {
+			s.editor.setRow(len(s.edited.in.Mapping), rule.MappingRow{Field: name})
 			draw()
 		})
 	})
-	warnings, recheck := e.warnings()
-	e.onChange = recheck
-	return scrolling(e.espoNotice(), warnings, kit.Card(env.T("form.out.title"), lines, kit.Spread(kit.Row(add), e.dryRunButton())))
+	warnings, recheck := s.editor.warnings()
+	s.editor.onChange = recheck
+	return scrolling(s.editor.espoNotice(), warnings, kit.Card(env.T("form.out.title"), lines, kit.Spread(kit.Row(add), s.editor.dryRunButton())))
 }

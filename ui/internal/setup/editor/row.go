@@ -30,11 +30,11 @@ var transformWords = map[string]string{
 	"date":     "form.transform.date",
 }
 
-func (e *editor) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {
+func (s *mappingStep) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {
 	for _, kind := range rule.Transforms {
 		words := kind.Name
 		if code, known := transformWords[kind.Name]; known {
-			words = e.env.T(code)
+			words = s.env.T(code)
 		}
 		items = append(items, fyne.NewMenuItem(words, func() { chosen(kind) }))
 	}
@@ -48,91 +48,79 @@ func chain(t rule.Transform, kind rule.StepKind) rule.Transform {
 	return t + " | " + rule.Transform(kind.Example)
 }
 
-// transformMenu adds a step at once, unless its example has to be made one's own first.
-func (e *editor) transformMenu(under fyne.CanvasObject, i int) {
-	row := e.in.Mapping[i]
-	items := e.transformItems(func(kind rule.StepKind) {
+// transformMenu adds a transform. One that takes arguments opens the row, so that they can be typed.
+func (s *mappingStep) transformMenu(under fyne.CanvasObject, i int) {
+	row := s.edited.in.Mapping[i]
+	items := s.transformItems(func(kind rule.StepKind) {
 		if row.Transform = chain(row.Transform, kind); kind.Example == kind.Name {
-			e.setRow(i, row)
+			s.editor.setRow(i, row)
 		} else {
-			e.editRow(i, row)
+			s.editRow(i, row)
 		}
 	})
 	if row.Transform != "" {
 		items = append([]*fyne.MenuItem{
-			fyne.NewMenuItem(e.env.T("form.transform.edit"), func() { e.editRow(i, row) }),
-			fyne.NewMenuItem(e.env.T("form.transform.none"), func() {
+			fyne.NewMenuItem(s.env.T("form.transform.edit"), func() { s.editRow(i, row) }),
+			fyne.NewMenuItem(s.env.T("form.transform.none"), func() {
 				row.Transform = ""
-				e.setRow(i, row)
+				s.editor.setRow(i, row)
 			}),
 			fyne.NewMenuItemSeparator(),
 		}, items...)
 	}
-	form.ShowMenu(e.env, under, items...)
+	form.ShowMenu(s.env, under, items...)
 }
 
-func (e *editor) owners() []form.Option {
-	return form.Coded(e.env, "", "form.owner.source_about",
-		string(rule.OwnerEspo), "form.owner.espo_about")
-}
-
-func ownerValue(owner rule.Owner) string {
-	if owner == rule.OwnerSource {
-		return ""
-	}
-	return string(owner)
-}
-
-func (e *editor) ownerMenu(under fyne.CanvasObject, i int) {
-	row := e.in.Mapping[i]
+func (s *mappingStep) ownerMenu(under fyne.CanvasObject, i int) {
+	row := s.edited.in.Mapping[i]
 	var items []*fyne.MenuItem
-	for _, owner := range e.owners() {
+	for _, owner := range s.editor.owners() {
 		items = append(items, &fyne.MenuItem{Label: owner.Label, Checked: owner.Value == ownerValue(row.Owner), Action: func() {
 			row.Owner = rule.Owner(owner.Value)
-			e.setRow(i, row)
+			s.editor.setRow(i, row)
 		}})
 	}
-	form.ShowMenu(e.env, under, items...)
+	form.ShowMenu(s.env, under, items...)
 }
 
 // editRow shows all of a row, with what Espo would get as it is typed. i is the next index for a new row.
-func (e *editor) editRow(i int, row rule.MappingRow) {
-	if row.Field == "" && i < len(e.in.Mapping) {
-		e.pickField(row, func(name string) { e.setField(i, name) })
+func (s *mappingStep) editRow(i int, row rule.MappingRow) {
+	if row.Field == "" && i < len(s.edited.in.Mapping) {
+		s.editor.pickField(row, func(name string) { s.setField(i, name) })
 		return
 	}
-	env, result := e.env, kit.NewNotice(look.Info, "")
-	try := e.trier(i, &row, result)
+	env, result := s.env, kit.NewNotice(look.Info, "")
+	try := s.rowChecker(i, &row, result)
 	f := form.New(env, env.Debounce(try))
 	transform := f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
-	add := env.Menu(env.T("form.add"), e.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
-	field := e.field(row.Field)
+	add := env.Menu(env.T("form.add"), s.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
+	field := s.editor.espo.field(row.Field)
 	content := kit.Column(
-		f.Field("column", "form.row.column", e.columnInput(f, row.Column, "form.row.no_column", func(column string) { row.Column = column }), ""),
+		f.Field("column", "form.row.column", s.editor.columnInput(f, row.Column, "form.row.no_column", func(column string) { row.Column = column }), ""),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
-		f.Field("owner", "form.map.owner", f.Choice(e.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
+		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
-		e.lookupField(f, field, &row))
+		s.lookupField(f, field, &row))
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}
 	content.Add(result)
 	try()
-	remove := kit.Button(env.T("form.row.remove"), nil, func() { e.removeRow(i) })
-	remove.Hidden = i == len(e.in.Mapping)
-	env.AskWide(strings.TrimPrefix(row.Column+" › "+field.Label, " › "), content, remove, kit.Primary(env.T("form.apply"), nil, func() { e.setRow(i, row) }))
+	remove := kit.Button(env.T("form.row.remove"), nil, func() { s.editor.removeRow(i) })
+	remove.Hidden = i == len(s.edited.in.Mapping)
+	env.AskWide(strings.TrimPrefix(row.Column+" › "+field.Label, " › "), content, remove, kit.Primary(env.T("form.apply"), nil, func() { s.editor.setRow(i, row) }))
 }
 
-// trier gives the function that shows what Espo would get from a row that is being edited.
-func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func() {
-	env, tries := e.env, 0
+// rowChecker gives the function that shows what Espo would get from a row that is being edited.
+func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Notice) func() {
+	env, tries := s.env, 0
 	return func() {
-		in, row, sample := e.current(), *edited, e.sampler.Sample
+		in, row, sample := s.editor.current(), *edited, s.editor.sampler.Sample
 		in.Mapping = slices.Replace(in.Mapping, i, min(i+1, len(in.Mapping)), row)
 		tries++
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
-				env.ShowErrorIn(result, e.labelled(why))
+				env.ShowErrorIn(result, s.editor.labelled(why))
 				return
 			}
 		}
@@ -142,7 +130,7 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 				return
 			}
 			if result.Set(look.Good, ""); err != nil {
-				env.ShowErrorIn(result, e.labelled(err))
+				env.ShowErrorIn(result, s.editor.labelled(err))
 			} else if len(sample.Rows) > 0 {
 				result.Set(look.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
 			}
@@ -151,11 +139,11 @@ func (e *editor) trier(i int, edited *rule.MappingRow, result *kit.Notice) func(
 }
 
 // lookupField asks how a link finds its record or, of any other field, whether two records may share a value.
-func (e *editor) lookupField(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
-	env := e.env
+func (s *mappingStep) lookupField(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
+	env := s.env
 	if field.Target != "" {
 		options := form.Coded(env, "", "form.row.by_name")
-		for _, lender := range e.lenders(field.Target) {
+		for _, lender := range s.editor.lenders(field.Target) {
 			lender.Label = env.Say(report.Say("form.row.by_code").With("name", lender.Label))
 			options = append(options, lender)
 		}
@@ -174,23 +162,13 @@ func (e *editor) lookupField(f *form.Form, field report.Field, row *rule.Mapping
 	}), "")
 }
 
-// lenders are the other integrations that give keys to an entity's records.
-func (e *editor) lenders(entity string) (options []form.Option) {
-	for _, other := range e.config.Integrations {
-		if other.ID != e.in.ID && other.Entity == entity && other.Direction != rule.Outbound && other.KeyOf == "" {
-			options = append(options, form.Option{Value: other.ID, Label: other.Title()})
-		}
-	}
-	return options
-}
-
 func constant(value string) rule.Transform {
 	return rule.Transform(`constant("` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `")`)
 }
 
-func (e *editor) addConstant() {
-	e.pickField(rule.MappingRow{}, func(name string) {
-		env, field, value := e.env, e.field(name), ""
+func (s *mappingStep) addConstant() {
+	s.editor.pickField(rule.MappingRow{}, func(name string) {
+		env, field, value := s.env, s.editor.espo.field(name), ""
 		f := form.New(env, func() {})
 		entry := f.Text(&value, "")
 		var input fyne.CanvasObject = entry
@@ -199,8 +177,8 @@ func (e *editor) addConstant() {
 		}
 		hint := kit.Muted(env.T("form.row.constant_hint"))
 		env.Ask(field.Label, kit.Column(hint, input), kit.Primary(env.T("form.add"), nil, func() {
-			e.in.Mapping = slices.Insert(e.in.Mapping, 0, rule.MappingRow{Transform: constant(value)})
-			e.setField(0, name)
+			s.edited.in.Mapping = slices.Insert(s.edited.in.Mapping, 0, rule.MappingRow{Transform: constant(value)})
+			s.setField(0, name)
 		}))
 		if input == entry {
 			env.Window.Canvas().Focus(entry)
@@ -209,13 +187,13 @@ func (e *editor) addConstant() {
 }
 
 // addColumn is for a source that has shown no sample, or a column that fills two fields.
-func (e *editor) addColumn() {
-	env, column := e.env, ""
-	input := e.columnInput(form.New(env, func() {}), "", "", func(chosen string) { column = chosen })
+func (s *mappingStep) addColumn() {
+	env, column := s.env, ""
+	input := s.editor.columnInput(form.New(env, func() {}), "", "", func(chosen string) { column = chosen })
 	env.Ask(env.T("form.row.which_column"), input, kit.Primary(env.T("form.editor.next"), nil, func() {
-		e.pickField(rule.MappingRow{Column: column}, func(name string) {
-			e.in.Mapping = slices.Insert(e.in.Mapping, 0, rule.MappingRow{Column: column})
-			e.setField(0, name)
+		s.editor.pickField(rule.MappingRow{Column: column}, func(name string) {
+			s.edited.in.Mapping = slices.Insert(s.edited.in.Mapping, 0, rule.MappingRow{Column: column})
+			s.setField(0, name)
 		})
 	}))
 }

@@ -9,46 +9,50 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
 
-func (e *editor) rulesStep() fyne.CanvasObject {
-	env := e.env
-	warnings, recheck := e.warnings()
-	e.onChange = recheck
-	if e.outbound() {
-		return scrolling(warnings, kit.Card("", e.cadenceFields(), kit.Line(), e.readModeSection()),
+// rulesStep is the last step: when the integration runs, and its optional rules.
+type rulesStep struct {
+	editor *editor
+	env    *screen.Env
+	form   *form.Form
+	edited *state
+}
+
+func (s *rulesStep) build() fyne.CanvasObject {
+	env := s.env
+	warnings, recheck := s.editor.warnings()
+	s.editor.onChange = recheck
+	if s.editor.outbound() {
+		return scrolling(warnings, kit.Card("", s.cadenceFields(), kit.Line(), s.readModeSection()),
 			form.Fold(env.T("form.rules.rare"), env.T("form.rules.rare_out"),
-				len(e.in.After) > 0 || e.in.KeyOf != "" || e.portalOn(), e.afterField(), e.keyOfField(), kit.Line(), e.portalSection()))
+				len(s.edited.in.After) > 0 || s.edited.in.KeyOf != "" || s.portalOn(), s.afterField(), s.keyOfField(), kit.Line(), s.portalSection()))
 	}
 	return scrolling(warnings,
-		kit.Card("", e.cadenceFields(), kit.Line(), e.closeSection(), e.expectSection(), e.readModeSection()),
-		e.matchFold(), e.visibilityFold(), e.rareFold())
+		kit.Card("", s.cadenceFields(), kit.Line(), s.closeSection(), s.expectSection(), s.readModeSection()),
+		s.matchFold(), s.visibilityFold(), s.rareFold())
 }
 
-// troubled says whether one of some keys has a problem, which must not be hidden in a closed fold.
-func (e *editor) troubled(keys ...string) bool {
-	return slices.ContainsFunc(e.problems(), func(p rule.Problem) bool { return slices.Contains(keys, p.Key) })
-}
-
-func (e *editor) readModeSection() fyne.CanvasObject {
-	f := e.form
+func (s *rulesStep) readModeSection() fyne.CanvasObject {
+	f := s.form
 	return f.Section("form.read.label", "form.read.hint",
-		e.readMode, func(on bool) { e.readMode = on }, func() []fyne.CanvasObject {
-			return []fyne.CanvasObject{f.Field("read_hours", "form.read.hours", kit.Row(kit.Wide(200, f.Text(&e.in.ReadHours, ""))),
+		s.edited.readMode, func(on bool) { s.edited.readMode = on }, func() []fyne.CanvasObject {
+			return []fyne.CanvasObject{f.Field("read_hours", "form.read.hours", kit.Row(kit.Wide(200, f.Text(&s.edited.in.ReadHours, ""))),
 				"form.read.hours_hint")}
 		})
 }
 
-func (e *editor) closeSection() fyne.CanvasObject {
-	return e.form.Section("form.close.label", "form.close.hint",
-		e.in.Close != nil, toggle(&e.in.Close, new(e.closeBy(e.entity().StatusField, rule.Close{}))), e.closeFields)
+func (s *rulesStep) closeSection() fyne.CanvasObject {
+	return s.form.Section("form.close.label", "form.close.hint",
+		s.edited.in.Close != nil, toggle(&s.edited.in.Close, new(s.closeBy(s.editor.espo.entity(s.edited.in.Entity).StatusField, rule.Close{}))), s.closeFields)
 }
 
 // closeBy moves a closing rule to a field, with the values that plainly mean closed and open where it has them.
-func (e *editor) closeBy(field string, c rule.Close) rule.Close {
+func (s *rulesStep) closeBy(field string, c rule.Close) rule.Close {
 	among := func(words ...string) string {
-		for _, option := range e.field(field).Options {
+		for _, option := range s.editor.espo.field(field).Options {
 			if slices.Contains(words, strings.ToLower(option)) {
 				return option
 			}
@@ -60,10 +64,10 @@ func (e *editor) closeBy(field string, c rule.Close) rule.Close {
 	return c
 }
 
-func (e *editor) closeFields() []fyne.CanvasObject {
-	env, f, c := e.env, e.form, e.in.Close
+func (s *rulesStep) closeFields() []fyne.CanvasObject {
+	env, f, c := s.env, s.form, s.edited.in.Close
 	var statuses []form.Option
-	for _, field := range e.fields {
+	for _, field := range s.editor.espo.fields {
 		if field.Type == "enum" {
 			statuses = append(statuses, form.Option{Value: field.Name, Label: field.Label})
 		}
@@ -71,7 +75,7 @@ func (e *editor) closeFields() []fyne.CanvasObject {
 	values := kit.Column()
 	drawValues := func() {
 		input := func(value *string) fyne.CanvasObject {
-			if options := e.field(c.Field).Options; len(options) > 0 {
+			if options := s.editor.espo.field(c.Field).Options; len(options) > 0 {
 				return f.Pick(form.Plain(options...), value)
 			}
 			return f.Text(value, "")
@@ -90,7 +94,7 @@ func (e *editor) closeFields() []fyne.CanvasObject {
 	limits := kit.Row(word("form.close.over"), kit.Wide(64, records), word("form.close.and_over"), kit.Wide(64, percent), word("form.close.percent"))
 	return []fyne.CanvasObject{
 		f.Field("close.field", "form.close.field", f.Choice(statuses, c.Field, func(field string) {
-			*c = e.closeBy(field, *c)
+			*c = s.closeBy(field, *c)
 			drawValues()
 		}), ""),
 		values,
@@ -99,47 +103,47 @@ func (e *editor) closeFields() []fyne.CanvasObject {
 	}
 }
 
-func (e *editor) mappedFields() (options []form.Option) {
-	for _, row := range mapped(e.in.Mapping) {
-		options = append(options, form.Option{Value: row.Field, Label: e.field(row.Field).Label})
+func (s *rulesStep) mappedFields() (options []form.Option) {
+	for _, row := range mapped(s.edited.in.Mapping) {
+		options = append(options, form.Option{Value: row.Field, Label: s.editor.espo.field(row.Field).Label})
 	}
 	return options
 }
 
-func (e *editor) matchFold() fyne.CanvasObject {
-	env := e.env
+func (s *rulesStep) matchFold() fyne.CanvasObject {
+	env := s.env
 	var labels []string
-	for _, name := range e.in.MatchBy {
-		labels = append(labels, e.field(name).Label)
+	for _, name := range s.edited.in.MatchBy {
+		labels = append(labels, s.editor.espo.field(name).Label)
 	}
 	summary := env.T("form.match.none")
 	if len(labels) > 0 {
 		summary = env.Say(report.Say("form.match.summary").With("fields", strings.Join(labels, ", ")))
 	}
-	return form.Fold(env.T("form.match.title"), summary, e.troubled("match_by"),
-		e.form.Field("match_by", "form.match.label", e.form.SeveralOf((*[]string)(&e.in.MatchBy), "form.match.add", e.mappedFields()),
+	return form.Fold(env.T("form.match.title"), summary, s.editor.hasProblem("match_by"),
+		s.form.Field("match_by", "form.match.label", s.form.SeveralOf((*[]string)(&s.edited.in.MatchBy), "form.match.add", s.mappedFields()),
 			"form.match.hint"))
 }
 
-func (e *editor) visibilityFold() fyne.CanvasObject {
-	env, f := e.env, e.form
+func (s *rulesStep) visibilityFold() fyne.CanvasObject {
+	env, f := s.env, s.form
 	var v rule.Visibility
-	if e.in.Visibility != nil {
-		v = *e.in.Visibility
+	if s.edited.in.Visibility != nil {
+		v = *s.edited.in.Visibility
 	}
 	setting := func(part *string) func(string) {
 		return func(value string) {
 			*part = strings.TrimSpace(value)
-			if e.in.Visibility = nil; v.Team+v.TeamColumn+v.UserColumn != "" {
-				e.in.Visibility = new(v)
+			if s.edited.in.Visibility = nil; v.Team+v.TeamColumn+v.UserColumn != "" {
+				s.edited.in.Visibility = new(v)
 			}
 		}
 	}
-	return form.Fold(env.T("form.team.title"), env.T("form.team.summary"), e.in.Visibility != nil,
+	return form.Fold(env.T("form.team.title"), env.T("form.team.summary"), s.edited.in.Visibility != nil,
 		kit.Muted(env.T("form.team.hint")),
 		f.Field("visibility.team", "form.team.fixed", f.Entry(v.Team, env.T("form.team.name"), setting(&v.Team)), ""),
-		f.Field("visibility.team_column", "form.team.column", e.columnInput(f, v.TeamColumn, "form.row.no_column", setting(&v.TeamColumn)), ""),
-		f.Field("visibility.user_column", "form.team.user", e.columnInput(f, v.UserColumn, "form.row.no_column", setting(&v.UserColumn)),
+		f.Field("visibility.team_column", "form.team.column", s.editor.columnInput(f, v.TeamColumn, "form.row.no_column", setting(&v.TeamColumn)), ""),
+		f.Field("visibility.user_column", "form.team.user", s.editor.columnInput(f, v.UserColumn, "form.row.no_column", setting(&v.UserColumn)),
 			"form.team.user_hint"),
-		f.Field("visibility.owner", "form.map.owner", f.Choice(e.owners(), ownerValue(v.Owner), setting((*string)(&v.Owner))), ""))
+		f.Field("visibility.owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(v.Owner), setting((*string)(&v.Owner))), ""))
 }

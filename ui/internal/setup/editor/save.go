@@ -15,7 +15,7 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// saving is one save, with all that it needs away from the form.
+// saving holds a copy of all that one save needs, since it runs in the background.
 type saving struct {
 	change                  rule.Config
 	isNew, rekey            bool
@@ -24,7 +24,8 @@ type saving struct {
 
 func (s saving) integration() rule.Integration { return s.change.Integrations[0] }
 
-// do pulls the brakes before the integration can run, and releases them after it has changed.
+// do turns pause and read mode on before the change is saved, and read mode off only after it,
+// so that the scheduler never writes with half of the change.
 func (s saving) do(ctx context.Context, a *app.App) error {
 	if err := a.Engine.CheckSave(ctx, s.change); err != nil && (!s.rekey || !errors.Is(err, engine.ErrRekey)) {
 		return err
@@ -55,21 +56,21 @@ func (s saving) do(ctx context.Context, a *app.App) error {
 func automatic(cadence rule.Cadence) bool { return cadence != "" && cadence != rule.Manual }
 
 func (e *editor) connectionChanged() bool {
-	saved := e.config.Connection(e.conn.ID)
-	return !reflect.DeepEqual(saved, e.conn)
+	saved := e.config.Connection(e.edited.conn.ID)
+	return !reflect.DeepEqual(saved, e.edited.conn)
 }
 
 func (e *editor) prepareSave(draft bool) saving {
 	in := e.current()
 	// The columns left out are worth keeping only where no sample may be there to list them again.
-	if in.Draft = draft; !draft && e.conn.Kind != rule.Webhook {
+	if in.Draft = draft; !draft && e.edited.conn.Kind != rule.Webhook {
 		in.Mapping = mapped(in.Mapping)
 	}
 	s := saving{
-		change: rule.Config{Integrations: []rule.Integration{in}}, isNew: e.isNew, readMode: e.readMode, wasRead: e.opened.readMode,
-		hold: !draft && e.unfinished() && e.startPaused && automatic(in.Cadence),
+		change: rule.Config{Integrations: []rule.Integration{in}}, isNew: e.isNew, readMode: e.edited.readMode, wasRead: e.opened.readMode,
+		hold: !draft && e.unfinished() && e.edited.startPaused && automatic(in.Cadence),
 	}
-	if conn := e.conn; e.connectionChanged() {
+	if conn := e.edited.conn; e.connectionChanged() {
 		conn.Draft = conn.Draft || draft && e.ownsFolder() && len(conn.Problems()) > 0
 		s.change.Connections = []rule.Connection{conn}
 	}
@@ -78,8 +79,8 @@ func (e *editor) prepareSave(draft bool) saving {
 
 // saveDraft asks only for a good id: one that is taken would replace another integration.
 func (e *editor) saveDraft() {
-	if e.troubled("id") {
-		e.show(recordStep)
+	if e.hasProblem("id") {
+		e.show(atRecord)
 		e.check()
 		return
 	}
@@ -142,15 +143,15 @@ func withoutEntry(err error) error {
 }
 
 func (e *editor) saved(s saving, then func()) {
-	e.in, e.isNew = s.integration(), false
+	e.edited.in, e.isNew = s.integration(), false
 	e.opened = e.snapshot()
 	said := report.Say("form.editor.saved")
 	if s.hold {
 		said = report.Say("form.editor.saved_paused")
-	} else if e.in.Draft {
+	} else if e.edited.in.Draft {
 		said = report.Say("form.editor.saved_draft")
 	}
-	e.env.Toast(e.env.Say(said.With("name", e.in.Title())))
+	e.env.Toast(e.env.Say(said.With("name", e.edited.in.Title())))
 	if !e.env.Left() {
 		then()
 	}
