@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"nesso/app/internal/service"
+	"nesso/app/sandbox"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -66,14 +65,20 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		}
 		return a, nil
 	}
-	if a.Engine.practice, err = openPracticeCRM(home, a.now); err != nil {
+	if a.Engine.practice, err = sandbox.OpenPractice(home, a.now); err != nil {
 		return nil, err
 	}
 	surroundings.EspoTransport = a.Engine.practice
-	if a.Engine.unchecked, err = engine.Open(ctx, filepath.Join(home, practiceFolder), surroundings); err != nil {
-		return nil, errors.Join(err, a.Engine.practice.close())
+	if a.Engine.unchecked, err = engine.Open(ctx, a.Engine.practice.Dir, surroundings); err != nil {
+		return nil, errors.Join(err, a.Engine.practice.Close())
 	}
-	if err := a.connectPractice(ctx, options.Language); err != nil {
+	lang := func() report.Language {
+		if options.Language == "" {
+			return SavedLanguage(ctx, home)
+		}
+		return options.Language
+	}
+	if err := a.Engine.practice.Connect(ctx, a.Engine.unchecked, lang); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
@@ -81,22 +86,6 @@ func Open(ctx context.Context, options Options) (*App, error) {
 
 // Close closes the data folder. Serve must have returned.
 func (a *App) Close() error { return a.Engine.Close() }
-
-// tryLock gives nil and no error when someone else holds the lock.
-func tryLock(path string) (*flock.Flock, error) {
-	lock, locked := flock.New(path, flock.SetPermissions(0o600)), false
-	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	if err == nil {
-		locked, err = lock.TryLock()
-	}
-	if err != nil {
-		return nil, report.Say("data.cannot_open").With("path", path).Because(err)
-	}
-	if !locked {
-		return nil, nil
-	}
-	return lock, nil
-}
 
 func homeFolder(given string) (string, error) {
 	if home := cmp.Or(given, os.Getenv("NESSO_HOME")); home != "" {

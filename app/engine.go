@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"nesso/app/sandbox"
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -12,7 +13,7 @@ import (
 type Engine struct {
 	*unchecked
 	// practice is nil outside practice mode.
-	practice *practiceCRM
+	practice *sandbox.Practice
 }
 
 // unchecked makes the embedded field private, so that no other package can step round the checks.
@@ -20,16 +21,16 @@ type unchecked = engine.Engine
 
 // Connect is the engine's, but practice data stays with the practice CRM.
 func (e Engine) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
-	if e.practice != nil && url != practiceURL {
-		return report.Espo{}, errPracticeOnly
+	if err := e.practice.Allow(url); err != nil {
+		return report.Espo{}, err
 	}
 	return e.unchecked.Connect(ctx, url, apiKey, hmacSecret)
 }
 
 // Prepare is the engine's, but practice data stays with the practice CRM.
 func (e Engine) Prepare(ctx context.Context, options engine.PrepareOptions) (*engine.Preparation, error) {
-	if e.practice != nil && options.URL != practiceURL {
-		return nil, errPracticeOnly
+	if err := e.practice.Allow(options.URL); err != nil {
+		return nil, err
 	}
 	return e.unchecked.Prepare(ctx, options)
 }
@@ -38,7 +39,7 @@ func (e Engine) Prepare(ctx context.Context, options engine.PrepareOptions) (*en
 func (e Engine) Close() error {
 	err := e.unchecked.Close()
 	if e.practice != nil {
-		err = errors.Join(err, e.practice.close())
+		err = errors.Join(err, e.practice.Close())
 	}
 	return err
 }

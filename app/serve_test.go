@@ -55,7 +55,7 @@ func TestAWebhookIsServedOverARealPortOnceItIsFree(t *testing.T) {
 	succeed(t, err)
 	succeed(t, response.Body.Close())
 	await("the account", func() bool {
-		_, total, _ := a.PracticeRecords(ctx, "Account", nil, "Alfa", 0, 1)
+		_, total, _ := a.Practice().Records(ctx, "Account", nil, "Alfa", 0, 1)
 		return total == 1
 	})
 	stop()
@@ -79,5 +79,20 @@ func TestAServiceIsRefusedWhereItCouldNotWork(t *testing.T) {
 	t.Setenv(service.KeyFileVariable, keyFile)
 	if wanted, err := serviceFor(ctx, a.Engine.Dir()); err != nil || wanted.SecretKey != "a long enough key" {
 		t.Errorf("with the key in a file: %+v (%v)", wanted, err)
+	}
+}
+
+func openPractising(t *testing.T, home string) *App {
+	t.Helper()
+	a, err := Open(t.Context(), Options{Home: home, Practice: true})
+	succeed(t, err)
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -51,7 +51,8 @@ type bookmark struct {
 // Outcome is what a step did.
 type Outcome struct {
 	Sentences []report.Message
-	Result    *engine.Result
+	// Result is the step's preview or run. It may be nil; otherwise the caller closes it.
+	Result *engine.Result
 }
 
 // Open changes nothing.

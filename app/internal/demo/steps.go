@@ -27,7 +27,8 @@ var (
 // Step is one stop of the walk.
 type Step struct {
 	Title, About, LookAt report.Message
-	Integration          string
+	// Integration is the one whose screens show the step.
+	Integration string
 
 	play func(*scene, context.Context) error
 }

@@ -171,7 +171,7 @@ func TestMatchingRecordsAreLinkedAfterShowingWhatWouldChange(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts(func(in *rule.Integration) { in.MatchBy = rule.Names{"name"} })
 	for _, name := range []string{"Alba", "Bora"} {
-		b.Must(b.App.EditPracticeRecord(t.Context(), "Account", "", map[string]string{"name": name, "billingAddressCity": "Roma"}))
+		b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": name, "billingAddressCity": "Roma"}))
 	}
 	b.Arrive("C1;Alba;Udine;;", "C2;Bora;Roma;;")
 	show(b, preview.Request{})

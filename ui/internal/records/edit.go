@@ -26,7 +26,7 @@ func Open(env *screen.Env, entity, id, name string) {
 		}
 		// The name may be the incoming one, which the record does not have yet.
 		for _, search := range []string{name, ""} {
-			list, _, err := env.App.PracticeRecords(ctx, entity, found.names(), search, 0, 10*screen.PageSize)
+			list, _, err := env.App.Practice().Records(ctx, entity, found.names(), search, 0, 10*screen.PageSize)
 			if err != nil {
 				return r, err
 			}
@@ -59,7 +59,7 @@ func edit(env *screen.Env, shape *shape, r record) {
 		save.Disable()
 		values := maps.Clone(changed)
 		screen.Load(env, func(ctx context.Context) (struct{}, error) {
-			return struct{}{}, env.App.EditPracticeRecord(ctx, shape.entity, r.ID, values)
+			return struct{}{}, env.App.Practice().Edit(ctx, shape.entity, r.ID, values)
 		}, func(_ struct{}, err error) {
 			save.Enable()
 			if env.ShowErrorIn(fault, err); err == nil {

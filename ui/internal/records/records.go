@@ -85,7 +85,7 @@ func (s *page) fill() {
 	}
 	env, shape, search := s.env, s.shape, s.search.Text
 	s.table.SetFetch(func(ctx context.Context, offset, limit int) ([]kit.TableRow, int, error) {
-		found, total, err := env.App.PracticeRecords(ctx, shape.entity, shape.names(), search, offset, limit)
+		found, total, err := env.App.Practice().Records(ctx, shape.entity, shape.names(), search, offset, limit)
 		rows := make([]kit.TableRow, len(found))
 		for i, r := range found {
 			cells := []kit.Cell{{Text: r.Values["name"], Bold: true}}

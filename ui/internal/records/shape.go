@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/screen"
 )
 
-type record = app.PracticeRecord
+type record = sandbox.Record
 
 // Espo gives the prefix only to fields that are added to its own entities.
 const badge, badgeOnCustomEntity = "cNessoOrigin", "nessoOrigin"

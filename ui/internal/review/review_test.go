@@ -113,7 +113,7 @@ func lookalike(t *testing.T) *uitest.Bench {
 	b := uitest.New(t)
 	b.AddAccounts(func(in *rule.Integration) { in.MatchBy = rule.Names{"name"} })
 	for _, name := range []string{"Alba", "Alba Holding"} {
-		b.Must(b.App.EditPracticeRecord(t.Context(), "Account", "", map[string]string{"name": name}))
+		b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": name}))
 	}
 	b.Night("C1;Alba;Udine;;", "C2;;Trieste;;")
 	b.Show(build)
@@ -154,7 +154,7 @@ func TestCreateAnywayTakesEffectOnTheNextRun(t *testing.T) {
 	b.Tap("Create anyway")
 	b.Tap("Create anyway")
 	b.Night("C1;Alba;Udine;;")
-	if _, total, _ := b.App.PracticeRecords(t.Context(), "Account", nil, "Alba", 0, 1); total != 3 {
+	if _, total, _ := b.App.Practice().Records(t.Context(), "Account", nil, "Alba", 0, 1); total != 3 {
 		t.Errorf("%d records are named like Alba, want a third", total)
 	}
 }
@@ -163,7 +163,7 @@ func TestAnIgnoredCodeLeavesTheListAndCanBeTakenBack(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
 	b.Night("C1;Alba;Udine;;")
-	b.Must(b.App.EditPracticeRecord(t.Context(), "Account", b.Account("Alba").ID, map[string]string{"cExternalKey": "", "name": "Gone"}))
+	b.Must(b.App.Practice().Edit(t.Context(), "Account", b.Account("Alba").ID, map[string]string{"cExternalKey": "", "name": "Gone"}))
 	b.Night("C1;Alba;Roma;;")
 	b.Show(build)
 	b.Tap("Ignore")

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 )
 
 // How many of the demo's steps lead up to each moment.
@@ -104,7 +104,7 @@ func (s *studio) connectionForms() {
 	}
 }
 
-func (s *studio) playUntil(demo *app.Demo, steps int) {
+func (s *studio) playUntil(demo *sandbox.Demo, steps int) {
 	for demo.Next() < steps {
 		if demo.Next() == secondFileWaits-1 || demo.Next() == wholeDemo-1 {
 			s.clock.Add(24 * time.Hour)

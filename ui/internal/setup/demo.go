@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -28,8 +29,8 @@ var played struct {
 
 type demo struct {
 	env   *screen.Env
-	story *app.Demo
-	steps []app.DemoStep
+	story *sandbox.Demo
+	steps []sandbox.DemoStep
 	espo  report.Espo
 	// next is the first step not done, and shown the one at the right.
 	next, shown int
@@ -119,7 +120,7 @@ func (d *demo) tiles(c report.Counts) fyne.CanvasObject {
 }
 
 // links lead to the screens that show what a step did.
-func (d *demo) links(step app.DemoStep) []fyne.CanvasObject {
+func (d *demo) links(step sandbox.DemoStep) []fyne.CanvasObject {
 	env, id := d.env, step.Integration
 	link := func(label string, tapped func()) fyne.CanvasObject {
 		button := kit.Subtle(env.T(label), theme.NavigateNextIcon(), tapped)

@@ -12,7 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -25,9 +25,9 @@ const (
 	logLines  = 120
 )
 
-// trialDriver is the part of app.Trial that the screen uses.
+// trialDriver is the part of sandbox.Trial that the screen uses.
 type trialDriver interface {
-	Status(context.Context) (app.TrialStatus, error)
+	Status(context.Context) (sandbox.TrialStatus, error)
 	Up(context.Context, report.Language, func(report.Progress)) error
 	Down(context.Context) error
 	Reset(context.Context) error
@@ -37,7 +37,7 @@ type trialDriver interface {
 type trial struct {
 	env    *screen.Env
 	driver trialDriver
-	status app.TrialStatus
+	status sandbox.TrialStatus
 	// working is true while this screen's own start, stop or reset is under way.
 	working bool
 	body    *fyne.Container
@@ -66,7 +66,7 @@ func practiceButton(env *screen.Env, button func(string, fyne.Resource, func()) 
 func (t *trial) poll() { t.look(func() { t.env.After(trialPoll, t.poll) }) }
 
 func (t *trial) look(then func()) {
-	screen.Load(t.env, t.driver.Status, func(status app.TrialStatus, err error) {
+	screen.Load(t.env, t.driver.Status, func(status sandbox.TrialStatus, err error) {
 		if err != nil {
 			status.Problem = new(report.Explain(err))
 		}
@@ -119,7 +119,7 @@ func (t *trial) headCard() fyne.CanvasObject {
 		kit.Spread(kit.Row(log, reset), stop, open, main))
 }
 
-func isRunning(service app.TrialService) bool {
+func isRunning(service sandbox.TrialService) bool {
 	return service.State.Code != "trial.state_absent" && service.State.Code != "trial.state_stopped"
 }
 

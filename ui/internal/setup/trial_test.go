@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
@@ -17,12 +17,12 @@ type fakeTrial struct {
 	made, up bool
 }
 
-func (f *fakeTrial) Status(context.Context) (app.TrialStatus, error) {
-	service := app.TrialService{Name: "EspoCRM", State: report.Say("trial.state_stopped")}
+func (f *fakeTrial) Status(context.Context) (sandbox.TrialStatus, error) {
+	service := sandbox.TrialService{Name: "EspoCRM", State: report.Say("trial.state_stopped")}
 	if f.up {
 		service.State, service.Up = report.Say("trial.state_up"), true
 	}
-	status := app.TrialStatus{Problem: f.problem, Advice: f.advice, Services: []app.TrialService{service}, Ready: f.up}
+	status := sandbox.TrialStatus{Problem: f.problem, Advice: f.advice, Services: []sandbox.TrialService{service}, Ready: f.up}
 	if f.made {
 		status.URL, status.Admin, status.Password = "http://127.0.0.1:8080", "admin", "made-up"
 	}

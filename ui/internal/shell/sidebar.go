@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/review"
@@ -108,11 +108,11 @@ func (i *item) mark(shown bool, tone look.Tone, text string) {
 	i.Refresh()
 }
 
-func trialState(trial app.TrialStatus) (tone look.Tone, code string) {
+func trialState(trial sandbox.TrialStatus) (tone look.Tone, code string) {
 	switch {
-	case len(trial.Services) > 0 && !slices.ContainsFunc(trial.Services, func(s app.TrialService) bool { return !s.Up }):
+	case len(trial.Services) > 0 && !slices.ContainsFunc(trial.Services, func(s sandbox.TrialService) bool { return !s.Up }):
 		return look.Good, "ui.shell.trial_up"
-	case slices.ContainsFunc(trial.Services, func(s app.TrialService) bool { return s.Up }):
+	case slices.ContainsFunc(trial.Services, func(s sandbox.TrialService) bool { return s.Up }):
 		return look.Warn, "ui.shell.trial_partly"
 	}
 	return look.Quiet, "ui.shell.trial_down"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/screen"
@@ -33,7 +33,7 @@ type state struct {
 	Elsewhere bool
 	// Progress is that of an automatic run.
 	Progress string
-	Trial    app.TrialStatus
+	Trial    sandbox.TrialStatus
 	// Today changes the words for times at midnight.
 	Today string
 }
@@ -154,7 +154,7 @@ func (s *Shell) askTrial() {
 	if !s.env.Live() || s.practice != nil {
 		return
 	}
-	screen.Load(s.env, s.env.App.Trial().Status, func(status app.TrialStatus, err error) {
+	screen.Load(s.env, s.env.App.Trial().Status, func(status sandbox.TrialStatus, err error) {
 		if err == nil && !reflect.DeepEqual(status, s.state.Trial) {
 			s.state.Trial = status
 			s.showState()

@@ -16,6 +16,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -206,10 +207,10 @@ func (b *Bench) night(ctx context.Context, progress func(report.Progress), rows 
 }
 
 // Account reads the practice CRM's account of a name.
-func (b *Bench) Account(name string) app.PracticeRecord {
+func (b *Bench) Account(name string) sandbox.Record {
 	b.tb.Helper()
 	fields := []string{"name", "billingAddressCity", "description", "cStatus", "cExternalKey"}
-	records, _, err := b.App.PracticeRecords(b.tb.Context(), "Account", fields, name, 0, 2)
+	records, _, err := b.App.Practice().Records(b.tb.Context(), "Account", fields, name, 0, 2)
 	b.Must(err)
 	if len(records) != 1 {
 		b.tb.Fatalf("%d accounts are named %q, want one", len(records), name)
@@ -220,7 +221,7 @@ func (b *Bench) Account(name string) app.PracticeRecord {
 // Edit changes one field of an account, as a person in the CRM would.
 func (b *Bench) Edit(name, field, value string) {
 	b.tb.Helper()
-	b.Must(b.App.EditPracticeRecord(b.tb.Context(), "Account", b.Account(name).ID, map[string]string{field: value}))
+	b.Must(b.App.Practice().Edit(b.tb.Context(), "Account", b.Account(name).ID, map[string]string{field: value}))
 }
 
 // recorder is a Navigator that only takes notes.

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
@@ -74,7 +75,7 @@ func (p *program) playDemo(ctx context.Context) error {
 	return nil
 }
 
-func (p *program) playStep(ctx context.Context, demo *app.Demo, n int) (demoStepJSON, error) {
+func (p *program) playStep(ctx context.Context, demo *sandbox.Demo, n int) (demoStepJSON, error) {
 	step := demo.Steps()[n]
 	outcome, err := demo.Do(ctx, n, p.out.Progress)
 	if err != nil {

@@ -3,11 +3,11 @@ package view
 import (
 	"strings"
 
-	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 )
 
-func (p *Printer) Trial(status app.TrialStatus) error {
+func (p *Printer) Trial(status sandbox.TrialStatus) error {
 	services := []Object{}
 	table := p.Screen.Table().EndingInProse()
 	for _, service := range status.Services {

@@ -1,9 +1,10 @@
-package app
+package sandbox
 
 import (
 	"context"
 	"os"
 	"slices"
+	"time"
 
 	"nesso/app/internal/demo"
 	"nesso/app/internal/person"
@@ -21,49 +22,37 @@ const (
 
 // Demo walks through three nights of Gruppo Meridia, an invented company.
 type Demo struct {
-	app  *App
 	url  string
 	walk *demo.Demo
 }
 
 // DemoStep is one stop of the demo. About is for before it is played, and LookAt for after.
-type DemoStep struct {
-	Title, About, LookAt report.Message
-	// Integration is the one whose screens show the step.
-	Integration string
-}
+type DemoStep = demo.Step
 
-// DemoOutcome is what a step did.
-type DemoOutcome struct {
-	Sentences []report.Message
-	// Result is the step's preview or run. It may be nil; otherwise the caller closes it.
-	Result *engine.Result
-}
-
-// Demo opens the demo where it was left, and changes nothing. It refuses an Espo that is neither the trial
+// OpenDemo opens the demo where it was left, and changes nothing. It refuses an Espo that is neither the trial
 // nor the practice CRM.
-func (a *App) Demo(ctx context.Context, lang report.Language) (*Demo, error) {
-	overview, err := a.Engine.Overview(ctx)
+func OpenDemo(ctx context.Context, e *engine.Engine, p *Practice, t *Trial, now func() time.Time, lang report.Language) (*Demo, error) {
+	overview, err := e.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stage := demo.Stage{Engine: a.Engine.unchecked, Language: lang, Now: a.now}
-	if stage.Person, stage.Again, err = a.demoAdministrator(overview.Espo); err != nil {
+	stage := demo.Stage{Engine: e, Language: lang, Now: now}
+	if stage.Person, stage.Again, err = demoAdministrator(p, t, overview.Espo); err != nil {
 		return nil, err
 	}
 	walk, err := demo.Open(ctx, stage)
 	if err != nil {
 		return nil, err
 	}
-	return &Demo{app: a, url: overview.Espo.URL, walk: walk}, nil
+	return &Demo{url: overview.Espo.URL, walk: walk}, nil
 }
 
 // demoAdministrator gives the login of an Espo that may be played with, and how to empty that Espo.
-func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again report.Message, err error) {
-	if a.Practising() {
-		return a.Engine.practice.person, report.Say("demo.again_practice").Offer(report.ResetPractice), nil
+func demoAdministrator(p *Practice, t *Trial, espo report.Espo) (admin *person.Client, again report.Message, err error) {
+	if p != nil {
+		return p.person, report.Say("demo.again_practice").Offer(report.ResetPractice), nil
 	}
-	s, err := a.Trial().driver.State()
+	s, err := t.driver.State()
 	switch password := os.Getenv(composePasswordVariable); {
 	case err != nil:
 		return nil, again, err
@@ -80,13 +69,7 @@ func (a *App) demoAdministrator(espo report.Espo) (admin *person.Client, again r
 }
 
 // Steps lists the steps in their order.
-func (d *Demo) Steps() []DemoStep {
-	var steps []DemoStep
-	for _, step := range d.walk.Steps() {
-		steps = append(steps, DemoStep{step.Title, step.About, step.LookAt, step.Integration})
-	}
-	return steps
-}
+func (d *Demo) Steps() []DemoStep { return d.walk.Steps() }
 
 // Next is the first step not done, counting from 0, or the number of steps once all are. It is kept across restarts.
 func (d *Demo) Next() int { return d.walk.Next() }
@@ -95,14 +78,13 @@ func (d *Demo) Next() int { return d.walk.Next() }
 func (d *Demo) Again() report.Message { return d.walk.Again }
 
 // Do plays a step, which must be the next one. After an error it can be played again. progress may be nil.
-func (d *Demo) Do(ctx context.Context, step int, progress func(report.Progress)) (DemoOutcome, error) {
-	overview, err := d.app.Engine.Overview(ctx)
+func (d *Demo) Do(ctx context.Context, step int, progress func(report.Progress)) (demo.Outcome, error) {
+	overview, err := d.walk.Engine.Overview(ctx)
 	if err != nil {
-		return DemoOutcome{}, err
+		return demo.Outcome{}, err
 	}
 	if overview.Espo.URL != d.url {
-		return DemoOutcome{}, report.Say("demo.espo_changed").With("url", overview.Espo.URL)
+		return demo.Outcome{}, report.Say("demo.espo_changed").With("url", overview.Espo.URL)
 	}
-	outcome, err := d.walk.Do(ctx, step, progress)
-	return DemoOutcome(outcome), err
+	return d.walk.Do(ctx, step, progress)
 }

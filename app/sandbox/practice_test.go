@@ -1,4 +1,4 @@
-package app
+package sandbox_test
 
 import (
 	"errors"
@@ -8,12 +8,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/app"
 	"nesso/engine/report"
 )
 
-func openPractising(t *testing.T, home string) *App {
+func openPractising(t *testing.T, home string) *app.App {
 	t.Helper()
-	a, err := Open(t.Context(), Options{Home: home, Practice: true})
+	a, err := app.Open(t.Context(), app.Options{Home: home, Practice: true})
 	succeed(t, err)
 	t.Cleanup(func() { _ = a.Close() })
 	return a
@@ -30,54 +31,54 @@ func TestPracticeIsConnectedAtOnceAndKeptUntilReset(t *testing.T) {
 	ctx, home := t.Context(), t.TempDir()
 	a := openPractising(t, home)
 	succeed(t, a.Engine.Ping(ctx))
-	succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": "Alfa"}))
+	succeed(t, a.Practice().Edit(ctx, "Account", "", map[string]string{"name": "Alfa"}))
 	succeed(t, a.Close())
 
 	a = openPractising(t, home)
-	if _, total, err := a.PracticeRecords(ctx, "Account", nil, "", 0, 10); total != 1 {
+	if _, total, err := a.Practice().Records(ctx, "Account", nil, "", 0, 10); total != 1 {
 		t.Errorf("after a restart there are %d accounts (%v), want 1", total, err)
 	}
 	inUse := report.Say("app.practice_in_use")
-	if _, err := Open(ctx, Options{Home: home, Practice: true}); !errors.Is(err, inUse) {
+	if _, err := app.Open(ctx, app.Options{Home: home, Practice: true}); !errors.Is(err, inUse) {
 		t.Errorf("a second open gave %v", err)
 	}
-	if err := ResetPractice(home); !errors.Is(err, inUse) {
+	if err := app.ResetPractice(home); !errors.Is(err, inUse) {
 		t.Errorf("a reset while open gave %v", err)
 	}
 	succeed(t, a.Close())
-	succeed(t, ResetPractice(home))
-	if _, total, err := openPractising(t, home).PracticeRecords(ctx, "Account", nil, "", 0, 10); total != 0 || err != nil {
+	succeed(t, app.ResetPractice(home))
+	if _, total, err := openPractising(t, home).Practice().Records(ctx, "Account", nil, "", 0, 10); total != 0 || err != nil {
 		t.Errorf("after a reset there are %d accounts (%v), want 0", total, err)
 	}
 }
 
 func TestPracticeNeverMixesWithRealWork(t *testing.T) {
 	ctx, home := t.Context(), t.TempDir()
-	if _, err := openPractising(t, home).Engine.Connect(ctx, "https://crm.invalid", "key", ""); !errors.Is(err, errPracticeOnly) {
+	if _, err := openPractising(t, home).Engine.Connect(ctx, "https://crm.invalid", "key", ""); !errors.Is(err, report.Say("app.practice_only")) {
 		t.Errorf("connecting another Espo gave %v", err)
 	}
-	work, err := Open(ctx, Options{Home: home})
+	work, err := app.Open(ctx, app.Options{Home: home})
 	succeed(t, err)
 	defer work.Close()
 	if overview, err := work.Engine.Overview(ctx); err != nil || overview.Espo.URL != "" || work.Practising() {
 		t.Errorf("the real data has %+v (%v)", overview.Espo, err)
 	}
-	if err := work.EditPracticeRecord(ctx, "Account", "", nil); !errors.Is(err, errNotPractising) {
+	if err := work.Practice().Edit(ctx, "Account", "", nil); !errors.Is(err, report.Say("app.not_practising")) {
 		t.Errorf("an edit outside practice mode gave %v", err)
 	}
 }
 
 func TestPracticeRecordsReadAsTheyWereTyped(t *testing.T) {
 	ctx, a := t.Context(), openPractising(t, t.TempDir())
-	succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": "Rossi, Bianchi & C."}))
-	succeed(t, a.EditPracticeRecord(ctx, "Team", "", map[string]string{"name": "Nord"}))
+	succeed(t, a.Practice().Edit(ctx, "Account", "", map[string]string{"name": "Rossi, Bianchi & C."}))
+	succeed(t, a.Practice().Edit(ctx, "Team", "", map[string]string{"name": "Nord"}))
 	typed := map[string]string{
 		"lastName": "De Forlì", "account": "Rossi, Bianchi & C.", "teams": "Nord", "doNotCall": "true",
 		"emailAddress": "a@example.com", "description": "",
 	}
-	succeed(t, a.EditPracticeRecord(ctx, "Contact", "", typed))
+	succeed(t, a.Practice().Edit(ctx, "Contact", "", typed))
 	fields := []string{"lastName", "account", "teams", "doNotCall", "emailAddress", "description"}
-	records, _, err := a.PracticeRecords(ctx, "Contact", fields, "forl", 0, 10)
+	records, _, err := a.Practice().Records(ctx, "Contact", fields, "forl", 0, 10)
 	if err != nil || len(records) != 1 {
 		t.Fatalf("found %v (%v), want one contact", records, err)
 	}
@@ -89,7 +90,7 @@ func TestPracticeRecordsReadAsTheyWereTyped(t *testing.T) {
 		"app.person_bad_value":    {"emailAddress": "no address"},
 		"app.person_no_such_name": {"account": "Nobody"},
 	} {
-		if err := a.EditPracticeRecord(ctx, "Contact", records[0].ID, values); err == nil || report.Explain(err).Code != code {
+		if err := a.Practice().Edit(ctx, "Contact", records[0].ID, values); err == nil || report.Explain(err).Code != code {
 			t.Errorf("saving %v gave %v, want %s", values, err, code)
 		}
 	}
@@ -98,9 +99,9 @@ func TestPracticeRecordsReadAsTheyWereTyped(t *testing.T) {
 func TestPracticeRecordsPageBeyondEsposLimit(t *testing.T) {
 	ctx, a := t.Context(), openPractising(t, t.TempDir())
 	for i := range 230 {
-		succeed(t, a.EditPracticeRecord(ctx, "Account", "", map[string]string{"name": fmt.Sprintf("A%03d", i)}))
+		succeed(t, a.Practice().Edit(ctx, "Account", "", map[string]string{"name": fmt.Sprintf("A%03d", i)}))
 	}
-	records, total, err := a.PracticeRecords(ctx, "Account", []string{"name"}, "", 10, 215)
+	records, total, err := a.Practice().Records(ctx, "Account", []string{"name"}, "", 10, 215)
 	if err != nil || total != 230 || len(records) != 215 || records[214].Values["name"] != "A224" {
 		t.Errorf("got %d of %d (%v)", len(records), total, err)
 	}
@@ -109,7 +110,7 @@ func TestPracticeRecordsPageBeyondEsposLimit(t *testing.T) {
 func TestPracticeIsPreparedInTheLanguageOfTheRealData(t *testing.T) {
 	for language, want := range map[report.Language]string{report.Italian: "Partita IVA", report.English: "VAT number"} {
 		ctx, home := t.Context(), t.TempDir()
-		work, err := Open(ctx, Options{Home: home})
+		work, err := app.Open(ctx, app.Options{Home: home})
 		succeed(t, err)
 		succeed(t, errors.Join(work.Engine.Set(ctx, "language", string(language)), work.Close()))
 		fields, err := openPractising(t, home).Engine.Fields(ctx, "Account", language)
@@ -121,7 +122,7 @@ func TestPracticeIsPreparedInTheLanguageOfTheRealData(t *testing.T) {
 
 func TestLanguageIsTheSettingOrElseTheSystems(t *testing.T) {
 	ctx, a := t.Context(), openPractising(t, t.TempDir())
-	if got := a.Language(ctx); got != SystemLanguage() {
+	if got := a.Language(ctx); got != app.SystemLanguage() {
 		t.Errorf("unset, the language is %q", got)
 	}
 	for _, language := range []report.Language{report.Italian, report.English} {

@@ -1,4 +1,4 @@
-package app
+package sandbox_test
 
 import (
 	"errors"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/app"
+	"nesso/app/sandbox"
 	"nesso/engine"
 	"nesso/engine/practice"
 	"nesso/engine/report"
@@ -22,7 +24,7 @@ const (
 	demoLoad, demoPreview, demoRun = 1, 3, 4
 )
 
-func openDemo(t *testing.T, a *App) *Demo {
+func openDemo(t *testing.T, a *app.App) *sandbox.Demo {
 	t.Helper()
 	d, err := a.Demo(t.Context(), report.English)
 	if err != nil {
@@ -32,7 +34,7 @@ func openDemo(t *testing.T, a *App) *Demo {
 }
 
 // playDemoStep gives the next step's sentences, and its summary if it has one.
-func playDemoStep(t *testing.T, d *Demo) (said string, summary report.Summary) {
+func playDemoStep(t *testing.T, d *sandbox.Demo) (said string, summary report.Summary) {
 	t.Helper()
 	number := d.Next()
 	outcome, err := d.Do(t.Context(), number, nil)
@@ -55,9 +57,9 @@ func playDemoStep(t *testing.T, d *Demo) (said string, summary report.Summary) {
 	return said, summary
 }
 
-func demoAccount(t *testing.T, a *App, name string, fields ...string) map[string]string {
+func demoAccount(t *testing.T, a *app.App, name string, fields ...string) map[string]string {
 	t.Helper()
-	found, _, err := a.PracticeRecords(t.Context(), "Account", fields, name, 0, 2)
+	found, _, err := a.Practice().Records(t.Context(), "Account", fields, name, 0, 2)
 	if err != nil || len(found) != 1 {
 		t.Fatalf("%s: found %v (%v)", name, found, err)
 	}
@@ -84,8 +86,8 @@ func TestDemoPlaysTheThreeNights(t *testing.T) {
 		t.Errorf("night one gave %+v:\n%s", load.Counts, said)
 	}
 	demoSays(t, said, "meridia-clienti:C007", "Active", "Meridia Nord Est", "updated from the ERP")
-	contacts, total, err := a.PracticeRecords(ctx, "Contact", []string{"account", "teams"}, "", 0, 1000)
-	unattached := func(r PracticeRecord) bool { return r.Values["account"] == "" || r.Values["teams"] == "" }
+	contacts, total, err := a.Practice().Records(ctx, "Contact", []string{"account", "teams"}, "", 0, 1000)
+	unattached := func(r sandbox.Record) bool { return r.Values["account"] == "" || r.Values["teams"] == "" }
 	if err != nil || total < 300 || slices.ContainsFunc(contacts, unattached) {
 		t.Errorf("of %d contacts, some lack their company or team (%v)", total, err)
 	}
@@ -193,7 +195,7 @@ func TestDemoKeepsItsPlaceAndWaitsUnderABrake(t *testing.T) {
 	}
 }
 
-func connectServedPractice(t *testing.T, a *App) {
+func connectServedPractice(t *testing.T, a *app.App) {
 	t.Helper()
 	crm, err := practice.New(practice.Options{})
 	succeed(t, err)
@@ -202,7 +204,7 @@ func connectServedPractice(t *testing.T, a *App) {
 	prepareAsAdministrator(t, a, server.URL)
 }
 
-func prepareAsAdministrator(t *testing.T, a *App, url string) {
+func prepareAsAdministrator(t *testing.T, a *app.App, url string) {
 	t.Helper()
 	preparation, err := a.Engine.Prepare(t.Context(), engine.PrepareOptions{URL: url, Admin: practice.Admin, Password: practice.Password})
 	succeed(t, err)
@@ -239,7 +241,7 @@ func TestDemoRefusesAnyOtherEspo(t *testing.T) {
 		t.Errorf("with no Espo: %v", err)
 	}
 	connectOwnEspo(t, a)
-	t.Setenv(composePasswordVariable, practice.Password)
+	t.Setenv("NESSO_TRIAL_ADMIN_PASSWORD", practice.Password)
 	if _, err := a.Demo(ctx, report.English); !errors.Is(err, report.Say("demo.real_espo")) {
 		t.Errorf("with a company's own Espo: %v", err)
 	}

@@ -1,4 +1,4 @@
-package app
+package sandbox_test
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"nesso/app/internal/person"
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 )
 
@@ -35,7 +36,7 @@ func outputOf(t *testing.T, program string, arguments ...string) string {
 // standInImage builds the practice CRM into an image that needs no download.
 func standInImage(t *testing.T) string {
 	t.Helper()
-	const source = "./internal/trial/testdata/standin"
+	const source = "../internal/trial/testdata/standin"
 	dir, image := t.TempDir(), "nesso-test-standin:"+strings.ToLower(rand.Text())
 	build := exec.Command("go", "build", "-o", filepath.Join(dir, "standin"), source)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
@@ -52,9 +53,9 @@ func TestTrialStartsStopsKeepsItsDataAndResetsOnDocker(t *testing.T) {
 	image := standInImage(t)
 	ctx, a := t.Context(), openRealData(t, t.TempDir())
 	trial := a.Trial()
-	trial.driver.Services = regexp.MustCompile(`image: \S+`).ReplaceAll(trial.driver.Services, []byte("image: "+image))
+	trial.Driver().Services = regexp.MustCompile(`image: \S+`).ReplaceAll(trial.Driver().Services, []byte("image: "+image))
 	t.Cleanup(func() { succeed(t, trial.Reset(context.WithoutCancel(ctx))) })
-	expect := func(ready bool, state string) TrialStatus {
+	expect := func(ready bool, state string) sandbox.TrialStatus {
 		t.Helper()
 		status, err := trial.Status(ctx)
 		succeed(t, err)
@@ -63,7 +64,7 @@ func TestTrialStartsStopsKeepsItsDataAndResetsOnDocker(t *testing.T) {
 		}
 		return status
 	}
-	accounts := func(status TrialStatus) int {
+	accounts := func(status sandbox.TrialStatus) int {
 		t.Helper()
 		_, total, err := person.New(status.URL, status.Admin, status.Password, nil).List(ctx, "Account", nil, "", 0, 1)
 		succeed(t, err)
@@ -80,7 +81,7 @@ func TestTrialStartsStopsKeepsItsDataAndResetsOnDocker(t *testing.T) {
 	if log, err := trial.Log(ctx); err != nil || !strings.Contains(log, "serving") || strings.Contains(log, first.Password) {
 		t.Errorf("the log is %q (%v)", log, err)
 	}
-	state, err := trial.driver.State()
+	state, err := trial.Driver().State()
 	succeed(t, err)
 	ofProject := "--filter=label=com.docker.compose.project=" + state.Project
 	if ports := outputOf(t, "docker", "ps", ofProject, "--format={{.Ports}}"); ports != first.URL[len("http://"):]+"->80/tcp" {
@@ -125,7 +126,7 @@ func TestComposeAcceptsBothFiles(t *testing.T) {
 		compose = []string{"docker-compose"}
 	}
 	t.Setenv("NESSO_SECRET_KEY", "of-the-host")
-	for _, file := range []string{"../assets/trial/services.yml", "../docker-compose.yml"} {
+	for _, file := range []string{"../../assets/trial/services.yml", "../../docker-compose.yml"} {
 		resolved := outputOf(t, compose[0], append(compose[1:], "--file", file, "config")...)
 		if !strings.Contains(resolved, "image: espocrm/espocrm:") || strings.Contains(resolved, "NESSO_SECRET_KEY") {
 			t.Errorf("%s resolves to:\n%s", file, resolved)

@@ -1,4 +1,4 @@
-package app
+package sandbox_test
 
 import (
 	"context"
@@ -9,14 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"nesso/app"
 	"nesso/app/internal/trial"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 )
 
-func openRealData(t *testing.T, home string) *App {
+func openRealData(t *testing.T, home string) *app.App {
 	t.Helper()
-	a, err := Open(t.Context(), Options{Home: home})
+	a, err := app.Open(t.Context(), app.Options{Home: home})
 	succeed(t, err)
 	t.Cleanup(func() { _ = a.Close() })
 	return a
@@ -35,7 +36,7 @@ func (w unlabelled) Write(body []byte) (int, error) {
 	return w.ResponseWriter.Write(body)
 }
 
-func connectOwnEspo(t *testing.T, a *App) (url string) {
+func connectOwnEspo(t *testing.T, a *app.App) (url string) {
 	t.Helper()
 	crm, err := practice.New(practice.Options{})
 	succeed(t, err)
@@ -49,9 +50,9 @@ func TestTrialNeverTakesThePlaceOfARealEspo(t *testing.T) {
 	home := t.TempDir()
 	a := openRealData(t, home)
 	url := connectOwnEspo(t, a)
-	for _, from := range []*App{a, openPractising(t, home)} {
+	for _, from := range []*app.App{a, openPractising(t, home)} {
 		driven := from.Trial()
-		driven.driver.Run = func(_ context.Context, c trial.Command) (string, error) {
+		driven.Driver().Run = func(_ context.Context, c trial.Command) (string, error) {
 			t.Errorf("ran %v", c.Line)
 			return "", exec.ErrNotFound
 		}
@@ -63,7 +64,7 @@ func TestTrialNeverTakesThePlaceOfARealEspo(t *testing.T) {
 
 func TestTrialStatusSaysWhyDockerCannotBeUsed(t *testing.T) {
 	driven := openRealData(t, t.TempDir()).Trial()
-	driven.driver.Run = func(context.Context, trial.Command) (string, error) { return "", exec.ErrNotFound }
+	driven.Driver().Run = func(context.Context, trial.Command) (string, error) { return "", exec.ErrNotFound }
 	status, err := driven.Status(t.Context())
 	if err != nil || status.Ready || status.Problem == nil || status.Problem.Code != "trial.no_docker" {
 		t.Errorf("got %+v (%v)", status, err)

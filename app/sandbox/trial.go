@@ -1,8 +1,7 @@
-package app
+package sandbox
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -18,9 +17,12 @@ import (
 // Trial is a real EspoCRM and its database under Docker Compose. Each data folder has its own.
 // It belongs to the real data, even when it is driven from practice mode.
 type Trial struct {
-	app    *App
-	driver *trial.Driver
+	driver     *trial.Driver
+	withEngine WithEngine
 }
+
+// WithEngine calls use with the engine of the real data.
+type WithEngine func(ctx context.Context, use func(*engine.Engine) error) error
 
 // TrialStatus is how the trial stands.
 type TrialStatus struct {
@@ -38,19 +40,14 @@ type TrialStatus struct {
 }
 
 // TrialService is how one of the trial's containers stands.
-type TrialService struct {
-	Name  string
-	State report.Message
-	Up    bool
-}
+type TrialService = trial.Service
 
-// Trial gives the data folder's trial, and does nothing yet.
-func (a *App) Trial() *Trial {
-	driver := &trial.Driver{Dir: filepath.Join(a.home, "trial"), Services: assets.TrialServices, Run: trial.Exec, Sleep: a.sleep}
-	if driver.Sleep == nil {
-		driver.Sleep = waitForTrial
+// NewTrial starts nothing yet. A nil sleep is the real clock.
+func NewTrial(home string, sleep func(context.Context, time.Duration) error, withEngine WithEngine) *Trial {
+	if sleep == nil {
+		sleep = waitForTrial
 	}
-	return &Trial{app: a, driver: driver}
+	return &Trial{&trial.Driver{Dir: filepath.Join(home, TrialFolder), Services: assets.TrialServices, Run: trial.Exec, Sleep: sleep}, withEngine}
 }
 
 func waitForTrial(ctx context.Context, d time.Duration) error {
@@ -62,20 +59,15 @@ func waitForTrial(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// realData lends the data that the trial connects, which is not the open one in practice mode.
-func (t *Trial) realData(ctx context.Context, use func(*App, report.Espo) error) (err error) {
-	a := t.app
-	if a.Practising() {
-		if a, err = Open(ctx, Options{Home: a.home, Now: a.now, Sleep: a.sleep}); err != nil {
+// realData calls use with the engine of the real data, and the Espo that it is connected to.
+func (t *Trial) realData(ctx context.Context, use func(*engine.Engine, report.Espo) error) error {
+	return t.withEngine(ctx, func(e *engine.Engine) error {
+		overview, err := e.Overview(ctx)
+		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, a.Close()) }()
-	}
-	overview, err := a.Engine.Overview(ctx)
-	if err != nil {
-		return err
-	}
-	return use(a, overview.Espo)
+		return use(e, overview.Espo)
+	})
 }
 
 // refuseToReplace keeps the trial from taking the place of an Espo that holds someone's work.
@@ -107,10 +99,10 @@ func (t *Trial) Status(ctx context.Context) (TrialStatus, error) {
 	}
 	allUp := true
 	for _, service := range services {
-		status.Services = append(status.Services, TrialService(service))
+		status.Services = append(status.Services, service)
 		allUp = allUp && service.Up
 	}
-	err = t.realData(ctx, func(_ *App, espo report.Espo) error {
+	err = t.realData(ctx, func(_ *engine.Engine, espo report.Espo) error {
 		status.Ready = allUp && s.Finished && espo.URL == s.URL()
 		status.Advice = trialAdvice(espo, s, status.Ready)
 		return nil
@@ -132,32 +124,32 @@ func trialAdvice(espo report.Espo, s trial.State, ready bool) report.Message {
 	return report.Say("trial.not_ready")
 }
 
-// Up starts the trial, waits for Espo, prepares it and connects. It is safe to repeat, and carries on after
-// a start that was cut. It refuses a data folder that is connected to another Espo. progress may be nil.
+// Up starts the trial, waits for Espo, prepares it and connects. It is safe to repeat, and completes
+// a start that was interrupted. It refuses a data folder that is connected to another Espo. progress may be nil.
 func (t *Trial) Up(ctx context.Context, lang report.Language, progress func(report.Progress)) error {
 	before, err := t.driver.State()
 	if err != nil {
 		return err
 	}
-	if err := t.realData(ctx, func(_ *App, espo report.Espo) error { return refuseToReplace(espo, before) }); err != nil {
+	if err := t.realData(ctx, func(_ *engine.Engine, espo report.Espo) error { return refuseToReplace(espo, before) }); err != nil {
 		return err
 	}
 	return t.driver.Up(ctx, lang, progress, func(s trial.State) error {
-		return t.realData(ctx, func(a *App, espo report.Espo) error {
+		return t.realData(ctx, func(e *engine.Engine, espo report.Espo) error {
 			// The start took minutes, in which someone may have connected their own Espo.
 			if err := refuseToReplace(espo, s); err != nil {
 				return err
 			}
-			if s.Finished && espo.URL == s.URL() && a.Engine.Ping(ctx) == nil {
+			if s.Finished && espo.URL == s.URL() && e.Ping(ctx) == nil {
 				return nil
 			}
-			return connectTrial(ctx, a, s, lang)
+			return connectTrial(ctx, e, s, lang)
 		})
 	})
 }
 
-func connectTrial(ctx context.Context, a *App, s trial.State, lang report.Language) error {
-	preparation, err := a.Engine.Prepare(ctx, engine.PrepareOptions{
+func connectTrial(ctx context.Context, e *engine.Engine, s trial.State, lang report.Language) error {
+	preparation, err := e.Prepare(ctx, engine.PrepareOptions{
 		URL: s.URL(), Admin: trial.Admin, Password: s.AdminPassword, Bulk: true, Language: lang,
 	})
 	if err == nil {
@@ -172,8 +164,8 @@ func connectTrial(ctx context.Context, a *App, s trial.State, lang report.Langua
 	return nil
 }
 
-// preferEuro does what the image cannot: its variables set the default currency, but not the list that must hold it.
-// The trial works in dollars too, so a refusal is let pass.
+// preferEuro sets the currency through the API, since the image has no variable for the list of currencies.
+// A failure is ignored: the trial works in dollars too.
 func preferEuro(ctx context.Context, admin *person.Client) {
 	settings := map[string]any{"currencyList": []string{"EUR"}, "defaultCurrency": "EUR", "baseCurrency": "EUR"}
 	_ = admin.Call(ctx, http.MethodPut, "Settings", settings, nil)
