@@ -11,12 +11,34 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"nesso/app/sandbox"
 	"nesso/engine/report"
 )
 
+// ErrOwnFile means that a file would have replaced one of Nesso's own.
+var ErrOwnFile = report.Say("app.own_file")
+
+// CheckReplace refuses a path that names an existing file of the data folder, of its practice data or of its trial.
+func (a *App) CheckReplace(path string) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil // nothing is there to replace
+	}
+	folder, _ := os.Stat(filepath.Dir(target))
+	for _, name := range []string{".", sandbox.PracticeFolder, sandbox.TrialFolder} {
+		if own, _ := os.Stat(filepath.Join(a.home, name)); os.SameFile(folder, own) {
+			return ErrOwnFile.With("path", path)
+		}
+	}
+	return nil
+}
+
 // WriteFile writes a file beside its place and then renames it, so that a failure leaves what was there.
 // A new file can be read by its owner only. An error of write's own is given back as it is.
-func WriteFile(path string, write func(io.Writer) error) error {
+func (a *App) WriteFile(path string, write func(io.Writer) error) error {
+	if err := a.CheckReplace(path); err != nil {
+		return err
+	}
 	cannot := func(err error) error {
 		// The system's text would name the temporary file.
 		return report.Say("handover.cannot_write").With("path", path).Because(cmp.Or(errors.Unwrap(err), err))

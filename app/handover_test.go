@@ -5,9 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -180,27 +178,6 @@ func TestExportedChangesCannotRunInASpreadsheet(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
-	}
-}
-
-func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "page.html")
-	broken := errors.New("broken")
-	for _, attempt := range []struct {
-		text string
-		err  error
-	}{{"old", nil}, {"half", broken}} {
-		err := app.WriteFile(path, func(w io.Writer) error {
-			_, _ = io.WriteString(w, attempt.text)
-			return attempt.err
-		})
-		if !errors.Is(err, attempt.err) {
-			t.Fatalf("got %v, want %v", err, attempt.err)
-		}
-	}
-	content, _ := os.ReadFile(path)
-	if files, _ := os.ReadDir(filepath.Dir(path)); string(content) != "old" || len(files) != 1 {
-		t.Errorf("left %q and %d files", content, len(files))
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -16,7 +15,6 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -64,14 +62,14 @@ func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 			p.dialog.Hide()
 			chosen(path)
 		}
-		switch {
+		switch refusal := e.App.CheckReplace(path); {
 		case found == nil:
 			save()
 		case found.IsDir():
 			p.entry.SetText(filepath.Join(path, name))
 			p.submit()
-		case e.inDataFolder(path):
-			p.refuse(report.Say("ui.file.nessos_own").With("path", path))
+		case refusal != nil:
+			p.refuse(report.Explain(refusal))
 		default:
 			question := e.Say(report.Say("ui.file.exists").With("path", path))
 			e.ConfirmDanger(e.T("ui.file.replace_title"), question, e.T("ui.file.replace"), save)
@@ -81,18 +79,6 @@ func (e *Env) SaveFile(title, name string, chosen func(path string)) {
 	p.browse.OnTapped = func() {
 		e.BrowseFolder(func(folder string) { p.entry.SetText(filepath.Join(folder, name)) })
 	}
-}
-
-// inDataFolder is true of the files that Nesso is working on, such as its database.
-func (e *Env) inDataFolder(path string) bool {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	folder, _ := os.Stat(filepath.Dir(path))
-	return slices.ContainsFunc([]string{e.App.Home(), e.App.Engine.Dir()}, func(own string) bool {
-		found, _ := os.Stat(own)
-		return os.SameFile(folder, found)
-	})
 }
 
 // BrowseFolder opens the folder browser alone, for a form that has its own entry for the path.
@@ -155,7 +141,7 @@ func (p *pathDialog) refuse(why report.Message) { p.fault.Set(look.Bad, p.env.Sa
 func (e *Env) Export(title, name string, write func(context.Context, io.Writer) error) {
 	e.SaveFile(title, name, func(path string) {
 		Work(e, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
-			return struct{}{}, app.WriteFile(path, func(w io.Writer) error { return cmp.Or(write(ctx, w), ctx.Err()) })
+			return struct{}{}, e.App.WriteFile(path, func(w io.Writer) error { return cmp.Or(write(ctx, w), ctx.Err()) })
 		}, func(_ struct{}, err error) {
 			if e.ShowError(err); err == nil {
 				e.Toast(e.Say(report.Say("ui.file.saved").With("path", path)))

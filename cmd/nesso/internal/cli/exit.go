@@ -72,6 +72,8 @@ func (p *program) exit(err error) int {
 	switch {
 	case isMisuse:
 		status, message = exitUsage, wrong.message
+	case errors.Is(err, app.ErrOwnFile):
+		status = exitUsage
 	case errors.Is(err, engine.ErrRunning), errors.Is(err, app.ErrServing):
 		status = exitRunning
 	case errors.Is(err, engine.ErrHeld):

@@ -2,32 +2,15 @@ package cli
 
 import (
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
-	"nesso/app"
 	"nesso/cmd/nesso/internal/view"
 	"nesso/engine/report"
 )
 
-// writeFile replaces any file but the data folder's own, which a name completed by the shell could hit.
-func (p *program) writeFile(path string, write func(io.Writer) error) error {
-	for _, dir := range []string{p.app.Home(), p.app.Engine.Dir()} {
-		own, _ := os.ReadDir(dir) // it has just been opened
-		for _, file := range own {
-			if strings.HasPrefix(file.Name(), "nesso.db") && sameFile(filepath.Join(dir, file.Name()), path) {
-				return misuse(report.Say("cli.file.own").With("path", path))
-			}
-		}
-	}
-	return app.WriteFile(path, write)
-}
-
 // deliver writes a document to a file or, when none is named, to standard output.
 func (p *program) deliver(path string, write func(io.Writer) error) error {
 	if path != "" {
-		if err := p.writeFile(path, write); err != nil {
+		if err := p.app.WriteFile(path, write); err != nil {
 			return err
 		}
 		return p.out.Done(report.Say("cli.written").With("path", path), view.Object{"file": path})

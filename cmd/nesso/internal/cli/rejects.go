@@ -32,7 +32,7 @@ func (p *program) listRejects(ctx context.Context, id string) error {
 
 func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	var exported int
-	err := p.writeFile(file, func(w io.Writer) (err error) {
+	err := p.app.WriteFile(file, func(w io.Writer) (err error) {
 		exported, err = p.app.Engine.ExportRejects(ctx, id, p.out.Lang, w)
 		return err
 	})

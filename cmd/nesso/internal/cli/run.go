@@ -61,7 +61,7 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	}
 	defer result.Close()
 	if flags.export != "" && result.Status != report.Failed {
-		err := p.writeFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.out.Lang) })
+		err := p.app.WriteFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.out.Lang) })
 		if err != nil {
 			return err
 		}
