@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ func DescribeConfig(config, existing rule.Config) []report.Message {
 		said = append(said, what)
 	}
 	for _, c := range config.Connections {
-		what := report.Say("handover.import.connection").With("id", c.ID).Because(describeConnection(c))
+		what := report.Say("handover.import.connection").With("id", c.ID).Because(c.Describe())
 		add(what, c.Draft, slices.ContainsFunc(existing.Connections, func(old rule.Connection) bool { return old.ID == c.ID }))
 	}
 	both := rule.Config{Connections: slices.Concat(config.Connections, existing.Connections)}
@@ -44,24 +43,6 @@ func DescribeConfig(config, existing rule.Config) []report.Message {
 		said = append(said, report.Say("handover.import.nothing"))
 	}
 	return said
-}
-
-// describeConnection says what a connection is and where it points, but never where it is called.
-func describeConnection(c rule.Connection) report.Message {
-	const unset = "…"
-	switch c.Kind {
-	case rule.Folder:
-		return report.Say("handover.kind.folder").With("path", cmp.Or(c.Path, unset))
-	case rule.SFTP:
-		return report.Say("handover.kind.sftp").With("path", cmp.Or(c.Path, ".")).With("address", cmp.Or(c.Address, unset))
-	case rule.Database:
-		return report.Say("handover.kind.database").With("driver", c.Driver).With("address", cmp.Or(c.Address, unset))
-	case rule.Webhook:
-		return report.Say("handover.kind.webhook")
-	case rule.Inbox:
-		return report.Say("handover.kind.inbox")
-	}
-	return report.Say("handover.kind.http").With("address", cmp.Or(c.URL, unset))
 }
 
 func describeIntegration(in rule.Integration, c rule.Connection) report.Message {

@@ -17,7 +17,7 @@ func (h handoverWriter) integrationSection(in rule.Integration) Section {
 	if in.Direction == rule.Outbound {
 		about, fields = report.Say("handover.job.outbound"), h.outboundFields(in)
 	}
-	facts := Block{Text: h.text(about.With("entity", in.Entity).Because(describeConnection(connection)))}
+	facts := Block{Text: h.text(about.With("entity", in.Entity).Because(connection.Describe()))}
 	h.connectionFacts(&facts, connection)
 	h.timeFacts(&facts, in, connection)
 	if in.Direction == rule.Outbound {
@@ -43,7 +43,7 @@ func serverOf(address string) string {
 }
 
 func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
-	if c.Kind == rule.Folder || c.Kind == rule.SFTP {
+	if c.Has(rule.FilePattern) {
 		h.fact(block, report.Say("handover.label.folder"), h.text(report.Say("handover.job.folder").With("path", cmp.Or(c.Path, "."))))
 		h.fact(block, report.Say("handover.label.files"), cmp.Or(c.Pattern, h.text(report.Say("handover.job.any_file"))))
 	}
@@ -76,7 +76,7 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only").With("column", in.Only.Column).With("value", in.Only.Equals)))
 	}
 	closing := report.Say("handover.job.no_closing")
-	if wholeList := !in.ChangesOnly && c.Kind != rule.Webhook && c.Cursor == ""; in.Close != nil && wholeList {
+	if wholeList := !in.ChangesOnly && !c.Kind.Can(rule.ReadsEvents) && c.Cursor == ""; in.Close != nil && wholeList {
 		closing = report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open)
 	}
 	h.fact(block, report.Say("handover.label.closing"), h.text(closing))

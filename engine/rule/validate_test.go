@@ -195,7 +195,7 @@ func TestANameGivesAFreeValidID(t *testing.T) {
 		"_!?":                         "data",
 		long + "bbb":                  long[:38] + "-2",
 	} {
-		if got := rule.NewID(name, []string{"clienti", "clienti-2", long}); got != want {
+		if got := rule.IDForFile(name, []string{"clienti", "clienti-2", long}); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}
 	}

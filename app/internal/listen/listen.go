@@ -55,9 +55,6 @@ func New(options Options) *Listener {
 	return &Listener{options: options, handler: newHandler(options)}
 }
 
-// Takes is true for the connections whose input arrives by a call.
-func Takes(c rule.Connection) bool { return c.Kind == rule.Webhook || c.Kind == rule.Inbox }
-
 // Keep listens at an address, or nowhere when it is empty. After a problem, the next call tries again.
 func (l *Listener) Keep(ctx context.Context, address string) Status {
 	if address != l.wanted {
@@ -116,7 +113,7 @@ func (l *Listener) Close() {
 // CallAddress is the URL of a connection on a listener's address. Where that stands for every interface,
 // callers get this computer's name.
 func CallAddress(address string, c rule.Connection) (string, error) {
-	if !Takes(c) {
+	if !c.Kind.Can(rule.ReceivesCalls) {
 		return "", report.Say("serve.not_called").With("id", c.ID)
 	}
 	host, port, err := net.SplitHostPort(address)

@@ -138,12 +138,12 @@ func viewOf(id string, config rule.Config, overview report.Overview) (v view, ex
 // onArrival is true when input starts a run. A caller who was told that the call was accepted expects it
 // to be run, so a webhook always does, and an inbox unless it was given a timetable.
 func (v view) onArrival() bool {
-	return v.in.Cadence == rule.OnArrival || v.conn.Kind == rule.Webhook || (v.conn.Kind == rule.Inbox && v.state.NextRun.IsZero())
+	return v.in.Cadence == rule.OnArrival || v.conn.Kind.Can(rule.ReadsEvents) || (v.conn.Kind.Can(rule.ReceivesCalls) && v.state.NextRun.IsZero())
 }
 
-// settle is 0 for calls, which arrive whole.
-func (v view) settle() time.Duration {
-	if v.conn.Kind == rule.Folder || v.conn.Kind == rule.SFTP {
+// steadyTime is 0 for calls, which arrive whole.
+func (v view) steadyTime() time.Duration {
+	if v.conn.Has(rule.SteadySeconds) {
 		return v.conn.Settle()
 	}
 	return 0

@@ -131,7 +131,7 @@ func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
 	// Should a run leave no trace, as on a full disk, it must not be repeated without a breath.
 	repeats := !w.lastRun.at.IsZero() && w.lastRun.signature == waiting.Signature
 	return (timed || w.outage.journaled || w.inputWantsRun(v, waiting)) &&
-		w.reached(w.seen.at.Add(v.settle())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery)))
+		w.reached(w.seen.at.Add(v.steadyTime())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery)))
 }
 
 func sameSource(a, b rule.Connection) bool {
@@ -149,7 +149,7 @@ func (w *worker) noteOutage(conn rule.Connection, err error) bool {
 	case o.failures == 1:
 		w.Log.Warn("cannot list the source", "cause", report.Explain(err).Code)
 		o.backOff = secondChance
-	case conn.Kind == rule.SFTP:
+	case conn.Has(rule.ServerAddress):
 		o.backOff = min(max(2*o.backOff, LookEvery), maxScanBackOff)
 	default:
 		o.backOff = 0 // a folder is cheap to look at, and its return should be noticed at once
@@ -164,7 +164,7 @@ func (w *worker) inputWantsRun(v view, waiting report.Waiting) bool {
 	switch {
 	case v.fresh(v.state, waiting):
 		// While Espo is down, a busy webhook would otherwise journal an error for each call.
-		return !failed || v.conn.Kind != rule.Webhook || w.reached(v.state.LastAttempt.Add(LookEvery))
+		return !failed || !v.conn.Kind.Can(rule.ReadsEvents) || w.reached(v.state.LastAttempt.Add(LookEvery))
 	case failed, v.state.LastStatus == report.FileRejected && waiting.Files == 0:
 		// With the input taken away, a run that finds nothing is what ends the bad status.
 		return w.reached(v.state.LastAttempt.Add(w.errorWait))

@@ -143,7 +143,7 @@ func (s *server) look(ctx context.Context) error {
 	s.watcher.Set(s.folders(config))
 
 	var address string
-	if slices.ContainsFunc(config.Connections, func(c rule.Connection) bool { return listen.Takes(c) && !c.Draft }) {
+	if slices.ContainsFunc(config.Connections, func(c rule.Connection) bool { return c.Kind.Can(rule.ReceivesCalls) && !c.Draft }) {
 		address = settings.Listen
 	}
 	hearing := s.listener.Keep(ctx, address)
@@ -165,7 +165,7 @@ func (s *server) folders(config rule.Config) []watch.Folder {
 	folders := []watch.Folder{{Path: s.Engine.Dir(), Hint: s.stir}}
 	for _, c := range config.Connections {
 		arrives := func(in rule.Integration) bool { return in.Connection == c.ID && in.Cadence == rule.OnArrival }
-		if c.Kind == rule.Folder && c.Path != "" && slices.ContainsFunc(config.Integrations, arrives) {
+		if c.Has(rule.FolderPath) && c.Path != "" && slices.ContainsFunc(config.Integrations, arrives) {
 			folders = append(folders, watch.Folder{Path: c.Path, Hint: func() { s.scheduler.Hint(c.ID) }})
 		}
 	}

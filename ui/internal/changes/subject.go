@@ -63,8 +63,7 @@ func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (
 
 // TakesFiles says whether it is worth offering an integration a file.
 func TakesFiles(config rule.Config, in rule.Integration) bool {
-	kind := config.Connection(in.Connection).Kind
-	return !in.Draft && (kind == rule.Folder || kind == rule.Inbox)
+	return !in.Draft && config.Connection(in.Connection).Kind.Can(rule.HasLocalFolder)
 }
 
 // Label is what Espo calls a field.

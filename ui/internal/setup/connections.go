@@ -36,7 +36,7 @@ func Connections(env *screen.Env) screen.Screen {
 	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(look.Bad, problem) })
 	c.page = kit.ScrollPage(env.T("ui.nav.connections"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
 		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
-			connection.ChooseKind(env, connection.Kinds, func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
+			connection.ChooseKind(env, rule.Kinds(rule.IsSource|rule.IsTarget), func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
 		}))
 	c.slot = kit.Slot(c.page)
 	return screen.Screen{Content: c.slot, Unsaved: c.unsaved, Refresh: func() {
@@ -80,7 +80,7 @@ func (c *connections) standing(conn rule.Connection) fyne.CanvasObject {
 	switch {
 	case conn.Draft:
 		return kit.Lead(kit.Chip(look.Warn, nil, env.T("form.conns.draft")), words)
-	case conn.Kind == rule.Folder || conn.Driver == "sqlite":
+	case !conn.TakesSecret():
 		return words
 	}
 	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, c.state.overview.Secrets[conn.ID])), words)

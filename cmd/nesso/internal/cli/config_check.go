@@ -27,7 +27,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 	}
 	found := findings{connected: overview.Espo.URL != ""}
 	for _, c := range config.Connections {
-		if c.Kind != rule.Folder && c.Driver != "sqlite" && overview.Secrets[c.ID] == "" {
+		if c.TakesSecret() && overview.Secrets[c.ID] == "" {
 			found.secretless = append(found.secretless, c.ID)
 		}
 	}

@@ -40,8 +40,6 @@ func (p *program) connectionOf(ctx context.Context, integration string) (rule.Co
 	return p.connection(ctx, in.Connection)
 }
 
-func isCalled(c rule.Connection) bool { return c.Kind == rule.Webhook || c.Kind == rule.Inbox }
-
 func (p *program) listConnections(ctx context.Context, _ []string) error {
 	config, err := p.app.Engine.Config(ctx)
 	if err != nil {
@@ -54,7 +52,7 @@ func (p *program) listConnections(ctx context.Context, _ []string) error {
 	var connections []view.Connection
 	for _, c := range config.Connections {
 		entry := view.Connection{Connection: c, Secret: overview.Secrets[c.ID]}
-		if isCalled(c) {
+		if c.Kind.Can(rule.ReceivesCalls) {
 			if entry.CallAddress, err = p.app.CallAddress(ctx, c); err != nil {
 				return err
 			}

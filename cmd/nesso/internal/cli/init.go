@@ -115,7 +115,7 @@ func (d *proposal) name(file string, saved rule.Config) error {
 	}
 	name := filepath.Base(path)
 	in, from := &d.integration, &d.connection
-	in.ID = cmp.Or(in.ID, rule.NewID(dateInName.ReplaceAllString(name, ""), integrations))
+	in.ID = cmp.Or(in.ID, rule.IDForFile(dateInName.ReplaceAllString(name, ""), integrations))
 	from.ID, from.Kind, from.Path = rule.NewID(in.ID+"-folder", connections), rule.Folder, filepath.Dir(path)
 	from.Pattern = dateInName.ReplaceAllString(wildcard.ReplaceAllString(name, "?"), "*")
 	in.Connection = from.ID

@@ -48,11 +48,11 @@ func (p *program) secretCommand() *cobra.Command {
 		}
 		switch {
 		case remove:
-		case isCalled(connection):
+		case connection.Kind.Can(rule.ReceivesCalls):
 			p.out.Next(report.Say("cli.next.serve"), "serve")
-		case connection.Kind == rule.SFTP && connection.HostKey == "":
+		case connection.Has(rule.HostKey) && connection.HostKey == "":
 			p.out.Next(report.Say("cli.next.trust"), "connection trust", connection.ID)
-		case connection.Kind != rule.HTTP:
+		case connection.Kind.Can(rule.IsSource):
 			p.out.Next(report.Say("cli.next.test"), "connection test", connection.ID)
 		}
 		return nil

@@ -54,7 +54,7 @@ func (e *Editor) draw() {
 	usual, rare := e.fields()
 	name := e.form.Field("name", "ui.col.name", e.form.Text(&e.conn.Name, cmp.Or(e.conn.ID, KindName(env, e.conn.Kind))), "")
 	cards := []fyne.CanvasObject{kit.Card("", append([]fyne.CanvasObject{name}, usual...)...)}
-	if ReadsFiles(e.conn.Kind) {
+	if e.conn.Kind.Can(rule.ReadsFiles) {
 		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, "", nil)))
 	}
 	if c := e.conn; rare != nil {
@@ -103,20 +103,20 @@ func (e *Editor) TestButton() *widget.Button {
 	button := kit.Button(e.env.T("form.conn.test"), theme.MediaPlayIcon(), func() {
 		switch {
 		case !e.check():
-		case e.conn.Kind == rule.SFTP && e.conn.HostKey == "":
+		case e.conn.Has(rule.HostKey) && e.conn.HostKey == "":
 			e.askHostKey(func() { e.test("") })
-		case e.conn.Kind == rule.Webhook:
+		case e.conn.Kind.Can(rule.ReadsEvents):
 			AskExample(e.env, e.example, func(example []byte) {
 				e.example = example
 				e.test("")
 			})
-		case e.conn.Kind == rule.Inbox:
+		case e.conn.Kind.Can(rule.ReceivesCalls):
 			e.env.OpenFile(e.env.T("form.sample.file_title"), screen.DataFiles, e.test)
 		default:
 			e.test("")
 		}
 	})
-	button.Hidden = e.conn.Kind == rule.HTTP
+	button.Hidden = !e.conn.Kind.Can(rule.IsSource)
 	return button
 }
 
@@ -127,7 +127,7 @@ func (e *Editor) test(file string) {
 		return takeSample(ctx, env, tried, options)
 	}
 	screen.Work(env, env.T("form.conn.testing"), read, func(sample report.Sample, err error) {
-		if screen.Cancelled(err) || err != nil && !ReadsFiles(tried.Kind) {
+		if screen.Cancelled(err) || err != nil && !tried.Kind.Can(rule.ReadsFiles) {
 			env.ShowErrorIn(e.Fault, err)
 			return
 		}
@@ -169,7 +169,7 @@ func (e *Editor) Save(done func(rule.Connection)) {
 			return
 		}
 		done(conn)
-		if isCalled(conn.Kind) && place == "" {
+		if conn.Has(rule.Token) && place == "" {
 			issueToken(env, conn)
 		}
 	})

@@ -13,78 +13,80 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-const sqlite = "sqlite"
-
 var drivers = []form.Option{
 	{Value: "postgres", Label: "PostgreSQL"}, {Value: "mysql", Label: "MySQL, MariaDB"}, {Value: "sqlserver", Label: "SQL Server"},
-	{Value: "oracle", Label: "Oracle"}, {Value: "firebird", Label: "Firebird"}, {Value: sqlite, Label: "SQLite"},
+	{Value: "oracle", Label: "Oracle"}, {Value: "firebird", Label: "Firebird"}, {Value: "sqlite", Label: "SQLite"},
 }
 
 // fields gives the rows that everyone fills in, and those that few do.
 func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
-	f, c := e.form, &e.conn
-	switch c.Kind {
-	case rule.Folder:
-		return []fyne.CanvasObject{
-			f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), "form.conn.folder_hint"),
-			PatternField(f, &c.Pattern),
-		}, e.settleField()
-	case rule.SFTP:
-		return []fyne.CanvasObject{
-			f.Field("address", "form.conn.server", f.Text(&c.Address, "sftp.example.com:22"), ""),
-			e.userField(),
-			e.passwordOrKeyField(),
-			f.Field("path", "form.conn.remote_folder", f.Text(&c.Path, "/out"), "form.conn.folder_hint"),
-			PatternField(f, &c.Pattern),
-			e.hostKeyField(),
-		}, e.settleField()
-	case rule.Database:
-		return e.databaseFields()
-	case rule.HTTP:
-		return []fyne.CanvasObject{
-			f.Field("url", "form.conn.url", f.Text(&c.URL, "https://shop.example.com/customers"), "form.conn.url_hint"),
-			e.secretField("form.secret.headers", "form.secret.headers_hint", true),
-		}, nil
+	for _, setting := range e.conn.Settings() {
+		switch setting {
+		case rule.SteadySeconds, rule.CursorColumn, rule.WriteBackTable, rule.QueryTimeout:
+			rare = append(rare, e.field(setting))
+		default:
+			usual = append(usual, e.field(setting))
+		}
 	}
-	return []fyne.CanvasObject{e.tokenField()}, nil
+	return usual, rare
 }
 
-func (e *Editor) databaseFields() (usual, rare []fyne.CanvasObject) {
+func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
 	f, c := e.form, &e.conn
-	usual = []fyne.CanvasObject{f.Field("driver", "form.conn.driver", f.Choice(drivers, c.Driver, func(driver string) {
-		c.Driver = driver
-		e.draw()
-	}), "")}
-	if c.Driver == sqlite {
+	switch setting {
+	case rule.FolderPath:
+		return f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), "form.conn.folder_hint")
+	case rule.FilePattern:
+		return PatternField(f, &c.Pattern)
+	case rule.SteadySeconds:
+		input := e.seconds(f.Optional(&c.SettleSeconds, wholeSeconds(rule.Connection{}.Settle())))
+		return f.Field("settle_seconds", "form.conn.settle", input, "form.conn.settle_hint")
+	case rule.ServerAddress:
+		return f.Field("address", "form.conn.server", f.Text(&c.Address, "sftp.example.com:22"), "")
+	case rule.ServerUser, rule.DatabaseUser:
+		return f.Field("user", "form.conn.user", f.Text(&c.User, ""), "")
+	case rule.ServerPath:
+		return f.Field("path", "form.conn.remote_folder", f.Text(&c.Path, "/out"), "form.conn.folder_hint")
+	case rule.HostKey:
+		return e.hostKeyField()
+	case rule.Driver:
+		return f.Field("driver", "form.conn.driver", f.Choice(drivers, c.Driver, func(driver string) {
+			c.Driver = driver
+			e.draw()
+		}), "")
+	case rule.DatabaseAddress:
+		return f.Field("address", "form.conn.url", f.Text(&c.Address, "erp.example.com:5432/gest"), "form.conn.database_hint")
+	case rule.DatabaseFile:
 		file := f.Text(&c.Address, "")
 		browse := kit.Button(e.env.T("ui.file.browse"), theme.FolderOpenIcon(), func() {
 			e.env.OpenFile(e.env.T("form.conn.sqlite_file"), nil, file.SetText)
 		})
-		usual = append(usual, f.Field("address", "form.conn.sqlite_file", kit.Spread(file, browse), ""))
-	} else {
-		usual = append(usual,
-			f.Field("address", "form.conn.url", f.Text(&c.Address, "erp.example.com:5432/gest"), "form.conn.database_hint"),
-			e.userField(), e.secretField("ui.password", "", false))
+		return f.Field("address", "form.conn.sqlite_file", kit.Spread(file, browse), "")
+	case rule.Query:
+		query := multiLine(c.Query, "SELECT codice, nome, citta FROM clienti", 4)
+		query.OnChanged = func(text string) {
+			c.Query = strings.TrimSpace(text)
+			e.changed()
+		}
+		return f.Field("query", "form.conn.query", query, "form.conn.query_hint")
+	case rule.CursorColumn:
+		return f.Field("cursor", "form.conn.cursor", f.Text(&c.Cursor, ""), "form.conn.cursor_hint")
+	case rule.WriteBackTable:
+		return f.Field("table", "form.conn.table", f.Text(&c.Table, ""), "form.conn.table_hint")
+	case rule.QueryTimeout:
+		return f.Field("timeout_seconds", "form.conn.timeout", e.seconds(f.Number(&c.TimeoutSeconds, wholeSeconds(rule.Connection{}.Timeout()))), "")
+	case rule.TargetURL:
+		return f.Field("url", "form.conn.url", f.Text(&c.URL, "https://shop.example.com/customers"), "form.conn.url_hint")
+	case rule.Password:
+		return e.secretField("ui.password", "", false)
+	case rule.PasswordOrKey:
+		return e.passwordOrKeyField()
+	case rule.Headers:
+		return e.secretField("form.secret.headers", "form.secret.headers_hint", true)
+	case rule.Token:
+		return e.tokenField()
 	}
-	query := multiLine(c.Query, "SELECT codice, nome, citta FROM clienti", 4)
-	query.OnChanged = func(text string) {
-		c.Query = strings.TrimSpace(text)
-		e.changed()
-	}
-	return append(usual, f.Field("query", "form.conn.query", query, "form.conn.query_hint")), []fyne.CanvasObject{
-		f.Field("cursor", "form.conn.cursor", f.Text(&c.Cursor, ""), "form.conn.cursor_hint"),
-		f.Field("table", "form.conn.table", f.Text(&c.Table, ""), "form.conn.table_hint"),
-		f.Field("timeout_seconds", "form.conn.timeout", e.seconds(f.Number(&c.TimeoutSeconds, wholeSeconds(rule.Connection{}.Timeout()))), ""),
-	}
-}
-
-func (e *Editor) userField() fyne.CanvasObject {
-	return e.form.Field("user", "form.conn.user", e.form.Text(&e.conn.User, ""), "")
-}
-
-func (e *Editor) settleField() []fyne.CanvasObject {
-	input := e.seconds(e.form.Optional(&e.conn.SettleSeconds, wholeSeconds(rule.Connection{}.Settle())))
-	return []fyne.CanvasObject{e.form.Field("settle_seconds", "form.conn.settle", input, "form.conn.settle_hint")}
+	panic("a connection's setting has no field in the form")
 }
 
 func (e *Editor) seconds(input fyne.CanvasObject) fyne.CanvasObject {

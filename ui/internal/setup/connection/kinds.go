@@ -18,12 +18,6 @@ type kindWords struct {
 	icon        func() fyne.Resource
 }
 
-// Sources are the kinds that rows come from, and Kinds all of them, the commonest first.
-var (
-	Sources = []rule.Kind{rule.Folder, rule.Database, rule.SFTP, rule.Webhook, rule.Inbox}
-	Kinds   = []rule.Kind{rule.Folder, rule.Database, rule.SFTP, rule.Webhook, rule.Inbox, rule.HTTP}
-)
-
 var kinds = map[rule.Kind]kindWords{
 	rule.Folder:   {"form.kind.folder", "form.kind.folder_about", theme.FolderIcon},
 	rule.Database: {"form.kind.database", "form.kind.database_about", theme.StorageIcon},
@@ -47,10 +41,10 @@ func Title(c rule.Connection) string { return cmp.Or(c.Name, c.ID) }
 
 // Place says where a connection leads. It is empty for those that are called.
 func Place(c rule.Connection) string {
-	switch c.Kind {
-	case rule.Folder:
+	switch {
+	case c.Has(rule.FolderPath):
 		return filepath.Join(c.Path, c.Pattern)
-	case rule.SFTP:
+	case c.Has(rule.ServerPath):
 		return c.Address + " " + c.Path
 	}
 	return cmp.Or(c.Address, c.URL)

@@ -20,11 +20,6 @@ import (
 
 const gridHeight = 190
 
-// ReadsFiles says whether a kind of connection delivers files.
-func ReadsFiles(kind rule.Kind) bool {
-	return kind == rule.Folder || kind == rule.SFTP || kind == rule.Inbox
-}
-
 // Sampler shows a connection's columns and first rows and, for files, the settings that decide how they are read.
 type Sampler struct {
 	Content fyne.CanvasObject
@@ -69,7 +64,7 @@ func (s *Sampler) Reset() {
 }
 
 func (s *Sampler) drawSettings() {
-	if ReadsFiles(s.conn.Kind) {
+	if s.conn.Kind.Can(rule.ReadsFiles) {
 		kit.Set(s.settings, fileSettings(s.env, s.form, s.conn, s.Options.File, s.sheets))
 	} else {
 		kit.Set(s.settings)
@@ -121,7 +116,7 @@ func (s *Sampler) Read() {
 func takeSample(ctx context.Context, env *screen.Env, conn rule.Connection, options engine.SampleOptions) (report.Sample, error) {
 	sample, err := env.App.Engine.Sample(ctx, conn, options)
 	// A server that has refused a password is not asked twice.
-	if err != nil && len(sample.Sheets) == 0 && (options.File != "" || conn.Kind == rule.Folder) {
+	if err != nil && len(sample.Sheets) == 0 && (options.File != "" || conn.Has(rule.FolderPath)) {
 		conn.Sheet, conn.NoHeader = "", true
 		bare, _ := env.App.Engine.Sample(ctx, conn, options)
 		sample.Sheets = bare.Sheets

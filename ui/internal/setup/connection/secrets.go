@@ -97,8 +97,6 @@ func (e *Editor) askHostKey(then func()) {
 	})
 }
 
-func isCalled(kind rule.Kind) bool { return kind == rule.Webhook || kind == rule.Inbox }
-
 func (e *Editor) tokenField() fyne.CanvasObject {
 	env := e.env
 	if e.place == "" {

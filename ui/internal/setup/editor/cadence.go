@@ -65,7 +65,7 @@ const badClock rule.Cadence = "--:--"
 
 func (s *rulesStep) cadenceChoices() []form.Option {
 	cadences := []rule.Cadence{rule.Manual, rule.OnArrival, "15m", "1h"}
-	if s.editor.outbound() || s.edited.conn.Kind == rule.Database {
+	if s.editor.outbound() || s.edited.conn.Has(rule.Query) {
 		cadences = slices.Delete(cadences, 1, 2)
 	}
 	var choices []form.Option

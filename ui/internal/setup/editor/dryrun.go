@@ -21,7 +21,7 @@ func (e *editor) dryRunButton() fyne.CanvasObject {
 	return kit.Button(e.env.T("form.dry.button"), theme.MediaPlayIcon(), func() {
 		switch {
 		case !e.check():
-		case e.edited.conn.Kind == rule.Webhook:
+		case e.edited.conn.Kind.Can(rule.ReadsEvents):
 			e.askExample(e.dryRun)
 		case e.readsDifferently():
 			e.askToSaveConnection()

@@ -47,7 +47,7 @@ func (e *editor) startFrom(file string) {
 	}
 	e.file = file
 	e.edited.conn = rule.Connection{
-		ID: rule.NewID(filepath.Base(file), connection.IDs(e.config)), Name: nameFor(file), Kind: rule.Folder,
+		ID: rule.IDForFile(filepath.Base(file), connection.IDs(e.config)), Name: nameFor(file), Kind: rule.Folder,
 		Path: e.env.App.FolderFor(file), Pattern: patternFor(file),
 	}
 	if i := slices.IndexFunc(e.config.Connections, e.takesSameFiles); i >= 0 && e.rival() == nil {
@@ -59,7 +59,7 @@ func (e *editor) startFrom(file string) {
 }
 
 func (e *editor) takesSameFiles(other rule.Connection) bool {
-	return other.Kind == rule.Folder && !other.Draft && other.Path == e.edited.conn.Path && strings.EqualFold(other.Pattern, e.edited.conn.Pattern)
+	return other.Has(rule.FolderPath) && !other.Draft && other.Path == e.edited.conn.Path && strings.EqualFold(other.Pattern, e.edited.conn.Pattern)
 }
 
 // rival is the integration that already takes the files that this one would.
@@ -79,7 +79,7 @@ func (e *editor) dropped(file string) {
 	switch {
 	case e.isNew && (e.edited.in.Connection == "" || e.ownsFolder()):
 		e.startFrom(file)
-	case connection.ReadsFiles(e.edited.conn.Kind):
+	case e.edited.conn.Kind.Can(rule.ReadsFiles):
 		e.show(atSource)
 		e.resample(file)
 	}

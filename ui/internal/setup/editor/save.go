@@ -63,7 +63,7 @@ func (e *editor) connectionChanged() bool {
 func (e *editor) prepareSave(draft bool) saving {
 	in := e.current()
 	// The columns left out are worth keeping only where no sample may be there to list them again.
-	if in.Draft = draft; !draft && e.edited.conn.Kind != rule.Webhook {
+	if in.Draft = draft; !draft && !e.edited.conn.Kind.Can(rule.ReadsEvents) {
 		in.Mapping = mapped(in.Mapping)
 	}
 	s := saving{

@@ -110,9 +110,9 @@ func (s *sourceStep) connectionCard() fyne.CanvasObject {
 	direction := f.Field("direction", "form.source.direction", f.Choice(directions, string(cmp.Or(s.edited.in.Direction, rule.Inbound)), s.setDirection), "")
 	direction.Hidden = !s.editor.unfinished()
 
-	kinds := connection.Sources
+	kinds := rule.Kinds(rule.IsSource)
 	if s.editor.outbound() {
-		kinds = []rule.Kind{rule.HTTP}
+		kinds = rule.Kinds(rule.IsTarget)
 	}
 	var options []form.Option
 	for _, c := range s.editor.config.Connections {
@@ -165,9 +165,9 @@ func (s *sourceStep) sampleCard() fyne.CanvasObject {
 	case s.editor.ownsFolder():
 		heading = filepath.Base(s.editor.file)
 		other = kit.Subtle(env.T("form.source.other_file"), theme.FolderOpenIcon(), s.chooseFile)
-	case s.edited.conn.Kind == rule.Webhook:
+	case s.edited.conn.Kind.Can(rule.ReadsEvents):
 		other = kit.Button(env.T("form.source.paste"), theme.ContentPasteIcon(), func() { s.editor.askExample(func() {}) })
-	case s.edited.conn.Kind == rule.Database:
+	case s.edited.conn.Has(rule.Query):
 		other = kit.Subtle(env.T("form.source.read_again"), theme.ViewRefreshIcon(), s.editor.sampler.Read)
 	}
 	locales := form.Coded(env,
