@@ -95,7 +95,7 @@ func homeFolder(given string) (string, error) {
 	return filepath.Join(config, "nesso"), err
 }
 
-// Home is the data folder, in practice mode too. Dir is where the open data is: inside Home when practising.
+// Home is the data folder, in practice mode too. Engine.Dir is where the open data is: inside Home when practising.
 func (a *App) Home() string { return a.home }
 
 // Now is the app's clock.

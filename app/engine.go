@@ -19,7 +19,7 @@ type Engine struct {
 // unchecked makes the embedded field private, so that no other package can step round the checks.
 type unchecked = engine.Engine
 
-// Connect is the engine's, but practice data stays with the practice CRM.
+// Connect connects with an API key. In practice mode it refuses any Espo but the practice CRM.
 func (e Engine) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
 	if err := e.practice.Allow(url); err != nil {
 		return report.Espo{}, err
@@ -27,7 +27,7 @@ func (e Engine) Connect(ctx context.Context, url, apiKey, hmacSecret string) (re
 	return e.unchecked.Connect(ctx, url, apiKey, hmacSecret)
 }
 
-// Prepare is the engine's, but practice data stays with the practice CRM.
+// Prepare plans what to add to an Espo. In practice mode it refuses any Espo but the practice CRM.
 func (e Engine) Prepare(ctx context.Context, options engine.PrepareOptions) (*engine.Preparation, error) {
 	if err := e.practice.Allow(options.URL); err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func (a *App) CheckReplace(path string) error {
 	return nil
 }
 
-// WriteFile writes a file beside its place and then renames it, so that a failure leaves what was there.
+// WriteFile writes a temporary file and renames it to path, so that a failure leaves the old file whole.
 // A new file can be read by its owner only. An error of write's own is given back as it is.
 func (a *App) WriteFile(path string, write func(io.Writer) error) error {
 	if err := a.CheckReplace(path); err != nil {

@@ -20,7 +20,7 @@ func SwitchesInWords(s report.Switches) []SwitchState {
 	if s.NewSecrets == report.Keyring {
 		sealed = report.Say("handover.switch.keyring")
 	}
-	// A service has the seal's key and the person who asks may not, so that every secret is sealed with the seal off.
+	// The seal can read as off while every secret is sealed: the service has the key, and this process may not.
 	unsealed := report.Say("handover.switch.none_clear")
 	if s.ClearSecrets > 0 {
 		unsealed = report.Say("handover.switch.seal_off")

@@ -14,7 +14,7 @@ import (
 	"nesso/engine/report"
 )
 
-// Under docker-compose.yml the engine is a container beside the trial's Espo, and is given its password.
+// Under docker-compose.yml Nesso is a container beside the trial's Espo, and is given its password.
 const (
 	composeEspoURL          = "http://espo"
 	composePasswordVariable = "NESSO_TRIAL_ADMIN_PASSWORD"

@@ -46,7 +46,7 @@ type Practice struct {
 	person *person.Client
 }
 
-// lockPractice keeps the lock beside the folder, so that the folder can be removed under it.
+// lockPractice locks a file outside the practice folder, so that a reset can hold the lock while it removes the folder.
 func lockPractice(home string) (*flock.Flock, error) {
 	path := filepath.Join(home, "practice.lock")
 	lock, locked := flock.New(path, flock.SetPermissions(0o600)), false

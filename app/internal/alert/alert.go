@@ -1,5 +1,5 @@
-// Package alert tells a person, once, of each trouble that nobody was there to see. What it sends is fixed
-// sentences and counts.
+// Package alert tells a person, once, of each trouble in automatic runs. It sends only fixed sentences
+// and counts, never a customer's data.
 package alert
 
 import (
@@ -23,7 +23,7 @@ import (
 
 const (
 	memoryFile = "alerts.json"
-	// gather lets troubles that begin together share an alert, and a passing one go untold.
+	// gather is the wait before an alert. Troubles that begin within it share one alert, and one that ends within it sends none.
 	gather = 20 * time.Second
 	// A post that fails is tried again after firstWait, then after twice as long each time.
 	firstWait = time.Minute
@@ -76,9 +76,9 @@ func (a *Alerter) Failed(id string, source rule.Connection, failure report.Messa
 	a.save()
 }
 
-// Look tells of new troubles. deaf says that calls are expected and the listener has no port.
-func (a *Alerter) Look(ctx context.Context, overview report.Overview, settings report.Settings, deaf bool) {
-	s := situation{states: map[string]report.IntegrationState{}, deaf: deaf}
+// Look tells of new troubles. cannotListen says that calls are expected and the listener has no port.
+func (a *Alerter) Look(ctx context.Context, overview report.Overview, settings report.Settings, cannotListen bool) {
+	s := situation{states: map[string]report.IntegrationState{}, cannotListen: cannotListen}
 	for _, state := range overview.Integrations {
 		s.states[state.ID] = state
 	}
@@ -120,7 +120,7 @@ func (a *Alerter) compose(ctx context.Context, s situation, settings report.Sett
 	return title, text
 }
 
-// Title carries the time, since a post may get through long after.
+// Title includes the time, since an alert may be delivered much later.
 func Title(now time.Time, lang report.Language) string {
 	return report.Say("alert.title").With("when", lang.Time(now)).In(lang)
 }

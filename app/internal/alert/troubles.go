@@ -64,8 +64,8 @@ func (all *troubles) add(t trouble) {
 
 // situation is how things stand at one look.
 type situation struct {
-	states map[string]report.IntegrationState
-	deaf   bool
+	states       map[string]report.IntegrationState
+	cannotListen bool
 }
 
 // recovered is true once a run has ended without an error since a moment.
@@ -77,7 +77,7 @@ func (s situation) cleared(t trouble) bool {
 	state, exists := s.states[t.Integration]
 	switch {
 	case t.Kind == cannotHear:
-		return !s.deaf
+		return !s.cannotListen
 	case !exists:
 		return true
 	case t.isFailure():
@@ -113,7 +113,7 @@ func (all *troubles) follow(s situation, now time.Time) {
 			all.add(trouble{Kind: what, Integration: id, Since: now})
 		}
 	}
-	note(s.deaf, cannotHear, "")
+	note(s.cannotListen, cannotHear, "")
 	for id, state := range s.states {
 		explained := all.has(func(t trouble) bool { return t.Cause == espoAsCause || (t.isFailure() && t.Integration == id) })
 		note(state.LastStatus == report.FileRejected, rejected, id)

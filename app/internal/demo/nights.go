@@ -79,7 +79,7 @@ func (s *scene) runNightTwo(ctx context.Context) error {
 	return err
 }
 
-// runWhatWaits tells of a person's own run when that has taken the file first.
+// runWhatWaits runs the waiting file. If a person has already run it, it reports that run instead.
 func (s *scene) runWhatWaits(ctx context.Context) error {
 	waiting, err := s.Engine.Waiting(ctx, customers)
 	if err != nil {

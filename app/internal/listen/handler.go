@@ -25,7 +25,7 @@ var (
 type handler struct {
 	Options
 	allowances allowances
-	// strangers paces the wrong tokens, apart from every connection's own allowance.
+	// strangers limits the calls with a wrong token, so that they use up no connection's allowance.
 	strangers *rate.Limiter
 	// refusals keeps a flood of refused calls from flooding the log.
 	refusals rate.Sometimes

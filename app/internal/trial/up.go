@@ -26,8 +26,8 @@ const (
 	mostRestarts = 2
 )
 
-// Up starts the services, waits until Espo answers and has connect finish the work. It carries on from
-// wherever an earlier start was cut. progress may be nil.
+// Up starts the services, waits until Espo answers and then calls connect. It completes an earlier
+// start that was interrupted. progress may be nil.
 func (d *Driver) Up(ctx context.Context, lang report.Language, progress func(report.Progress), connect func(State) error) error {
 	s, end, err := d.begin(ctx)
 	if err != nil {
@@ -155,7 +155,7 @@ func answers(ctx context.Context, url string) bool {
 
 func freePort(ctx context.Context) (int, error) {
 	var config net.ListenConfig
-	// Starting anywhere makes it unlikely to take the port of another data folder's stopped trial.
+	// Starting at a random port makes it unlikely to take the port of another data folder's stopped trial.
 	offset := rand.IntN(ports)
 	for n := range ports {
 		port := firstPort + (offset+n)%ports

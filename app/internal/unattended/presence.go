@@ -22,7 +22,7 @@ var ErrServing = report.Say("serve.already")
 const (
 	lockFile     = "scheduler.lock"
 	listenerFile = "listener.json"
-	// lockPatience outlasts the instant for which Served holds the lock.
+	// lockPatience is how long to try for the lock, since Served holds it for an instant when it checks.
 	lockPatience = 300 * time.Millisecond
 )
 

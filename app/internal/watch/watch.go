@@ -56,7 +56,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer system.Close()
 	var folders []Folder
 	var gathered <-chan time.Time
-	stirred := map[string]bool{}
+	changed := map[string]bool{}
 	for {
 		select {
 		case <-ctx.Done():
@@ -69,17 +69,17 @@ func (w *Watcher) Run(ctx context.Context) {
 			if event.Op == fsnotify.Chmod {
 				continue
 			}
-			stirred[filepath.Dir(event.Name)] = true
+			changed[filepath.Dir(event.Name)] = true
 			if gathered == nil {
 				gathered = time.After(gather)
 			}
 		case <-gathered:
 			for _, folder := range folders {
-				if stirred[filepath.Clean(folder.Path)] {
+				if changed[filepath.Clean(folder.Path)] {
 					folder.Hint()
 				}
 			}
-			clear(stirred)
+			clear(changed)
 			gathered = nil
 		}
 	}

@@ -31,7 +31,7 @@ func chart(env *screen.Env, runs []report.Run) fyne.CanvasObject {
 	for i := range bars {
 		colour := look.ColorLine
 		if age := chartRuns - 1 - i; age < len(runs) {
-			// The root keeps ordinary nights visible beside a first load.
+			// The square root keeps ordinary nights visible beside a first load.
 			heights[i], colour = float32(math.Sqrt(float64(changed(runs[age]))/float64(most))), theme.ColorNamePrimary
 			switch status := runs[age].Status; {
 			case status == report.Held || status == report.ReadMode || runs[age].Cancelled:

@@ -15,8 +15,8 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// ChooseFile asks for a file and takes it.
-func ChooseFile(env *screen.Env) {
+// chooseFile asks for a file and takes it.
+func chooseFile(env *screen.Env) {
 	env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { TakeFile(env, path) })
 }
 
@@ -24,24 +24,24 @@ func ChooseFile(env *screen.Env) {
 // cannot be trusted on every system, so among several integrations it asks.
 func TakeFile(env *screen.Env, path string) {
 	screen.Load(env, env.App.Engine.Config, func(config rule.Config, err error) {
-		takers := slices.DeleteFunc(slices.Clone(config.Integrations), func(in rule.Integration) bool { return !changes.TakesFiles(config, in) })
+		candidates := slices.DeleteFunc(slices.Clone(config.Integrations), func(in rule.Integration) bool { return !changes.TakesFiles(config, in) })
 		switch {
 		case err != nil:
 			env.ShowError(err)
-		case len(takers) == 0:
+		case len(candidates) == 0:
 			env.Go.NewIntegration(path)
-		case len(takers) == 1:
-			env.Go.Preview(takers[0].ID, path)
+		case len(candidates) == 1:
+			env.Go.Preview(candidates[0].ID, path)
 		default:
-			askWhich(env, takers, path)
+			askWhich(env, candidates, path)
 		}
 	})
 }
 
-func askWhich(env *screen.Env, takers []rule.Integration, path string) {
+func askWhich(env *screen.Env, candidates []rule.Integration, path string) {
 	var dialog *widget.PopUp
 	choices := kit.Stack(look.GapSmall, kit.Muted(env.T("ui.home.which_hint")))
-	for _, in := range takers {
+	for _, in := range candidates {
 		line := kit.Spread(kit.Strong(in.Title()).OneLine(), kit.Icon(look.Quiet, theme.NavigateNextIcon(), 18))
 		choices.Add(kit.NewTile(kit.Inset(look.Gap, look.GapSmall+2, line), func() {
 			dialog.Hide()

@@ -41,7 +41,7 @@ type page struct {
 func Screen(env *screen.Env, demo bool) screen.Screen {
 	s := &page{env: env, demo: demo, body: kit.Column()}
 	s.actions = kit.Row(kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }),
-		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { ChooseFile(env) }))
+		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { chooseFile(env) }))
 	s.actions.Hide()
 	s.refresh()
 	return screen.Screen{Content: kit.ScrollPage(env.T("ui.nav.home"), "", s.body, s.actions), Refresh: s.refresh}
@@ -106,7 +106,7 @@ func (s *page) show() {
 func (s *page) begin() fyne.CanvasObject {
 	env := s.env
 	actions := []fyne.CanvasObject{
-		kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), func() { ChooseFile(env) }),
+		kit.Primary(env.T("ui.home.choose"), theme.FolderOpenIcon(), func() { chooseFile(env) }),
 		kit.Button(env.T("ui.home.other_source"), theme.StorageIcon(), func() { env.Go.NewIntegration("") }),
 	}
 	begin := kit.Column(kit.EmptyCard(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))

@@ -31,12 +31,12 @@ func (s *page) askUndo(run report.Run) {
 			return
 		}
 		title := env.Say(report.Say("ui.undo.title").With("name", subject.Title()).With("when", env.When(run.Started)))
-		changes.Confirm(subject, result, title, env.Sentences(foretell(result.Undo)), env.T("ui.undo.yes"), func() { s.carryOutUndo(run.Integration) })
+		changes.Confirm(subject, result, title, env.Sentences(previewSentences(result.Undo)), env.T("ui.undo.yes"), func() { s.runUndo(run.Integration) })
 	})
 }
 
-// foretell is Undo.Sentences for an undo that has not happened yet.
-func foretell(undo report.Undo) []report.Message {
+// previewSentences is Undo.Sentences for an undo that has not happened yet.
+func previewSentences(undo report.Undo) []report.Message {
 	sentences := []report.Message{report.Say("ui.undo.will_restore").Count(undo.Restored)}
 	if undo.Kept > 0 {
 		sentences = append(sentences, report.Say("ui.undo.will_keep").Count(undo.Kept))
@@ -53,7 +53,7 @@ func foretell(undo report.Undo) []report.Message {
 	return sentences
 }
 
-func (s *page) carryOutUndo(id string) {
+func (s *page) runUndo(id string) {
 	env := s.env
 	screen.Work(env, env.T("step.undoing"), func(ctx context.Context, progress func(report.Progress)) (report.Undo, error) {
 		return env.App.Engine.Undo(ctx, id, env.RunOptions(progress))

@@ -14,7 +14,7 @@ import (
 const (
 	ColorSurface  fyne.ThemeColorName = "surface"  // cards and bars
 	ColorLine     fyne.ThemeColorName = "line"     // their edges
-	ColorMuted    fyne.ThemeColorName = "muted"    // text of second rank
+	colorMuted    fyne.ThemeColorName = "muted"    // text of second rank
 	ColorPractice fyne.ThemeColorName = "practice" // the banner of practice mode
 
 	colorNeutralTint fyne.ThemeColorName = "neutralTint"
@@ -39,7 +39,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	ColorSurface:                       {0xffffffff, 0x1d2029ff},
 	ColorLine:                          {0xdfe2ebff, 0x30343fff},
 	theme.ColorNameForeground:          {0x1b2030ff, 0xe8eaf1ff},
-	ColorMuted:                         {0x5d6579ff, 0xa0a7b8ff},
+	colorMuted:                         {0x5d6579ff, 0xa0a7b8ff},
 	theme.ColorNamePlaceHolder:         {0x7c8498ff, 0x858c9eff},
 	theme.ColorNameDisabled:            {0x8b92a4ff, 0x737a8cff},
 	theme.ColorNamePrimary:             {0x4349d6ff, 0x959bffff},
@@ -133,7 +133,7 @@ const (
 // Color is the tone's colour for text and icons.
 func (t Tone) Color() fyne.ThemeColorName {
 	return [...]fyne.ThemeColorName{
-		theme.ColorNameForeground, ColorMuted, theme.ColorNamePrimary,
+		theme.ColorNameForeground, colorMuted, theme.ColorNamePrimary,
 		theme.ColorNameSuccess, theme.ColorNameWarning, theme.ColorNameError,
 	}[t]
 }

@@ -1,4 +1,4 @@
-// Package records is the practice CRM's only face: a table of its records, and a form to change one as a person would.
+// Package records shows the practice CRM, which has no pages of its own: a table of its records, and a form to change one as a person would.
 package records
 
 import (

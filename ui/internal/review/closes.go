@@ -29,7 +29,7 @@ func closesPane(env *screen.Env, subject *changes.Subject) *pane {
 }
 
 func (c *closes) refresh() {
-	// An answer covers what was last listed, so the list must not grow behind a dialog.
+	// Confirm and decline apply to the closes last listed, so the list is not read again while a dialog asks about it.
 	if c.env.InDialog() {
 		return
 	}

@@ -18,7 +18,7 @@ import (
 // progressEvery is often enough to read, and leaves the UI goroutine free.
 const progressEvery = 200 * time.Millisecond
 
-// Runner carries work off the UI goroutine and its results back. All that works on one App shares one.
+// Runner runs work in the background and hands its results to the UI goroutine. There is one for each open App.
 type Runner struct {
 	// Footer holds the jobs under way, and Toasts the last toast. The shell shows them with every screen.
 	Footer, Toasts *fyne.Container

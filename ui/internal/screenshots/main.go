@@ -22,7 +22,7 @@ import (
 	"nesso/ui/internal/uitest"
 )
 
-// look is one way for the window to appear.
+// variant is one way for the window to appear.
 type variant struct {
 	theme string
 	size  fyne.Size
@@ -30,7 +30,7 @@ type variant struct {
 
 var (
 	small, large = fyne.NewSize(1024, 700), fyne.NewSize(1440, 900)
-	everyLook    = []variant{{"light", small}, {"dark", small}, {"light", large}, {"dark", large}}
+	everyVariant = []variant{{"light", small}, {"dark", small}, {"light", large}, {"dark", large}}
 	docsSize     = fyne.NewSize(1180, 740)
 	// forDocs gives the theme of each scene that the docs show.
 	forDocs = map[string]string{
@@ -95,7 +95,7 @@ func shoot(s *studio) {
 	must(s.shell.Close())
 }
 
-// picture draws a scene in each look that is wanted. arrange brings it on the screen, and must change no data.
+// picture draws a scene in each variant that is wanted. arrange brings it on the screen, and must change no data.
 func (s *studio) picture(scene string, arrange func()) {
 	if s.only == nil {
 		if theme, wanted := forDocs[scene]; wanted {
@@ -103,7 +103,7 @@ func (s *studio) picture(scene string, arrange func()) {
 		}
 		return
 	}
-	for _, l := range everyLook {
+	for _, l := range everyVariant {
 		if name := fmt.Sprintf("%s.%s.%s.%.0f", scene, s.lang, l.theme, l.size.Width); s.only.MatchString(name) {
 			s.take(name, l, arrange)
 		}

@@ -16,7 +16,7 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-// mostRead is well over the size that rule.Parse takes, so that it is the one to refuse a huge file.
+// mostRead is above rule.Parse's own limit, so that a huge file gets Parse's message.
 const mostRead = 16 << 20
 
 func askExport(env *screen.Env) {

@@ -125,7 +125,7 @@ func (s *Shell) Drop(path string) {
 	}
 }
 
-// Losing says what quitting now would cut short or leave undone, in sentences. It is empty when nothing would be.
+// Losing says what quitting now would interrupt or leave unsaved, in sentences. It is empty when nothing would be.
 func (s *Shell) Losing() []report.Message {
 	var sentences []report.Message
 	if s.unsaved() {

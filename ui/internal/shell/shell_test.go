@@ -48,7 +48,7 @@ func connect(t *testing.T, p *uitest.Person) *httptest.Server {
 	return crm
 }
 
-// exported writes a file that has long since settled.
+// exported writes a file that is old enough to count as steady.
 func exported(t *testing.T, folder string, age time.Duration, rows ...string) string {
 	t.Helper()
 	path := uitest.WriteLines(t, folder, "customers.csv", append([]string{"Code;Company name;City;Notes"}, rows...)...)

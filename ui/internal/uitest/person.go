@@ -57,8 +57,8 @@ func children(o fyne.CanvasObject) []fyne.CanvasObject {
 	return nil
 }
 
-// settle lays everything out again, as the desktop driver does before each frame and the test driver never does.
-func settle(o fyne.CanvasObject) {
+// resize lays everything out again, as the desktop driver does before each frame and the test driver never does.
+func resize(o fyne.CanvasObject) {
 	if o == nil || !o.Visible() {
 		return
 	}
@@ -74,7 +74,7 @@ func settle(o fyne.CanvasObject) {
 	}
 	layOut()
 	for _, child := range children(o) {
-		settle(child)
+		resize(child)
 	}
 	layOut()
 }
@@ -84,7 +84,7 @@ func (p *Person) front() fyne.CanvasObject {
 	if front == nil {
 		front = p.window.Content()
 	}
-	settle(front)
+	resize(front)
 	return front
 }
 
@@ -242,8 +242,8 @@ func (p *Person) GivePath(path string) {
 // Photograph saves the window as a PNG.
 func (p *Person) Photograph(path string) {
 	p.t.Helper()
-	for range 2 { // the first pass settles how text wraps
-		settle(p.window.Content())
+	for range 2 { // the first pass decides how text wraps
+		resize(p.window.Content())
 		p.front()
 	}
 	var picture bytes.Buffer

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"nesso/cmd/nesso/internal/view"
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -55,4 +57,37 @@ func (p *program) importMappingCommand() *cobra.Command {
 	})
 	p.yesFlag(c, &given.yes)
 	return c
+}
+
+func (p *program) fieldsCommand() *cobra.Command {
+	return p.command("fields [ENTITY]", report.Say("cli.about.fields"), func(ctx context.Context, args []string) error {
+		entities, err := p.app.Engine.Entities(ctx, p.out.Lang)
+		if err != nil {
+			return err
+		}
+		if len(args) == 0 {
+			return p.out.Entities(entities)
+		}
+		fields, err := p.app.Engine.Fields(ctx, entityCalled(args[0], entities).Name, p.out.Lang)
+		if err != nil {
+			return err
+		}
+		return p.out.Fields(fields)
+	})
+}
+
+// entityCalled finds an entity by its name in any letter case. One that is not there keeps the name as typed.
+func entityCalled(name string, entities []report.Entity) report.Entity {
+	for _, entity := range entities {
+		if strings.EqualFold(entity.Name, name) {
+			return entity
+		}
+	}
+	return report.Entity{Name: name}
+}
+
+func (p *program) recipesCommand() *cobra.Command {
+	return p.standalone("recipes", report.Say("cli.about.recipes"), func(context.Context, []string) error {
+		return p.out.Recipes(engine.Recipes())
+	})
 }

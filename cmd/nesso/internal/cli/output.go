@@ -26,7 +26,7 @@ func writing(content string) func(io.Writer) error {
 	}
 }
 
-// doneInPart ends a command that may have carried out some of its work before an error.
+// doneInPart says how many items a command handled, also when an error stopped it half-way.
 func (p *program) doneInPart(message report.Message, key string, count int, err error) error {
 	switch {
 	case err == nil:

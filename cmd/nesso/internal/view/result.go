@@ -93,11 +93,11 @@ func (p *Printer) showChanges(result *engine.Result, limit int) error {
 	})
 }
 
-// addChanges gives each change a line, and the first one the cells that say whose they are.
+// addChanges gives each change a line. Only the first line has the lead cells, which name the record.
 func (p *Printer) addChanges(table *terminal.Table, lead []string, changes []report.Change) {
 	empty := p.Text(report.Say("cli.word.empty"))
 	for _, change := range changes {
-		// The table has Espo's side first, and in a write-back that is the new value.
+		// The first value column is always Espo's. In a write-back Espo holds the new value, so the two swap.
 		if change.Action == report.WriteBack {
 			change.Old, change.New = change.New, change.Old
 		}
@@ -112,7 +112,7 @@ func (p *Printer) addChanges(table *terminal.Table, lead []string, changes []rep
 
 func (p *Printer) showRejects(result *engine.Result, limit int) error {
 	table := p.table(report.Say("cli.column.rejected"), report.Say("cli.column.line"), report.Say("cli.column.why")).EndingInProse()
-	// The notes tell of a file that is rejected whole.
+	// A file that is rejected whole is left out here, since the notes report it.
 	ofRow := func(row report.Row) bool { return row.Reject != nil && row.Reject.Level == report.RowLevel }
 	return p.section(table, result, report.Filter{Action: report.Rejected}, limit, ofRow, func(row report.Row) {
 		table.Add(cmp.Or(row.Key, nothing), lineNumber(row.Reject.Line), p.Text(row.Reject.Message))

@@ -60,7 +60,7 @@ func (p *Printer) Rejects(id string, rejects []report.Reject) error {
 	return p.Answer(Object{"rejects": listed})
 }
 
-// suggestChoices spells each way out of a reject, for the first one that has it.
+// suggestChoices suggests link, create-anyway and ignore, each for the first reject that allows it.
 func (p *Printer) suggestChoices(id string, rejects []report.Reject) {
 	if slices.ContainsFunc(rejects, func(r report.Reject) bool { return r.Level == report.RowLevel }) {
 		p.Next(report.Say("cli.next.export_rejects"), "rejects", id, "--export", "FILE")

@@ -72,7 +72,7 @@ func (p *Printer) Plan(steps []report.PlanStep) error {
 	return p.Answer(Object{"plan": List(steps)})
 }
 
-// suggestStep says whether a step has anything left to do.
+// suggestStep suggests the command that a step needs next, and is false when it needs none.
 func (p *Printer) suggestStep(step report.PlanStep) bool {
 	switch {
 	case !step.PreviewSeen && !step.Confirmed:

@@ -86,7 +86,7 @@ func (p proposal) forgetProposed(in *rule.Integration) {
 	}
 }
 
-// without leaves out of a proposal the choices that it was given.
+// without blanks the parts that a person had chosen before the proposal was made.
 func (p proposal) without(given proposal) proposal {
 	if given.entity != "" {
 		p.entity = ""

@@ -143,7 +143,7 @@ func ownerValue(owner rule.Owner) string {
 	return string(owner)
 }
 
-// lenders are the other integrations that give keys to an entity's records.
+// lenders are the other integrations that write keys on an entity's records, which key_of can name.
 func (e *editor) lenders(entity string) (options []form.Option) {
 	for _, other := range e.config.Integrations {
 		if other.ID != e.edited.in.ID && other.Entity == entity && other.Direction != rule.Outbound && other.KeyOf == "" {

@@ -50,7 +50,7 @@ func (s *rulesStep) keyOfField() fyne.CanvasObject {
 	return field
 }
 
-// borrowKeys turns off the rules about creating and closing, which a borrower never does.
+// borrowKeys sets key_of. Such an integration never creates or closes records, so those rules are turned off.
 func (s *rulesStep) borrowKeys(lender string) {
 	if s.edited.in.KeyOf = lender; lender != "" && (s.edited.in.Close != nil || len(s.edited.in.MatchBy) > 0) {
 		s.edited.in.Close, s.edited.in.MatchBy = nil, nil
