@@ -50,7 +50,7 @@ func (a *App) Served() bool { return unattended.Served(a.Engine.Dir()) }
 // ListenProblem says why the process that is scheduling cannot take calls, such as a port that is taken.
 // It is nil when it can, when no connection needs it, and when nothing is scheduling.
 func (a *App) ListenProblem() error {
-	if problem := unattended.Hearing(a.Engine.Dir()).Problem; problem != nil {
+	if problem := unattended.ListenerStatus(a.Engine.Dir()).Problem; problem != nil {
 		return *problem
 	}
 	return nil
@@ -64,7 +64,7 @@ func (a *App) CallAddress(ctx context.Context, c rule.Connection) (string, error
 	}
 	address := settings.Listen
 	if strings.HasSuffix(address, ":0") { // the system chose the port
-		address = cmp.Or(unattended.Hearing(a.Engine.Dir()).Address, address)
+		address = cmp.Or(unattended.ListenerStatus(a.Engine.Dir()).Address, address)
 	}
 	return listen.CallAddress(address, c)
 }

@@ -22,12 +22,12 @@ func (w *worker) runSource(ctx context.Context, v view) {
 	case errors.Is(err, engine.ErrRunning):
 		return
 	case ctx.Err() != nil:
-		w.markCut(err != nil || summary.Status == report.Failed)
+		w.markInterrupted(err != nil || summary.Status == report.Failed)
 		return
 	case err != nil:
 		w.runAfter = w.Now().Add(w.errorWait)
 	default:
-		w.markCut(false)
+		w.markInterrupted(false)
 	}
 	w.outage.journaled = w.outage.failures > 0
 	w.lastRun, w.seen = sighting{w.seen.signature, w.Now()}, sighting{}
@@ -44,17 +44,17 @@ func (w *worker) runRetries(ctx context.Context, v view) {
 
 // run tells the log and the callbacks how it went. The summary is empty when there was nothing to do.
 func (w *worker) run(ctx context.Context, v view, kind report.RunKind, start runner) (summary report.Summary, err error) {
-	defer w.Stirred()
+	defer w.Changed()
 	var step string
 	options := engine.RunOptions{Automatic: true, Language: w.Language(ctx), Progress: func(p report.Progress) {
 		w.Progress(w.id, p)
 		if p.Step.Code != step {
 			step = p.Step.Code
-			w.Stirred()
+			w.Changed()
 		}
 	}}
 	started, log := w.Now(), w.Log.With("kind", kind)
-	err = w.shielded(func() error {
+	err = w.recovering(func() error {
 		result, err := start(ctx, w.id, options)
 		if result != nil {
 			summary = result.Summary
@@ -96,8 +96,8 @@ func countsOf(c report.Counts) slog.Attr {
 		"conflict", c.Conflict, "close", c.Close, "close_pending", c.ClosePending, "reopen", c.Reopen, "send", c.Send)
 }
 
-// shielded turns a panic into an error. Only its type is logged, since its value may hold a customer's data.
-func (w *worker) shielded(work func() error) (err error) {
+// recovering turns a panic into an error. Only its type is logged, since its value may hold a customer's data.
+func (w *worker) recovering(work func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			w.Log.Error("panic", "type", fmt.Sprintf("%T", value), "stack", string(debug.Stack()))
@@ -107,19 +107,19 @@ func (w *worker) shielded(work func() error) (err error) {
 	return work()
 }
 
-// cutMark is a file that stands for a run that a stop cut short. The engine counts such a run as its turn,
-// and without the mark a restart at two in the morning would cost the whole night.
-func (w *worker) cutMark() string { return filepath.Join(w.Engine.Dir(), "unfinished-"+w.id) }
+// interruptedMark is a file that exists while a run interrupted by a stop is still to be completed. The engine counts
+// that run as done for the timetable, so without the mark a restart at night would skip the night.
+func (w *worker) interruptedMark() string { return filepath.Join(w.Engine.Dir(), "unfinished-"+w.id) }
 
-func (w *worker) wasCut() bool {
-	_, err := os.Stat(w.cutMark())
+func (w *worker) wasInterrupted() bool {
+	_, err := os.Stat(w.interruptedMark())
 	return err == nil
 }
 
-func (w *worker) markCut(cut bool) {
+func (w *worker) markInterrupted(cut bool) {
 	if !cut {
-		_ = os.Remove(w.cutMark()) // there usually is none
-	} else if err := os.WriteFile(w.cutMark(), nil, 0o600); err != nil {
+		_ = os.Remove(w.interruptedMark()) // there usually is none
+	} else if err := os.WriteFile(w.interruptedMark(), nil, 0o600); err != nil {
 		w.Log.Error("cannot note the unfinished run", "error", err)
 	}
 }

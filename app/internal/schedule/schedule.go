@@ -34,8 +34,8 @@ type Options struct {
 	Language func(context.Context) report.Language
 	Log      *slog.Logger
 	Progress func(id string, p report.Progress)
-	// Stirred is called when a run reaches another step, or ends.
-	Stirred func()
+	// Changed is called when a run reaches another step, or ends.
+	Changed func()
 	// Failed is told of each run that ended in error or could not start, but not of one cut by a stop.
 	Failed func(id string, source rule.Connection, failure report.Message)
 }
@@ -149,8 +149,8 @@ func (v view) steadyTime() time.Duration {
 	return 0
 }
 
-// fresh is true for input that no run has counted. A brake that cut a run short, and was released before
-// the next look, leaves its input counted but still to be written.
+// fresh is true for input that no run has seen yet. It is also true for input that a run saw but did not write,
+// because of a brake that has since been released.
 func (v view) fresh(state report.IntegrationState, waiting report.Waiting) bool {
 	cutShort := state.LastStatus == report.Held || state.LastStatus == report.ReadMode
 	return waiting.Files > 0 && (!waiting.Counted || (cutShort && !v.stopped && !state.ReadMode))

@@ -18,16 +18,16 @@ type worker struct {
 	// updated belongs to the Scheduler's mutex, and the rest to the worker's goroutine.
 	updated view
 
-	// nextLook is brought forward by whatever a look finds to be nearly due.
+	// nextLook is when to look again: after LookEvery, or sooner if something falls due before.
 	nextLook time.Time
-	// errorWait is the error clock, as the settings had it at this look.
+	// errorWait is how long to wait after a failed run, by the current settings.
 	errorWait time.Duration
-	// seen is the input as it has stayed since some moment, and lastRun the input of the last run.
+	// seen is the current input and when it last changed. lastRun is the input of the last run and when that ended.
 	seen, lastRun sighting
 	outage        outage
-	// runAfter and retryAfter are the error clocks for failures that the engine does not record.
+	// runAfter and retryAfter delay the next attempt after a failure that the engine did not record.
 	runAfter, retryAfter time.Time
-	heldBy               string
+	waitingFor           string
 }
 
 type sighting struct {
@@ -60,7 +60,7 @@ func (w *worker) work(ctx context.Context) {
 		case <-time.After(wait):
 		}
 		w.nextLook = w.Now().Add(LookEvery)
-		if err := w.shielded(func() error { return w.look(ctx) }); err != nil && ctx.Err() == nil {
+		if err := w.recovering(func() error { return w.look(ctx) }); err != nil && ctx.Err() == nil {
 			w.Log.Error("cannot look at the integration", "cause", report.Explain(err).Code)
 		}
 	}
@@ -96,11 +96,11 @@ func (w *worker) look(ctx context.Context) error {
 	if !active {
 		return err
 	}
-	timed := (!v.state.NextRun.IsZero() && w.reached(v.state.NextRun)) || w.wasCut()
+	timed := (!v.state.NextRun.IsZero() && w.reached(v.state.NextRun)) || w.wasInterrupted()
 	retry := !v.state.NextRetry.IsZero() && w.reached(v.state.NextRetry) && w.reached(w.retryAfter) && !v.stopped && !v.state.ReadMode
 	source := (timed || v.onArrival()) && w.reached(w.runAfter) && w.sourceIsReady(ctx, v, timed)
 	switch {
-	case (!source && !retry) || w.held(ctx, v):
+	case (!source && !retry) || w.mustWait(ctx, v):
 	case source:
 		w.runSource(ctx, v)
 	default:
@@ -128,7 +128,7 @@ func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
 	if w.seen.at.IsZero() || w.seen.signature != waiting.Signature {
 		w.seen = sighting{waiting.Signature, w.Now()}
 	}
-	// Should a run leave no trace, as on a full disk, it must not be repeated without a breath.
+	// A run that could record nothing, as on a full disk, leaves the same input waiting. Pause before trying it again.
 	repeats := !w.lastRun.at.IsZero() && w.lastRun.signature == waiting.Signature
 	return (timed || w.outage.journaled || w.inputWantsRun(v, waiting)) &&
 		w.reached(w.seen.at.Add(v.steadyTime())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery)))
@@ -172,8 +172,8 @@ func (w *worker) inputWantsRun(v view, waiting report.Waiting) bool {
 	return false
 }
 
-// held is true while an integration that goes first is running, is due, or has input still to write.
-func (w *worker) held(ctx context.Context, v view) bool {
+// mustWait is true while an integration that goes first is running, is due, or has input still to write.
+func (w *worker) mustWait(ctx context.Context, v view) bool {
 	for _, first := range v.before {
 		busy := first.Running || due(first.NextRun, w.Now())
 		if !busy {
@@ -181,13 +181,13 @@ func (w *worker) held(ctx context.Context, v view) bool {
 			busy = v.fresh(first, waiting) || (waiting.Files > 0 && first.LastStatus == report.Failed)
 		}
 		if busy {
-			if w.heldBy != first.ID {
+			if w.waitingFor != first.ID {
 				w.Log.Info("run waits for another integration", "after", first.ID)
 			}
-			w.heldBy = first.ID
+			w.waitingFor = first.ID
 			return true
 		}
 	}
-	w.heldBy = ""
+	w.waitingFor = ""
 	return false
 }

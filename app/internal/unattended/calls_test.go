@@ -184,7 +184,7 @@ func TestStalledUploadsAreFewAndAreCutOff(t *testing.T) {
 func TestThePortIsHeldOnlyWhileAConnectionNeedsIt(t *testing.T) {
 	inOffice(t, evening, func(_ *testing.T, o *office) {
 		o.serve()
-		o.same("before", "", Hearing(o.Dir()).Address)
+		o.same("before", "", ListenerStatus(o.Dir()).Address)
 		o.add("shop", rule.Webhook, "")
 		o.pass(time.Minute)
 		o.same("answer", "202", o.post("/webhook/shop", alfa))
@@ -211,10 +211,10 @@ func TestATakenPortIsToldAndStopsNoRun(t *testing.T) {
 		o.pass(5 * time.Minute)
 		o.wantAccounts("Alfa")
 		o.wantAlerts(report.Say("alert.listener"))
-		o.same("problem", "serve.cannot_listen", Hearing(o.Dir()).Problem.Code)
+		o.same("problem", "serve.cannot_listen", ListenerStatus(o.Dir()).Problem.Code)
 		o.portTaken.Store(false)
 		o.pass(time.Minute)
-		o.same("problem gone", true, Hearing(o.Dir()).Problem == nil)
+		o.same("problem gone", true, ListenerStatus(o.Dir()).Problem == nil)
 		o.same("answer", "202", o.post("/webhook/shop", alfa))
 	})
 }

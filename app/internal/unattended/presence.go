@@ -55,15 +55,15 @@ func Served(dir string) bool {
 
 // publish leaves the listener's status where the window and the command line can read it.
 func (s *server) publish(status listen.Status) {
-	s.hearing = status
+	s.listening = status
 	data, _ := json.Marshal(status)
 	if err := atomic.WriteFile(filepath.Join(s.Engine.Dir(), listenerFile), bytes.NewReader(data)); err != nil {
 		s.Log.Error("cannot keep the listener's status", "error", err)
 	}
 }
 
-// Hearing is the status of the listener of whichever process serves a data folder, and zero when none does.
-func Hearing(dir string) (status listen.Status) {
+// ListenerStatus is the status of the listener of whichever process serves a data folder, and zero when none does.
+func ListenerStatus(dir string) (status listen.Status) {
 	if data, err := os.ReadFile(filepath.Join(dir, listenerFile)); err == nil && Served(dir) {
 		_ = json.Unmarshal(data, &status) // it is replaced whole
 	}

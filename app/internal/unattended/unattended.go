@@ -66,11 +66,11 @@ type server struct {
 	watcher   *watch.Watcher
 	listener  *listen.Listener
 	alerter   *alert.Alerter
-	stirred   chan struct{}
+	woken     chan struct{}
 
-	overview report.Overview
-	hearing  listen.Status
-	pruned   time.Time
+	overview  report.Overview
+	listening listen.Status
+	pruned    time.Time
 }
 
 // Serve works until ctx ends, and then gives nil. It gives ErrServing when another process serves the folder.
@@ -101,18 +101,18 @@ func Serve(ctx context.Context, options Options) error {
 }
 
 func newServer(o Options) *server {
-	s := &server{Options: o, watcher: watch.New(o.Log), stirred: make(chan struct{}, 1)}
+	s := &server{Options: o, watcher: watch.New(o.Log), woken: make(chan struct{}, 1)}
 	s.alerter = alert.New(alert.Options{Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Notify: o.Notify, Transport: o.posts})
 	s.scheduler = schedule.New(schedule.Options{
-		Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Progress: o.Progress, Stirred: s.stir, Failed: s.alerter.Failed,
+		Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Progress: o.Progress, Changed: s.wake, Failed: s.alerter.Failed,
 	})
 	s.listener = listen.New(listen.Options{Receive: o.Engine.Receive, Accepted: s.scheduler.Hint, Language: o.Language, Log: o.Log, Listen: o.listen})
 	return s
 }
 
-func (s *server) stir() {
+func (s *server) wake() {
 	select {
-	case s.stirred <- struct{}{}:
+	case s.woken <- struct{}{}:
 	default:
 	}
 }
@@ -126,7 +126,7 @@ func (s *server) supervise(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-s.stirred:
+		case <-s.woken:
 		case <-ticker.C:
 		}
 	}
@@ -146,23 +146,23 @@ func (s *server) look(ctx context.Context) error {
 	if slices.ContainsFunc(config.Connections, func(c rule.Connection) bool { return c.Kind.Can(rule.ReceivesCalls) && !c.Draft }) {
 		address = settings.Listen
 	}
-	hearing := s.listener.Keep(ctx, address)
-	moved := !reflect.DeepEqual(hearing, s.hearing)
+	listening := s.listener.Keep(ctx, address)
+	moved := !reflect.DeepEqual(listening, s.listening)
 	if moved {
-		s.publish(hearing)
+		s.publish(listening)
 	}
 	if moved || !reflect.DeepEqual(overview, s.overview) {
 		s.overview = overview
 		s.Changed()
 	}
-	s.alerter.Look(ctx, overview, settings, hearing.Problem != nil)
+	s.alerter.Look(ctx, overview, settings, listening.Problem != nil)
 	s.prune(ctx)
 	return nil
 }
 
 // folders includes the data folder, where a write may be another process changing the configuration.
 func (s *server) folders(config rule.Config) []watch.Folder {
-	folders := []watch.Folder{{Path: s.Engine.Dir(), Hint: s.stir}}
+	folders := []watch.Folder{{Path: s.Engine.Dir(), Hint: s.wake}}
 	for _, c := range config.Connections {
 		arrives := func(in rule.Integration) bool { return in.Connection == c.ID && in.Cadence == rule.OnArrival }
 		if c.Has(rule.FolderPath) && c.Path != "" && slices.ContainsFunc(config.Integrations, arrives) {

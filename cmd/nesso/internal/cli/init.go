@@ -172,15 +172,15 @@ func (p *program) fill(ctx context.Context, draft *proposal) error {
 		draft.notes = append(draft.notes, report.Say("cli.init.sheets").With("sheets", strings.Join(draft.sample.Sheets, ", ")))
 	}
 	in.Locale = cmp.Or(in.Locale, rule.DefaultLocale)
-	draft.noteDoubts()
+	draft.suggestFlags()
 	draft.canClose = in.KeyOf == "" && entityCalled(in.Entity, entities).StatusField == preparedStatusField
 	return nil
 }
 
 var bareNumber = regexp.MustCompile(`^[\d.,]+$`)
 
-// noteDoubts points to the flags that would settle what the proposal left open.
-func (d *proposal) noteDoubts() {
+// suggestFlags points to the flags that would decide what the proposal left open.
+func (d *proposal) suggestFlags() {
 	mapped := slices.ContainsFunc(d.integration.Mapping, func(row rule.MappingRow) bool { return row.Field != "" })
 	if !mapped && !d.connection.NoHeader && slices.ContainsFunc(d.sample.Columns, bareNumber.MatchString) {
 		d.notes = append(d.notes, report.Say("cli.init.maybe_no_header"))
