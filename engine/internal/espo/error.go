@@ -48,8 +48,8 @@ type Error struct {
 	// TimedOut is true when Espo may still be working on the request.
 	TimedOut bool
 
-	// passing is true where a later attempt may well succeed.
-	passing bool
+	// temporary is true where a later attempt may well succeed.
+	temporary bool
 }
 
 func (e *Error) Error() string { return e.Message.Error() }
@@ -86,7 +86,7 @@ func (c *Client) networkError(err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded), timeout != nil && timeout.Timeout():
 		e.Message, e.Unsure, e.TimedOut = report.Say("espo.timeout"), true, true
 	default:
-		e.Message, e.Unsure, e.passing = report.Say("espo.cut"), true, true
+		e.Message, e.Unsure, e.temporary = report.Say("espo.cut"), true, true
 	}
 	e.Message = e.Message.With("url", c.URL())
 	return e
@@ -109,13 +109,13 @@ func (c *Client) statusError(req request, got answer) *Error {
 		e.Message = report.Say("espo.redirect").With("url", c.URL()).With("target", c.redirectTarget(got.header))
 		e.Unsure = true
 	case status == http.StatusTooManyRequests:
-		e.Message, e.passing = report.Say("espo.busy"), true
+		e.Message, e.temporary = report.Say("espo.busy"), true
 	case status == http.StatusServiceUnavailable && strings.Contains(said.reason, "maintenance"):
 		e.Message = report.Say("espo.maintenance")
 	case status > http.StatusNotImplemented, status == http.StatusRequestTimeout:
 		e.Message, e.Unsure = report.Say("espo.down").With("url", c.URL()).Num("status", status), true
-		e.passing = status == http.StatusServiceUnavailable || status == http.StatusBadGateway
-		e.TimedOut = !e.passing
+		e.temporary = status == http.StatusServiceUnavailable || status == http.StatusBadGateway
+		e.TimedOut = !e.temporary
 	case status == http.StatusInternalServerError:
 		e.Kind, e.Message, e.Unsure = Internal, report.Say("espo.internal"), true
 	case status == http.StatusRequestEntityTooLarge && req.record:

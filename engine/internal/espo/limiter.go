@@ -26,7 +26,7 @@ type limiter struct {
 	inFlight int
 	trusted  bool
 	streak   int
-	// round grows at each cut, so that the requests that met one bad moment together count once.
+	// round grows each time the limit is lowered, so that requests which fail together lower it only once.
 	round int
 	// usual is the average time for each sort of request.
 	usual map[string]time.Duration

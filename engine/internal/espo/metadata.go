@@ -101,7 +101,7 @@ func (b schemaBuilder) schema() *crm.Schema {
 			entity.Fields[field] = b.field(name, field)
 		}
 		for _, field := range entity.Fields {
-			handDown(entity, field)
+			copyLimitsToParts(entity, field)
 		}
 		schema.Entities[name] = entity
 	}
@@ -145,7 +145,7 @@ func (b schemaBuilder) addOptions(entity string, field *crm.Field, defs fieldDef
 		other, name, _ := strings.Cut(from, ".")
 		options = b.meta.EntityDefs[other].Fields[name].Options
 	}
-	// With no list in sight, only Espo can tell what it takes.
+	// When the metadata has no list of options, any value is sent, and Espo decides.
 	field.CustomOptions = defs.AllowCustomOptions || options == nil
 	for _, option := range options {
 		field.Options = append(field.Options, scalar(option))
@@ -165,8 +165,8 @@ func optionsOwner(defs fieldDefs) string {
 	return defs.OptionsPath
 }
 
-// handDown gives the parts of a composite field its limits, which Espo states on the whole only.
-func handDown(entity *crm.Entity, whole *crm.Field) {
+// copyLimitsToParts gives the parts of a composite field its limits, which Espo states on the whole only.
+func copyLimitsToParts(entity *crm.Entity, whole *crm.Field) {
 	for _, name := range whole.Parts() {
 		if part := entity.Fields[name]; part != nil {
 			part.NoRead, part.NoEdit = part.NoRead || whole.NoRead, part.NoEdit || whole.NoEdit

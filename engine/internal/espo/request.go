@@ -15,10 +15,10 @@ import (
 const (
 	attempts       = 5
 	requestTimeout = 2 * time.Minute
-	// patientTimeout is for an import, and for an administrator's change that rebuilds a table.
-	patientTimeout = 15 * time.Minute
-	// proxyPatience is under any proxy's time-out. A later failure may be one, however it is worded.
-	proxyPatience = 10 * time.Second
+	// slowTimeout is for an import, and for an administrator's change that rebuilds a table.
+	slowTimeout = 15 * time.Minute
+	// shortestProxyTimeout is less than any proxy waits. A slower failure may be a proxy giving up.
+	shortestProxyTimeout = 10 * time.Second
 	// largestAnswer is counted after gzip is undone.
 	largestAnswer = 128 << 20
 )
@@ -31,7 +31,7 @@ type request struct {
 	path, query string
 	header      http.Header
 	body        []byte
-	patient     bool
+	slow        bool
 	// record is true for a create or an update, where a refusal can be the row's fault.
 	record bool
 }
@@ -46,8 +46,8 @@ func (r request) entity() string {
 
 // sort is the same for requests that take about as long as each other.
 func (r request) sort() string {
-	if r.patient {
-		return "patient " + r.entity()
+	if r.slow {
+		return "slow " + r.entity()
 	}
 	return r.method + r.entity()
 }
@@ -61,7 +61,7 @@ type answer struct {
 // Call sends any request, for the administrator's endpoints. path follows /api/v1/ and may have a query.
 // body and out are JSON, or nil. Every method but GET is a write.
 func (c *Client) Call(ctx context.Context, method, path string, body, out any) error {
-	req := request{method: method, patient: method != http.MethodGet}
+	req := request{method: method, slow: method != http.MethodGet}
 	req.path, req.query, _ = strings.Cut(path, "?")
 	if body != nil {
 		var err error
@@ -102,13 +102,13 @@ func (c *Client) attempt(ctx context.Context, req request, attempt int, out any)
 	if err != nil && ctx.Err() != nil {
 		return false, ctx.Err()
 	}
-	failure := c.judge(req, got, err, out)
+	failure := c.readAnswer(req, got, err, out)
 	took := time.Since(start)
 	if failure == nil {
 		c.limiter.succeeded(round, req.sort(), took)
 		return false, nil
 	}
-	failure.TimedOut = failure.TimedOut || failure.Unsure && took > proxyPatience
+	failure.TimedOut = failure.TimedOut || failure.Unsure && took > shortestProxyTimeout
 	switch {
 	case failure.Kind == Unauthorized:
 		c.refusal.Store(failure)
@@ -116,7 +116,7 @@ func (c *Client) attempt(ctx context.Context, req request, attempt int, out any)
 		c.limiter.overloaded(round)
 	}
 	safe := !req.writes() || got.status == http.StatusTooManyRequests
-	if !failure.passing || !safe || attempt+1 == attempts {
+	if !failure.temporary || !safe || attempt+1 == attempts {
 		return false, failure
 	}
 	err = c.config.Sleep(ctx, Backoff(attempt, RetryAfter(got.header)))
@@ -126,8 +126,8 @@ func (c *Client) attempt(ctx context.Context, req request, attempt int, out any)
 // exchange goes straight to the transport, which follows no redirect and puts no URL in its errors.
 func (c *Client) exchange(ctx context.Context, req request) (answer, error) {
 	timeout := requestTimeout
-	if req.patient {
-		timeout = patientTimeout
+	if req.slow {
+		timeout = slowTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -151,7 +151,7 @@ func (c *Client) exchange(ctx context.Context, req request) (answer, error) {
 		return answer{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	c.note(resp.Header)
+	c.readHeaders(resp.Header)
 	body, err := io.ReadAll(io.LimitReader(resp.Body, largestAnswer+1))
 	if len(body) > largestAnswer {
 		return answer{}, errTooLarge
@@ -159,7 +159,7 @@ func (c *Client) exchange(ctx context.Context, req request) (answer, error) {
 	return answer{resp.StatusCode, resp.Header, body}, err
 }
 
-func (c *Client) note(header http.Header) {
+func (c *Client) readHeaders(header http.Header) {
 	if header.Get("X-Nesso-Practice") != "" {
 		c.practice.Store(true)
 	}
@@ -168,8 +168,8 @@ func (c *Client) note(header http.Header) {
 	}
 }
 
-// judge decodes a good answer into out, and gives the error for any other.
-func (c *Client) judge(req request, got answer, err error, out any) *Error {
+// readAnswer decodes a good answer into out, and gives the error for any other.
+func (c *Client) readAnswer(req request, got answer, err error, out any) *Error {
 	var failure *Error
 	switch {
 	case err != nil:
@@ -198,9 +198,9 @@ func decode(req request, body []byte, out any) bool {
 	}
 	err := json.Unmarshal(body, out)
 	if answer, ok := out.(checked); ok {
-		// PHP spells an empty object [], and extensions bend types. The decoder skips such a value and goes on.
-		_, bent := errors.AsType[*json.UnmarshalTypeError](err)
-		return (err == nil || bent) && answer.fromEspo()
+		// PHP spells an empty object [], and extensions change types. The decoder skips such a value and goes on.
+		_, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
+		return (err == nil || wrongType) && answer.fromEspo()
 	}
 	return err == nil
 }

@@ -11,7 +11,7 @@ import (
 
 const modifiedAt = "modifiedAt"
 
-// position is a place in the order in which records leave. The id parts those that share a second.
+// position is a place in the order in which records leave. The id orders those changed in the same second.
 // The zero position is before every record.
 type position struct{ modifiedAt, id string }
 
@@ -33,7 +33,7 @@ func parseCursor(cursor string) (position, error) {
 }
 
 // follows is false for a record with no time, as a migration can leave, and for a list that ignored the
-// query. Either would spoil the cursor. How ids sort is the database's own affair.
+// query. Either would spoil the cursor. Ids are not compared, since each database sorts them its own way.
 func (p position) follows(earlier position) bool {
 	return p.modifiedAt != "" && p.modifiedAt >= earlier.modifiedAt && p != earlier
 }

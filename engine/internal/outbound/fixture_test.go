@@ -20,8 +20,8 @@ import (
 
 type values = espotest.Values
 
-// settle is a little more than a record waits before it leaves.
-const settle = 6 * time.Second
+// oldEnough is a little more than a record waits before it leaves.
+const oldEnough = 6 * time.Second
 
 type delivery struct {
 	key    string
@@ -71,7 +71,7 @@ func practiceFixture(t *testing.T, names ...string) *fixture {
 	for _, name := range names {
 		f.add(name, values{})
 	}
-	f.crm.Wait(settle)
+	f.crm.Wait(oldEnough)
 	return f
 }
 

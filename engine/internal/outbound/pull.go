@@ -12,18 +12,18 @@ import (
 	"nesso/engine/report"
 )
 
-// settleTime is how old a change must be to leave. Until then more records can turn up with its second:
-// the second is still running, or a slow save was stamped before it was stored.
-const settleTime = 5 * time.Second
+// minimumAge is how old a change must be before it is sent. Until then another record can still get the same
+// modifiedAt, and the cursor would pass it: the second has not ended, or a slow save is not stored yet.
+const minimumAge = 5 * time.Second
 
-// pull is the one walk that preview and run share.
+// pull hands each changed record to take, oldest first. Preview and Run share it.
 func pull(ctx context.Context, job Job, take func(Item, position) error) error {
 	shape, err := newShape(job.Integration, job.Schema)
 	if err != nil {
 		return err
 	}
 	taken := 0
-	for record, err := range settled(ctx, job, shape) {
+	for record, err := range changedRecords(ctx, job, shape) {
 		if err != nil {
 			return err
 		}
@@ -44,16 +44,16 @@ func pull(ctx context.Context, job Job, take func(Item, position) error) error {
 	return nil
 }
 
-// settled yields the records past the cursor that were old enough when the walk began. One that changes
+// changedRecords yields the records past the cursor that were old enough when the walk began. One that changes
 // meanwhile moves beyond that moment, and so waits for the next run.
-func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[crm.Record, error] {
+func changedRecords(ctx context.Context, job Job, shape *shape) iter.Seq2[crm.Record, error] {
 	return func(yield func(crm.Record, error) bool) {
 		at, err := parseCursor(job.Cursor)
 		if err == nil {
 			// Any answer sets the clock. It must be read before the first list, not with it.
 			_, err = job.Espo.Session(ctx)
 		}
-		latest := job.Espo.Clock().Add(-settleTime).Format(time.DateTime)
+		latest := job.Espo.Clock().Add(-minimumAge).Format(time.DateTime)
 		for more := true; more && err == nil; {
 			var page []crm.Record
 			page, more, err = job.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
@@ -74,7 +74,7 @@ func settled(ctx context.Context, job Job, shape *shape) iter.Seq2[crm.Record, e
 	}
 }
 
-// item gives false for a record that is not, or no longer, this walk's to send.
+// item gives false for a record that belongs to another integration, or has changed or gone since it was listed.
 func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record) (Item, bool, error) {
 	key := record.Text(s.keyField)
 	if strings.TrimSpace(key) == "" {

@@ -34,7 +34,7 @@ func TestABurstOfChangesLeavesOnceAndInOrderThroughAFailingReceiver(t *testing.T
 		result, err := f.job.Espo.RunImport(t.Context(), job)
 		check(t, err)
 		check(t, f.job.Espo.DeleteImport(t.Context(), result.ID))
-		crm.Wait(settle)
+		crm.Wait(oldEnough)
 
 		dice := rand.New(rand.NewPCG(1, 2))
 		f.answer = func(nth int, header http.Header) int {
@@ -68,12 +68,12 @@ func TestABurstOfChangesLeavesOnceAndInOrderThroughAFailingReceiver(t *testing.T
 	})
 }
 
-func TestARecordLeavesOnlyOnceItHasSettled(t *testing.T) {
+func TestARecordLeavesOnlyOnceItIsOldEnough(t *testing.T) {
 	f := practiceFixture(t, "Old")
 	f.add("Young", values{})
 	check(t, f.run())
 	same(t, "at once", f.received(), []string{"Old"})
-	f.crm.Wait(settle)
+	f.crm.Wait(oldEnough)
 	check(t, f.run())
 	same(t, "later", f.received(), []string{"Old", "Young"})
 }
@@ -85,7 +85,7 @@ func TestARecordThatChangesDuringTheRunIsNotLost(t *testing.T) {
 		long := values{"description": strings.Repeat("è", crm.TextCut+1)}
 		a, b, c, d := f.add("A", values{}), f.add("B", values{}), f.add("C", long), f.add("D", long)
 		f.add("E", long)
-		site.Wait(settle)
+		site.Wait(oldEnough)
 		f.job.Gate = func() error {
 			if len(f.all()) == 1 {
 				site.Edit("Account", a, values{"name": "A2"})
@@ -96,7 +96,7 @@ func TestARecordThatChangesDuringTheRunIsNotLost(t *testing.T) {
 			return nil
 		}
 		check(t, f.run())
-		site.Wait(settle)
+		site.Wait(oldEnough)
 		check(t, f.run())
 		same(t, "received", f.received(), []string{"A", "B", "E", "A2", "B2", "C2"})
 		same(t, "a long text", f.all()[2].body.Text("description") == long["description"], true)
@@ -116,7 +116,7 @@ func TestTheBodyKeepsTypesAndSpellsOutLinks(t *testing.T) {
 		}
 		team, user := crm.AddTeam("Sales"), crm.AddUser("mario", "Mario", "Rossi")
 		f.add("Caffè & Co/2", values{"cQty": 7, "cFlag": true, "billingAddressCity": "Udine", "teamsIds": []string{team}, "assignedUserId": user})
-		crm.Wait(settle)
+		crm.Wait(oldEnough)
 		f.transport.Reset()
 		check(t, f.run())
 		same(t, "body", f.all()[0].raw, `{"key":"`+f.key("Caffè & Co/2")+`","company":"Caffè & Co/2","cQty":7,"cFlag":true,"cTags":[],"website":null,`+
@@ -133,7 +133,7 @@ func TestThePortalFilterActsOnlyWhenEnabled(t *testing.T) {
 		f.add("Before", values{})
 		inside := f.add("Inside", values{"teamsIds": []string{crm.AddTeam("Sales"), crm.AddTeam("Purchasing")}})
 		last := f.add("Outside", values{"teamsIds": []string{crm.AddTeam("Purchasing")}})
-		crm.Wait(settle)
+		crm.Wait(oldEnough)
 		plain, all := []string{"cExternalKey", "id", "modifiedAt", "name"}, []string{"Before", "Inside", "Outside"}
 		for _, c := range []struct {
 			portal         *rule.Portal
@@ -165,7 +165,7 @@ func TestARecordWithNoKeyStopsThePullEvenOutsideThePortal(t *testing.T) {
 	f.crm.Create("Account", values{"name": "Typed by hand"})
 	f.crm.Create("Account", values{"name": "Another's", "cExternalKey": strings.ToUpper(f.key("x"))})
 	f.add("Later", values{})
-	f.crm.Wait(settle)
+	f.crm.Wait(oldEnough)
 	check(t, f.run())
 	same(t, "with key_of", f.received(), []string{"First", "Later"})
 

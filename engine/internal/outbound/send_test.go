@@ -100,7 +100,7 @@ func TestANewVersionHasANewIdempotencyKey(t *testing.T) {
 	f := practiceFixture(t, "A")
 	check(t, f.run())
 	f.crm.Edit("Account", f.seen[0].RecordID, values{"description": "not mapped"})
-	f.crm.Wait(settle)
+	f.crm.Wait(oldEnough)
 	check(t, f.run())
 	if first, second := f.all()[0].header.Get("Idempotency-Key"), f.all()[1].header.Get("Idempotency-Key"); first == second {
 		t.Errorf("both versions have the key %q", first)

@@ -20,7 +20,7 @@ type Source interface {
 
 // Watchable is a source whose input waits as files.
 type Watchable interface {
-	// Waiting lists the matching files, settled or not, oldest first, without reading them.
+	// Waiting lists the matching files, steady or not, oldest first, without reading them.
 	Waiting(ctx context.Context) ([]File, error)
 }
 
@@ -47,7 +47,7 @@ type Request struct {
 	Cursor string
 	// NotBefore sets aside older files as superseded.
 	NotBefore time.Time
-	// Sleep waits for a file that has not settled. When nil, files are taken as they are.
+	// Sleep waits for a file to become steady, which is to stop growing. When nil, files are taken as they are.
 	Sleep func(context.Context, time.Duration) error
 	// Now is the engine's clock.
 	Now func() time.Time

@@ -120,7 +120,7 @@ func moneyCell(text string) source.Cell {
 func timeCell(t time.Time, c class) source.Cell {
 	switch c {
 	case day:
-		// A driver that gives local midnight gives 23:00 of the eve where the clocks skipped that midnight.
+		// Where summer time skips midnight, a driver that gives dates at local midnight gives 23:00 of the day before.
 		text := t.Add(2 * time.Hour).Format(time.DateOnly)
 		return source.Cell{Text: text, Exact: text, Kind: source.Date}
 	case clock:

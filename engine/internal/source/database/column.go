@@ -9,7 +9,7 @@ import (
 )
 
 // class says how a column's values are read and sent, where the driver's Go type does not.
-// A saved cursor holds one, so the values stay as they are.
+// Saved cursors store these numbers, so they must never change.
 type class string
 
 const (

@@ -12,10 +12,10 @@ import (
 	"nesso/engine/rule"
 )
 
-// settling is how old a time must be before the cursor rests on it. A row can turn up with a time earlier
+// minimumAge is how old a time must be before the cursor moves to it. A row can turn up with a time earlier
 // than one already read: after a slow commit, after the clocks go back an hour, or because that one was
 // mistyped into the future. Reading recent rows twice costs no call to Espo.
-const settling = 75 * time.Minute
+const minimumAge = 75 * time.Minute
 
 // position is the highest cursor value read so far. The next read includes it, so no tie is lost.
 type position struct {
@@ -30,16 +30,16 @@ type position struct {
 
 type cursor struct {
 	at position
-	// Later times than these have not settled.
+	// Times later than these are too recent for the cursor.
 	lastInstant, lastWall time.Time
 }
 
 // resumeCursor starts from the beginning when saved is empty, unreadable or another query's.
 func resumeCursor(conn rule.Connection, saved string, now time.Time) *cursor {
 	owner := sha256.Sum256(fmt.Appendf(nil, "%q", []string{conn.Driver, conn.Address, conn.User, conn.Query, conn.Cursor}))
-	c := &cursor{at: position{Of: fmt.Sprintf("%x", owner[:8])}, lastInstant: now.Add(-settling)}
+	c := &cursor{at: position{Of: fmt.Sprintf("%x", owner[:8])}, lastInstant: now.Add(-minimumAge)}
 	// A column without a zone may be in local time or in UTC, so the earlier of the two counts.
-	c.lastWall = onTheWall(c.lastInstant)
+	c.lastWall = sameClockInUTC(c.lastInstant)
 	if c.lastInstant.Before(c.lastWall) {
 		c.lastWall = c.lastInstant
 	}
@@ -65,7 +65,7 @@ func (c *cursor) condition(p *parameters) string {
 	name := "nesso_rows." + p.dialect.quote(c.at.Column)
 	from := source.Cell{Text: c.at.Value, Exact: c.at.Value, Kind: c.at.Kind}
 	condition := name + " >= " + p.compared(from, column{class: c.at.Class}) + " OR " + name + " IS NULL"
-	if test := p.dialect.unstamped[c.at.Class]; test != "" {
+	if test := p.dialect.noCursorValue[c.at.Class]; test != "" {
 		condition += " OR " + fmt.Sprintf(test, name)
 	}
 	return condition
@@ -81,7 +81,7 @@ func (c *cursor) see(cell source.Cell, in column) {
 	case cell.Kind == source.Number:
 		next.Value = cell.Exact
 	case in.class == binary:
-	case !c.settled(cell.Text):
+	case !c.oldEnough(cell.Text):
 		return
 	case in.class.isTime():
 		// Whole seconds, because servers round a parameter's fractions in their own ways.
@@ -94,8 +94,9 @@ func (c *cursor) see(cell source.Cell, in column) {
 	}
 }
 
-// settled is false for any text but a year-first time: as text, 9 follows 10 and 31/01 follows 01/02.
-func (c *cursor) settled(text string) bool {
+// oldEnough accepts only a time with the year first, since others sort wrongly as text:
+// 9 follows 10 and 31/01 follows 01/02.
+func (c *cursor) oldEnough(text string) bool {
 	t, form, ok := parseTime(text)
 	if digits := "20060102150405"; !ok && (len(text) == len(digits) || len(text) == len("20060102")) {
 		var err error

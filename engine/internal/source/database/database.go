@@ -15,8 +15,8 @@ import (
 	"nesso/engine/rule"
 )
 
-// connectPatience is how long a server may take to let Nesso in, however long its SELECT may take.
-const connectPatience = 30 * time.Second
+// connectTimeout is how long a server may take to let Nesso in, however long its SELECT may take.
+const connectTimeout = 30 * time.Second
 
 // Source is a database connection. It serves one goroutine at a time.
 type Source struct {
@@ -100,7 +100,7 @@ func (s *Source) connect(ctx context.Context, purpose access) (*sql.DB, error) {
 	if err != nil {
 		return nil, s.explainSettings(err)
 	}
-	attempt, cancel := context.WithTimeout(ctx, min(connectPatience, s.conn.Timeout()))
+	attempt, cancel := context.WithTimeout(ctx, min(connectTimeout, s.conn.Timeout()))
 	defer cancel()
 	if err := db.PingContext(attempt); err != nil {
 		db.Close()

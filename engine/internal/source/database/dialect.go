@@ -13,10 +13,10 @@ type dialect struct {
 	open func(login) (*sql.DB, error)
 	// classOf takes a column's type as the driver names it, in capitals.
 	classOf func(typeName string) class
-	// blame says what a driver's error is about.
-	blame func(error) trouble
-	// gist picks out of an error the part worth showing. Nil shows it all.
-	gist func(error) error
+	// causeOf says what a driver's error is about.
+	causeOf func(error) errorCause
+	// summary picks out of an error the part worth showing. Nil shows it all.
+	summary func(error) error
 
 	// tokens splits a statement; see tokenPattern.
 	tokens *regexp.Regexp
@@ -30,8 +30,8 @@ type dialect struct {
 	numbered string
 	// stored and compared wrap the parameter that is stored in, or compared with, a column of some class.
 	stored, compared map[class]string
-	// unstamped is the test, besides NULL, for a cursor column that holds no value.
-	unstamped map[class]string
+	// noCursorValue is the test, besides NULL, for a cursor column that holds no value.
+	noCursorValue map[class]string
 	// wallTime makes the parameter for a time without a zone. Nil sends it as text.
 	wallTime func(time.Time) any
 	// nest splits a query into what must precede an outer SELECT and what can go inside it. Nil puts it all inside.
@@ -43,8 +43,8 @@ type dialect struct {
 	readOnly bool
 	// beforeRead and beforeWrite are the first statements of their transactions.
 	beforeRead, beforeWrite string
-	// vagueCounts says that the number of rows that an UPDATE reports cannot be trusted.
-	vagueCounts bool
+	// unreliableCounts says that the number of rows that an UPDATE reports cannot be trusted.
+	unreliableCounts bool
 }
 
 var dialects = map[string]*dialect{

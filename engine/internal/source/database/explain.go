@@ -10,37 +10,37 @@ import (
 	"nesso/engine/report"
 )
 
-// trouble is what a driver's error is about.
-type trouble int
+// errorCause is what a driver's error is about.
+type errorCause int
 
 const (
-	noAnswer   trouble = iota // the server was not reached, or has gone
-	wrongLogin                // it does not know this user and password
-	refusal                   // it answered with an error of its own
+	noAnswer   errorCause = iota // the server was not reached, or has gone
+	wrongLogin                   // it does not know this user and password
+	refusal                      // it answered with an error of its own
 )
 
 func (s *Source) explainSettings(err error) error {
 	if _, ok := errors.AsType[report.Message](err); ok {
 		return err
 	}
-	return report.Say("database.bad_options").With("cause", s.discreet(err))
+	return report.Say("database.bad_options").With("cause", s.withoutPassword(err))
 }
 
 func (s *Source) explainLogin(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	switch s.dialect.blame(err) {
+	switch s.dialect.causeOf(err) {
 	case wrongLogin:
 		return report.Say("database.wrong_login").With("user", s.conn.User)
 	case refusal:
-		return report.Say("database.not_opened").With("cause", s.discreet(err))
+		return report.Say("database.not_opened").With("cause", s.withoutPassword(err))
 	default:
 		host, _, _ := strings.Cut(strings.TrimSpace(s.conn.Address), "/")
 		if errors.Is(err, context.DeadlineExceeded) {
 			return report.Say("database.silent").With("host", host)
 		}
-		return report.Say("database.unreachable").With("host", host).With("cause", s.discreet(err))
+		return report.Say("database.unreachable").With("host", host).With("cause", s.withoutPassword(err))
 	}
 }
 
@@ -56,16 +56,16 @@ func (s *Source) explain(ctx, limited context.Context, err error, refused report
 		return ctx.Err()
 	case !time.Now().Before(deadline):
 		return report.Say("database.timeout").Count(int(s.conn.Timeout().Seconds()))
-	case s.dialect.blame(err) == noAnswer:
-		return report.Say("database.connection_lost").With("cause", s.discreet(err))
+	case s.dialect.causeOf(err) == noAnswer:
+		return report.Say("database.connection_lost").With("cause", s.withoutPassword(err))
 	}
-	return refused.With("cause", s.discreet(err))
+	return refused.With("cause", s.withoutPassword(err))
 }
 
-// discreet is a driver's text on one line, without the password in any of its spellings.
-func (s *Source) discreet(err error) string {
-	if s.dialect.gist != nil {
-		err = s.dialect.gist(err)
+// withoutPassword is a driver's error on one line, with every spelling of the password removed.
+func (s *Source) withoutPassword(err error) string {
+	if s.dialect.summary != nil {
+		err = s.dialect.summary(err)
 	}
 	text := err.Error()
 	if s.password != "" {

@@ -22,7 +22,7 @@ var firebirdDialect = &dialect{
 		wall:    "TIMESTAMP",
 		instant: "TIMESTAMP WITH TIMEZONE",
 	}),
-	blame:    blameFirebird,
+	causeOf:  blameFirebird,
 	tokens:   tokenPattern(),
 	quotes:   `""`,
 	fold:     strings.ToUpper,
@@ -39,7 +39,7 @@ func openFirebird(as login) (*sql.DB, error) {
 	return sql.Open("firebirdsql", at.url("firebird", as).String())
 }
 
-func blameFirebird(err error) trouble {
+func blameFirebird(err error) errorCause {
 	const loginRefused, shutDown = 335544472, 335544856
 	answer, ok := errors.AsType[*firebirdsql.FbError](err)
 	switch {

@@ -19,11 +19,11 @@ var mysqlDialect = &dialect{
 		day:    "DATE",
 		wall:   "DATETIME,TIMESTAMP",
 	}),
-	blame:     blameMySQL,
-	tokens:    tokenPattern(`#[^\n]*`, `'(?:[^'\\]|\\.)*'`, `"(?:[^"\\]|\\.)*"`, backQuoted),
-	quotes:    "``",
-	unstamped: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'"},
-	readOnly:  true,
+	causeOf:       blameMySQL,
+	tokens:        tokenPattern(`#[^\n]*`, `'(?:[^'\\]|\\.)*'`, `"(?:[^"\\]|\\.)*"`, backQuoted),
+	quotes:        "``",
+	noCursorValue: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'"},
+	readOnly:      true,
 	// A server that is not strict would cut a long value short without a word.
 	beforeWrite: "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')",
 }
@@ -50,7 +50,7 @@ func openMySQL(as login) (*sql.DB, error) {
 	return sql.OpenDB(connector), nil
 }
 
-func blameMySQL(err error) trouble {
+func blameMySQL(err error) errorCause {
 	answer, ok := errors.AsType[*mysql.MySQLError](err)
 	if !ok {
 		return noAnswer

@@ -22,7 +22,7 @@ var oracleDialect = &dialect{
 		wall:    "DATE,TIMESTAMP,TIMESTAMPDTY",
 		instant: "TIMESTAMPTZ,TIMESTAMPTZ_DTY,TIMESTAMPELTZ,TIMESTAMPLTZ_DTY",
 	}),
-	blame:    blameOracle,
+	causeOf:  blameOracle,
 	tokens:   tokenPattern(`[qQ]'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|!.*?!)'`),
 	quotes:   `""`,
 	fold:     strings.ToUpper,
@@ -44,7 +44,7 @@ func openOracle(as login) (*sql.DB, error) {
 	return sql.OpenDB(goora.NewConnector(at.url("oracle", as).String())), nil
 }
 
-func blameOracle(err error) trouble {
+func blameOracle(err error) errorCause {
 	answer, ok := errors.AsType[*network.OracleError](err)
 	if !ok {
 		return noAnswer

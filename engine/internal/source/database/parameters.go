@@ -94,15 +94,15 @@ func (d *dialect) timeValue(exact string, c class) any {
 	case form == instant && c == instant:
 		return t
 	case d.wallTime != nil:
-		return d.wallTime(onTheWall(t))
+		return d.wallTime(sameClockInUTC(t))
 	case c == day:
 		return t.Format(time.DateOnly)
 	}
 	return t.Format(time.DateTime + fraction)
 }
 
-// onTheWall is the UTC time whose clock reads the same as t's.
-func onTheWall(t time.Time) time.Time {
+// sameClockInUTC is the UTC time whose clock reads the same as t's.
+func sameClockInUTC(t time.Time) time.Time {
 	_, offset := t.Zone()
 	return t.Add(time.Duration(offset) * time.Second).UTC()
 }

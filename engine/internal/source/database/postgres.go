@@ -23,8 +23,8 @@ var postgresDialect = &dialect{
 		wall:    "TIMESTAMP",
 		instant: "TIMESTAMPTZ",
 	}),
-	blame:    blamePostgres,
-	gist:     gistOfPostgres,
+	causeOf:  blamePostgres,
+	summary:  summaryOfPostgres,
 	tokens:   tokenPattern(`[eE]'(?:[^'\\]|\\.|'')*'`, `\$(?:[A-Za-z_]\w*)?\$`),
 	quotes:   `""`,
 	fold:     strings.ToLower,
@@ -48,8 +48,8 @@ func openPostgres(as login) (*sql.DB, error) {
 	return stdlib.OpenDB(*config), nil
 }
 
-// gistOfPostgres drops the driver's account of each attempt, with and without TLS.
-func gistOfPostgres(err error) error {
+// summaryOfPostgres drops the driver's account of each attempt, with and without TLS.
+func summaryOfPostgres(err error) error {
 	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return errors.New(answer.Message)
 	}
@@ -59,7 +59,7 @@ func gistOfPostgres(err error) error {
 	return err
 }
 
-func blamePostgres(err error) trouble {
+func blamePostgres(err error) errorCause {
 	answer, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:

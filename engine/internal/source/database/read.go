@@ -83,8 +83,8 @@ func begin(ctx context.Context, db *sql.DB, options *sql.TxOptions, first string
 func (p *part) tryNarrowing(ctx context.Context, tx *sql.Tx) error {
 	d := p.from.dialect
 	_, err := describe(ctx, tx, p.from.query.where("1 = 0", d), d)
-	if err != nil && ctx.Err() == nil && d.blame(err) == refusal {
-		return report.Say("database.cursor_unusable").With("cause", p.from.discreet(err))
+	if err != nil && ctx.Err() == nil && d.causeOf(err) == refusal {
+		return report.Say("database.cursor_unusable").With("cause", p.from.withoutPassword(err))
 	}
 	return err
 }
@@ -136,7 +136,7 @@ func (p *part) stream(ctx context.Context, tx *sql.Tx, yield func(source.Row) bo
 		return err
 	}
 	for rows.Next() {
-		// database/sql notices on another goroutine, and so some rows later.
+		// database/sql notices a cancel on another goroutine, and would give some more rows first.
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -15,14 +15,14 @@ import (
 )
 
 var sqliteDialect = &dialect{
-	open:      openSQLite,
-	classOf:   classOfSQLite,
-	blame:     func(error) trouble { return refusal },
-	tokens:    tokenPattern(bracketed, backQuoted),
-	quotes:    `""`,
-	unstamped: map[class]string{plain: "%s = ''", untyped: "%s = ''", number: "%s = ''", timeText: "%s = ''"},
-	reread:    keepTimesAsText,
-	readOnly:  true,
+	open:          openSQLite,
+	classOf:       classOfSQLite,
+	causeOf:       func(error) errorCause { return refusal },
+	tokens:        tokenPattern(bracketed, backQuoted),
+	quotes:        `""`,
+	noCursorValue: map[class]string{plain: "%s = ''", untyped: "%s = ''", number: "%s = ''", timeText: "%s = ''"},
+	reread:        keepTimesAsText,
+	readOnly:      true,
 }
 
 func openSQLite(as login) (*sql.DB, error) {

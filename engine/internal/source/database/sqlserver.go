@@ -23,9 +23,9 @@ var sqlServerDialect = &dialect{
 		wall:    "DATETIME,DATETIME2,SMALLDATETIME",
 		instant: "DATETIMEOFFSET",
 	}),
-	blame:  blameSQLServer,
-	tokens: tokenPattern(bracketed),
-	// Here a second statement needs no semicolon. All these words are reserved, so no name is refused.
+	causeOf: blameSQLServer,
+	tokens:  tokenPattern(bracketed),
+	// SQL Server starts a second statement without a semicolon. These words are reserved, so no column is named so.
 	forbidden: strings.Fields(`ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE
 		GRANT INSERT KILL RECONFIGURE RESTORE REVOKE ROLLBACK SET SHUTDOWN TRUNCATE UPDATE UPDATETEXT WRITETEXT`),
 	quotes:   "[]",
@@ -34,7 +34,7 @@ var sqlServerDialect = &dialect{
 	wallTime: func(t time.Time) any { return t },
 	nest:     nestSQLServer,
 	// Triggers add their own rows, and NOCOUNT reports none.
-	vagueCounts: true,
+	unreliableCounts: true,
 }
 
 func openSQLServer(as login) (*sql.DB, error) {
@@ -69,7 +69,7 @@ func nestSQLServer(query statement) (before, inside string) {
 	return before, inside
 }
 
-func blameSQLServer(err error) trouble {
+func blameSQLServer(err error) errorCause {
 	answer, ok := errors.AsType[mssql.Error](err)
 	switch {
 	case !ok:

@@ -145,7 +145,7 @@ func (w *writer) update(ctx context.Context, edit source.Edit) error {
 	set := " SET " + w.dialect.quote(target.name) + " = " + args.stored(edit.Value, target)
 	query := "UPDATE " + w.dialect.quoteTable(w.table) + set + w.where(edit, &args)
 	result, err := w.tx.ExecContext(ctx, query, args.values...)
-	if err != nil || w.dialect.vagueCounts {
+	if err != nil || w.dialect.unreliableCounts {
 		return err
 	}
 	changed, err := result.RowsAffected()

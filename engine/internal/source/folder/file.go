@@ -34,12 +34,12 @@ func (g givenFile) list(ctx context.Context) ([]source.File, error) {
 }
 
 func (g givenFile) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, unsettled, err := settle(ctx, req, g.folder.conn.Settle(), g.list)
+	files, changing, err := waitUntilSteady(ctx, req, g.folder.conn.Settle(), g.list)
 	if err != nil {
 		return source.Delivery{}, err
 	}
 	growing := source.Delivery{Unsettled: []string{files[0].Name}}
-	if len(unsettled) > 0 {
+	if len(changing) > 0 {
 		return growing, nil
 	}
 	copied, err := g.folder.take(ctx, files[0], req)

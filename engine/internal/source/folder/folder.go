@@ -27,7 +27,7 @@ type Source struct {
 // New reads the folder conn.Path of this machine.
 func New(conn rule.Connection) *Source { return Over(conn, local(conn.Path)) }
 
-// Over reads a folder wherever files keeps it.
+// Over reads a folder through files, which may be on a server.
 func Over(conn rule.Connection, files FS) *Source { return &Source{conn: conn, fs: files} }
 
 // Waiting implements source.Watchable.
@@ -35,7 +35,7 @@ func (s *Source) Waiting(ctx context.Context) ([]source.File, error) {
 	if _, err := path.Match(s.conn.Pattern, ""); err != nil {
 		return nil, report.Say("source.bad_pattern").With("pattern", s.conn.Pattern)
 	}
-	if s.conn.Path == "" && s.conn.Kind != rule.SFTP {
+	if s.conn.Path == "" && !s.conn.Has(rule.ServerPath) {
 		return nil, report.Say("source.no_folder") // or the working folder would be read, and its files moved
 	}
 	files, err := s.list(ctx, ".", func(name string) bool { return Matches(s.conn, name) })
@@ -76,13 +76,13 @@ func (s *Source) list(ctx context.Context, dir string, matches func(string) bool
 
 // Fetch implements source.Source. Its parts are source.Finishers and source.BackWriters.
 func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, unsettled, err := settle(ctx, req, s.conn.Settle(), s.Waiting)
+	files, changing, err := waitUntilSteady(ctx, req, s.conn.Settle(), s.Waiting)
 	if err != nil {
 		return source.Delivery{}, err
 	}
 	var delivery source.Delivery
 	for _, file := range files {
-		if unsettled[file.Name] {
+		if changing[file.Name] {
 			delivery.Unsettled = append(delivery.Unsettled, file.Name)
 			continue
 		}

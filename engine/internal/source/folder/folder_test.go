@@ -114,7 +114,7 @@ func fetchWhile(t *testing.T, dir string, asleep func(slept time.Duration)) (del
 	return delivery, slept
 }
 
-func TestAFileIsWaitedForOnlyUntilItHasSettled(t *testing.T) {
+func TestAFileIsWaitedForOnlyUntilItIsSteady(t *testing.T) {
 	for age, wait := range map[time.Duration]time.Duration{time.Hour: 0, 2 * time.Second: 3 * time.Second, -time.Hour: 5 * time.Second} {
 		dir := t.TempDir()
 		put(t, dir, "a.csv", list, tonight.Add(-age))

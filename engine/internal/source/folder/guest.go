@@ -14,56 +14,56 @@ import (
 // Guest is like File, but counts as a file that has just arrived in the connection's folder: when it is
 // finished, a copy of it goes to elaborati. The original stays where it is.
 func Guest(conn rule.Connection, path string) source.Source {
-	return guest{File(conn, path), local(conn.Path)}
+	return outsideSource{File(conn, path), local(conn.Path)}
 }
 
-type guest struct {
+type outsideSource struct {
 	source.Source
-	host FS
+	folder FS
 }
 
-func (g guest) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
+func (g outsideSource) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
 	delivery, err := g.Source.Fetch(ctx, req)
 	for i, part := range delivery.Parts {
 		if copied, ok := part.(*privateCopy); ok {
-			delivery.Parts[i] = guestFile{copied, g.host, req.Now()}
+			delivery.Parts[i] = outsideFile{copied, g.folder, req.Now()}
 		}
 	}
 	return delivery, err
 }
 
-type guestFile struct {
+type outsideFile struct {
 	*privateCopy
-	host    FS
+	folder  FS
 	arrived time.Time
 }
 
-func (g guestFile) Info() source.Info {
+func (g outsideFile) Info() source.Info {
 	info := g.privateCopy.Info()
 	info.ModTime = g.arrived
 	return info
 }
 
-// Unchanged is always true: what arrived is the private copy.
-func (guestFile) Unchanged(context.Context) (bool, error) { return true, nil }
+// Unchanged is always true, since the file that goes to elaborati is the private copy that was read.
+func (outsideFile) Unchanged(context.Context) (bool, error) { return true, nil }
 
-func (g guestFile) Finish(ctx context.Context) (bool, error) {
+func (g outsideFile) Finish(ctx context.Context) (bool, error) {
 	err := g.keep(ctx)
 	return err == nil, explain(err, report.Say("source.not_moved").With("file", g.file.Name))
 }
 
-func (g guestFile) keep(ctx context.Context) error {
+func (g outsideFile) keep(ctx context.Context) error {
 	content, err := os.Open(g.path)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	beside := ".nesso-" + rand.Text() + ".tmp"
-	if err = g.host.WriteFile(ctx, beside, content, 0o644, g.arrived); err == nil {
-		err = (&waitingFile{g.privateCopy, g.host}).moveFrom(ctx, beside)
+	if err = g.folder.WriteFile(ctx, beside, content, 0o644, g.arrived); err == nil {
+		err = (&waitingFile{g.privateCopy, g.folder}).moveFrom(ctx, beside)
 	}
 	if err != nil {
-		_ = g.host.Remove(context.WithoutCancel(ctx), beside)
+		_ = g.folder.Remove(context.WithoutCancel(ctx), beside)
 	}
 	return err
 }

@@ -12,28 +12,28 @@ import (
 )
 
 var (
-	litterExtensions = []string{".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", ".lock", ".lnk", ".bak"}
-	litterNames      = []string{"thumbs.db", "desktop.ini"}
+	temporaryExtensions = []string{".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", ".lock", ".lnk", ".bak"}
+	systemFiles         = []string{"thumbs.db", "desktop.ini"}
 )
 
 // Matches says whether a connection takes the file of that name. Lock files, hidden files and unfinished
 // downloads never match.
 func Matches(conn rule.Connection, name string) bool {
-	name = plain(name)
-	if isLitter(name) {
+	name = foldName(name)
+	if isTemporary(name) {
 		return false
 	}
 	if conn.Pattern == "" {
 		return slices.Contains(table.Extensions(), path.Ext(name))
 	}
-	matched, _ := path.Match(plain(conn.Pattern), name)
-	return matched || name == plain(conn.Pattern)
+	matched, _ := path.Match(foldName(conn.Pattern), name)
+	return matched || name == foldName(conn.Pattern)
 }
 
-// plain also composes accents, which macOS keeps apart from their letters.
-func plain(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// foldName ignores letter case, and joins the accents that macOS stores apart from their letters.
+func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
-func isLitter(name string) bool {
+func isTemporary(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~") || strings.HasSuffix(name, "~") ||
-		slices.Contains(litterExtensions, path.Ext(name)) || slices.Contains(litterNames, name)
+		slices.Contains(temporaryExtensions, path.Ext(name)) || slices.Contains(systemFiles, name)
 }

@@ -52,9 +52,9 @@ func timeout(conn rule.Connection) time.Duration {
 func (w *wire) during(ctx context.Context, step func() error) (cut bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, w.timeout)
 	defer cancel()
-	spare := context.AfterFunc(ctx, func() { _ = w.Close() })
+	stopTimer := context.AfterFunc(ctx, func() { _ = w.Close() })
 	err = step()
-	return !spare(), err
+	return !stopTimer(), err
 }
 
 // watch runs one request, and tells the server's refusals from the loss of the connection.
@@ -84,8 +84,8 @@ func (s *session) answers(ctx context.Context) bool {
 	return err == nil
 }
 
-// tell makes a request that must not be made twice.
-func (l *link) tell(ctx context.Context, request func(*session) error) error {
+// once makes a request that must not be made twice.
+func (l *link) once(ctx context.Context, request func(*session) error) error {
 	s, err := l.session(ctx)
 	if err != nil {
 		return err
@@ -100,14 +100,14 @@ func (l *link) tell(ctx context.Context, request func(*session) error) error {
 	return err
 }
 
-// ask makes a request that can be repeated, as it is when the server hung up during a long run.
-func (l *link) ask(ctx context.Context, request func(*session) error) error {
+// repeatable makes a request, and makes it again if the server has hung up, as it may during a long run.
+func (l *link) repeatable(ctx context.Context, request func(*session) error) error {
 	l.mu.Lock()
 	wasIdle := l.current != nil
 	l.mu.Unlock()
-	err := l.tell(ctx, request)
+	err := l.once(ctx, request)
 	if wasIdle && errors.Is(err, errLost) {
-		return l.tell(ctx, request)
+		return l.once(ctx, request)
 	}
 	return err
 }

@@ -49,7 +49,7 @@ func logIn(ctx context.Context, conn rule.Connection, secret string) (*session, 
 			if err := checkHostKey(conn, ssh.FingerprintSHA256(key)); err != nil {
 				return err
 			}
-			return secretErr // after the key, which is the first thing that a new connection must settle
+			return secretErr // told only now, so that a new connection asks about the host key first
 		},
 	})
 	if err != nil {

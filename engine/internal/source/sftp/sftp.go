@@ -50,7 +50,7 @@ func (r remote) path(name string) string {
 }
 
 func (r remote) ReadDir(ctx context.Context, dir string) (entries []fs.FileInfo, err error) {
-	err = r.ask(ctx, func(s *session) (err error) {
+	err = r.repeatable(ctx, func(s *session) (err error) {
 		entries, err = s.ReadDir(r.path(dir))
 		return err
 	})
@@ -58,7 +58,7 @@ func (r remote) ReadDir(ctx context.Context, dir string) (entries []fs.FileInfo,
 }
 
 func (r remote) Stat(ctx context.Context, name string) (info fs.FileInfo, err error) {
-	err = r.ask(ctx, func(s *session) (err error) {
+	err = r.repeatable(ctx, func(s *session) (err error) {
 		info, err = s.Stat(r.path(name))
 		return err
 	})
@@ -67,7 +67,7 @@ func (r remote) Stat(ctx context.Context, name string) (info fs.FileInfo, err er
 
 func (r remote) Open(ctx context.Context, name string) (folder.Content, error) {
 	var file *remoteFile
-	err := r.ask(ctx, func(s *session) (err error) {
+	err := r.repeatable(ctx, func(s *session) (err error) {
 		file, err = s.open(ctx, r.path(name), os.O_RDONLY)
 		return err
 	})
@@ -76,7 +76,7 @@ func (r remote) Open(ctx context.Context, name string) (folder.Content, error) {
 
 func (r remote) WriteFile(ctx context.Context, name string, content io.Reader, mode fs.FileMode, modTime time.Time) error {
 	var file *remoteFile
-	err := r.tell(ctx, func(s *session) (err error) {
+	err := r.once(ctx, func(s *session) (err error) {
 		if file, err = s.open(ctx, r.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL); err == nil {
 			_ = file.file.Chmod(mode) // many servers have no modes to set
 		}
@@ -91,19 +91,19 @@ func (r remote) WriteFile(ctx context.Context, name string, content io.Reader, m
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return r.tell(ctx, func(s *session) error { return s.Chtimes(r.path(name), modTime, modTime) })
+	return r.once(ctx, func(s *session) error { return s.Chtimes(r.path(name), modTime, modTime) })
 }
 
 func (r remote) MkdirAll(ctx context.Context, dir string) error {
-	return r.ask(ctx, func(s *session) error { return s.MkdirAll(r.path(dir)) })
+	return r.repeatable(ctx, func(s *session) error { return s.MkdirAll(r.path(dir)) })
 }
 
 func (r remote) Rename(ctx context.Context, from, to string) error {
-	return r.tell(ctx, func(s *session) error { return s.Rename(r.path(from), r.path(to)) })
+	return r.once(ctx, func(s *session) error { return s.Rename(r.path(from), r.path(to)) })
 }
 
 func (r remote) Replace(ctx context.Context, from, to string) error {
-	return r.tell(ctx, func(s *session) error {
+	return r.once(ctx, func(s *session) error {
 		if _, ok := s.HasExtension(replaceInOneGo); !ok {
 			return report.Say("source.sftp_no_replace").With("address", r.conn.Address)
 		}
@@ -112,7 +112,7 @@ func (r remote) Replace(ctx context.Context, from, to string) error {
 }
 
 func (r remote) Remove(ctx context.Context, name string) error {
-	return r.tell(ctx, func(s *session) error { return s.Remove(r.path(name)) })
+	return r.once(ctx, func(s *session) error { return s.Remove(r.path(name)) })
 }
 
 // remoteFile gives each read and write a time-out of its own, so a large file may take as long as it needs.

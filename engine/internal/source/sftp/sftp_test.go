@@ -41,7 +41,7 @@ func runSuite(t *testing.T, conn rule.Connection, secret string) {
 			own.Path = path.Join(conn.Path, rand.Text())
 			from := withFile(t, own, secret, table.CSV())
 			t.Cleanup(func() {
-				must(t, from.link.ask(context.WithoutCancel(t.Context()), func(s *session) error { return s.RemoveAll(own.Path) }))
+				must(t, from.link.repeatable(context.WithoutCancel(t.Context()), func(s *session) error { return s.RemoveAll(own.Path) }))
 			})
 			return from
 		},
@@ -160,7 +160,7 @@ func TestAServerThatStopsAnsweringIsGivenUp(t *testing.T) {
 		return io.ErrClosedPipe
 	}))
 	from.link.current.wire.timeout = time.Millisecond
-	wantCode(t, from.link.tell(t.Context(), func(s *session) error { return s.Remove("x") }), "source.sftp_lost")
+	wantCode(t, from.link.once(t.Context(), func(s *session) error { return s.Remove("x") }), "source.sftp_lost")
 }
 
 func TestAFileIsFinishedAfterTheServerHungUpDuringTheRun(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 // A record past these limits is refused.
 const (
 	MaxProperties = 10000 // values in one record, at any depth
-	MaxDepth      = 32
-	MaxPathLength = 1000 // bytes
+	maxDepth      = 32
+	maxPathLength = 1000 // bytes
 )
 
 // largestExponent keeps 1e999999999 from being spelt out.
@@ -113,7 +113,7 @@ func (f *flattener) record(line int) (record, error) {
 	f.properties = nil
 	err := f.object("", 1)
 	if errors.Is(err, errTooComplex) {
-		err = faultAt(line, report.Say("source.webhook_too_complex").Num("limit", MaxProperties).Num("depth", MaxDepth).Num("length", MaxPathLength))
+		err = faultAt(line, report.Say("source.webhook_too_complex").Num("limit", MaxProperties).Num("depth", maxDepth).Num("length", maxPathLength))
 	}
 	return record{line, f.properties}, err
 }
@@ -135,7 +135,7 @@ func (f *flattener) object(prefix string, depth int) error {
 
 // value adds the next value and all that it holds, and says whether it was a scalar.
 func (f *flattener) value(path string, as role, depth int) (scalar bool, err error) {
-	if depth > MaxDepth || len(path) > MaxPathLength || len(f.properties) == MaxProperties {
+	if depth > maxDepth || len(path) > maxPathLength || len(f.properties) == MaxProperties {
 		return false, errTooComplex
 	}
 	token, err := f.decoder.Token()

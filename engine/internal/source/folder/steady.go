@@ -7,8 +7,8 @@ import (
 	"nesso/engine/internal/source"
 )
 
-// patience is how long a run waits for growing files before it leaves them for the next.
-const patience = time.Minute
+// longestWait is how long a run waits for growing files before it leaves them for the next.
+const longestWait = time.Minute
 
 // sighting is a file as it was last seen, and how much longer it must stay so.
 type sighting struct {
@@ -16,11 +16,11 @@ type sighting struct {
 	left time.Duration
 }
 
-// settle lists the files until all have stayed the same for quiet, and names those that never did.
-// It adds up its own sleeps, so that a file dated in the future settles too.
-func settle(ctx context.Context, req source.Request, quiet time.Duration,
+// waitUntilSteady lists the files until all have stayed the same for quiet, and names those that never did.
+// It counts its own sleeps rather than the clock, so that a file dated in the future becomes steady too.
+func waitUntilSteady(ctx context.Context, req source.Request, quiet time.Duration,
 	list func(context.Context) ([]source.File, error),
-) (files []source.File, unsettled map[string]bool, err error) {
+) (files []source.File, changing map[string]bool, err error) {
 	if files, err = list(ctx); err != nil || req.Sleep == nil || quiet <= 0 {
 		return files, nil, err
 	}
@@ -34,14 +34,14 @@ func settle(ctx context.Context, req source.Request, quiet time.Duration,
 	}
 	for waited := time.Duration(0); ; {
 		var pause time.Duration
-		unsettled = map[string]bool{}
+		changing = map[string]bool{}
 		for name, s := range seen {
 			if s.left > 0 {
-				unsettled[name], pause = true, max(pause, s.left)
+				changing[name], pause = true, max(pause, s.left)
 			}
 		}
-		if pause == 0 || waited >= max(patience, 2*quiet) {
-			return files, unsettled, nil
+		if pause == 0 || waited >= max(longestWait, 2*quiet) {
+			return files, changing, nil
 		}
 		if err := req.Sleep(ctx, pause); err != nil {
 			return nil, nil, err
@@ -54,7 +54,7 @@ func settle(ctx context.Context, req source.Request, quiet time.Duration,
 	}
 }
 
-// sightAgain follows a pause long enough for every file seen: those that are the same have settled.
+// sightAgain is called after a pause long enough for every file, so one that has not changed is steady.
 func sightAgain(before map[string]sighting, files []source.File, quiet time.Duration) map[string]sighting {
 	seen := make(map[string]sighting, len(files))
 	for _, file := range files {
