@@ -10,30 +10,38 @@ import (
 	"time"
 
 	"nesso/engine/internal/apply"
+	"nesso/engine/internal/config"
+	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/espo"
+	"nesso/engine/internal/receive"
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
+	"nesso/engine/internal/undo"
+	"nesso/engine/internal/work"
 	"nesso/engine/report"
 )
 
 // Errors that callers tell apart, with errors.Is.
 var (
 	// ErrRunning means that the integration is running already, here or in another process.
-	ErrRunning = report.Say("run.in_progress")
+	ErrRunning = datadir.ErrRunning
 	// ErrHeld means that the global write switch stopped a write, and ErrReadMode that read mode did.
-	ErrHeld     = report.Say("run.held")
-	ErrReadMode = report.Say("run.read_mode")
+	ErrHeld, ErrReadMode = work.ErrHeld, work.ErrReadMode
 	// ErrChanged means that the files or the mapping are no longer those that were previewed.
-	ErrChanged = report.Say("run.changed_since_preview")
+	ErrChanged = work.ErrChanged
 	// ErrNothingToUndo means that no run has left anything to take back.
-	ErrNothingToUndo = report.Say("undo.nothing")
+	ErrNothingToUndo = undo.ErrNothing
 	// ErrRekey means that a change of entity or identity needs a person's confirmation.
-	ErrRekey = report.Say("config.rekey")
+	ErrRekey = config.ErrRekey
 	// ErrNotConnected means that no Espo has been connected yet.
-	ErrNotConnected = report.Say("config.no_espo")
+	ErrNotConnected = config.ErrNotConnected
+	// ErrUnauthorized refuses a call with a wrong token and one to an unknown connection alike.
+	ErrUnauthorized = receive.ErrUnauthorized
+	// ErrNotAccepting refuses a call whose integration is missing, paused or under a brake.
+	ErrNotAccepting = receive.ErrNotAccepting
+	// ErrTooLarge and ErrBadBody refuse a call for what it holds.
+	ErrTooLarge, ErrBadBody = receive.ErrTooLarge, receive.ErrBadBody
 )
-
-const dataFile = "nesso.db"
 
 // Options are what an Engine takes from its surroundings. The zero value is the real world with no seal.
 type Options struct {
@@ -46,16 +54,7 @@ type Options struct {
 }
 
 // Engine works on one data folder. It is safe for concurrent use, and other processes may use the same folder.
-type Engine struct {
-	dir       string
-	db        *store.DB
-	secrets   *secret.Keeper
-	now       func() time.Time
-	sleep     func(context.Context, time.Duration) error
-	transport http.RoundTripper
-	schemas   schemaCache
-	laneSizes apply.Sizes
-}
+type Engine struct{ data *datadir.Dir }
 
 // Open opens a data folder, creating it if need be.
 func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
@@ -66,32 +65,40 @@ func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, report.Say("data.cannot_open").With("path", dir).Because(err)
 	}
-	db, err := store.Open(ctx, filepath.Join(dir, dataFile))
+	db, err := store.Open(ctx, filepath.Join(dir, datadir.DataFile))
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{dir: dir, db: db, secrets: secret.New(options.SecretKey), now: options.Now, sleep: options.Sleep, transport: options.EspoTransport}
-	e.laneSizes = apply.UsualSizes
-	if e.now == nil {
-		e.now = time.Now
+	data := &datadir.Dir{
+		Path: dir, DB: db, Secrets: secret.New(options.SecretKey), LaneSizes: apply.UsualSizes,
+		Now: options.Now, Sleep: options.Sleep, Transport: options.EspoTransport,
 	}
-	if e.sleep == nil {
-		e.sleep = espo.Sleep
+	if data.Now == nil {
+		data.Now = time.Now
 	}
-	return e, nil
+	if data.Sleep == nil {
+		data.Sleep = espo.Sleep
+	}
+	return &Engine{data}, nil
 }
 
 // Close closes the data folder.
-func (e *Engine) Close() error { return e.db.Close() }
+func (e *Engine) Close() error { return e.data.DB.Close() }
 
 // Dir is the data folder.
-func (e *Engine) Dir() string { return e.dir }
+func (e *Engine) Dir() string { return e.data.Path }
 
-// subfolder gives a private folder inside the data folder.
-func (e *Engine) subfolder(names ...string) (string, error) {
-	path := filepath.Join(e.dir, filepath.Join(names...))
-	if err := os.MkdirAll(path, 0o700); err != nil {
-		return "", report.Say("data.cannot_open").With("path", path).Because(err)
+// job is for reading what is stored about an integration.
+func (e *Engine) job(ctx context.Context, id string) (*work.Job, error) {
+	return work.Open(ctx, e.data, id, RunOptions{})
+}
+
+// locked does some work while it has the integration to itself.
+func locked[T any](ctx context.Context, e *Engine, id string, options RunOptions, do func(context.Context, *work.Locked) (T, error)) (none T, err error) {
+	l, err := work.Lock(ctx, e.data, id, options)
+	if err != nil {
+		return none, err
 	}
-	return path, nil
+	defer l.Unlock()
+	return do(ctx, l)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 )
@@ -19,33 +20,33 @@ type JournalFilter struct {
 
 // Journal gives the entries for the connected Espo, newest first.
 func (e *Engine) Journal(ctx context.Context, filter JournalFilter) ([]report.Run, error) {
-	s, err := e.setup(ctx)
+	s, err := config.Load(ctx, e.data)
 	if err != nil {
 		return nil, err
 	}
 	if filter.Integration != "" {
-		if _, err := s.integration(filter.Integration); err != nil {
+		if _, err := s.Integration(filter.Integration); err != nil {
 			return nil, err
 		}
 	}
 	if filter.Limit == 0 {
 		filter.Limit = -1
 	}
-	return e.db.Journal(ctx, s.link.id(), filter.Integration, !filter.SkipIdle, filter.Limit)
+	return e.data.DB.Journal(ctx, s.Espo.ID(), filter.Integration, !filter.SkipIdle, filter.Limit)
 }
 
 // RunWrites gives a page of what one journal entry wrote.
 func (e *Engine) RunWrites(ctx context.Context, run int64, offset, limit int) ([]report.Write, error) {
-	return shownWrites(e.db.RunWrites(ctx, run, offset, limit))
+	return shownWrites(e.data.DB.RunWrites(ctx, run, offset, limit))
 }
 
 // History gives what has been written for one key, newest first.
 func (e *Engine) History(ctx context.Context, id, key string) ([]report.Write, error) {
-	j, err := e.job(ctx, id, RunOptions{})
+	j, err := e.job(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return shownWrites(e.db.KeyWrites(ctx, j.scope.ID, key))
+	return shownWrites(e.data.DB.KeyWrites(ctx, j.Scope.ID, key))
 }
 
 func shownWrites(writes []store.Write, err error) ([]report.Write, error) {

@@ -33,7 +33,7 @@ type Preparation struct {
 
 // Prepare looks at an Espo as its administrator, and changes nothing.
 func (e *Engine) Prepare(ctx context.Context, options PrepareOptions) (*Preparation, error) {
-	admin, err := espo.New(espo.Config{URL: options.URL, User: options.Admin, Password: options.Password, Transport: e.transport, Sleep: e.sleep})
+	admin, err := espo.New(espo.Config{URL: options.URL, User: options.Admin, Password: options.Password, Transport: e.data.Transport, Sleep: e.data.Sleep})
 	if err != nil {
 		return nil, err
 	}

@@ -1,33 +1,45 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
+	"nesso/engine/internal/config"
+	"nesso/engine/internal/inbound"
+	"nesso/engine/internal/outbound"
+	"nesso/engine/internal/receive"
 	"nesso/engine/internal/store"
+	"nesso/engine/internal/undo"
+	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
-// dryRunRows is how many rows a dry run samples.
-const dryRunRows = 5
+// RunOptions go with any work that reads or writes Espo.
+type RunOptions = work.Options
+
+// Result is a preview or a run: its counts, and its rows to page through until Close.
+type Result = work.Result
 
 // Preview counts the whole run and changes nothing, but for noting that it was seen. The error is for a
 // preview that could not start; one that stopped has the status Failed. The caller closes the result.
-func (e *Engine) Preview(ctx context.Context, id string, options RunOptions) (*Result, error) {
-	j, err := e.runnableJob(ctx, id, options)
+func (e *Engine) Preview(ctx context.Context, id string, options RunOptions) (result *Result, err error) {
+	j, err := work.OpenRunnable(ctx, e.data, id, options)
 	if err != nil {
 		return nil, err
 	}
-	result, err := j.look(ctx, &pass{})
+	if j.Integration.Direction == rule.Outbound {
+		result, err = outbound.PreviewOf(ctx, j, 0)
+	} else {
+		result, err = inbound.Preview(ctx, j)
+	}
 	if err != nil || result.Status == report.Failed {
 		return result, err
 	}
-	if brake := j.gate(ctx, id); brake != nil {
+	if brake := j.Brake(); brake != nil {
 		result.Notes = append(result.Notes, report.Say("run.would_be_held").Because(brake))
 	}
-	if err := e.db.Update(ctx, func(tx *store.Tx) { tx.NotePreview(id) }); err != nil {
+	if err := e.data.DB.Update(ctx, func(tx *store.Tx) { tx.NotePreview(id) }); err != nil {
 		return nil, errors.Join(err, result.Close())
 	}
 	return result, nil
@@ -36,7 +48,7 @@ func (e *Engine) Preview(ctx context.Context, id string, options RunOptions) (*R
 // DryRun shows what each of the first five rows would send, or why it fails. The integration need not be
 // saved; its connection must be, unless options name a File. The caller closes the result.
 func (e *Engine) DryRun(ctx context.Context, in rule.Integration, options RunOptions) (*Result, error) {
-	s, err := e.setup(ctx)
+	s, err := config.Load(ctx, e.data)
 	if err != nil {
 		return nil, err
 	}
@@ -44,95 +56,63 @@ func (e *Engine) DryRun(ctx context.Context, in rule.Integration, options RunOpt
 	if problems := in.Problems(); len(problems) > 0 {
 		return nil, problems[0].Message
 	}
-	j, err := e.jobFor(ctx, s, store.Integration{Integration: in}, options)
+	j, err := work.New(ctx, e.data, s, store.Integration{Integration: in}, options)
 	if err != nil {
 		return nil, err
 	}
-	return j.look(ctx, &pass{limit: dryRunRows})
-}
-
-// look plans without writing or journaling.
-func (j *job) look(ctx context.Context, p *pass) (*Result, error) {
-	if err := p.start(j); err != nil {
-		return nil, err
+	if in.Direction == rule.Outbound {
+		return outbound.PreviewOf(ctx, j, work.DryRunRows)
 	}
-	defer p.release()
-	p.looking = true
-	err := p.open(ctx)
-	if err == nil {
-		err = p.read(ctx)
-	}
-	p.conclude(err)
-	return p.result, nil
+	return inbound.DryRun(ctx, j)
 }
 
 // Run reads the source and writes what differs; under a brake it only counts. The error is for a run that
 // could not start, such as ErrRunning; one that stopped has the status Failed. The caller closes the result.
 func (e *Engine) Run(ctx context.Context, id string, options RunOptions) (*Result, error) {
-	j, unlock, err := e.lockedJob(ctx, id, options)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	kind := report.SourceRun
-	if options.Check {
-		kind = report.CheckRun
-	}
-	return j.run(ctx, kind, &pass{})
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (*Result, error) {
+		if l.Job.Integration.Direction == rule.Outbound {
+			return outbound.RunOf(ctx, l)
+		}
+		return inbound.Run(ctx, l)
+	})
 }
 
 // Retry tries again the rows of the retry queue that are due. It gives no result when none is, when the
 // queue is off, or under a brake.
 func (e *Engine) Retry(ctx context.Context, id string, options RunOptions) (*Result, error) {
-	j, unlock, err := e.lockedJob(ctx, id, options)
+	return locked(ctx, e, id, options, inbound.Retry)
+}
+
+// Undo takes back the last run that wrote anything. It puts back each field that still holds what the run
+// wrote, and never deletes or closes a record. It gives ErrNothingToUndo when there is no such run.
+func (e *Engine) Undo(ctx context.Context, id string, options RunOptions) (report.Undo, error) {
+	return locked(ctx, e, id, options, undo.Undo)
+}
+
+// PreviewUndo says what Undo would put back and keep, and changes nothing. The caller closes the result.
+func (e *Engine) PreviewUndo(ctx context.Context, id string, options RunOptions) (*Result, error) {
+	j, err := work.OpenRunnable(ctx, e.data, id, options)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
-	due, night, err := e.db.DueRetries(ctx, j.scope.ID, e.now())
-	if err != nil || len(due) == 0 || !j.settings.RetryQueue || j.stopped() || j.in.ReadMode {
-		return nil, err
-	}
-	return j.run(ctx, report.RetryRun, &pass{source: rejectedRows(due), retryOf: night})
+	return undo.Preview(ctx, j)
 }
 
-func (j *job) run(ctx context.Context, kind report.RunKind, p *pass) (*Result, error) {
-	brake := j.gate(ctx, j.in.ID)
-	if statusAfter(brake) == report.Failed {
-		return nil, brake
+// Waiting says what input waits for an integration, without reading it. It is the zero value for a source
+// that cannot tell, such as a database.
+func (e *Engine) Waiting(ctx context.Context, id string) (report.Waiting, error) {
+	j, err := e.job(ctx, id)
+	if err != nil || j.Integration.Direction == rule.Outbound {
+		return report.Waiting{}, err
 	}
-	if err := p.start(j); err != nil {
-		return nil, err
-	}
-	defer p.release()
-	p.looking = brake != nil
+	return inbound.Waiting(ctx, j)
+}
 
-	err := p.open(ctx)
-	if err == nil && j.options.Fingerprint != "" && j.options.Fingerprint != p.result.Fingerprint {
-		return nil, errors.Join(ErrChanged, p.result.Close())
-	}
-	if err := j.begin(ctx, kind); err != nil {
-		return nil, errors.Join(err, p.result.Close())
-	}
-	if err == nil && !p.looking {
-		err = p.prepareToWrite(ctx)
-	}
-	if err == nil {
-		err = p.read(ctx)
-	}
-	err = cmp.Or(err, brake)
-	p.conclude(err)
-	var failure error
-	if p.result.Status == report.Failed {
-		failure = err
-	}
-	p.updateState(err == nil)
-	if braked := err != nil && failure == nil; braked && p.writer != nil && p.retryOf == 0 {
-		failure = p.db.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(p.scope.ID, p.writer.Night) })
-	}
-	j.entry.Counts, p.result.RunID = p.result.Counts, j.entry.ID
-	if err := j.end(ctx, p.result.Status, failure); err != nil && failure == nil {
-		p.conclude(err)
-	}
-	return p.result, nil
+// Call is what another program sent to a webhook or an inbox.
+type Call = receive.Call
+
+// Receive checks a call and puts its body on disk for the next run. It gives that run's integration.
+// Nothing of a refused call is kept.
+func (e *Engine) Receive(ctx context.Context, call Call) (integration string, err error) {
+	return receive.Receive(ctx, e.data, call)
 }

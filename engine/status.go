@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -16,18 +17,18 @@ const failedRetryAfter = 2 * time.Minute
 
 // Overview gives the state of everything, without a call to Espo.
 func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
-	s, err := e.setup(ctx)
+	s, err := config.Load(ctx, e.data)
 	if err != nil {
 		return report.Overview{}, err
 	}
 	overview := report.Overview{
-		Espo: s.link.shown(), WritesStopped: s.stopped(), Switches: e.switches(s),
+		Espo: s.Espo.Shown(), WritesStopped: s.WritesStopped(), Switches: switchesOf(s),
 		Integrations: []report.IntegrationState{}, Secrets: map[string]report.SecretPlace{},
 	}
-	for _, c := range s.connections {
+	for _, c := range s.Connections {
 		overview.Secrets[c.ID] = secret.PlaceOf(c.Secret)
 	}
-	for _, in := range s.integrations {
+	for _, in := range s.Integrations {
 		state, err := e.stateOf(ctx, s, in)
 		if err != nil {
 			return report.Overview{}, err
@@ -37,27 +38,22 @@ func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
 	return overview, nil
 }
 
-func (e *Engine) switches(s *setup) report.Switches {
-	place := e.newSecretsPlace(s)
-	switches := report.Switches{Seal: place != report.ClearText, NewSecrets: place, RetryQueue: s.settings.RetryQueue}
-	for _, held := range s.heldSecrets() {
-		if secret.PlaceOf(held.stored) == report.ClearText {
-			switches.ClearSecrets++
-		}
-	}
-	for _, in := range s.integrations {
+func switchesOf(s *config.Setup) report.Switches {
+	place := s.NewSecretsPlace()
+	switches := report.Switches{Seal: place != report.ClearText, NewSecrets: place, ClearSecrets: s.ClearSecrets(), RetryQueue: s.Settings.RetryQueue}
+	for _, in := range s.Integrations {
 		switches.WriteBack = switches.WriteBack || bool(in.WriteBack)
 		switches.PortalFilter = switches.PortalFilter || (in.Portal != nil && bool(in.Portal.Enabled))
 	}
 	return switches
 }
 
-func (e *Engine) stateOf(ctx context.Context, s *setup, in store.Integration) (report.IntegrationState, error) {
-	scope, err := e.db.Scope(ctx, s.link.id(), in.ID, in.Entity)
+func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integration) (report.IntegrationState, error) {
+	scope, err := e.data.DB.Scope(ctx, s.Espo.ID(), in.ID, in.Entity)
 	if err != nil {
 		return report.IntegrationState{}, err
 	}
-	pending, err := e.db.Pending(ctx, scope.ID)
+	pending, err := e.data.DB.Pending(ctx, scope.ID)
 	last := scope.State
 	state := report.IntegrationState{
 		ID: in.ID, Name: in.Title(), Draft: in.Draft, Paused: in.Paused, ReadMode: in.ReadMode,
@@ -72,10 +68,10 @@ func (e *Engine) stateOf(ctx context.Context, s *setup, in store.Integration) (r
 	if in.Draft {
 		return state, err
 	}
-	state.Late = isLate(in, last.LastSuccess, e.now())
+	state.Late = isLate(in, last.LastSuccess, e.data.Now())
 	if !in.Paused {
 		state.NextRun = e.nextRun(in, last)
-		if s.settings.RetryQueue {
+		if s.Settings.RetryQueue {
 			state.NextRetry = pending.NextRetry
 		}
 	}
@@ -84,7 +80,7 @@ func (e *Engine) stateOf(ctx context.Context, s *setup, in store.Integration) (r
 
 // isLocked tells a run that is under way from one that was killed.
 func (e *Engine) isLocked(id string) bool {
-	unlock, err := e.lock(id)
+	unlock, err := e.data.Lock(id)
 	if err == nil {
 		unlock()
 	}
@@ -101,7 +97,7 @@ func isLate(in store.Integration, lastSuccess, now time.Time) bool {
 }
 
 func (e *Engine) nextRun(in store.Integration, last store.State) time.Time {
-	zone := e.now().Location()
+	zone := e.data.Now().Location()
 	next, timed := in.Cadence.Next(cmp.Or(last.LastRun, in.SavedAt).In(zone))
 	if !timed {
 		return time.Time{}

@@ -5,10 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/suggest"
+	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -77,7 +80,7 @@ func (e *Engine) ApplyRecipe(ctx context.Context, recipe string, in rule.Integra
 	if err != nil {
 		return in, nil, err
 	}
-	config, err := e.Config(ctx)
+	saved, err := e.Config(ctx)
 	if err != nil {
 		return in, nil, err
 	}
@@ -85,7 +88,7 @@ func (e *Engine) ApplyRecipe(ctx context.Context, recipe string, in rule.Integra
 		fields, fieldsErr := e.Fields(ctx, entity, lang)
 		err = cmp.Or(err, fieldsErr)
 		return fields
-	}, config.Integrations, lang)
+	}, saved.Integrations, lang)
 	return in, lacks, err
 }
 
@@ -105,11 +108,11 @@ func (e *Engine) ModelRequest(ctx context.Context, in rule.Integration, sample r
 // AskModel sends a ModelRequest, and gives the mapping with its empty rows filled where the model named a
 // free field. With no model_url it contacts nothing.
 func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []byte, lang report.Language) ([]rule.MappingRow, error) {
-	s, err := e.setup(ctx)
+	s, err := config.Load(ctx, e.data)
 	if err != nil {
 		return in.Mapping, err
 	}
-	key, err := e.secrets.Get(s.stored[modelKeySetting])
+	key, err := s.Secret(config.ModelKey)
 	if err != nil {
 		return in.Mapping, err
 	}
@@ -117,17 +120,17 @@ func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []by
 	if err != nil {
 		return in.Mapping, err
 	}
-	return suggest.AskModel(ctx, nil, s.settings.ModelURL, key, request, in.Mapping, fields)
+	return suggest.AskModel(ctx, nil, s.Settings.ModelURL, key, request, in.Mapping, fields)
 }
 
 // CheckMapping fits an integration, saved or not, to Espo's fields and the API user's rights. The error is
 // what would stop a run; the warnings are what would reject every new row, or keep records from being closed.
 func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warnings []report.Message, err error) {
-	schema, err := e.recentSchema(ctx)
+	schema, err := config.RecentSchema(ctx, e.data)
 	if err != nil {
 		return nil, err
 	}
-	if in = withoutUnmapped(in); in.Direction == rule.Outbound {
+	if in = work.WithoutUnmapped(in); in.Direction == rule.Outbound {
 		return nil, outbound.Check(in, schema)
 	}
 	mapping, err := convert.Compile(in, schema)
@@ -139,7 +142,7 @@ func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warning
 			warnings = append(warnings, report.Say("row.required_unmapped").With("field", field.Name()))
 		}
 	}
-	if _, err := findClosing(schema, in); err != nil && in.Close != nil {
+	if _, err := closing.Status(schema, in); err != nil && in.Close != nil {
 		warnings = append(warnings, report.Explain(err))
 	}
 	return warnings, nil
@@ -147,12 +150,12 @@ func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warning
 
 // TryRow gives what Espo would get from one mapping row for a sample's first row, or why it would be rejected.
 func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample) (string, error) {
-	schema, err := e.recentSchema(ctx)
+	schema, err := config.RecentSchema(ctx, e.data)
 	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
 		return "", err
 	}
 	// Some fields are only written beside another, so the whole mapping is tried before the row alone.
-	in = withoutUnmapped(in)
+	in = work.WithoutUnmapped(in)
 	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
 	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
 	mapping, err := convert.Compile(in, schema)

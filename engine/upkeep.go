@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/source/folder"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -15,21 +16,21 @@ import (
 // Forget removes one key's values from the history, the journal, the rejects and the queues. It touches
 // nothing in Espo, nor the files in elaborati.
 func (e *Engine) Forget(ctx context.Context, id, key string) error {
-	if _, err := e.job(ctx, id, RunOptions{}); err != nil {
+	if _, err := e.job(ctx, id); err != nil {
 		return err
 	}
 	if key == "" {
 		return report.Say("link.bad_key").With("key", key)
 	}
-	unlock, err := e.lock(id)
+	unlock, err := e.data.Lock(id)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := e.db.Update(ctx, func(tx *store.Tx) { tx.Forget(id, key) }); err != nil {
+	if err := e.data.DB.Update(ctx, func(tx *store.Tx) { tx.Forget(id, key) }); err != nil {
 		return err
 	}
-	return e.db.Scrub(ctx)
+	return e.data.DB.Scrub(ctx)
 }
 
 // Prune removes the journal, the history and the uploaded files that are older than keep_days. The last
@@ -39,15 +40,15 @@ func (e *Engine) Prune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	before := e.now().AddDate(0, 0, -settings.KeepDays)
-	return errors.Join(e.db.Update(ctx, func(tx *store.Tx) { tx.Prune(before) }), e.pruneUploads(before))
+	before := e.data.Now().AddDate(0, 0, -settings.KeepDays)
+	return errors.Join(e.data.DB.Update(ctx, func(tx *store.Tx) { tx.Prune(before) }), e.pruneUploads(before))
 }
 
 func (e *Engine) pruneUploads(before time.Time) error {
-	inboxes, _ := os.ReadDir(filepath.Join(e.dir, receivedFolder)) // there may be none
+	inboxes, _ := os.ReadDir(filepath.Join(e.data.Path, datadir.Received)) // there may be none
 	var failures []error
 	for _, inbox := range inboxes {
-		dir := filepath.Join(e.dir, receivedFolder, inbox.Name(), folder.Done)
+		dir := filepath.Join(e.data.Path, datadir.Received, inbox.Name(), folder.Done)
 		files, _ := os.ReadDir(dir)
 		for _, file := range files {
 			if info, err := file.Info(); err == nil && info.ModTime().Before(before) {
@@ -71,7 +72,7 @@ func (e *Engine) Backup(ctx context.Context, path string) error {
 	if err != nil {
 		return report.Say("data.cannot_open").With("path", path).Because(err)
 	}
-	if err := e.db.Backup(ctx, path); err != nil {
+	if err := e.data.DB.Backup(ctx, path); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

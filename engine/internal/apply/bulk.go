@@ -18,27 +18,27 @@ import (
 	"nesso/engine/report"
 )
 
-// shipment is a load on its way.
-type shipment struct {
+// importBatch is a load together with the attempts to write its rows.
+type importBatch struct {
 	*Load
 	attempts []*attempt
 }
 
-// ship imports a batch's loads, reads their records back, and sends one by one what is not as it was
+// importAll imports a batch's loads, reads their records back, and sends one by one what is not as it was
 // meant. So a row that an import refuses gets the answer of an ordinary write.
-func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
+func (w *Writer) importAll(ctx context.Context, imports []importBatch) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(w.Espo.Parallel())
 	var all []*attempt
-	finished := make([][]*attempt, len(shipments))
-	for i, s := range shipments {
+	finished := make([][]*attempt, len(imports))
+	for i, s := range imports {
 		all = append(all, s.attempts...)
 		group.Go(func() error {
 			err := w.runImport(running, s)
 			if err == nil {
 				finished[i] = s.attempts
 			}
-			return explainBar(err)
+			return explainRefusedImport(err)
 		})
 	}
 	stopped := group.Wait()
@@ -49,8 +49,8 @@ func (w *Writer) ship(ctx context.Context, shipments []shipment) error {
 	return errors.Join(stopped, w.remember(ctx, all))
 }
 
-// explainBar adds the way out to an error that will be there again at every import.
-func explainBar(err error) error {
+// explainRefusedImport adds the way out to an error that will be there again at every import.
+func explainRefusedImport(err error) error {
 	if failure, ok := errors.AsType[*espo.Error](err); ok && (failure.Kind == espo.Forbidden || failure.Status == http.StatusRequestEntityTooLarge) {
 		return report.Say("bulk.barred").Because(err)
 	}
@@ -58,7 +58,7 @@ func explainBar(err error) error {
 }
 
 // runImport leaves the outcomes Unknown once Espo may have started, and Unsent otherwise.
-func (w *Writer) runImport(running context.Context, s shipment) error {
+func (w *Writer) runImport(running context.Context, s importBatch) error {
 	ctx, held := w.gated(running)
 	job, content := s.csv(w.Entity.Name)
 	var err error
@@ -86,7 +86,7 @@ func (w *Writer) runImport(running context.Context, s shipment) error {
 
 // csv starts each row with its id, since an empty row would end the file, and ends it with a cell that
 // Espo leaves out, since it skips a row's last empty cells.
-func (s shipment) csv(entity string) (espo.Import, []byte) {
+func (s importBatch) csv(entity string) (espo.Import, []byte) {
 	attributes := slices.Sorted(maps.Keys(s.attributes))
 	job := espo.Import{Entity: entity, Action: s.action, Attributes: slices.Concat([]string{"id"}, attributes, []string{""})}
 	if s.action == espo.ImportUpdate {
@@ -161,18 +161,18 @@ func (w *Writer) DiscardLeftovers(ctx context.Context, uploads []store.Upload, i
 	}
 }
 
-// board gives each load its attempts, and each new record its id. It gives the attempts that are in no load.
-func (w *Writer) board(loads []*Load, attempts []*attempt) (shipments []shipment, alone []*attempt) {
+// splitByLoad gives each load its attempts, and each new record its id. It gives the attempts that are in no load.
+func (w *Writer) splitByLoad(loads []*Load, attempts []*attempt) (imports []importBatch, alone []*attempt) {
 	attempts = slices.Clone(attempts)
 	for _, load := range loads {
-		s := shipment{Load: load}
+		s := importBatch{Load: load}
 		for _, i := range load.rows {
 			if a := attempts[i]; load.action == espo.ImportCreate {
 				a.write.RecordID = w.Lane.ids.next(a.write.Identity, a.write.At)
 			}
 			s.attempts, attempts[i] = append(s.attempts, attempts[i]), nil
 		}
-		shipments = append(shipments, s)
+		imports = append(imports, s)
 	}
-	return shipments, slices.DeleteFunc(attempts, func(a *attempt) bool { return a == nil })
+	return imports, slices.DeleteFunc(attempts, func(a *attempt) bool { return a == nil })
 }

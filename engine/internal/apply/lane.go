@@ -30,13 +30,13 @@ const largestLoad = 500_000
 // Lane picks the writes that go through Espo's Import API. It goes by the decisions alone, so that a preview
 // and its run pick the same ones. The nil Lane picks none.
 type Lane struct {
-	sizes   Sizes
-	carrier carrier
+	sizes      Sizes
+	importable importable
 	// fields and attributes are what reading a record back takes.
 	fields     plan.Fields
 	attributes []string
 	ids        *idMaker
-	// fit counts the writes that an import could have carried, and taken those that one did.
+	// fit counts the writes that an import could have taken, and taken those that one did.
 	fit, taken int
 }
 
@@ -53,7 +53,7 @@ type Load struct {
 // were given and did not use.
 func NewLane(schema *crm.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
 	l := &Lane{
-		sizes: sizes, carrier: newCarrier(planner.Mapping), fields: plan.Fields{},
+		sizes: sizes, importable: newImportable(planner.Mapping), fields: plan.Fields{},
 		attributes: planner.Attributes(), ids: newIDMaker(schema.UserID, spareIDs),
 	}
 	for _, target := range planner.Mapping.Targets {
@@ -83,7 +83,7 @@ func (l *Lane) Loads(decisions []plan.Decision) []*Load {
 	for i := range decisions {
 		d := &decisions[i]
 		// A row that was in an import when Espo failed may be the cause, and alone it harms no other.
-		if d.Patch == nil || d.Stumbled || !l.carrier.carries(d) || (d.Action == report.Create && l.ids == nil) {
+		if d.Patch == nil || d.FailedBefore || !l.importable.accepts(d) || (d.Action == report.Create && l.ids == nil) {
 			continue
 		}
 		action, shape := l.shapeOf(d)
@@ -107,7 +107,7 @@ func (l *Lane) shapeOf(d *plan.Decision) (espo.ImportAction, string) {
 	if d.Action != report.Create {
 		return espo.ImportUpdate, strings.Join(slices.Sorted(maps.Keys(d.Patch)), ",")
 	}
-	written := slices.DeleteFunc(slices.Clone(l.carrier.defaultedBools), func(name string) bool { return !d.Patch.Has(name) })
+	written := slices.DeleteFunc(slices.Clone(l.importable.defaultedBools), func(name string) bool { return !d.Patch.Has(name) })
 	return espo.ImportCreate, "+" + strings.Join(written, ",")
 }
 

@@ -13,15 +13,15 @@ import (
 	"nesso/engine/report"
 )
 
-// maxStumbles is how many unexplained failures in one batch mean that the fault is Espo's and not a row's.
-const maxStumbles = 20
+// maxServerErrors is how many unexplained failures in one batch mean that the fault is Espo's and not a row's.
+const maxServerErrors = 20
 
 // sendEach sends a few writes at a time, and gives what stopped it, if anything did.
 func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(w.Espo.Parallel())
 	var mutex sync.Mutex
-	stumbles := 0
+	serverErrors := 0
 	for _, a := range attempts {
 		if running.Err() != nil {
 			break
@@ -31,7 +31,7 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 			if espo.KindOf(a.err) == espo.Internal {
 				mutex.Lock()
 				defer mutex.Unlock()
-				if stumbles++; stumbles < maxStumbles {
+				if serverErrors++; serverErrors < maxServerErrors {
 					return nil
 				}
 			} else if *a.outcome != Unknown && *a.outcome != Unsent {
@@ -53,7 +53,7 @@ func (w *Writer) gated(running context.Context) (ctx context.Context, held *bool
 	return espo.WithGate(context.WithoutCancel(running), func() error {
 		err := running.Err()
 		if err == nil {
-			err = w.Gate()
+			err = w.Brake()
 		}
 		*held = err != nil
 		return err

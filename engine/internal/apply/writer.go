@@ -5,6 +5,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,13 +27,13 @@ type Writer struct {
 	// Night is 0 for writes that no undo takes back.
 	Night int64
 	Now   func() time.Time
-	// Gate is asked before each write, and its error stops the run.
-	Gate func() error
+	// Brake is asked before each write, and its error stops the run.
+	Brake func() error
 	// Lane is nil when every write goes by itself.
 	Lane *Lane
-	// Stumble is the first unexplained failure of Espo's. The other rows go on, but the run must end in
+	// ServerError is the first unexplained failure of Espo's. The other rows go on, but the run must end in
 	// error, so that its input stays and the next run finds out what happened. It is read between batches.
-	Stumble error
+	ServerError error
 
 	// lists is held by an update that writes a list field.
 	lists sync.Mutex
@@ -70,13 +71,17 @@ type attempt struct {
 
 // Batch is a batch on its way.
 type Batch struct {
-	outcomes []Outcome
-	err      error
-	imports  errgroup.Group
+	outcomes  []Outcome
+	err       error
+	imports   errgroup.Group
+	importing bool
 }
 
-// Stopped says whether the batch is known to have met an error, without waiting for its imports.
-func (b *Batch) Stopped() bool { return b.err != nil }
+// Nothing is a batch of n decisions for which nothing was sent.
+func Nothing(n int) *Batch { return &Batch{outcomes: slices.Repeat([]Outcome{NoWrite}, n)} }
+
+// Importing says whether the batch has imports under way and has met no error so far.
+func (b *Batch) Importing() bool { return b.importing && b.err == nil }
 
 // Wait gives the outcomes, which follow the decisions and hold even when there is an error.
 func (b *Batch) Wait() ([]Outcome, error) { return b.outcomes, errors.Join(b.err, b.imports.Wait()) }
@@ -84,17 +89,17 @@ func (b *Batch) Wait() ([]Outcome, error) { return b.outcomes, errors.Join(b.err
 // Apply carries out a batch. It returns while the loads, which Lane picked from it, are still being imported.
 func (w *Writer) Apply(ctx context.Context, decisions []plan.Decision, loads []*Load) *Batch {
 	b := &Batch{outcomes: make([]Outcome, len(decisions))}
-	if b.err = w.Gate(); b.err != nil {
+	if b.err = w.Brake(); b.err != nil {
 		return b
 	}
 	attempts := w.attempts(decisions, b.outcomes)
-	shipments, alone := w.board(loads, attempts)
+	imports, alone := w.splitByLoad(loads, attempts)
 	if b.err = w.intend(ctx, decisions, attempts); b.err != nil {
 		clear(b.outcomes)
 		return b
 	}
-	if len(shipments) > 0 {
-		b.imports.Go(func() error { return w.ship(ctx, shipments) })
+	if b.importing = len(imports) > 0; b.importing {
+		b.imports.Go(func() error { return w.importAll(ctx, imports) })
 	}
 	if len(alone) > 0 {
 		b.err = errors.Join(w.sendEach(ctx, alone), w.remember(ctx, alone))
@@ -144,7 +149,7 @@ func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
 				if failure, ok := errors.AsType[*espo.Error](a.err); ok && failure.TimedOut {
 					tx.NoteTimeOut(&a.write, now)
 				}
-				w.noteStumble(tx, a)
+				w.noteServerError(tx, a)
 				continue
 			case a.partly:
 				// What the import did write must be in the history, and the row must be compared again.
@@ -160,18 +165,18 @@ func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
 	})
 }
 
-// noteStumble handles a bare 500, which may be a passing fault or this row's for ever. The second in a
+// noteServerError handles a bare 500, which may be a passing fault or this row's for ever. The second in a
 // row makes it a reject, or one row would hold its file back night after night.
-func (w *Writer) noteStumble(tx *store.Tx, a *attempt) {
+func (w *Writer) noteServerError(tx *store.Tx, a *attempt) {
 	switch {
 	case espo.KindOf(a.err) != espo.Internal:
-	case a.decision.Stumbled:
+	case a.decision.FailedBefore:
 		*a.outcome = NoWrite
 		a.refuse()
 	default:
-		tx.Flag(w.Scope, a.write.Identity, plan.Stumbled, 0)
-		if w.Stumble == nil {
-			w.Stumble = report.Say("run.stumbled").With("key", a.write.Identity).Because(a.err)
+		tx.Flag(w.Scope, a.write.Identity, plan.FailedBefore, 0)
+		if w.ServerError == nil {
+			w.ServerError = report.Say("run.stumbled").With("key", a.write.Identity).Because(a.err)
 		}
 	}
 }

@@ -16,7 +16,7 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 	d.After.Hash = values.Row.Hash
 	d.After.Flags &^= Absent | Declined | Ignored | CreateAnyway
 
-	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be carried back.
+	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be written back.
 	asLastTime := p.WriteBack && !p.Recheck && values.sameAs(memory)
 	if !asLastTime {
 		for i := range p.Mapping.Targets {
@@ -30,7 +30,7 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 	}
 	p.reopen(&d, memory, rec)
 	if p.WriteBack {
-		p.carryBack(&d, values, rec)
+		p.writeBack(&d, values, rec)
 	}
 	return d
 }

@@ -11,7 +11,7 @@ import (
 
 func (p *Planner) create(d *Decision, values Values, memory Memory) {
 	d.Action, d.Patch = report.Create, crm.Record{}
-	d.After, d.Stumbled = Memory{Hash: values.Row.Hash}, memory.Flags.Has(Stumbled)
+	d.After, d.FailedBefore = Memory{Hash: values.Row.Hash}, memory.Flags.Has(FailedBefore)
 	for i, target := range p.Mapping.Targets {
 		input := values.inputs[i]
 		if input.Value == "" {

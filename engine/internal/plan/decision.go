@@ -39,8 +39,8 @@ type Decision struct {
 	Version int
 	// After is what to remember once the decision has been carried out.
 	After Memory
-	// Stumbled is true when Espo failed on this key's last write too.
-	Stumbled bool
+	// FailedBefore is true when Espo failed on this key's last write too.
+	FailedBefore bool
 	// Replaces is the identity whose record a link takes over.
 	Replaces string
 
@@ -147,10 +147,10 @@ func (d *Decision) set(field convert.Field, rec crm.Record, change Change) {
 
 // about starts a decision on a record that exists.
 func about(identity string, action report.Action, rec crm.Record, memory Memory) Decision {
-	stumbled := memory.Flags.Has(Stumbled)
-	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^Stumbled
+	failedBefore := memory.Flags.Has(FailedBefore)
+	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^FailedBefore
 	return Decision{
-		Row: Row{Identity: identity}, Action: action, Stumbled: stumbled,
+		Row: Row{Identity: identity}, Action: action, FailedBefore: failedBefore,
 		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory.copied(),
 	}
 }

@@ -26,8 +26,8 @@ const (
 	Ignored
 	// CreateAnyway means that a person chose a new record over the one that looks like it.
 	CreateAnyway
-	// Stumbled means that Espo failed on the last write of this row without saying why.
-	Stumbled
+	// FailedBefore means that Espo failed on the last write of this row without saying why.
+	FailedBefore
 )
 
 // Has says whether any of the other flags is set.

@@ -22,7 +22,7 @@ type Planner struct {
 	Closing *Closing
 	Badge   string
 	Survey  *Survey
-	// WriteBack is true when some targets carry Espo's value back to the source.
+	// WriteBack is true when some targets write Espo's value back to the source.
 	WriteBack bool
 	// FromFiles is true when the source is an export, and not the ERP's own data.
 	FromFiles bool

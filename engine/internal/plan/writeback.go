@@ -33,9 +33,9 @@ func (v Values) sameAs(memory Memory) bool {
 	return memory.Hash == v.Row.Hash || memory.Hash == v.cellsHash
 }
 
-// carryBack gives the source Espo's value of each write-back field that this decision leaves different.
+// writeBack gives the source Espo's value of each write-back field that this decision leaves different.
 // A field in conflict waits for a person, since the source's text is new too.
-func (p *Planner) carryBack(d *Decision, values Values, rec crm.Record) {
+func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 	for name, field := range d.After.Fields {
 		field.Before = 0
 		d.After.setField(name, field)

@@ -109,7 +109,7 @@ func New(options Options) (*Index, error) {
 // Close releases the spool.
 func (x *Index) Close() error { return x.rows.Close() }
 
-// Remember tells the index of a key in the memory. All of them come before the first Read.
+// Remember tells the index of a key in the memory. All of them come before ReadAll.
 func (x *Index) Remember(identity string, hash plan.Hash, flags plan.Flags, known bool) {
 	x.add(key{identity: identity, remembered: hash, flags: flags, known: known})
 }

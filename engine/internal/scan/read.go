@@ -18,8 +18,24 @@ const (
 	progressEvery = 5000
 )
 
-// Read goes through one part. Parts come oldest first, and a later one wins for a key.
-func (x *Index) Read(ctx context.Context, from source.Part) error {
+// ReadAll goes through parts, which come oldest first; a later one wins for a key. It gives those that
+// OnePartPerKey leaves for later.
+func (x *Index) ReadAll(ctx context.Context, parts []source.Part) (later []source.Part, err error) {
+	for i, part := range parts {
+		if err := x.readPart(ctx, part); err != nil {
+			return nil, err
+		}
+		if x.options.Limit > 0 && (x.stopped || x.read >= x.options.Limit) {
+			break
+		}
+		if x.stopped {
+			return parts[i:], nil
+		}
+	}
+	return nil, nil
+}
+
+func (x *Index) readPart(ctx context.Context, from source.Part) error {
 	x.Parts = append(x.Parts, Part{Part: from})
 	x.overridden = map[int32]sighting{}
 	part := &x.Parts[len(x.Parts)-1]
@@ -57,9 +73,6 @@ func (x *Index) Read(ctx context.Context, from source.Part) error {
 	}
 	return nil
 }
-
-// Full says whether the index takes no more parts.
-func (x *Index) Full() bool { return x.stopped || (x.options.Limit > 0 && x.read >= x.options.Limit) }
 
 func (x *Index) onlyFilter() func(source.Row) bool {
 	only := x.options.Integration.Only

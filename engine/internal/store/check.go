@@ -13,7 +13,7 @@ const alwaysChecked = 2 << 20
 
 // checkPages refuses a file with damaged pages. A large one is read only if it has changed since Nesso
 // last closed it or found it sound.
-func (db *DB) checkPages(ctx context.Context) error {
+func (db *Reader) checkPages(ctx context.Context) error {
 	now, size := db.appearance()
 	if last, _ := os.ReadFile(db.stampPath()); size > alwaysChecked && string(last) == now {
 		return nil
@@ -29,10 +29,10 @@ func (db *DB) checkPages(ctx context.Context) error {
 	return nil
 }
 
-func (db *DB) stampPath() string { return db.path + ".sound" }
+func (db *Reader) stampPath() string { return db.path + ".sound" }
 
 // appearance changes whenever the file is written.
-func (db *DB) appearance() (text string, size int64) {
+func (db *Reader) appearance() (text string, size int64) {
 	info, err := os.Stat(db.path)
 	if err != nil {
 		return "", 0
@@ -41,14 +41,14 @@ func (db *DB) appearance() (text string, size int64) {
 }
 
 // stamp spares the next Open its check. Without a stamp, Open is only slower.
-func (db *DB) stamp() {
+func (db *Reader) stamp() {
 	if now, size := db.appearance(); size > alwaysChecked && !db.damaged.Load() {
 		_ = os.WriteFile(db.stampPath(), []byte(now), 0o600)
 	}
 }
 
 // foundDamage stops all further writes, and has the next Open check the file.
-func (db *DB) foundDamage() error {
+func (db *Reader) foundDamage() error {
 	db.damaged.Store(true)
 	_ = os.Remove(db.stampPath()) // there may be none
 	return report.Say("data.damaged").With("path", db.path)

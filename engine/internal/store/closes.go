@@ -23,7 +23,7 @@ func (c Close) Row() report.Row {
 }
 
 // Closes gives the closes that wait.
-func (db *DB) Closes(ctx context.Context, scope ScopeID) ([]Close, error) {
+func (db *Reader) Closes(ctx context.Context, scope ScopeID) ([]Close, error) {
 	return list(ctx, db, func(c *Close) []any { return []any{&c.Identity, &c.RecordID, &c.Name, &c.Night, &c.Shown} },
 		`SELECT identity, record_id, name, night, shown FROM closes WHERE scope = ? ORDER BY identity`, scope)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Settings gives every setting that has been set.
-func (db *DB) Settings(ctx context.Context) (map[string]string, error) {
+func (db *Reader) Settings(ctx context.Context) (map[string]string, error) {
 	settings := map[string]string{}
 	err := db.each(ctx, func(rows *sql.Rows) error {
 		var name, value string
@@ -35,7 +35,7 @@ const WritesStopped = "writes_stopped"
 type Brakes struct{ Stopped, ReadMode bool }
 
 // Brakes reads the brakes as they are now.
-func (db *DB) Brakes(ctx context.Context, integration string) (Brakes, error) {
+func (db *Reader) Brakes(ctx context.Context, integration string) (Brakes, error) {
 	var brakes Brakes
 	err := db.sql.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM settings WHERE name = ?),
 		EXISTS (SELECT 1 FROM integrations WHERE id = ? AND read_mode)`, WritesStopped, integration).
@@ -50,7 +50,7 @@ type Connection struct {
 }
 
 // Connections come in the order in which they were first saved.
-func (db *DB) Connections(ctx context.Context) ([]Connection, error) {
+func (db *Reader) Connections(ctx context.Context) ([]Connection, error) {
 	return list(ctx, db, func(c *Connection) []any { return []any{decoded{c}} }, `SELECT config_json FROM connections ORDER BY rowid`)
 }
 
@@ -71,7 +71,7 @@ type Integration struct {
 }
 
 // Integrations come in the order in which they were first saved.
-func (db *DB) Integrations(ctx context.Context) ([]Integration, error) {
+func (db *Reader) Integrations(ctx context.Context) ([]Integration, error) {
 	return list(ctx, db, func(i *Integration) []any {
 		return []any{decoded{&i.Integration}, moment{&i.SavedAt}, &i.ReadMode, &i.Paused, &i.Previewed, &i.Confirmed, &i.PlanStep}
 	}, `SELECT config_json, saved_at, read_mode, paused, previewed, confirmed, plan_step FROM integrations ORDER BY rowid`)

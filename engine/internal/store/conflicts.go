@@ -54,7 +54,7 @@ func (tx *Tx) EndConflict(scope ScopeID, identity, field string) {
 	tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ? AND field = ?`, scope, identity, field)
 }
 
-func (db *DB) conflicts(ctx context.Context, where string, arg any) ([]Conflict, error) {
+func (db *Reader) conflicts(ctx context.Context, where string, arg any) ([]Conflict, error) {
 	return list(ctx, db, func(c *Conflict) []any {
 		return []any{&c.ID, &c.Scope, &c.Integration, &c.Identity, &c.RecordID, &c.Name, decoded{&c.Change}, moment{&c.Since}, &c.Unseen}
 	}, `SELECT c.id, scope, integration, identity, record_id, name, change_json, since, unseen
@@ -62,11 +62,11 @@ func (db *DB) conflicts(ctx context.Context, where string, arg any) ([]Conflict,
 }
 
 // Conflicts gives a scope's queue, oldest first.
-func (db *DB) Conflicts(ctx context.Context, scope ScopeID) ([]Conflict, error) {
+func (db *Reader) Conflicts(ctx context.Context, scope ScopeID) ([]Conflict, error) {
 	return db.conflicts(ctx, `scope = ?`, scope)
 }
 
 // ConflictsByID gives those of some entries that are still queued.
-func (db *DB) ConflictsByID(ctx context.Context, ids []int64) ([]Conflict, error) {
+func (db *Reader) ConflictsByID(ctx context.Context, ids []int64) ([]Conflict, error) {
 	return db.conflicts(ctx, `c.id IN (SELECT value FROM json_each(?))`, encode(ids))
 }

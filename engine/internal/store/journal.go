@@ -33,6 +33,9 @@ func (tx *Tx) AddMessage(run int64, lang report.Language, message report.Message
 	tx.exec(`INSERT INTO sentences (run, identity, text, message_json) VALUES (?, ?, ?, ?)`, run, identity, message.In(lang), encode(message))
 }
 
+// DropRun removes the entry of a run that turned out not to start.
+func (tx *Tx) DropRun(run int64) { tx.exec(`DELETE FROM runs WHERE id = ?`, run) }
+
 // EndRun closes a journal entry.
 func (tx *Tx) EndRun(run report.Run) {
 	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
@@ -48,7 +51,7 @@ func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
 }
 
 // Journal gives the newest entries of one Espo, for one integration or, when that is empty, for all.
-func (db *DB) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
+func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
 	return list(ctx, db, func(r *report.Run) []any {
 		return []any{
 			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled,

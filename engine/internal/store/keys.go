@@ -8,7 +8,7 @@ import (
 )
 
 // EachKey calls key for every key of a scope. known is true when the key has a record.
-func (db *DB) EachKey(ctx context.Context, scope ScopeID, key func(identity string, hash plan.Hash, flags plan.Flags, known bool)) error {
+func (db *Reader) EachKey(ctx context.Context, scope ScopeID, key func(identity string, hash plan.Hash, flags plan.Flags, known bool)) error {
 	var identity string
 	var hash, flags, known int64
 	return db.each(ctx, func(rows *sql.Rows) error {
@@ -21,7 +21,7 @@ func (db *DB) EachKey(ctx context.Context, scope ScopeID, key func(identity stri
 }
 
 // Memories gives what is remembered of some keys. An unknown one has the zero Memory.
-func (db *DB) Memories(ctx context.Context, scope ScopeID, identities []string) (map[string]plan.Memory, error) {
+func (db *Reader) Memories(ctx context.Context, scope ScopeID, identities []string) (map[string]plan.Memory, error) {
 	memories := make(map[string]plan.Memory, len(identities))
 	err := db.each(ctx, func(rows *sql.Rows) error {
 		var identity string
@@ -36,14 +36,14 @@ func (db *DB) Memories(ctx context.Context, scope ScopeID, identities []string) 
 }
 
 // CountKeys counts a scope's keys.
-func (db *DB) CountKeys(ctx context.Context, scope ScopeID) (int, error) {
+func (db *Reader) CountKeys(ctx context.Context, scope ScopeID) (int, error) {
 	var n int
 	err := db.sql.QueryRowContext(ctx, `SELECT count(*) FROM keys WHERE scope = ?`, scope).Scan(&n)
 	return n, db.explain(err)
 }
 
 // OpenKeys counts the keys whose record Nesso has not closed.
-func (db *DB) OpenKeys(ctx context.Context, scope ScopeID) (int, error) {
+func (db *Reader) OpenKeys(ctx context.Context, scope ScopeID) (int, error) {
 	var n int
 	err := db.sql.QueryRowContext(ctx, `SELECT count(*) FROM keys WHERE scope = ? AND record_id != '' AND flags & ? = 0`,
 		scope, plan.Closed|plan.Ignored).Scan(&n)
@@ -51,7 +51,7 @@ func (db *DB) OpenKeys(ctx context.Context, scope ScopeID) (int, error) {
 }
 
 // HasKeys says whether an integration has given any record a key, in any Espo.
-func (db *DB) HasKeys(ctx context.Context, integration string) (bool, error) {
+func (db *Reader) HasKeys(ctx context.Context, integration string) (bool, error) {
 	var found bool
 	err := db.sql.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM keys
 		WHERE scope IN (SELECT id FROM scopes WHERE integration = ?) AND record_id != '')`, integration).Scan(&found)

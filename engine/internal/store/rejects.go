@@ -77,7 +77,7 @@ func (tx *Tx) DropGuessedReject(scope ScopeID, run int64, key string) {
 	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = '' AND last_run != ? AND reject_json ->> 'key' = ?`, scope, run, key)
 }
 
-func (db *DB) rejects(ctx context.Context, where string, args ...any) ([]Reject, error) {
+func (db *Reader) rejects(ctx context.Context, where string, args ...any) ([]Reject, error) {
 	return list(ctx, db, func(r *Reject) []any {
 		return []any{&r.Identity, decoded{&r.Reject}, decoded{&r.Row}, moment{&r.FirstSeen}, moment{&r.LastSeen}}
 	}, `SELECT identity, reject_json, row_json, first_seen, last_seen FROM rejects WHERE `+where+`
@@ -85,12 +85,12 @@ func (db *DB) rejects(ctx context.Context, where string, args ...any) ([]Reject,
 }
 
 // Rejects gives the open rejects, those of whole files first.
-func (db *DB) Rejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
+func (db *Reader) Rejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
 	return db.rejects(ctx, `scope = ?`, scope)
 }
 
 // AnsweredRejects gives the rows that AnswerReject kept, for the next run to write.
-func (db *DB) AnsweredRejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
+func (db *Reader) AnsweredRejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
 	return db.rejects(ctx, `scope = ? AND reject_json ->> '$.message.code' = ?`, scope, answered.Code)
 }
 
@@ -101,7 +101,7 @@ type RejectedKey struct {
 }
 
 // RejectedKeys gives the keys of the open row-level rejects.
-func (db *DB) RejectedKeys(ctx context.Context, scope ScopeID) ([]RejectedKey, error) {
+func (db *Reader) RejectedKeys(ctx context.Context, scope ScopeID) ([]RejectedKey, error) {
 	return list(ctx, db, func(k *RejectedKey) []any { return []any{&k.Key, &k.Trusted} },
 		`SELECT iif(identity = '', reject_json ->> 'key', identity), identity != '' FROM rejects WHERE scope = ?`, scope)
 }

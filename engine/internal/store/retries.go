@@ -39,13 +39,13 @@ func (tx *Tx) DropRetriesOf(scope ScopeID, night int64) {
 }
 
 // Retries gives the whole queue, ended entries included.
-func (db *DB) Retries(ctx context.Context, scope ScopeID) ([]report.Retry, error) {
+func (db *Reader) Retries(ctx context.Context, scope ScopeID) ([]report.Retry, error) {
 	return list(ctx, db, func(r *report.Retry) []any { return []any{&r.Key, &r.State, &r.Attempts, moment{&r.NextAt}} },
 		`SELECT identity, state, attempts, next_at FROM retries WHERE scope = ? ORDER BY next_at, identity`, scope)
 }
 
 // DueRetries gives the rejects whose turn has come, and the latest night that queued one of them.
-func (db *DB) DueRetries(ctx context.Context, scope ScopeID, now time.Time) (due []Reject, night int64, err error) {
+func (db *Reader) DueRetries(ctx context.Context, scope ScopeID, now time.Time) (due []Reject, night int64, err error) {
 	const isDue = `FROM retries WHERE scope = ?1 AND state = ?2 AND next_at <= ?3`
 	args := []any{scope, string(report.RetryWaiting), now.UnixMilli()}
 	if err := db.sql.QueryRowContext(ctx, `SELECT coalesce(max(night), 0) `+isDue, args...).Scan(&night); err != nil {

@@ -53,7 +53,7 @@ type File struct {
 func (s Scope) Undoable() bool { return s.LastNight > s.UndoneNight }
 
 // Scope finds a scope, or gives one with no ID.
-func (db *DB) Scope(ctx context.Context, espo, integration, entity string) (Scope, error) {
+func (db *Reader) Scope(ctx context.Context, espo, integration, entity string) (Scope, error) {
 	scopes, err := list(ctx, db, func(s *Scope) []any {
 		return []any{&s.ID, decoded{&s.State}, &s.LastNight, &s.UndoneNight}
 	}, `SELECT id, state_json, last_night, undone_night FROM scopes
@@ -83,7 +83,7 @@ type Pending struct {
 }
 
 // Pending counts what waits in a scope.
-func (db *DB) Pending(ctx context.Context, scope ScopeID) (Pending, error) {
+func (db *Reader) Pending(ctx context.Context, scope ScopeID) (Pending, error) {
 	var p Pending
 	err := db.sql.QueryRowContext(ctx, `SELECT
 		(SELECT count(*) FROM conflicts WHERE scope = ?1), (SELECT count(*) FROM closes WHERE scope = ?1),

@@ -39,10 +39,15 @@ const idleConnections = 8
 
 // DB is an open data file. Several processes may have it open at once.
 type DB struct {
-	sql  *sql.DB
-	path string
+	Reader
 	// writing queues this process's transactions, which SQLite would make sleep and try again.
 	writing sync.Mutex
+}
+
+// Reader is the part of a DB that cannot change it.
+type Reader struct {
+	sql     *sql.DB
+	path    string
 	damaged atomic.Bool
 }
 
@@ -72,7 +77,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{path: path}
+	db := &DB{Reader: Reader{path: path}}
 	if db.sql, err = sql.Open("sqlite", dsn(path, pragmas)); err != nil {
 		return nil, db.explain(err)
 	}
@@ -97,7 +102,7 @@ func dsn(path, query string) string {
 
 // inspect looks at the file without writing to it, and says whether it needs no migration.
 func inspect(ctx context.Context, path string, scripts fs.FS) (current bool, err error) {
-	db := &DB{path: path}
+	db := &Reader{path: path}
 	if db.sql, err = sql.Open("sqlite", dsn(path, "mode=ro&_pragma=busy_timeout(30000)")); err != nil {
 		return false, db.explain(err)
 	}
@@ -139,7 +144,7 @@ func (db *DB) migrate(ctx context.Context, scripts fs.FS) error {
 }
 
 // explain gives SQLite's errors the sentence that says what to do about them.
-func (db *DB) explain(err error) error {
+func (db *Reader) explain(err error) error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return err

@@ -57,7 +57,7 @@ func (tx *Tx) exec(query string, args ...any) (id int64) {
 }
 
 // each calls row for every row of a query.
-func (db *DB) each(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {
+func (db *Reader) each(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := db.sql.QueryContext(ctx, query, args...)
 	if err != nil {
 		return db.explain(err)
@@ -72,7 +72,7 @@ func (db *DB) each(ctx context.Context, row func(*sql.Rows) error, query string,
 }
 
 // list reads every row of a query into the columns that targets names.
-func list[T any](ctx context.Context, db *DB, targets func(*T) []any, query string, args ...any) ([]T, error) {
+func list[T any](ctx context.Context, db *Reader, targets func(*T) []any, query string, args ...any) ([]T, error) {
 	items := []T{}
 	err := db.each(ctx, func(rows *sql.Rows) error {
 		var item T

@@ -23,7 +23,7 @@ func (tx *Tx) DropUpload(u Upload) {
 }
 
 // Uploads gives the CSVs that runs have left in Espo.
-func (db *DB) Uploads(ctx context.Context, scope ScopeID) ([]Upload, error) {
+func (db *Reader) Uploads(ctx context.Context, scope ScopeID) ([]Upload, error) {
 	return list(ctx, db, func(u *Upload) []any { return []any{&u.Scope, &u.AttachmentID, moment{&u.At}} },
 		`SELECT scope, attachment_id, at FROM uploads WHERE scope = ?`, scope)
 }

@@ -82,7 +82,7 @@ func (tx *Tx) Land(w *Write) {
 	tx.exec(`UPDATE scopes SET last_night = ?1 WHERE id = ?2 AND last_night < ?1`, w.Night, w.Scope)
 }
 
-func (db *DB) writes(ctx context.Context, where string, args ...any) ([]Write, error) {
+func (db *Reader) writes(ctx context.Context, where string, args ...any) ([]Write, error) {
 	return list(ctx, db, func(w *Write) []any {
 		return []any{
 			&w.ID, &w.Run, &w.Scope, &w.Night, &w.Identity, &w.RecordID, &w.Name, &w.Action,
@@ -93,30 +93,30 @@ func (db *DB) writes(ctx context.Context, where string, args ...any) ([]Write, e
 }
 
 // Intents gives the writes whose outcome is not known.
-func (db *DB) Intents(ctx context.Context, scope ScopeID) ([]Write, error) {
+func (db *Reader) Intents(ctx context.Context, scope ScopeID) ([]Write, error) {
 	return db.writes(ctx, `INDEXED BY open_intents WHERE scope = ? AND state = 'intent' ORDER BY id`, scope)
 }
 
 // RunWrites gives a page of a run's history.
-func (db *DB) RunWrites(ctx context.Context, run int64, offset, limit int) ([]Write, error) {
+func (db *Reader) RunWrites(ctx context.Context, run int64, offset, limit int) ([]Write, error) {
 	return db.writes(ctx, `WHERE run = ? AND state != 'intent' ORDER BY id LIMIT ? OFFSET ?`, run, limit, offset)
 }
 
 // KeyWrites gives a key's history, newest first.
-func (db *DB) KeyWrites(ctx context.Context, scope ScopeID, identity string) ([]Write, error) {
+func (db *Reader) KeyWrites(ctx context.Context, scope ScopeID, identity string) ([]Write, error) {
 	return db.writes(ctx, `WHERE scope = ? AND identity = ? AND state != 'intent' ORDER BY id DESC`, scope, identity)
 }
 
 const toUndo = `scope = ?1 AND night = ?2 AND state = 'done' AND action != 'undo'`
 
 // KeysToUndo gives the keys whose writes of a night have not been taken back.
-func (db *DB) KeysToUndo(ctx context.Context, scope ScopeID, night int64) ([]string, error) {
+func (db *Reader) KeysToUndo(ctx context.Context, scope ScopeID, night int64) ([]string, error) {
 	return list(ctx, db, itself[string], `SELECT DISTINCT identity FROM writes INDEXED BY writes_by_run
 		WHERE run IN (SELECT id FROM runs WHERE scope = ?1 AND night = ?2) AND `+toUndo+` ORDER BY identity`, scope, night)
 }
 
 // WritesToUndo gives those writes for some keys, oldest first.
-func (db *DB) WritesToUndo(ctx context.Context, scope ScopeID, night int64, identities []string) ([]Write, error) {
+func (db *Reader) WritesToUndo(ctx context.Context, scope ScopeID, night int64, identities []string) ([]Write, error) {
 	return db.writes(ctx, `WHERE `+toUndo+` AND identity IN (SELECT value FROM json_each(?3)) ORDER BY id`, scope, night, encode(identities))
 }
 

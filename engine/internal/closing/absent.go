@@ -1,0 +1,144 @@
+package closing
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/scan"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// Absent are the known keys that a run's input does not list.
+type Absent struct {
+	// Open are those whose record is there to close. The others have nothing to write, only to be remembered.
+	Open   []store.Close
+	others []string
+	// undone are the keys whose last close was taken back, so that the next one asks.
+	undone map[string]bool
+	// count is how many there are, and newly how many of them the last whole list still had.
+	count, newly int
+
+	job *work.Job
+}
+
+// Newly counts the keys that the last whole list had and this input does not.
+func (a *Absent) Newly() int { return a.newly }
+
+// Find gathers the absent keys. When the input is meant as a whole list it also reads their records, since the
+// guard goes by those that are really open.
+func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool) (*Absent, error) {
+	a := &Absent{job: j, undone: map[string]bool{}}
+	var identities []string
+	for identity, flags := range index.Known(false) {
+		if !flags.Has(plan.Absent | plan.Ignored) {
+			a.newly++
+		}
+		if flags.Has(plan.AskToClose) {
+			a.undone[identity] = true
+		}
+		if !flags.Has(plan.Closed|plan.Declined|plan.Ignored) && !j.Planner.Borrowed {
+			identities = append(identities, identity)
+		}
+	}
+	if a.count = len(identities); !wholeList || j.Planner.Closing == nil {
+		return a, nil
+	}
+	for batch := range slices.Chunk(identities, work.BatchSize) {
+		decisions, err := decide(ctx, j, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range decisions {
+			if d.Action == report.Close {
+				a.Open = append(a.Open, store.Close{Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Status: string(d.Changes[0].Old)})
+			} else {
+				a.others = append(a.others, d.Row.Identity)
+			}
+		}
+	}
+	return a, nil
+}
+
+// Skip notes why nothing is closed although the input was meant as a whole list.
+func (a *Absent) Skip(why error) {
+	if a.count > 0 && a.job.Planner.Closing != nil {
+		a.job.Note(report.Say("closing.not_judged").Because(why))
+	}
+}
+
+// Close closes the records or, when ask gives a reason, has them wait for a yes as part of a night.
+func (a *Absent) Close(ctx context.Context, effects work.Effects, ask error, night int64) error {
+	j, status := a.job, a.job.Planner.Closing
+	if status == nil {
+		a.noteImpossible()
+		return nil
+	}
+	now := a.others
+	var waiting []store.Close
+	for _, c := range a.Open {
+		if ask == nil && !a.undone[c.Identity] {
+			now = append(now, c.Identity)
+			continue
+		}
+		c.Night = night
+		waiting = append(waiting, c)
+		row := c.Row()
+		row.Changes = []report.Change{{Action: report.ClosePending, Field: status.Field.Name(), Old: c.Status, New: string(status.Closed)}}
+		if err := j.Count(row); err != nil {
+			return err
+		}
+	}
+	if len(waiting) > 0 {
+		j.Note(report.Say("closing.waiting").Count(len(waiting)).Because(cmp.Or(ask, error(report.Say("closing.ask_undone")))))
+	}
+	err := effects.Update(ctx, func(tx *store.Tx) {
+		for _, c := range waiting {
+			tx.AwaitClose(j.Scope.ID, c)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return closeKeys(ctx, j, effects, now)
+}
+
+// noteImpossible speaks every night of a closing that is set up and broken, and otherwise only of keys that have just left.
+func (a *Absent) noteImpossible() {
+	in, n := a.job.Integration.Integration, a.count
+	if in.Close == nil && n > 0 {
+		n = a.newly
+	}
+	if _, why := Status(a.job.Schema, in); n > 0 {
+		a.job.Note(report.Say("closing.impossible").Count(n).Because(why))
+	}
+}
+
+// RememberPresence flags the keys that have left or come back, and ends the waiting closes of those that are back.
+func RememberPresence(ctx context.Context, l *work.Locked, index *scan.Index, wholeList bool) error {
+	scope := l.Job.Scope.ID
+	closes, err := l.Job.Store.Closes(ctx, scope)
+	if err != nil {
+		return err
+	}
+	return l.Update(ctx, func(tx *store.Tx) {
+		for identity, flags := range index.Known(true) {
+			if flags.Has(plan.Absent | plan.Declined) {
+				tx.Flag(scope, identity, 0, plan.Absent|plan.Declined)
+			}
+		}
+		for identity, flags := range index.Known(false) {
+			if wholeList && !flags.Has(plan.Absent) {
+				tx.Flag(scope, identity, plan.Absent, 0)
+			}
+		}
+		for _, pending := range closes {
+			if index.Listed(pending.Identity) {
+				tx.EndClose(scope, pending.Identity)
+			}
+		}
+	})
+}

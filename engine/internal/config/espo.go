@@ -1,0 +1,111 @@
+package config
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/datadir"
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/secret"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+const (
+	espoSetting    = "espo"
+	schemaLifetime = 30 * time.Second
+)
+
+// ErrNotConnected means that no Espo has been connected yet.
+var ErrNotConnected = report.Say("config.no_espo")
+
+// Espo is the connected Espo as it is stored.
+type Espo struct {
+	URL      string `json:"url"`
+	UserID   string `json:"user_id"`
+	UserName string `json:"user_name"`
+	Version  string `json:"version"`
+	Practice bool   `json:"practice,omitempty"`
+	// Secret holds the API key and, on a second line, the HMAC secret.
+	Secret string `json:"secret"`
+}
+
+// ID is what memory is filed under. The user's id tells a reinstalled Espo from the old one at its address.
+func (e Espo) ID() string { return e.URL + " " + e.UserID }
+
+func (e Espo) Shown() report.Espo {
+	return report.Espo{URL: e.URL, User: e.UserName, Version: e.Version, Practice: e.Practice, Secret: secret.PlaceOf(e.Secret)}
+}
+
+func (e Espo) save(tx *store.Tx) {
+	data, _ := json.Marshal(e)
+	tx.Set(espoSetting, string(data))
+}
+
+func Connect(ctx context.Context, data *datadir.Dir, url, apiKey, hmacSecret string) (report.Espo, error) {
+	apiKey, hmacSecret = strings.TrimSpace(apiKey), strings.TrimSpace(hmacSecret)
+	if apiKey == "" {
+		return report.Espo{}, report.Say("config.no_api_key")
+	}
+	client, err := espo.New(espo.Config{URL: url, APIKey: apiKey, Secret: hmacSecret, Transport: data.Transport, Sleep: data.Sleep})
+	if err != nil {
+		return report.Espo{}, err
+	}
+	session, err := client.Session(ctx)
+	if err != nil {
+		return report.Espo{}, err
+	}
+	s, err := Load(ctx, data)
+	if err != nil {
+		return report.Espo{}, err
+	}
+	link := Espo{URL: client.URL(), UserID: session.UserID, UserName: session.UserName, Version: session.Settings.Version, Practice: client.Practice()}
+	err = s.replaceSecret(ctx, s.Espo.Secret, apiKey+"\n"+hmacSecret, func(tx *store.Tx, stored string) {
+		link.Secret = stored
+		link.save(tx)
+	})
+	data.LastSchema.Store(nil)
+	return link.Shown(), err
+}
+
+// Client gives a new client, so that a refused key stops one piece of work and not the next.
+func (s *Setup) Client() (*espo.Client, error) {
+	if s.Espo.URL == "" {
+		return nil, ErrNotConnected
+	}
+	credentials, err := s.data.Secrets.Get(s.Espo.Secret)
+	if err != nil {
+		return nil, report.Say("config.espo_secret").Because(err)
+	}
+	key, hmacSecret, _ := strings.Cut(credentials, "\n")
+	return espo.New(espo.Config{URL: s.Espo.URL, APIKey: key, Secret: hmacSecret, Transport: s.data.Transport, Parallel: s.Settings.Parallel, Sleep: s.data.Sleep})
+}
+
+// RecentSchema gives what Espo said of itself a moment ago, or asks it again.
+func RecentSchema(ctx context.Context, data *datadir.Dir) (*crm.Schema, error) {
+	s, err := Load(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	if last := data.LastSchema.Load(); last != nil && last.EspoID == s.Espo.ID() && data.Now().Sub(last.At) < schemaLifetime {
+		return last.Schema, nil
+	}
+	_, schema, err := s.AskSchema(ctx)
+	return schema, err
+}
+
+// AskSchema asks Espo what it is like today, with a new client.
+func (s *Setup) AskSchema(ctx context.Context) (*espo.Client, *crm.Schema, error) {
+	client, err := s.Client()
+	if err != nil {
+		return nil, nil, err
+	}
+	schema, err := client.Schema(ctx)
+	if err == nil {
+		s.data.LastSchema.Store(&datadir.Schema{EspoID: s.Espo.ID(), Schema: schema, At: s.data.Now()})
+	}
+	return client, schema, err
+}

@@ -1,0 +1,161 @@
+package inbound
+
+import (
+	"context"
+
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/guard"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// decide works out all that the run would do, and adds it up.
+func (r *run) decide(ctx context.Context) (err error) {
+	j := r.job
+	if err := r.countRejectedFiles(); err != nil {
+		return err
+	}
+	j.Result.Counts.Unchanged += r.tally.Unchanged
+	if r.tally.Ignored > 0 {
+		j.Note(report.Say("run.ignored").Count(r.tally.Ignored))
+	}
+	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil); err != nil {
+		return err
+	}
+	r.totals = guard.Totals{Rows: r.tally.Unchanged, Open: r.tally.Open, Closing: len(r.absent.Open)}
+	if r.tally.ToPlan == 0 {
+		return nil
+	}
+	j.Progress(report.Say("step.comparing"), 0, r.tally.ToPlan)
+	if j.Planner.Survey, err = j.Reader.Survey(ctx, j.Planner.Mapping, r.index.Rows(), r.tally.ToPlan, r.manner.tellMore); err != nil {
+		return err
+	}
+	// One count can spare a first load all its look-ups, which is worth a call only for more than a batch.
+	if r.anyKey = r.tally.Open > 0 || r.tally.ToPlan <= work.BatchSize; !r.anyKey {
+		if r.anyKey, err = j.Reader.AnyKey(ctx); err != nil {
+			return err
+		}
+	}
+	done := 0
+	return r.eachBatch(func(rows []plan.Row) error {
+		j.Progress(report.Say("step.comparing"), done, r.tally.ToPlan)
+		decisions, err := r.decideRows(ctx, rows)
+		if err != nil {
+			return err
+		}
+		for i := range decisions {
+			r.totals.Add(&decisions[i])
+		}
+		done += len(rows)
+		return r.effects.decided(r, decisions)
+	})
+}
+
+func (r *run) countRejectedFiles() error {
+	for _, part := range r.index.Parts {
+		if len(part.Faults) > 0 {
+			r.job.Result.Status = report.FileRejected
+			r.job.Note(r.manner.fileRejected.With("file", part.Info().Name).Because(part.Faults[0].Message))
+		}
+		for _, fault := range part.Faults {
+			if err := r.job.Count(report.Row{Action: report.Rejected, Line: fault.Line, Reject: &fault}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// eachBatch gives the rows that need a look, a batch at a time, until do fails.
+func (r *run) eachBatch(do func([]plan.Row) error) error {
+	var batch []plan.Row
+	for row, err := range r.index.Rows() {
+		if err != nil {
+			return err
+		}
+		if batch = append(batch, row); len(batch) == r.job.RowsAtOnce() {
+			if err := do(batch); err != nil {
+				return err
+			}
+			batch = make([]plan.Row, 0, len(batch))
+		}
+	}
+	if len(batch) == 0 {
+		return nil
+	}
+	return do(batch)
+}
+
+// decideRows reads the rows' records by key, and decides.
+func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
+	decisions, err := r.decideAgainst(ctx, rows, func(identities []string) (map[string][]crm.Record, error) {
+		if !r.anyKey {
+			return nil, ctx.Err()
+		}
+		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decisions, r.warnOfOldCorrections(ctx, decisions)
+}
+
+// decideAgainst gives each row its decision. find gives the records of some identities.
+func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]string) (map[string][]crm.Record, error)) ([]plan.Decision, error) {
+	planner := r.job.Planner
+	decisions := make([]plan.Decision, len(rows))
+	converted := make(map[int]plan.Values, len(rows))
+	var identities []string
+	for i, row := range rows {
+		if values, rejected := planner.Convert(row); rejected != nil {
+			decisions[i] = *rejected
+		} else {
+			converted[i], identities = values, append(identities, row.Identity)
+		}
+	}
+	memories, err := r.job.Memories(ctx, identities)
+	if err != nil {
+		return nil, err
+	}
+	records, err := find(identities)
+	if err != nil {
+		return nil, err
+	}
+	var partial []crm.Record
+	for _, values := range converted {
+		if found := records[values.Row.Identity]; len(found) == 1 && planner.NeedsWhole(values, memories[values.Row.Identity], found[0]) {
+			partial = append(partial, found[0])
+		}
+	}
+	if err := r.job.Reader.Complete(ctx, partial); err != nil {
+		return nil, err
+	}
+	for i, values := range converted {
+		decisions[i] = planner.Decide(values, memories[values.Row.Identity], records[values.Row.Identity])
+		r.rejectTotalsRow(&decisions[i], memories[values.Row.Identity])
+		r.rejectCutRow(&decisions[i])
+	}
+	return decisions, nil
+}
+
+// countRows puts decisions that are final in the result.
+func (r *run) countRows(decisions []plan.Decision) error {
+	for i := range decisions {
+		d := &decisions[i]
+		part := r.index.Parts[d.Row.Part].Part
+		if d.Reject != nil {
+			d.Reject.File = part.Info().Name
+		}
+		// A stored reject, a finished file and one named from elsewhere have no place to take values back.
+		if _, writable := part.(source.BackWriter); !writable {
+			d.Back = nil
+		}
+		if err := r.job.Count(d.Shown()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package inbound
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/datadir"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// input takes a run's rows from somewhere, and puts them in run.fetched. It calls run.connect on the way.
+type input func(*run, context.Context) error
+
+// fetched is what a run reads, and where it came from.
+type fetched struct {
+	conn     store.Connection
+	source   source.Source
+	delivery source.Delivery
+	// copies holds the private copies and the spool, which go as soon as the run ends.
+	copies *datadir.Scratch
+	// waiting are the files that were there at the start and have not been moved since.
+	waiting []source.File
+	// outOfDate is true for a sample, and for a file that was run before or is older than one that was.
+	// What it does not list is not absent.
+	outOfDate bool
+	// limit, unless 0, is how many rows are read.
+	limit int
+}
+
+// fetch does all that comes before the first row.
+func (r *run) fetch(ctx context.Context) (err error) {
+	j, f := r.job, &r.fetched
+	if f.copies, err = j.NewScratch(); err != nil {
+		return err
+	}
+	if err := r.input(r, ctx); err != nil {
+		return err
+	}
+	r.parts = f.delivery.Parts
+	var digests []string
+	for _, part := range r.parts {
+		digests = append(digests, part.Info().Digest)
+		if name := part.Info().Name; !slices.Contains(j.Result.Files, name) {
+			j.Result.Files = append(j.Result.Files, name)
+		}
+	}
+	if err := j.CheckFingerprint(f.conn.Connection, digests); err != nil {
+		return err
+	}
+	for _, name := range f.delivery.Superseded {
+		j.Note(report.Say("run.superseded").With("file", name))
+	}
+	for _, name := range f.delivery.Unsettled {
+		j.Note(report.Say("run.unsettled").With("file", name))
+	}
+	j.Idle = len(r.parts) == 0
+	j.Fresh = !j.Idle && !f.outOfDate
+	if j.Idle && f.conn.Kind.Can(rule.ReadsEvents) {
+		j.Note(report.Say("run.no_calls"))
+	} else if j.Idle {
+		j.Note(report.Say("run.nothing_waiting"))
+	}
+	return nil
+}
+
+// connect reaches Espo and fits the mapping to it.
+func (r *run) connect(ctx context.Context) (err error) {
+	j, in := r.job, r.job.Integration.Integration
+	if err := j.Connect(ctx); err != nil {
+		return err
+	}
+	p := j.Planner
+	if p.Mapping, err = convert.Compile(in, j.Schema); err != nil {
+		return err
+	}
+	p.Closing, _ = closing.Status(j.Schema, in) // the reason is told only when there is something to close
+	p.Recheck, p.FromFiles = j.Options.Check, r.fetched.conn.Kind.Can(rule.ReadsFiles|rule.ReadsEvents)
+	p.WriteBack = slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.WriteBack }) && bool(in.WriteBack)
+	return r.effects.prepare(ctx, r)
+}
+
+func (r *run) request() source.Request {
+	j := r.job
+	request := source.Request{Columns: j.Planner.Mapping.Columns, Scratch: r.fetched.copies.Path, Now: j.Now}
+	if r.manner.waitForFiles {
+		request.Sleep = func(ctx context.Context, d time.Duration) error {
+			j.Progress(report.Say("step.settling"), 0, 0)
+			return j.Sleep(ctx, d)
+		}
+	}
+	return request
+}
+
+// cursorMapping changes whenever the rows that a cursor has passed would have to be read again.
+func (r *run) cursorMapping() string {
+	in := r.job.Integration
+	return work.Digest(rule.Integration{Identity: in.Identity, Only: in.Only}, rule.Connection{}, []string{r.job.Planner.Mapping.Fingerprint})
+}

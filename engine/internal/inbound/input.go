@@ -1,0 +1,153 @@
+package inbound
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/source/webhook"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// allThatWaits is the usual input. The rejected rows that a person has dealt with, and that the source will not
+// send again, come before the source's own.
+func (r *run) allThatWaits(ctx context.Context) error {
+	if err := r.fromSource(ctx); err != nil {
+		return err
+	}
+	rejects, err := r.job.Store.AnsweredRejects(ctx, r.job.Scope.ID)
+	r.fetched.delivery.Parts = append(rejectedParts(rejects, r.job.Planner.Mapping.Columns), r.fetched.delivery.Parts...)
+	return err
+}
+
+// fromSource takes what is new in the source, and the file that a person named.
+func (r *run) fromSource(ctx context.Context) (err error) {
+	j, f := r.job, &r.fetched
+	if f.conn, f.source, err = openSourceOf(j); err != nil {
+		return err
+	}
+	if f.waiting, err = waitingIn(ctx, f.source); err != nil {
+		return err
+	}
+	if err := r.refuseSharedFiles(); err != nil {
+		return err
+	}
+	if err := r.connect(ctx); err != nil {
+		return err
+	}
+	request, state := r.request(), j.Scope.State
+	request.NotBefore = state.LastFileAt
+	if !j.Options.Check && state.CursorMapping == r.cursorMapping() {
+		request.Cursor = state.Cursor
+	}
+	if f.delivery, err = f.source.Fetch(ctx, request); err == nil && j.Options.File != "" {
+		err = r.addNamedFile(ctx)
+	}
+	if err == nil && len(f.delivery.Parts) == 0 && j.Options.Check {
+		err = r.addKeptFiles(ctx)
+	}
+	return err
+}
+
+// firstRows is a dry run's input: an example, a named file, or whatever the source has, however old.
+func (r *run) firstRows(ctx context.Context) (err error) {
+	j, f := r.job, &r.fetched
+	f.limit, f.outOfDate = work.DryRunRows, true
+	f.conn, err = j.Connection()
+	switch {
+	case j.Options.Example != nil && err == nil:
+		f.source = webhook.Example(f.conn.ID, j.Options.Example)
+	case j.Options.File != "":
+		f.source = folder.File(f.conn.Connection, j.Options.File) // its connection need not be saved
+	default:
+		if f.conn, f.source, err = openSourceOf(j); err != nil {
+			return err
+		}
+	}
+	if err := r.connect(ctx); err != nil {
+		return err
+	}
+	if f.delivery, err = f.source.Fetch(ctx, r.request()); err != nil || len(f.delivery.Parts) > 0 {
+		return err
+	}
+	return r.addKeptFiles(ctx)
+}
+
+// refuseSharedFiles refuses a file that another active integration would take too: the first to run would move it away.
+func (r *run) refuseSharedFiles() error {
+	j, ours := r.job, r.fetched.conn
+	for _, other := range j.Setup.Integrations {
+		if other.ID == j.Integration.ID || other.Draft || other.Paused || other.Direction == rule.Outbound {
+			continue
+		}
+		theirs, err := j.Setup.Connection(other.Connection)
+		if err != nil || ours.Path == "" || theirs.Kind != ours.Kind || theirs.Address != ours.Address ||
+			filepath.Clean(theirs.Path) != filepath.Clean(ours.Path) {
+			continue
+		}
+		for _, file := range r.fetched.waiting {
+			if folder.Matches(theirs.Connection, file.Name) {
+				return report.Say("run.file_for_two").With("file", file.Name).With("one", j.Integration.ID).With("other", other.ID)
+			}
+		}
+	}
+	return nil
+}
+
+// addNamedFile adds the file that a person named, unless it is among those that wait.
+func (r *run) addNamedFile(ctx context.Context) error {
+	path, delivery := r.job.Options.File, &r.fetched.delivery
+	conn, err := asFolder(r.job.Setup, r.fetched.conn.Connection)
+	if err != nil {
+		return err
+	}
+	if !conn.Kind.Can(rule.HasLocalFolder) {
+		return report.Say("run.file_needs_folder").With("id", conn.ID)
+	}
+	name := filepath.Base(path)
+	named, _ := os.Stat(path) // Fetch says what is wrong with it
+	if inFolder, err := os.Stat(filepath.Join(conn.Path, name)); err == nil && os.SameFile(named, inFolder) {
+		if slices.ContainsFunc(delivery.Parts, func(part source.Part) bool { return part.Info().Name == name }) {
+			return nil
+		}
+		if i := slices.Index(delivery.Superseded, name); i >= 0 {
+			delivery.Superseded = slices.Delete(delivery.Superseded, i, i+1)
+			return r.addSupersededFile(ctx, name)
+		}
+	}
+	guest, err := folder.Guest(conn, path).Fetch(ctx, r.request())
+	delivery.Parts, delivery.Unsettled = append(delivery.Parts, guest.Parts...), append(delivery.Unsettled, guest.Unsettled...)
+	return err
+}
+
+// addSupersededFile puts an old file before the newer ones that wait, so that they still win.
+func (r *run) addSupersededFile(ctx context.Context, name string) error {
+	f := &r.fetched
+	all, err := f.source.Fetch(ctx, r.request())
+	old := slices.DeleteFunc(all.Parts, func(part source.Part) bool { return part.Info().Name != name })
+	f.delivery.Parts, f.outOfDate = append(old, f.delivery.Parts...), len(f.delivery.Parts) == 0
+	return err
+}
+
+// addKeptFiles reads again the files that were last run, if they are still in elaborati as they were.
+func (r *run) addKeptFiles(ctx context.Context) error {
+	f := &r.fetched
+	archive, ok := f.source.(source.Archive)
+	if !ok {
+		return nil
+	}
+	for _, file := range r.job.Scope.State.Kept {
+		part, err := archive.Kept(ctx, r.request(), file.Name)
+		if err != nil || part.Info().Digest != file.Digest {
+			return cmp.Or(ctx.Err(), error(report.Say("run.kept_file_gone").With("file", file.Name)))
+		}
+		f.delivery.Parts, f.outOfDate = append(f.delivery.Parts, part), true
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package inbound
+
+import (
+	"context"
+	"errors"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Preview counts the whole run.
+func Preview(ctx context.Context, j *work.Job) (*work.Result, error) {
+	return j.Preview(func() error { return count(ctx, j, (*run).allThatWaits) })
+}
+
+// DryRun shows what each of the first rows would send.
+func DryRun(ctx context.Context, j *work.Job) (*work.Result, error) {
+	j.ListUnchanged = true
+	return j.Preview(func() error { return count(ctx, j, (*run).firstRows) })
+}
+
+// Listed says which keys are in the input that waits, for a job that is about to close some.
+func Listed(ctx context.Context, closer *work.Job) (listed func(identity string) bool, err error) {
+	j, err := closer.Another(ctx)
+	if err == nil {
+		err = j.StartResult()
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := newPreview(j, (*run).allThatWaits, counting{})
+	defer func() { r.release(); err = errors.Join(err, j.Result.Close()) }()
+	if j.Integration.Direction != rule.Outbound {
+		err = r.fetch(ctx)
+	}
+	if err != nil || len(r.parts) == 0 {
+		return func(string) bool { return false }, err
+	}
+	if err := r.scan(ctx); err != nil {
+		return nil, err
+	}
+	for _, part := range r.index.Parts {
+		if len(part.Faults) > 0 || part.Doubtful {
+			err = report.Say("closing.mend_first").With("file", part.Info().Name)
+		}
+	}
+	return r.index.Listed, err
+}
+
+func newPreview(j *work.Job, from input, effects effects) *run {
+	return &run{job: j, input: from, effects: effects, manner: manner{tellMore: true, fileRejected: report.Say("run.file_would_be_rejected")}}
+}
+
+func count(ctx context.Context, j *work.Job, from input) error {
+	r := newPreview(j, from, counting{})
+	defer r.noteEnd(report.Say("bulk.will_import"))
+	return r.do(ctx)
+}
+
+// counting is the effects of a preview: it puts each decision in the result, and has nothing to write with.
+type counting struct{}
+
+func (counting) prepare(ctx context.Context, r *run) error {
+	r.job.OpenLane()
+	return r.job.ForeseeRecovery(ctx)
+}
+
+func (counting) decided(r *run, decisions []plan.Decision) error {
+	r.job.Lane.Loads(decisions)
+	return r.countRows(decisions)
+}
+
+func (counting) write(context.Context, *run) error { return nil }
+
+func (counting) close(ctx context.Context, r *run) error {
+	if whole, err := r.sawWholeList(ctx); !whole {
+		return err
+	}
+	return r.absent.Close(ctx, work.NoEffects{}, r.verdict.AskToClose, 0)
+}
+
+// finish stops before the calls that could be decided only once these were written.
+func (counting) finish(_ context.Context, r *run) error {
+	if len(r.parts) > 0 {
+		r.job.Note(report.Say("run.more_calls").Count(len(r.parts)))
+		r.parts = nil
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package inbound
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+)
+
+// fromRejects is an input whose rows are open rejects, to decide them again.
+func fromRejects(list func(context.Context) ([]store.Reject, error)) input {
+	return func(r *run, ctx context.Context) (err error) {
+		if r.fetched.conn, err = r.job.Connection(); err != nil {
+			return err
+		}
+		if err := r.connect(ctx); err != nil {
+			return err
+		}
+		rejects, err := list(ctx)
+		r.fetched.delivery.Parts = rejectedParts(rejects, r.job.Planner.Mapping.Columns)
+		return err
+	}
+}
+
+// rejectedParts gives each row a part of its own, since they come from different files.
+func rejectedParts(rejects []store.Reject, columns []string) (parts []source.Part) {
+	for _, reject := range rejects {
+		if reject.Identity != "" && reject.Row.Cells != nil {
+			parts = append(parts, rejectedRow{reject, columns})
+		}
+	}
+	return parts
+}
+
+type rejectedRow struct {
+	reject  store.Reject
+	columns []string
+}
+
+func (r rejectedRow) Info() source.Info {
+	return source.Info{Name: r.reject.File, Header: r.reject.Header, Partial: true}
+}
+
+func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
+	row := source.Row{Line: r.reject.Line, All: r.reject.Cells}
+	for _, column := range r.columns {
+		cell, wasMapped := r.reject.Row.Cells[source.ColumnKey(column)]
+		if !wasMapped {
+			cell = source.Cell{Kind: source.Absent}
+			if i := slices.IndexFunc(r.reject.Header, func(h string) bool { return source.SameColumn(h, column) }); i >= 0 && i < len(row.All) {
+				cell = source.Cell{Text: row.All[i]}
+			}
+		}
+		row.Cells = append(row.Cells, cell)
+	}
+	return func(yield func(source.Row, error) bool) { yield(row, nil) }
+}

@@ -1,0 +1,140 @@
+// Package inbound is a run that carries a source's rows into Espo. A preview, a dry run, a retry and a run under
+// a brake are the same run, handed another input or other effects.
+package inbound
+
+import (
+	"context"
+
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/guard"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/scan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// run is one way through a source.
+type run struct {
+	job     *work.Job
+	input   input
+	effects effects
+	manner  manner
+
+	// fetch sets these.
+	fetched fetched
+	// parts are those that have not been scanned yet.
+	parts []source.Part
+
+	// scan, decide and judge set these.
+	index *scan.Index
+	tally scan.Tally
+	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
+	anyKey  bool
+	absent  *closing.Absent
+	totals  guard.Totals
+	verdict guard.Verdict
+}
+
+// effects are all that a run does besides reading and deciding. Only those in write.go can change anything.
+type effects interface {
+	// prepare comes once Espo is reached, and deals with what an earlier run left open.
+	prepare(context.Context, *run) error
+	// decided is shown each batch of decisions, before the run is judged.
+	decided(*run, []plan.Decision) error
+	write(context.Context, *run) error
+	close(context.Context, *run) error
+	finish(context.Context, *run) error
+}
+
+// manner is how a preview's reading and wording differ from those of a run that writes.
+type manner struct {
+	// waitForFiles waits for a file that is still growing. A preview of half a file does no harm.
+	waitForFiles bool
+	// tellMore counts the rows of a rejected file too, and warns of new rows that look like existing records.
+	tellMore     bool
+	fileRejected report.Message
+}
+
+// do is the whole run. It loops only for webhook calls about one key: each may leave fields out, so each has
+// to be written in its turn.
+func (r *run) do(ctx context.Context) error {
+	defer r.release()
+	if err := r.fetch(ctx); err != nil {
+		return err
+	}
+	for len(r.parts) > 0 {
+		if err := r.scan(ctx); err != nil {
+			return err
+		}
+		if err := r.decide(ctx); err != nil {
+			return err
+		}
+		r.judge()
+		if err := r.effects.write(ctx, r); err != nil {
+			return err
+		}
+		if err := r.effects.close(ctx, r); err != nil {
+			return err
+		}
+		if err := r.effects.finish(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scan reads as many parts as can be decided together, and sets aside the rows that differ from the memory.
+func (r *run) scan(ctx context.Context) (err error) {
+	j, mapping := r.job, r.job.Planner.Mapping
+	r.closeIndex()
+	j.Progress(report.Say("step.reading"), 0, 0)
+	remembered, err := j.Store.CountKeys(ctx, j.Scope.ID)
+	if err != nil {
+		return err
+	}
+	index, err := scan.New(scan.Options{
+		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
+		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
+		CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
+		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents),
+		Progress: func(rows int) { j.Progress(report.Say("step.reading"), rows, 0) },
+	})
+	if err != nil {
+		return err
+	}
+	r.index = index
+	if err := j.EachKey(ctx, index.Remember); err != nil {
+		return err
+	}
+	r.parts, err = index.ReadAll(ctx, r.parts)
+	r.tally = index.Tally()
+	return err
+}
+
+// judge sees the whole run's totals before its first write.
+func (r *run) judge() {
+	state := r.job.Scope.State
+	r.verdict = guard.Judge(r.job.Integration.Integration, guard.Habits{ClosesAgreed: state.ClosesAgreed, SplitList: state.SplitList}, r.totals)
+}
+
+func (r *run) closeIndex() {
+	if r.index != nil {
+		_ = r.index.Close() // its file goes with the private copies
+	}
+}
+
+func (r *run) release() {
+	r.closeIndex()
+	closeSource(r.fetched.source)
+	if r.fetched.copies != nil {
+		_ = r.fetched.copies.Remove() // the next run sweeps up what is left
+	}
+}
+
+// noteEnd says which lane the writes took, and which input is left waiting, so that the scheduler counts it once.
+func (r *run) noteEnd(imported report.Message) {
+	r.job.NoteLane(imported)
+	r.job.Scope.State.Counted = signature(r.job, r.fetched.conn.Connection, r.fetched.waiting)
+}

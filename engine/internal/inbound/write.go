@@ -1,0 +1,194 @@
+package inbound
+
+import (
+	"context"
+
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// maxJournaledRejects is how many of a run's rejects get a sentence in the journal. All are in the rejects' list.
+const maxJournaledRejects = 20
+
+// Run writes what differs or, under a brake, only counts it.
+func Run(ctx context.Context, l *work.Locked) (*work.Result, error) {
+	j := l.Job
+	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, (*run).allThatWaits) }, func() error {
+		w := &writing{locked: l}
+		w.night, w.queue = w.openNight, w.queueRetry
+		r := newRun(j, (*run).allThatWaits, w)
+		defer r.noteEnd(report.Say("bulk.imported"))
+		switch err := r.do(ctx); {
+		case err != nil:
+			return err
+		case j.Idle:
+			return l.Update(ctx, func(tx *store.Tx) { tx.DropKeylessRejects(j.Scope.ID, l.Entry.ID, false) })
+		}
+		j.Scope.State.OpenNight = 0
+		return nil
+	})
+}
+
+func newRun(j *work.Job, from input, effects effects) *run {
+	return &run{job: j, input: from, effects: effects, manner: manner{waitForFiles: true, fileRejected: report.Say("run.file_rejected")}}
+}
+
+// writing is the effects of a run that writes.
+type writing struct {
+	locked *work.Locked
+	// night gives the night that the writes belong to, and queue updates the retry queue for a rejected row.
+	night func() int64
+	queue func(*store.Tx, store.Reject, plan.Hash)
+
+	// onlyBatch holds the decisions of a run with one batch, which are fresh enough to write.
+	onlyBatch []plan.Decision
+	// backs holds what write-back has to do, by part.
+	backs            map[int][]backWrite
+	wholeList        bool
+	journaledRejects int
+}
+
+// openNight joins the night of an interrupted run, which this one completes, or else starts one.
+func (w *writing) openNight() int64 {
+	scope := &w.locked.Job.Scope
+	if scope.State.OpenNight <= scope.UndoneNight || scope.State.OpenNight < scope.LastNight {
+		scope.State.OpenNight = w.locked.Entry.ID
+	}
+	return scope.State.OpenNight
+}
+
+func (w *writing) prepare(ctx context.Context, r *run) error {
+	err := w.locked.RecoverWrites(ctx)
+	r.job.OpenLane()
+	return err
+}
+
+func (w *writing) decided(r *run, decisions []plan.Decision) error {
+	if len(decisions) == r.tally.ToPlan {
+		w.onlyBatch = decisions
+	}
+	return nil
+}
+
+// write decides each batch again just before it is written, since people go on working in Espo.
+func (w *writing) write(ctx context.Context, r *run) error {
+	w.backs = map[int][]backWrite{}
+	if w.locked.Writer == nil {
+		if err := w.locked.StartWriting(ctx, w.night()); err != nil {
+			return err
+		}
+	}
+	if err := w.storeRejectedFiles(ctx, r); err != nil {
+		return err
+	}
+	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
+	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {
+		if decisions, w.onlyBatch = w.onlyBatch, nil; decisions == nil {
+			decisions, err = r.decideRows(ctx, rows)
+		}
+		return decisions, err
+	}
+	batches.Finished = func(decisions []plan.Decision) error { return w.remember(ctx, r, decisions) }
+	return batches.RunEach(ctx, r.tally.ToPlan, r.eachBatch)
+}
+
+func (w *writing) storeRejectedFiles(ctx context.Context, r *run) error {
+	return w.locked.Update(ctx, func(tx *store.Tx) {
+		for _, part := range r.index.Parts {
+			for _, fault := range part.Faults {
+				tx.AddReject(r.job.Scope.ID, w.locked.Entry.ID, store.Reject{Reject: fault}, r.job.Now())
+			}
+		}
+	})
+}
+
+// remember counts decisions that are final, and stores those that wrote nothing. apply has stored the others.
+func (w *writing) remember(ctx context.Context, r *run, decisions []plan.Decision) error {
+	if err := r.countRows(decisions); err != nil {
+		return err
+	}
+	scope := r.job.Scope.ID
+	return w.locked.Update(ctx, func(tx *store.Tx) {
+		for i := range decisions {
+			d := &decisions[i]
+			if d.Back != nil {
+				w.backs[d.Row.Part] = append(w.backs[d.Row.Part], backWrite{d.Row.Identity, d.Back})
+			}
+			if d.Reject != nil {
+				w.storeReject(tx, r, d)
+			} else if d.Patch == nil {
+				tx.Remember(scope, d.Row.Identity, d.After)
+				tx.EndReject(scope, d.Row.Identity)
+			}
+		}
+	})
+}
+
+func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
+	j, entry, info := r.job, w.locked.Entry, r.index.Parts[d.Row.Part].Info()
+	reject := store.Reject{Reject: *d.Reject, Row: store.RejectedRow{Once: info.Partial || j.Integration.ChangesOnly}}
+	reject.Header, reject.Cells = info.Header, j.Planner.Respell(d.Row, info.Header)
+	if !d.Row.Doubtful {
+		reject.Identity = d.Row.Identity
+	}
+	// A row that was refused before its cells were looked at has nothing to try again.
+	if d.Row.Problem == nil {
+		reject.Row.Cells = map[string]source.Cell{}
+		for i, column := range j.Planner.Mapping.Columns {
+			reject.Row.Cells[source.ColumnKey(column)] = d.Row.Cells[i]
+		}
+	}
+	tx.AddReject(j.Scope.ID, entry.ID, reject, j.Now())
+	w.queue(tx, reject, d.Row.Hash)
+	if w.journaledRejects++; w.journaledRejects <= maxJournaledRejects {
+		line := report.Say("run.row_rejected").With("file", info.Name).Num("line", d.Row.Line).With("key", d.Row.Identity)
+		tx.AddSentence(entry.ID, d.Row.Identity, line.Because(d.Reject.Message).In(entry.Language))
+	}
+}
+
+func (w *writing) queueRetry(tx *store.Tx, reject store.Reject, hash plan.Hash) {
+	if j := w.locked.Job; j.Setup.Settings.RetryQueue && reject.Row.Cells != nil {
+		tx.QueueRetry(j.Scope.ID, reject.Identity, hash, w.locked.Writer.Night, j.Now())
+	} else {
+		tx.DropRetry(j.Scope.ID, reject.Identity)
+	}
+}
+
+func (w *writing) close(ctx context.Context, r *run) (err error) {
+	if w.wholeList, err = r.sawWholeList(ctx); err != nil {
+		return err
+	}
+	if err := r.job.Brake(); err != nil {
+		return err
+	}
+	if err := closing.RememberPresence(ctx, w.locked, r.index, w.wholeList); err != nil {
+		return err
+	}
+	if err := w.dropOutdatedRejects(ctx, r); err != nil || !w.wholeList {
+		return err
+	}
+	return r.absent.Close(ctx, w.locked, r.verdict.AskToClose, w.locked.Writer.Night)
+}
+
+// dropOutdatedRejects ends the rejects whose row has left the source, or has come again undamaged.
+func (w *writing) dropOutdatedRejects(ctx context.Context, r *run) error {
+	scope, entry := r.job.Scope.ID, w.locked.Entry.ID
+	rejected, err := r.job.Store.RejectedKeys(ctx, scope)
+	if err != nil {
+		return err
+	}
+	return w.locked.Update(ctx, func(tx *store.Tx) {
+		for _, reject := range rejected {
+			if !reject.Trusted && r.index.Applied(reject.Key) {
+				tx.DropGuessedReject(scope, entry, reject.Key)
+			} else if reject.Trusted && w.wholeList && !r.index.Listed(reject.Key) {
+				tx.DropReject(scope, reject.Key)
+			}
+		}
+		tx.DropKeylessRejects(scope, entry, w.wholeList)
+	})
+}

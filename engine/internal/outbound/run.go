@@ -1,0 +1,81 @@
+package outbound
+
+import (
+	"context"
+	"encoding/json"
+
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// PreviewOf counts what would leave: all that is past the cursor or, with a limit, that many of the oldest records.
+func PreviewOf(ctx context.Context, j *work.Job, limit int) (*work.Result, error) {
+	return j.Preview(func() error { return count(ctx, j, limit) })
+}
+
+// RunOf sends what has changed or, under a brake, only counts it.
+func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
+	j := l.Job
+	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, 0) }, func() error {
+		job, conn, err := open(ctx, j)
+		if err != nil {
+			return err
+		}
+		if job.Secret, err = j.Setup.ConnectionSecret(conn); err != nil {
+			return err
+		}
+		job.Gate = j.Brake
+		job.Advance = func(cursor string) error {
+			j.Scope.State.Cursor = cursor
+			return l.SaveState(ctx)
+		}
+		err = Run(ctx, job)
+		if j.Idle, j.Fresh = err == nil && j.Result.Counts.Send == 0, true; j.Idle && j.Result.Counts.Skip == 0 {
+			j.Note(report.Say("run.nothing_to_send"))
+		}
+		return err
+	})
+}
+
+func count(ctx context.Context, j *work.Job, limit int) error {
+	job, _, err := open(ctx, j)
+	if err != nil {
+		return err
+	}
+	if job.Limit = limit; limit > 0 {
+		job.Cursor = ""
+	}
+	return Preview(ctx, job)
+}
+
+func open(ctx context.Context, j *work.Job) (Job, store.Connection, error) {
+	conn, err := j.Connection()
+	if err == nil {
+		err = j.CheckFingerprint(conn.Connection, nil)
+	}
+	if err == nil {
+		err = j.Connect(ctx)
+	}
+	return Job{
+		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, URL: conn.URL, Sleep: j.Sleep,
+		Cursor: j.Scope.State.Cursor, Seen: func(item Item) error { return countSent(j, item) },
+	}, conn, err
+}
+
+func countSent(j *work.Job, item Item) error {
+	j.Progress(report.Say("step.sending"), j.Result.Counts.Rows(), 0)
+	row := report.Row{Key: item.Key, Name: item.Name, RecordID: item.RecordID, Action: report.Skip}
+	if !item.Skipped {
+		var body crm.Record
+		if err := json.Unmarshal(item.Body, &body); err != nil {
+			return err
+		}
+		row.Action = report.Send
+		for _, mapped := range j.Integration.Mapping {
+			row.Changes = append(row.Changes, report.Change{Action: report.Send, Field: mapped.Field, New: body.Text(mapped.Column)})
+		}
+	}
+	return j.Count(row)
+}

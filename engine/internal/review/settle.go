@@ -1,0 +1,180 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nesso/engine/internal/datadir"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// errConflictMoved means that Espo's value is no longer the one that was shown. The entry has been
+// refreshed, and nothing was written for it.
+var errConflictMoved = report.Say("conflict.moved")
+
+// withConflicts calls settle for each integration that some entries belong to, under its lock.
+func withConflicts(ctx context.Context, data *datadir.Dir, ids []int64, options work.Options, settle func(*work.Locked, []store.Conflict) error) error {
+	entries, err := data.DB.ConflictsByID(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if !slices.ContainsFunc(entries, func(entry store.Conflict) bool { return entry.ID == id }) {
+			return report.Say("conflict.unknown").Num("id", int(id))
+		}
+	}
+	for len(entries) > 0 {
+		first := entries[0]
+		together := func(entry store.Conflict) bool { return entry.Scope == first.Scope }
+		l, err := work.Lock(ctx, data, first.Integration, options)
+		if err != nil {
+			return err
+		}
+		if l.Job.Scope.ID == first.Scope {
+			err = settle(l, slices.DeleteFunc(slices.Clone(entries), func(entry store.Conflict) bool { return !together(entry) }))
+		} else {
+			err = report.Say("conflict.unknown").Num("id", int(first.ID)) // it belongs to another Espo
+		}
+		if l.Unlock(); err != nil {
+			return err
+		}
+		entries = slices.DeleteFunc(entries, together)
+	}
+	return nil
+}
+
+func KeepEspo(ctx context.Context, data *datadir.Dir, ids []int64) error {
+	return withConflicts(ctx, data, ids, work.Options{}, func(l *work.Locked, entries []store.Conflict) error {
+		j := l.Job
+		memories, err := j.Store.Memories(ctx, j.Scope.ID, identitiesOf(entries))
+		if err != nil {
+			return err
+		}
+		return l.Update(ctx, func(tx *store.Tx) {
+			for _, entry := range entries {
+				memories[entry.Identity] = plan.KeepEspo(entry.Change, memories[entry.Identity])
+				tx.Remember(j.Scope.ID, entry.Identity, memories[entry.Identity])
+				tx.EndConflict(j.Scope.ID, entry.Identity, entry.Change.Field)
+			}
+		})
+	})
+}
+
+func identitiesOf(entries []store.Conflict) []string {
+	identities := make([]string, len(entries))
+	for i, entry := range entries {
+		identities[i] = entry.Identity
+	}
+	return identities
+}
+
+func KeepSource(ctx context.Context, data *datadir.Dir, ids []int64, options work.Options) (settled int, err error) {
+	var left error
+	err = withConflicts(ctx, data, ids, options, func(l *work.Locked, entries []store.Conflict) error {
+		j := l.Job
+		return l.Manual(ctx, report.SettleRun, func() error {
+			if err := l.StartWriting(ctx, 0); err != nil {
+				return err
+			}
+			return keepSource(ctx, l, entries, func(d plan.Decision) {
+				switch {
+				case d.Reject != nil:
+					left = cmp.Or(left, error(d.Reject.Message))
+					j.Note(report.Say("conflict.refused").With("key", d.Row.Identity).Because(d.Reject.Message))
+				case len(d.Conflicts) > 0:
+					left = cmp.Or(left, error(errConflictMoved.With("key", d.Row.Identity)))
+					j.Note(errConflictMoved.With("key", d.Row.Identity))
+				default:
+					settled++
+					l.Entry.Counts.Update += len(d.Changes)
+				}
+			})
+		})
+	})
+	if err != nil {
+		return settled, err
+	}
+	// The error tells the person that what is left has changed.
+	refreshed, err := data.DB.ConflictsByID(ctx, ids)
+	return settled, cmp.Or(err, markShown(ctx, data.DB, refreshed), left)
+}
+
+// keepSource goes field by field, so that no batch writes one record twice.
+func keepSource(ctx context.Context, l *work.Locked, entries []store.Conflict, finished func(plan.Decision)) error {
+	byField := map[string][]store.Conflict{}
+	for _, entry := range entries {
+		byField[entry.Change.Field] = append(byField[entry.Change.Field], entry)
+	}
+	batches := work.Batches[store.Conflict]{Job: l.Job, Effects: l, Step: report.Say("step.writing")}
+	batches.Decide = func(ctx context.Context, some []store.Conflict) ([]plan.Decision, error) {
+		return decideKeepSource(ctx, l.Job, some)
+	}
+	batches.Finished = func(decisions []plan.Decision) error {
+		for _, d := range decisions {
+			finished(d)
+		}
+		return nil
+	}
+	for _, some := range byField {
+		if err := batches.Run(ctx, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decideKeepSource(ctx context.Context, j *work.Job, entries []store.Conflict) ([]plan.Decision, error) {
+	memories, err := j.Store.Memories(ctx, j.Scope.ID, identitiesOf(entries))
+	if err != nil {
+		return nil, err
+	}
+	fields, records, err := j.ReadChanged(ctx, changesByRecord(entries))
+	if err != nil {
+		return nil, err
+	}
+	taken, err := takenValues(ctx, j, entries)
+	decisions := make([]plan.Decision, len(entries))
+	for i, entry := range entries {
+		d := &decisions[i]
+		d.Row.Identity = entry.Identity
+		switch field, rec := fields[entry.Change.Field], records[entry.RecordID]; {
+		case field == nil || rec == nil:
+			d.Refuse(entry.Change.Field, report.Say("conflict.gone").With("key", entry.Identity))
+		case entry.Unseen:
+			d.RecordID, d.Name, d.Conflicts = entry.RecordID, entry.Name, []plan.Conflict{entry.Change}
+		case taken[entry.ID] != nil:
+			d.Refuse(entry.Change.Field, *taken[entry.ID])
+		default:
+			*d = j.Planner.KeepSource(entry.Identity, field, entry.Change, memories[entry.Identity], rec)
+		}
+	}
+	return decisions, err
+}
+
+// takenValues says, by entry, why a value of a unique field cannot be written. The entries share their field.
+func takenValues(ctx context.Context, j *work.Job, entries []store.Conflict) (map[int64]*report.Message, error) {
+	if !entries[0].Change.Unique {
+		return nil, nil
+	}
+	field := entries[0].Change.Field
+	var values []string
+	for _, entry := range entries {
+		values = append(values, string(entry.Change.New))
+	}
+	holders, err := j.Reader.Holders(ctx, field, values)
+	taken := map[int64]*report.Message{}
+	for _, entry := range entries {
+		claim := plan.ClaimOf(field, string(entry.Change.New))
+		others := slices.DeleteFunc(slices.Clone(holders[claim]), func(r report.Record) bool { return r.ID == entry.RecordID })
+		if len(others) > 0 {
+			taken[entry.ID] = new(j.Planner.Taken(field, entry.Change.New, others))
+		} else {
+			holders[claim] = append(holders[claim], report.Record{ID: entry.RecordID, Name: entry.Name})
+		}
+	}
+	return taken, err
+}

@@ -1,0 +1,169 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"nesso/engine/internal/apply"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+const (
+	// BatchSize is how many keys are read, decided and written together: one page of Espo's lists.
+	BatchSize = 200
+	// DryRunRows is how many rows a dry run samples.
+	DryRunRows = 5
+	// maxTries is how often a key is decided when its record keeps changing between the read and the write.
+	maxTries = 3
+)
+
+// Effects are what work does with its decisions: a Locked job carries them out, and NoEffects drops them.
+type Effects interface {
+	Update(ctx context.Context, change func(*store.Tx)) error
+	apply(ctx context.Context, decisions []plan.Decision, loads []*apply.Load) *apply.Batch
+}
+
+// NoEffects is for previews.
+type NoEffects struct{}
+
+func (NoEffects) Update(context.Context, func(*store.Tx)) error { return nil }
+
+func (NoEffects) apply(_ context.Context, decisions []plan.Decision, _ []*apply.Load) *apply.Batch {
+	return apply.Nothing(len(decisions))
+}
+
+func (l *Locked) apply(ctx context.Context, decisions []plan.Decision, loads []*apply.Load) *apply.Batch {
+	l.Writer.Lane = l.Job.Lane
+	return l.Writer.Apply(ctx, decisions, loads)
+}
+
+// Batches takes items a batch at a time: it decides them, hands the decisions to Effects, and reports them.
+type Batches[T any] struct {
+	Job     *Job
+	Effects Effects
+	Step    report.Message
+	// Decide gives one decision for each item.
+	Decide func(context.Context, []T) ([]plan.Decision, error)
+	// Finished gets the decisions that are final, batch by batch, even when one stops half-way.
+	Finished func([]plan.Decision) error
+
+	// pending are the batches that have been sent and not finished, oldest first.
+	pending []pendingBatch[T]
+}
+
+type pendingBatch[T any] struct {
+	items     []T
+	decisions []plan.Decision
+	try       int
+	sent      *apply.Batch
+}
+
+// RowsAtOnce is the size of the job's batches.
+func (j *Job) RowsAtOnce() int {
+	if j.Lane != nil {
+		return j.data.LaneSizes.Batch
+	}
+	return BatchSize
+}
+
+// Run takes all the items of a slice.
+func (b *Batches[T]) Run(ctx context.Context, items []T) error {
+	return b.RunEach(ctx, len(items), func(send func([]T) error) error {
+		for batch := range slices.Chunk(items, b.Job.RowsAtOnce()) {
+			if err := send(batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// RunEach takes the batches that each sends. It stops at the first error, and returns only when nothing is on its way.
+func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func([]T) error) error) error {
+	sent := 0
+	err := each(func(items []T) error {
+		b.Job.Progress(b.Step, sent, total)
+		sent += len(items)
+		return b.send(ctx, items, 1)
+	})
+	for len(b.pending) > 0 {
+		err = cmp.Or(err, b.finishOldest(ctx, err == nil))
+	}
+	return err
+}
+
+func (b *Batches[T]) send(ctx context.Context, items []T, try int) error {
+	decisions, err := b.Decide(ctx, items)
+	if err != nil {
+		return err
+	}
+	var loads []*apply.Load
+	if try == 1 {
+		loads = b.Job.Lane.Loads(decisions)
+	}
+	sent := b.Effects.apply(ctx, decisions, loads)
+	b.pending = append(b.pending, pendingBatch[T]{items, decisions, try, sent})
+	// An import keeps one request busy, so several batches overlap. One request is left for the next batch.
+	room := 0
+	if sent.Importing() {
+		room = b.Job.Reader.Espo.Parallel() - 1
+	}
+	for len(b.pending) > room {
+		if err := b.finishOldest(ctx, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishOldest waits for a batch. With goOn, it decides again the keys whose record changed meanwhile.
+func (b *Batches[T]) finishOldest(ctx context.Context, goOn bool) error {
+	oldest := b.pending[0]
+	b.pending = slices.Delete(b.pending, 0, 1)
+	outcomes, err := oldest.sent.Wait()
+	final := make([]plan.Decision, 0, len(outcomes))
+	var stale []T
+	for i, outcome := range outcomes {
+		switch {
+		case outcome == apply.Stale && oldest.try < maxTries:
+			stale = append(stale, oldest.items[i])
+		case outcome == apply.Stale:
+			oldest.decisions[i].Refuse("", report.Say("row.keeps_changing"))
+			fallthrough
+		case outcome == apply.Landed || outcome == apply.NoWrite:
+			final = append(final, oldest.decisions[i])
+		}
+	}
+	if err := errors.Join(err, b.Finished(final)); err != nil || !goOn || len(stale) == 0 {
+		return err
+	}
+	return b.send(ctx, stale, oldest.try+1)
+}
+
+// OpenLane lets the job use Espo's Import, if both Espo and the integration allow it.
+func (j *Job) OpenLane() {
+	if j.Schema.CanImport && !j.Integration.NoBulk {
+		j.Lane = apply.NewLane(j.Schema, j.Planner, j.data.LaneSizes, j.spareIDs)
+	}
+}
+
+// NoteLane says which lane the writes take, when they are enough for it to matter. imported is the sentence
+// for those that take the bulk lane.
+func (j *Job) NoteLane(imported report.Message) {
+	counts, taken := j.Result.Counts, j.Lane.Taken()
+	switch j.Result.Bulk = taken > 0; {
+	case taken > 0:
+		j.Note(imported.Count(taken))
+	case counts.Create+counts.Update+counts.Reopen+counts.Close <= j.data.LaneSizes.Few:
+	case j.Integration.NoBulk:
+		j.Note(report.Say("bulk.refused"))
+	case j.Lane == nil:
+		j.Note(report.Say("bulk.no_right"))
+	default:
+		j.Note(report.Say("bulk.unfit"))
+	}
+}

@@ -1,0 +1,194 @@
+// Package work is one piece of work on one integration: its lock, its journal entry, the brakes, and the
+// recovery of writes whose answer never came. A Job can only read; writing takes a Locked.
+package work
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"nesso/engine/internal/apply"
+	"nesso/engine/internal/config"
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/datadir"
+	"nesso/engine/internal/lookup"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// Options go with any work that reads or writes Espo. Those that do not apply to it are ignored.
+type Options struct {
+	// Language is that of the journal and of the badge.
+	Language report.Language
+	// Progress may be called from any goroutine, but never from two at once.
+	Progress func(report.Progress)
+	// Automatic marks the scheduler's runs in the journal.
+	Automatic bool
+	// Check ignores the hashes, to find edits made in Espo and records that are gone. With nothing
+	// waiting, it goes by the last file that was run.
+	Check bool
+	// File is read where it is, after those that wait. A run leaves a copy in elaborati. Naming a superseded
+	// file is the way to run it.
+	File string
+	// Example is the body of a webhook call, for a dry run.
+	Example []byte
+	// Fingerprint, taken from a preview, makes a run give ErrChanged if its files or mapping differ.
+	Fingerprint string
+}
+
+// Job is what is known of one integration while it is worked on.
+type Job struct {
+	Setup       *config.Setup
+	Options     Options
+	Integration store.Integration
+	Scope       store.Scope
+	Store       *store.Reader
+	Started     time.Time
+
+	// Connect sets these three.
+	Schema  *crm.Schema
+	Reader  lookup.Reader
+	Planner *plan.Planner
+	// Lane is nil when every write goes by itself.
+	Lane *apply.Lane
+
+	Result *Result
+	// ListUnchanged lists in the Result even the rows that have nothing to tell.
+	ListUnchanged bool
+	// Idle is true when nothing was waiting, and Fresh when the input was new, so that a success counts as one.
+	Idle, Fresh bool
+	// Unrecovered are the writes that ForeseeRecovery found to have landed.
+	Unrecovered []store.Write
+
+	data *datadir.Dir
+	// foreseen is what recovering those writes would remember.
+	foreseen map[string]plan.Memory
+	// spareIDs are the ids of imported creates that never landed.
+	spareIDs map[string]string
+	notes    []report.Message
+}
+
+// Open starts a job on a saved integration, even a draft.
+func Open(ctx context.Context, data *datadir.Dir, id string, options Options) (*Job, error) {
+	s, in, err := config.LoadFor(ctx, data, id)
+	if err != nil {
+		return nil, err
+	}
+	return New(ctx, data, s, in, options)
+}
+
+// OpenRunnable is for work that needs a finished integration and an Espo.
+func OpenRunnable(ctx context.Context, data *datadir.Dir, id string, options Options) (*Job, error) {
+	j, err := Open(ctx, data, id, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case j.Integration.Draft:
+		return nil, report.Say("config.draft").With("name", j.Integration.Title())
+	case j.Setup.Espo.URL == "":
+		return nil, config.ErrNotConnected
+	}
+	return j, nil
+}
+
+// New starts a job on an integration that need not be saved.
+func New(ctx context.Context, data *datadir.Dir, s *config.Setup, in store.Integration, options Options) (*Job, error) {
+	options.Language = cmp.Or(options.Language, s.Settings.Language, report.English)
+	in.Integration = WithoutUnmapped(in.Integration)
+	j := &Job{Setup: s, Options: options, Integration: in, Store: &data.DB.Reader, Started: data.Now(), data: data}
+	return j, j.loadScope(ctx)
+}
+
+// Another starts a second job on the same integration, with no options but the language.
+func (j *Job) Another(ctx context.Context) (*Job, error) {
+	return New(ctx, j.data, j.Setup, j.Integration, Options{Language: j.Options.Language})
+}
+
+// WithoutUnmapped drops the mapping rows that have no field, which forms keep for the columns left out.
+func WithoutUnmapped(in rule.Integration) rule.Integration {
+	in.Mapping = slices.DeleteFunc(slices.Clone(in.Mapping), func(row rule.MappingRow) bool { return row.Field == "" })
+	return in
+}
+
+func (j *Job) loadScope(ctx context.Context) (err error) {
+	j.Scope, err = j.Store.Scope(context.WithoutCancel(ctx), j.Setup.Espo.ID(), j.Integration.ID, j.Integration.Entity)
+	return err
+}
+
+// Connection gives the integration's connection.
+func (j *Job) Connection() (store.Connection, error) {
+	return j.Setup.Connection(j.Integration.Connection)
+}
+
+func (j *Job) Now() time.Time { return j.data.Now() }
+
+func (j *Job) Sleep(ctx context.Context, d time.Duration) error { return j.data.Sleep(ctx, d) }
+
+func (j *Job) NewScratch() (*datadir.Scratch, error) { return j.data.NewScratch() }
+
+// Note adds sentences to the job's result and journal entry.
+func (j *Job) Note(notes ...report.Message) { j.notes = append(j.notes, notes...) }
+
+func (j *Job) Progress(step report.Message, done, total int) {
+	if j.Options.Progress != nil {
+		j.Options.Progress(report.Progress{Step: step, Done: done, Total: total})
+	}
+}
+
+// Connect asks Espo what it is like today.
+func (j *Job) Connect(ctx context.Context) error {
+	j.Progress(report.Say("step.connecting"), 0, 0)
+	client, schema, err := j.Setup.AskSchema(ctx)
+	if err != nil {
+		return err
+	}
+	if schema.UserID != j.Setup.Espo.UserID {
+		return report.Say("config.other_espo").With("url", j.Setup.Espo.URL)
+	}
+	in := j.Integration
+	entity := schema.Entities[in.Entity]
+	if entity == nil || !entity.CanRead {
+		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable"))
+	}
+	// The badge spells its time as the Formula does for a person's save.
+	lang := j.Options.Language
+	badge := report.Say("run.badge").With("when", lang.Time(j.Started.In(schema.Settings.Zone))).In(lang)
+	j.Schema, j.Reader = schema, lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: in.KeyPrefix()}
+	j.Planner = &plan.Planner{
+		// Settling, linking and undo work whatever has become of the mapping, so only a run compiles it.
+		Mapping: &convert.Mapping{Entity: entity},
+		Prefix:  in.KeyPrefix(), Borrowed: in.KeyOf != "", IdentityColumns: len(in.Identity),
+		Badge: badge, Survey: plan.NewSurvey(),
+	}
+	return nil
+}
+
+// ReadChanged reads the records that some changes are about, by id, whole where a list is not enough.
+// It also gives the fields that the changes name.
+func (j *Job) ReadChanged(ctx context.Context, changes map[string][]plan.Change) (plan.Fields, map[string]crm.Record, error) {
+	fields := plan.Fields{}
+	for _, change := range slices.Concat(slices.Collect(maps.Values(changes))...) {
+		if fields[change.Field] != nil {
+			continue
+		}
+		if field, err := convert.FieldOf(j.Schema, j.Integration.Integration, change.Field); err == nil {
+			fields[change.Field] = field
+		}
+	}
+	records, err := j.Reader.ByID(ctx, slices.Collect(maps.Keys(changes)), plan.Attributes(j.Reader.Entity, slices.Collect(maps.Values(fields))...))
+	if err != nil {
+		return nil, nil, err
+	}
+	var partial []crm.Record
+	for id, rec := range records {
+		if fields.NeedsWhole(rec, changes[id]) {
+			partial = append(partial, rec)
+		}
+	}
+	return fields, records, j.Reader.Complete(ctx, partial)
+}

@@ -1,0 +1,189 @@
+package work
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+const (
+	// maxLateWrite is how long Espo may go on with a write that timed out, or with an import. It is a guess,
+	// well above the time limits that hosts commonly give PHP.
+	maxLateWrite = 5 * time.Minute
+	// lookAgainAfter is the time given to a write whose sender was killed, and the pause between two reads.
+	lookAgainAfter = 5 * time.Second
+)
+
+// RecoverWrites finds out, by reading Espo, what became of the writes whose answer never came. Those that
+// landed join the history of the run that sent them. It gives up on the others only when Espo can no longer
+// be working on them, or writing them again would make twins.
+func (l *Locked) RecoverWrites(ctx context.Context) error {
+	j := l.Job
+	open, err := j.Store.Intents(ctx, j.Scope.ID)
+	if err != nil {
+		return err
+	}
+	uploads, err := j.Store.Uploads(ctx, j.Scope.ID)
+	if err != nil || len(open)+len(uploads) == 0 {
+		return err
+	}
+	var imports []espo.ImportRecord
+	start := j.Now()
+	for at := start; ; at = at.Add(lookAgainAfter) {
+		if len(uploads) > 0 && j.Schema.CanImport {
+			if imports, err = j.Reader.Espo.Imports(ctx); err != nil {
+				return err
+			}
+		}
+		if !importing(uploads, imports, at) {
+			if open, err = l.rememberLanded(ctx, open); err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(open, func(w store.Write) bool { return at.Before(lastChance(w, start)) }) {
+				break
+			}
+		}
+		j.Progress(report.Say("bulk.step_waiting"), 0, 0)
+		if err := j.Sleep(ctx, lookAgainAfter); err != nil {
+			return err
+		}
+	}
+	if err := l.abandon(ctx, open); err != nil {
+		return err
+	}
+	if j.Schema.CanImport {
+		l.newWriter(0).DiscardLeftovers(ctx, uploads, imports)
+	}
+	return j.loadScope(ctx)
+}
+
+// importing says whether Espo is still at work on one of the uploads. An import whose process died says so for ever.
+func importing(uploads []store.Upload, imports []espo.ImportRecord, at time.Time) bool {
+	return slices.ContainsFunc(imports, func(r espo.ImportRecord) bool {
+		return r.Running && slices.ContainsFunc(uploads, func(u store.Upload) bool {
+			return u.AttachmentID == r.AttachmentID && at.Before(u.At.Add(maxLateWrite))
+		})
+	})
+}
+
+// lastChance is when a write that has not landed no longer can. start is when the recovery began.
+func lastChance(w store.Write, start time.Time) time.Time {
+	switch {
+	case !w.Intent.TimedOut.IsZero():
+		// A clock that has been set back must not make the wait any longer.
+		return start.Add(maxLateWrite - max(0, start.Sub(w.Intent.TimedOut)))
+	case start.Sub(w.At) < maxLateWrite:
+		return start.Add(lookAgainAfter)
+	default:
+		return start
+	}
+}
+
+// rememberLanded gives the intents that are still open.
+func (l *Locked) rememberLanded(ctx context.Context, intents []store.Write) ([]store.Write, error) {
+	landed, open, err := l.Job.findLanded(ctx, intents)
+	if err != nil || len(landed) == 0 {
+		return open, err
+	}
+	return open, l.Update(ctx, func(tx *store.Tx) {
+		for i := range landed {
+			tx.Land(&landed[i])
+		}
+	})
+}
+
+func (l *Locked) abandon(ctx context.Context, intents []store.Write) error {
+	l.Job.spareIDs = map[string]string{}
+	return l.Update(ctx, func(tx *store.Tx) {
+		for _, w := range intents {
+			if tx.Abandon(&w); w.Action == report.Create {
+				l.Job.spareIDs[w.Identity] = w.RecordID
+			}
+		}
+	})
+}
+
+// findLanded also gives a landed create its record's id.
+func (j *Job) findLanded(ctx context.Context, intents []store.Write) (landed, open []store.Write, err error) {
+	writesKey := func(w store.Write) bool { return w.Action == report.Create || w.Action == report.Link }
+	var keyed []string
+	changes := map[string][]plan.Change{}
+	for _, w := range intents {
+		if writesKey(w) {
+			keyed = append(keyed, w.Identity)
+		} else {
+			changes[w.RecordID] = append(changes[w.RecordID], w.Changes...)
+		}
+	}
+	byKey, err := j.Reader.ByKey(ctx, keyed, plan.Attributes(j.Reader.Entity))
+	if err != nil {
+		return nil, nil, err
+	}
+	fields, byID, err := j.ReadChanged(ctx, changes)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, w := range intents {
+		// One field is proof enough: a person may have changed the others since.
+		holds := func(c plan.Change) bool { return fields.Holds(byID[w.RecordID], c) }
+		switch found := byKey[w.Identity]; {
+		case writesKey(w) && len(found) > 0:
+			w.RecordID = found[0].ID()
+			landed = append(landed, w)
+		case !writesKey(w) && byID[w.RecordID] != nil && slices.ContainsFunc(w.Changes, holds):
+			landed = append(landed, w)
+		default:
+			open = append(open, w)
+		}
+	}
+	return landed, open, nil
+}
+
+// ForeseeRecovery lets a preview count as if RecoverWrites had run. It stores nothing.
+func (j *Job) ForeseeRecovery(ctx context.Context) error {
+	intents, err := j.Store.Intents(ctx, j.Scope.ID)
+	if err != nil {
+		return err
+	}
+	if j.Unrecovered, _, err = j.findLanded(ctx, intents); err != nil {
+		return err
+	}
+	j.foreseen = map[string]plan.Memory{}
+	for _, w := range j.Unrecovered {
+		w.Intent.After.RecordID = w.RecordID
+		j.foreseen[w.Identity] = w.Intent.After
+		if w.Intent.Replaces != "" {
+			j.foreseen[w.Intent.Replaces] = plan.Memory{}
+		}
+		if w.Action != report.Restore {
+			j.Scope.LastNight = max(j.Scope.LastNight, w.Night)
+		}
+	}
+	return nil
+}
+
+// Memories gives what is remembered of some keys, or would be after RecoverWrites.
+func (j *Job) Memories(ctx context.Context, identities []string) (map[string]plan.Memory, error) {
+	memories, err := j.Store.Memories(ctx, j.Scope.ID, identities)
+	maps.Copy(memories, j.foreseen)
+	return memories, err
+}
+
+// EachKey is Memories for every key, without its fields.
+func (j *Job) EachKey(ctx context.Context, key func(identity string, hash plan.Hash, flags plan.Flags, known bool)) error {
+	for _, identity := range slices.Sorted(maps.Keys(j.foreseen)) {
+		memory := j.foreseen[identity]
+		key(identity, 0, memory.Flags, memory.RecordID != "")
+	}
+	return j.Store.EachKey(ctx, j.Scope.ID, func(identity string, hash plan.Hash, flags plan.Flags, known bool) {
+		if _, replaced := j.foreseen[identity]; !replaced {
+			key(identity, hash, flags, known)
+		}
+	})
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"nesso/engine/internal/closing"
+	"nesso/engine/internal/inbound"
+	"nesso/engine/internal/review"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+)
+
+// Conflicts lists an integration's conflict queue, oldest first, without a call to Espo.
+func (e *Engine) Conflicts(ctx context.Context, id string) ([]report.Conflict, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return review.Conflicts(ctx, j, e.data.DB)
+}
+
+// DropAgreedConflicts reads the queue's records, and ends the entries on which Espo has come to say what
+// the source does. A run finds that out only for the rows that have changed.
+func (e *Engine) DropAgreedConflicts(ctx context.Context, id string) error {
+	j, err := work.OpenRunnable(ctx, e.data, id, RunOptions{})
+	if err != nil {
+		return err
+	}
+	return review.DropAgreedConflicts(ctx, j, e.data.DB)
+}
+
+// KeepEspo settles entries for Espo's value. Each is not raised again until the source's text changes.
+func (e *Engine) KeepEspo(ctx context.Context, ids []int64) error {
+	return review.KeepEspo(ctx, e.data, ids)
+}
+
+// KeepSource settles entries by writing the source's value, and says how many it settled. When some are
+// left, as when Espo has changed since, the error is about the first and the others have gone ahead.
+func (e *Engine) KeepSource(ctx context.Context, ids []int64, options RunOptions) (int, error) {
+	return review.KeepSource(ctx, e.data, ids, options)
+}
+
+// Closes lists the closes that wait for a yes. ConfirmCloses and DeclineCloses answer for those last listed.
+func (e *Engine) Closes(ctx context.Context, id string) (report.Closes, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return report.Closes{}, err
+	}
+	return closing.Show(ctx, j, e.data.DB)
+}
+
+// ConfirmCloses closes the records that were last listed and are still absent, and says how many.
+func (e *Engine) ConfirmCloses(ctx context.Context, id string, options RunOptions) (int, error) {
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (int, error) { return closing.Confirm(ctx, l, inbound.Listed) })
+}
+
+// DeclineCloses keeps open the records that were last listed, until their rows have come back, and says how many.
+func (e *Engine) DeclineCloses(ctx context.Context, id string) (int, error) {
+	return locked(ctx, e, id, RunOptions{}, closing.Decline)
+}
+
+// Rejects lists an integration's open rejects, those of whole files first.
+func (e *Engine) Rejects(ctx context.Context, id string) ([]report.Reject, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return review.Rejects(ctx, j)
+}
+
+// ExportRejects writes the rejected rows as a CSV to correct and drop in again, and says how many.
+func (e *Engine) ExportRejects(ctx context.Context, id string, lang report.Language, w io.Writer) (int, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return 0, err
+	}
+	return review.ExportRejects(ctx, j, lang, w)
+}
+
+// CreateAnyway lets the next run create a record for each of some keys: one whose record is gone, one that
+// looks like a record with no key, or one that was ignored. A VAT number that is taken still rejects it.
+func (e *Engine) CreateAnyway(ctx context.Context, id string, keys []string) error {
+	return review.CreateAnyway(ctx, e.data, id, keys)
+}
+
+// Ignore has runs pass over the rows of some rejected keys, until CreateAnyway or Link names them.
+func (e *Engine) Ignore(ctx context.Context, id string, keys []string) error {
+	return review.Ignore(ctx, e.data, id, keys)
+}
+
+// Retries lists an integration's retry queue, ended entries included.
+func (e *Engine) Retries(ctx context.Context, id string) ([]report.Retry, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return j.Store.Retries(ctx, j.Scope.ID)
+}
+
+// PreviewLinks finds the rows that each match one record with no key, one to one, and shows what the next
+// run would overwrite or clear once they are linked. It goes by the input that waits or, with none, by the
+// open rejects. The result's Pairs are what Link takes. The caller closes the result.
+func (e *Engine) PreviewLinks(ctx context.Context, id string, options RunOptions) (*Result, error) {
+	j, err := work.OpenRunnable(ctx, e.data, id, options)
+	if err != nil {
+		return nil, err
+	}
+	return inbound.PreviewLinks(ctx, j)
+}
+
+// Link writes each key on its record, and nothing else, and says how many it linked. A record may have no
+// key, or one of this integration's that the source has dropped. When some are refused, the error is about
+// the first and the others have gone ahead.
+func (e *Engine) Link(ctx context.Context, id string, pairs []report.Pair, options RunOptions) (int, error) {
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (int, error) { return review.Link(ctx, l, pairs) })
+}
+
+// FindRecords lists a few of an integration's records whose name begins with a text, to choose one to link.
+func (e *Engine) FindRecords(ctx context.Context, id, name string) ([]report.Record, error) {
+	const most = 20
+	j, err := work.OpenRunnable(ctx, e.data, id, RunOptions{})
+	if err == nil {
+		err = j.Connect(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return j.Reader.Named(ctx, strings.TrimSpace(name), most)
+}
