@@ -56,8 +56,28 @@ linters:
           deny:
             - {pkg: nesso/engine/internal/espo, desc: "a stand-in that shares code with the client shares its mistakes"}
             - {pkg: nesso/engine/internal/crm, desc: "a stand-in that shares code with the client shares its mistakes"}
+        # Inside the engine: tasks, then their shared steps, then the setup, then everything else.
+        tasks:
+          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/bench/**"]
+          deny:
+            - {pkg: nesso/engine$, desc: "the facade only hands on"}
+            - {pkg: nesso/engine/internal/inbound, desc: &task "only the facade calls a task; what two tasks share belongs in work"}
+            - {pkg: nesso/engine/internal/outbound$, desc: *task}
+            - {pkg: nesso/engine/internal/receive, desc: *task}
+            - {pkg: nesso/engine/internal/review, desc: *task}
+            - {pkg: nesso/engine/internal/undo, desc: *task}
+        shared-steps:
+          files: ["${base-path}/engine/internal/{apply,config,convert,crm,datadir,espo,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
+          deny:
+            - {pkg: nesso/engine/internal/closing, desc: &step "only tasks use the shared steps"}
+            - {pkg: nesso/engine/internal/work, desc: *step}
+        setup:
+          files: ["${base-path}/engine/internal/{apply,convert,crm,espo,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
+          deny:
+            - {pkg: nesso/engine/internal/config, desc: &setup "these packages are handed what they need"}
+            - {pkg: nesso/engine/internal/datadir, desc: *setup}
         decisions:
-          files: ["${base-path}/engine/internal/plan/**", "${base-path}/engine/internal/convert/**", "${base-path}/engine/internal/crm/**"]
+          files: ["${base-path}/engine/internal/{plan,guard,convert,crm}/**"]
           deny:
             - {pkg: net/http, desc: &no-io "deciding does no I/O, so that a preview and a run cannot differ"}
             - {pkg: os, desc: *no-io}

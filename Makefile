@@ -7,8 +7,10 @@ SCREEN   = $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin MINGW% MSYS% CYGWIN%,$(sh
 PACKAGE  = VERSION=$(VERSION) .ci/with-go .ci/package
 SYSTEMS ?= linux/amd64 windows/amd64 darwin/arm64
 ON_ESPO ?= ./engine/... ./cmd/nesso/...
+CONCURRENT = $(addprefix ./app/internal/,unattended watch service) ./cmd/nesso/internal/terminal ./engine/practice \
+	$(addprefix ./engine/internal/,espo outbound secret source/sftp)
 
-.PHONY: build cli desktop run test test-espo lint bench screenshots clean help
+.PHONY: build cli desktop run test test-race test-espo lint bench screenshots clean help
 .PHONY: install install-cli uninstall package package-windows package-macos package-cli
 .NOTPARALLEL:
 
@@ -26,6 +28,11 @@ run: $(if $(SCREEN),build,cli) ## open the window or, with no display, run the d
 
 test: ## run the tests that need no display and no server
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) test -tags ci $(TESTFLAGS) ./...
+
+# The packages that start goroutines, and the scenarios that keep the engine's own busy.
+test-race: ## run the race detector; needs a C compiler
+	CGO_ENABLED=1 $(GO) test -race -tags ci $(TESTFLAGS) $(CONCURRENT)
+	CGO_ENABLED=1 $(GO) test -race -tags ci $(TESTFLAGS) -run 'BulkLane|BulkRun|Brake|StopsBefore|NeverRunsTwice' ./engine
 
 # One package at a time: a test that adds a field has Espo clear its cache, which fails the requests under way.
 test-espo: cli ## start a separate trial and run the scenario tests on its EspoCRM; needs Docker
