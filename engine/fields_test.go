@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 
 	"nesso/engine/internal/espotest"
@@ -51,7 +52,11 @@ func TestEveryFieldTypeKeepsItsValue(t *testing.T) {
 					w.holds("A", field, stored)
 					w.ended(w.check(), report.OK, report.Counts{Unchanged: 1})
 				}
-				set(report.Counts{Create: 1}, c.first, c.stored)
+				first := c.first
+				if amount, inEuros := strings.CutSuffix(first, "€"); inEuros && w.crm.Real {
+					first = amount + w.crm.Currency()
+				}
+				set(report.Counts{Create: 1}, first, c.stored)
 				for cell, stored := range map[string]string{c.second: c.changed, "": c.whenEmpty} {
 					set(report.Counts{Update: 1}, cell, stored)
 					w.undo(report.Undo{Restored: 1})

@@ -61,6 +61,14 @@ func (c *CRM) AddEntity(name string) string {
 	return "C" + name
 }
 
+// Currency gives the code of the default currency, which a real Espo's installation chose.
+func (c *CRM) Currency() string {
+	c.t.Helper()
+	schema, err := c.Client.Schema(c.t.Context())
+	c.must(err)
+	return schema.Settings.DefaultCurrency
+}
+
 func (c *CRM) entities() map[string]*crm.Entity {
 	c.t.Helper()
 	schema, err := c.Client.Schema(c.t.Context())
