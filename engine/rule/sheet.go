@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"nesso/engine/internal/source"
 	"nesso/engine/report"
+	"nesso/engine/safecsv"
 )
 
 // sheetRow is a mapping row as a spreadsheet holds it.
@@ -29,13 +28,11 @@ type sheetRow struct {
 	KeyOf     sheetCell `csv:"key_of"`
 }
 
-// sheetCell is text that a spreadsheet does not take for a formula.
+// sheetCell is read without the apostrophes that guarded it.
 type sheetCell string
 
-func (c sheetCell) MarshalCSV() (string, error) { return source.GuardCell(string(c)), nil }
-
 func (c *sheetCell) UnmarshalCSV(text string) error {
-	*c = sheetCell(source.UnguardCell(strings.TrimSpace(text)))
+	*c = sheetCell(safecsv.Unguard(strings.TrimSpace(text)))
 	return nil
 }
 
@@ -49,34 +46,25 @@ var (
 	sheetOwners = map[string]Owner{
 		"": "", "source": "", "origine": "", "sorgente": "", "gestionale": "", "espo": OwnerEspo, "espocrm": OwnerEspo,
 	}
-	yesNo = map[bool]sheetCell{true: "yes", false: "no"}
+	yesNo = map[bool]string{true: "yes", false: "no"}
 )
 
 // Sheet writes the mapping as a CSV that a spreadsheet set to the integration's locale opens in columns.
 func (i Integration) Sheet(w io.Writer) error {
-	rows := make([]sheetRow, len(i.Mapping))
-	for n, row := range i.Mapping {
-		rows[n] = sheetRow{
-			Column: sheetCell(row.Column), Field: sheetCell(row.Field), Transform: sheetCell(row.Transform),
-			Owner: sheetCell(cmp.Or(row.Owner, OwnerSource)), Required: yesNo[row.Required], KeyOf: sheetCell(row.KeyOf),
-		}
+	separator := ";"
+	if strings.HasPrefix(strings.ToLower(i.Locale), "en") {
+		separator = ","
+	}
+	out := safecsv.NewWriter(w, separator, "\n")
+	out.Write(sheetHeaders...)
+	for _, row := range i.Mapping {
+		unique := ""
 		if row.Unique != nil {
-			rows[n].Unique = yesNo[*row.Unique]
+			unique = yesNo[*row.Unique]
 		}
+		out.Write(row.Column, row.Field, string(row.Transform), string(cmp.Or(row.Owner, OwnerSource)), yesNo[row.Required], unique, row.KeyOf)
 	}
-	// Without the byte order mark, Excel garbles accents.
-	out := bytes.NewBufferString("\ufeff")
-	writer := csv.NewWriter(out)
-	if !strings.HasPrefix(strings.ToLower(i.Locale), "en") {
-		writer.Comma = ';'
-	}
-	if err := gocsv.MarshalCSV(rows, writer); err != nil {
-		return fmt.Errorf("write mapping sheet: %w", err)
-	}
-	if _, err := out.WriteTo(w); err != nil {
-		return fmt.Errorf("write mapping sheet: %w", err)
-	}
-	return nil
+	return out.Flush()
 }
 
 // ReadSheet reads a mapping sheet, also after a spreadsheet has saved it. The owner source comes back as empty.

@@ -7,6 +7,7 @@ import (
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
+	"nesso/engine/safecsv"
 )
 
 // hashOf hashes a row by its values. Write-back needs that: a cell that Nesso wrote may be read again in
@@ -56,7 +57,7 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 		}
 		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })
 		cell := target.Format(stored)
-		if p.FromFiles && source.RunsAsFormula(cell.Text) {
+		if p.FromFiles && safecsv.RunsAsFormula(cell.Text) {
 			d.Warnings = append(d.Warnings, report.Say("row.formula_not_written_back").With("field", target.Name()))
 			continue
 		}

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"cmp"
 	"io"
 	"regexp"
@@ -9,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nesso/engine/internal/source"
+	"nesso/engine/safecsv"
 )
 
 // The export's own columns. The last is there only when some row had too many or too few cells.
@@ -53,8 +52,7 @@ func WriteRejects(w io.Writer, rows []Reject) error {
 	if !flawed {
 		own = own[:len(own)-1]
 	}
-	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(byteOrderMark) // a bufio.Writer keeps its first error for Flush
+	out := safecsv.NewWriter(w, exportSeparator, "\r\n")
 	writeExported(out, slices.Concat(columns.names, own))
 	for _, row := range rows {
 		cells := make([]string, len(columns.names), len(columns.names)+len(ownColumns))
@@ -109,35 +107,26 @@ func (u *union) places(header []string) []int {
 	return places
 }
 
-// writeExported does not use encoding/csv, which rewrites the line breaks inside cells.
-func writeExported(out *bufio.Writer, cells []string) {
+func writeExported(out *safecsv.Writer, cells []string) {
 	for i, text := range cells {
-		if text = guardExported(text); needsQuotes(text, exportSeparator) {
-			text = quote(text)
-		}
-		cells[i] = text
+		cells[i] = keepSpelling(text)
 	}
-	_, _ = out.WriteString(strings.Join(cells, exportSeparator) + "\r\n")
+	out.Write(cells...)
 }
 
-func needsQuotes(text, separator string) bool {
-	return strings.ContainsAny(text, separator+"\"\r\n"+endOfFileMark+byteOrderMark)
+// keepSpelling puts an apostrophe before a text that Excel would respell.
+func keepSpelling(text string) string {
+	if spoiledByExcel(text) {
+		return "'" + text
+	}
+	return text
 }
-
-func quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
 // isExportHeader asks for any one of the export's columns: taking a few rows for the whole list would close the rest.
 func isExportHeader(cells []string) bool {
 	return slices.ContainsFunc(cells, func(name string) bool {
 		return slices.Contains(ownColumns, strings.ToLower(strings.TrimSpace(name)))
 	})
-}
-
-func guardExported(text string) string {
-	if spoiledByExcel(text) {
-		return "'" + text
-	}
-	return eachPiece(text, source.GuardCell)
 }
 
 func unguardExported(text string) string {
@@ -147,31 +136,9 @@ func unguardExported(text string) string {
 	if rest, ok := strings.CutPrefix(text, "'"); ok && spoiledByExcel(rest) {
 		return rest
 	}
-	return eachPiece(text, source.UnguardCell)
+	return safecsv.Unguard(text)
 }
 
 func spoiledByExcel(text string) bool {
-	if eachPiece(strings.TrimLeft(text, "'"), source.GuardCell) != strings.TrimLeft(text, "'") {
-		return false
-	}
-	return excelRewrites.MatchString(text) && !excelKeeps.MatchString(text)
-}
-
-// eachPiece changes whatever could start a cell. A spreadsheet that expects commas splits this file at them,
-// and then at the line breaks whose quotes it has lost track of.
-func eachPiece(text string, change func(string) string) string {
-	var out strings.Builder
-	for first := true; text != ""; first = false {
-		end := len(text)
-		if i := strings.IndexAny(text, ",\n"); i >= 0 {
-			end = i + 1
-		}
-		piece := text[:end]
-		if first || !isBlank(strings.TrimLeft(piece, "'")) {
-			piece = change(piece)
-		}
-		out.WriteString(piece)
-		text = text[end:]
-	}
-	return out.String()
+	return excelRewrites.MatchString(text) && !excelKeeps.MatchString(text) && safecsv.Guard(text) == text
 }

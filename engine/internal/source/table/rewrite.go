@@ -13,6 +13,7 @@ import (
 
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
+	"nesso/engine/safecsv"
 )
 
 // splice replaces a stretch of the decoded text.
@@ -118,15 +119,15 @@ func (e *editor) sameIdentity(row source.Row, edit source.Edit) bool {
 func (e *editor) spell(edit source.Edit, quoted bool) (string, error) {
 	text := edit.Value.Text
 	if e.layout.export {
-		text = guardExported(text)
-	} else if source.RunsAsFormula(text) {
+		text = safecsv.Guard(keepSpelling(text))
+	} else if safecsv.RunsAsFormula(text) {
 		return "", about(edit, report.Say("source.write_back_formula"))
 	}
 	if _, err := e.set.encoding.NewEncoder().String(text); err != nil || strings.Contains(text, "\x00") {
 		return "", about(edit, report.Say("source.write_back_encoding").With("encoding", e.set.name))
 	}
-	if quoted || needsQuotes(text, e.layout.separator) {
-		text = quote(text)
+	if quoted || safecsv.NeedsQuotes(text, e.layout.separator) {
+		text = safecsv.Quote(text)
 	}
 	return text, nil
 }
