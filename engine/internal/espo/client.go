@@ -69,9 +69,6 @@ func New(config Config) (*Client, error) {
 	if config.Transport == nil {
 		config.Transport = NewTransport(config.Parallel)
 	}
-	if config.Sleep == nil {
-		config.Sleep = Sleep
-	}
 	c := &Client{config: config, limiter: newLimiter(config.Parallel)}
 	c.pageSize.Store(defaultPageSize)
 	return c, nil

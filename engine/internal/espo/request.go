@@ -10,10 +10,12 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"nesso/engine/retry"
 )
 
 const (
-	attempts       = 5
+	mostAttempts   = 5
 	requestTimeout = 2 * time.Minute
 	// slowTimeout is for an import, and for an administrator's change that rebuilds a table.
 	slowTimeout = 15 * time.Minute
@@ -74,8 +76,9 @@ func (c *Client) Call(ctx context.Context, method, path string, body, out any) e
 
 // do sends a request, again where that is safe, and decodes the answer into out.
 func (c *Client) do(ctx context.Context, req request, out any) error {
-	for attempt := 0; ; attempt++ {
-		again, err := c.attempt(ctx, req, attempt, out)
+	attempts := &retry.Attempts{Most: mostAttempts, Sleep: c.config.Sleep}
+	for {
+		again, err := c.attempt(ctx, req, attempts, out)
 		if !again {
 			return err
 		}
@@ -83,7 +86,7 @@ func (c *Client) do(ctx context.Context, req request, out any) error {
 }
 
 // attempt keeps its place in the limiter while it waits to try again, so that no other request takes it.
-func (c *Client) attempt(ctx context.Context, req request, attempt int, out any) (again bool, err error) {
+func (c *Client) attempt(ctx context.Context, req request, attempts *retry.Attempts, out any) (again bool, err error) {
 	round, err := c.limiter.acquire(ctx)
 	if err != nil {
 		return false, err
@@ -116,11 +119,13 @@ func (c *Client) attempt(ctx context.Context, req request, attempt int, out any)
 		c.limiter.overloaded(round)
 	}
 	safe := !req.writes() || got.status == http.StatusTooManyRequests
-	if !failure.temporary || !safe || attempt+1 == attempts {
+	if !failure.temporary || !safe {
 		return false, failure
 	}
-	err = c.config.Sleep(ctx, Backoff(attempt, RetryAfter(got.header)))
-	return err == nil, err
+	if again, err = attempts.Again(ctx, retry.After(got.header)); again || err != nil {
+		return again, err
+	}
+	return false, failure
 }
 
 // exchange goes straight to the transport, which follows no redirect and puts no URL in its errors.

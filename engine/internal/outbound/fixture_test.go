@@ -54,7 +54,7 @@ func newFixture(t *testing.T, crm *espotest.CRM) *fixture {
 	server := httptest.NewServer(f)
 	t.Cleanup(server.Close)
 	f.job = outbound.Job{
-		Espo: api, Schema: schema, URL: server.URL, Sleep: espotest.NoSleep,
+		Espo: api, Schema: schema, Connection: rule.Connection{Kind: rule.HTTP, URL: server.URL}, Sleep: espotest.NoSleep,
 		Integration: rule.Integration{
 			ID: "out", Entity: "Account", KeyOf: crm.Unique("in"), Mapping: []rule.MappingRow{{Column: "company", Field: "name"}},
 		},

@@ -1,10 +1,9 @@
-// Package outbound posts the records that changed in Espo to an HTTP address, oldest first.
+// Package outbound sends the records that changed in Espo to a target, oldest first.
 package outbound
 
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"nesso/engine/internal/crm"
@@ -12,20 +11,19 @@ import (
 	"nesso/engine/rule"
 )
 
-// Job is one pull. Any of its functions may be nil.
+// Job is one outbound run. Any of its functions may be nil.
 type Job struct {
 	Espo        *espo.Client
 	Schema      *crm.Schema
 	Integration rule.Integration
-	// Secret is header lines, "Name: value", or a bare token for Authorization: Bearer.
-	URL, Secret string
-	Transport   http.RoundTripper
+	Connection  rule.Connection
+	Secret      string
 	// Cursor is the last one that Advance was given, or empty to start from the oldest record.
 	Cursor string
 	Sleep  func(context.Context, time.Duration) error
-	// Gate is called before each send. Its error stops the run and is returned unchanged.
+	// Gate is called before each delivery. Its error stops the run and is returned unchanged.
 	Gate func() error
-	// Advance is called after each successful send, before Seen.
+	// Advance is called after each delivery, before Seen.
 	Advance func(cursor string) error
 	// Seen is called for each record that has left, would leave, or is skipped.
 	Seen func(Item) error
@@ -37,38 +35,17 @@ type Job struct {
 type Item struct {
 	// Name is the record's name where the mapping selects it, and otherwise its key.
 	Key, RecordID, Name string
-	// Body is the JSON that is posted. A skipped record has none.
+	// Body is the JSON that is sent. A skipped record has none.
 	Body []byte
 	// Skipped is true for a record that the portal filter holds back.
 	Skipped bool
+	// Cursor is where the next run starts once this record has been delivered.
+	Cursor string
 }
 
 // Preview tells Seen what Run would send. It sends nothing and moves no cursor.
 func Preview(ctx context.Context, job Job) error {
-	return pull(ctx, job, func(item Item, _ position) error { return job.see(item) })
-}
-
-// Run sends each record changed since the cursor, and stops at the first failure.
-func Run(ctx context.Context, job Job) error {
-	sender, err := newSender(job)
-	if err != nil {
-		return err
-	}
-	defer sender.close()
-	return pull(ctx, job, func(item Item, at position) error {
-		if item.Skipped {
-			return job.see(item)
-		}
-		if err := sender.send(ctx, item, at); err != nil {
-			return err
-		}
-		if job.Advance != nil {
-			if err := job.Advance(at.String()); err != nil {
-				return err
-			}
-		}
-		return job.see(item)
-	})
+	return pull(ctx, job, job.see)
 }
 
 // Check says why an integration cannot run on this Espo, or gives nil.

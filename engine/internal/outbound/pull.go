@@ -17,7 +17,7 @@ import (
 const minimumAge = 5 * time.Second
 
 // pull hands each changed record to take, oldest first. Preview and Run share it.
-func pull(ctx context.Context, job Job, take func(Item, position) error) error {
+func pull(ctx context.Context, job Job, take func(Item) error) error {
 	shape, err := newShape(job.Integration, job.Schema)
 	if err != nil {
 		return err
@@ -34,7 +34,7 @@ func pull(ctx context.Context, job Job, take func(Item, position) error) error {
 		if !ok {
 			continue
 		}
-		if err := take(item, positionOf(record)); err != nil {
+		if err := take(item); err != nil {
 			return err
 		}
 		if taken++; taken == job.Limit {
@@ -84,7 +84,7 @@ func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record
 	if !strings.HasPrefix(key, s.keyPrefix) {
 		return Item{}, false, nil
 	}
-	item := Item{Key: key, RecordID: record.ID(), Name: cmp.Or(nameOf(record), key), Skipped: s.portal.skips(s.entity, record)}
+	item := Item{Key: key, RecordID: record.ID(), Name: cmp.Or(nameOf(record), key), Skipped: s.portal.skips(s.entity, record), Cursor: positionOf(record).String()}
 	if item.Skipped {
 		return item, true, nil
 	}

@@ -36,7 +36,7 @@ func TestTheSecretBecomesHeaders(t *testing.T) {
 
 func TestAFailureStopsThereAndShowsNoSecret(t *testing.T) {
 	f := practiceFixture(t, "A", "B", "C")
-	f.job.Secret, f.job.URL = "hunter2", f.job.URL+"/hunter2?token=hunter2"
+	f.job.Secret, f.job.Connection.URL = "hunter2", f.job.Connection.URL+"/hunter2?token=hunter2"
 	for status, cause := range map[int]string{
 		0: "outbound.no_answer", 307: "outbound.redirect", 401: "outbound.denied", 404: "outbound.wrong_address",
 		422: "outbound.refused", 503: "outbound.unavailable",

@@ -1,0 +1,182 @@
+package outbound
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"nesso/engine/internal/espo"
+	"nesso/engine/report"
+	"nesso/engine/retry"
+)
+
+const (
+	idempotencyHeader = "Idempotency-Key"
+	sendTimeout       = time.Minute
+	// cancelGrace lets a send in flight finish after a cancel, so that it need not be sent again.
+	cancelGrace = 3 * time.Second
+	// mostAttempts applies only when the receiver asks for another with Retry-After.
+	mostAttempts = 4
+	// drained is how much of an answer is read, so that its connection can be used again.
+	drained = 64 << 10
+)
+
+// httpTarget posts each record as JSON.
+type httpTarget struct {
+	job       Job
+	address   *url.URL
+	header    http.Header
+	transport *http.Transport
+}
+
+func openHTTP(job Job) (target, error) {
+	address, err := url.Parse(strings.TrimSpace(job.Connection.URL))
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, report.Say("outbound.bad_address")
+	}
+	if address.User != nil {
+		return nil, report.Say("outbound.address_credentials")
+	}
+	header, err := parseSecret(job.Secret)
+	if err != nil {
+		return nil, err
+	}
+	return &httpTarget{job, address, header, espo.NewTransport(1)}, nil
+}
+
+func (s *httpTarget) batchSize() int { return 1 }
+
+func (s *httpTarget) close() { s.transport.CloseIdleConnections() }
+
+func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
+	item, attempts := batch[0], retry.Attempts{Most: mostAttempts, Sleep: s.job.Sleep}
+	for {
+		status, header, err := s.post(ctx, item.Body, s.idempotencyKey(item))
+		if err == nil && status/100 == 2 {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// Only the host is named, since the path and the query often hold a token.
+		cause := failure(status, err).With("host", s.address.Host).Num("status", status)
+		stopped := report.Say("outbound.stopped").With("name", item.title()).Because(cause)
+		wait := retry.After(header)
+		invited := header.Get("Retry-After") != "" && (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable)
+		if !invited || wait > retry.LongestWait {
+			return stopped
+		}
+		if again, err := attempts.Again(ctx, wait); err != nil {
+			return err
+		} else if !again {
+			return stopped
+		}
+		if err := s.job.maySend(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// idempotencyKey covers the body too, as receivers refuse a known key that comes with another one.
+func (s *httpTarget) idempotencyKey(item Item) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", s.job.Integration.ID, item.Cursor, item.Body))
+	return hex.EncodeToString(sum[:16])
+}
+
+// post goes straight to the transport, which follows no redirect.
+func (s *httpTarget) post(parent context.Context, body []byte, key string) (status int, header http.Header, err error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), sendTimeout)
+	defer cancel()
+	defer context.AfterFunc(parent, func() { time.AfterFunc(cancelGrace, cancel) })()
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address.String(), bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	// Given an idempotency key and GetBody, net/http would repeat the send by itself, past the gate.
+	req.GetBody = nil
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "Nesso")
+	req.Header.Set(idempotencyHeader, key)
+	maps.Copy(req.Header, s.header)
+	resp, err := s.transport.RoundTrip(req)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer resp.Body.Close()
+	_, _ = io.CopyN(io.Discard, resp.Body, drained)
+	return resp.StatusCode, resp.Header, nil
+}
+
+// failure quotes nothing of the answer or of err, either of which may repeat a secret.
+func failure(status int, err error) report.Message {
+	op, _ := errors.AsType[*net.OpError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case op != nil && op.Op == "dial":
+		return report.Say("outbound.unreachable")
+	case badCertificate:
+		return report.Say("outbound.certificate")
+	case err != nil:
+		return report.Say("outbound.no_answer")
+	case status/100 == 3:
+		return report.Say("outbound.redirect")
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return report.Say("outbound.denied")
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		return report.Say("outbound.wrong_address")
+	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status/100 == 5:
+		return report.Say("outbound.unavailable")
+	}
+	return report.Say("outbound.refused")
+}
+
+var (
+	headerLine = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9_.-]*)[ \t]*:[ \t]*(.+)$`)
+	withScheme = regexp.MustCompile(`^(?i:Bearer|Basic|Token) +\S+$`)
+	// ownHeaders are those that a send needs to set itself.
+	ownHeaders = []string{idempotencyHeader, "Host", "Content-Length", "Transfer-Encoding", "Connection"}
+)
+
+// parseSecret reads header lines, "Name: value", or a bare token for Authorization: Bearer.
+// An error names a bad line by its number only.
+func parseSecret(secret string) (http.Header, error) {
+	header := http.Header{}
+	secret = strings.TrimSpace(secret)
+	lines := strings.Split(secret, "\n")
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		bad := report.Say("outbound.bad_secret").Num("line", i+1)
+		named := headerLine.FindStringSubmatch(line)
+		switch {
+		case line == "":
+		case strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
+			return nil, bad
+		case named != nil && slices.Contains(ownHeaders, http.CanonicalHeaderKey(named[1])):
+			return nil, report.Say("outbound.own_header").Num("line", i+1)
+		case named != nil:
+			header.Add(named[1], named[2])
+		case len(lines) == 1 && withScheme.MatchString(line):
+			header.Set("Authorization", line)
+		case len(lines) == 1 && !strings.ContainsAny(line, " \t") && !strings.HasSuffix(line, ":"):
+			header.Set("Authorization", "Bearer "+line)
+		default:
+			return nil, bad
+		}
+	}
+	return header, nil
+}
