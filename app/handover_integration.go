@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -45,7 +46,7 @@ func serverOf(address string) string {
 func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 	if c.Has(rule.FilePattern) {
 		h.fact(block, report.Say("handover.label.folder"), h.text(report.Say("handover.job.folder").With("path", cmp.Or(c.Path, "."))))
-		h.fact(block, report.Say("handover.label.files"), cmp.Or(c.Pattern, h.text(report.Say("handover.job.any_file"))))
+		h.fact(block, report.Say("handover.label.files"), cmp.Or(c.Pattern, h.text(engine.WithFileTypes(report.Say("handover.job.any_file")))))
 	}
 	h.fact(block, report.Say("handover.label.encoding"), c.Encoding)
 	h.fact(block, report.Say("handover.label.sheet"), c.Sheet)

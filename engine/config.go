@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"strings"
 
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/inbound"
+	"nesso/engine/internal/source/table"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -68,6 +70,27 @@ type SampleOptions = inbound.SampleOptions
 func (e *Engine) Sample(ctx context.Context, c rule.Connection, options SampleOptions) (report.Sample, error) {
 	return inbound.Sample(ctx, e.data, c, options)
 }
+
+// FileExtensions lists the endings of the files that Nesso reads, such as ".csv".
+func FileExtensions() []string { return table.Extensions() }
+
+// FileTypes names the same for a person, such as "CSV".
+func FileTypes() (names []string) {
+	for _, extension := range table.Extensions() {
+		names = append(names, strings.ToUpper(extension[1:]))
+	}
+	return names
+}
+
+// WithFileTypes fills in a sentence that lists them: {{.types}} and {{.last}}.
+func WithFileTypes(m report.Message) report.Message {
+	names := FileTypes()
+	last := len(names) - 1
+	return m.With("types", strings.Join(names[:last], ", ")).With("last", names[last])
+}
+
+// HasSheets says whether a file of that name is likely to be a workbook.
+func HasSheets(name string) bool { return table.HasSheets(name) }
 
 // HostKey gives the fingerprint that an SFTP server shows now. To accept it, save it as the connection's HostKey.
 func (e *Engine) HostKey(ctx context.Context, c rule.Connection) (string, error) {

@@ -12,13 +12,13 @@ import (
 	"nesso/engine/internal/apply"
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/datadir"
-	"nesso/engine/internal/espo"
 	"nesso/engine/internal/receive"
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/undo"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
+	"nesso/engine/retry"
 )
 
 // Errors that callers tell apart, with errors.Is.
@@ -77,7 +77,7 @@ func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
 		data.Now = time.Now
 	}
 	if data.Sleep == nil {
-		data.Sleep = espo.Sleep
+		data.Sleep = retry.Sleep
 	}
 	return &Engine{data}, nil
 }

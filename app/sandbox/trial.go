@@ -12,6 +12,7 @@ import (
 	"nesso/assets"
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/retry"
 )
 
 // Trial is a real EspoCRM and its database under Docker Compose. Each data folder has its own.
@@ -45,18 +46,9 @@ type TrialService = trial.Service
 // NewTrial starts nothing yet. A nil sleep is the real clock.
 func NewTrial(home string, sleep func(context.Context, time.Duration) error, withEngine WithEngine) *Trial {
 	if sleep == nil {
-		sleep = waitForTrial
+		sleep = retry.Sleep
 	}
 	return &Trial{&trial.Driver{Dir: filepath.Join(home, TrialFolder), Services: assets.TrialServices, Run: trial.Exec, Sleep: sleep}, withEngine}
-}
-
-func waitForTrial(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // realData calls use with the engine of the real data, and the Espo that it is connected to.

@@ -4,8 +4,8 @@ package rule
 import "time"
 
 const (
-	defaultSettle  = 5 * time.Second
-	defaultTimeout = 10 * time.Minute
+	defaultSteadyTime = 5 * time.Second
+	defaultTimeout    = 10 * time.Minute
 )
 
 // Connection is a channel to an outside system. Its secret is kept apart, so it is always safe to show.
@@ -47,10 +47,10 @@ type Connection struct {
 	URL string `json:"url,omitempty" yaml:"url,omitempty"`
 }
 
-// Settle is how long a file must stay the same before it is read.
-func (c Connection) Settle() time.Duration {
+// SteadyTime is how long a file must stay the same before it is read.
+func (c Connection) SteadyTime() time.Duration {
 	if c.SettleSeconds == nil {
-		return defaultSettle
+		return defaultSteadyTime
 	}
 	return time.Duration(*c.SettleSeconds) * time.Second
 }

@@ -144,7 +144,7 @@ func (v view) onArrival() bool {
 // steadyTime is 0 for calls, which arrive whole.
 func (v view) steadyTime() time.Duration {
 	if v.conn.Has(rule.SteadySeconds) {
-		return v.conn.Settle()
+		return v.conn.SteadyTime()
 	}
 	return 0
 }

@@ -88,11 +88,8 @@ func Save(ctx context.Context, data *datadir.Dir, change rule.Config, rekey bool
 
 // makeAbsolute mends a relative path, since the service starts in another folder.
 func makeAbsolute(c *rule.Connection) (err error) {
-	switch {
-	case c.Has(rule.FolderPath) && c.Path != "":
-		c.Path, err = filepath.Abs(c.Path)
-	case c.Has(rule.DatabaseFile) && c.Address != "":
-		c.Address, err = filepath.Abs(c.Address)
+	if path := c.LocalPath(); path != nil && *path != "" {
+		*path, err = filepath.Abs(*path)
 	}
 	return err
 }

@@ -57,7 +57,7 @@ func (r *run) fetch(ctx context.Context) (err error) {
 	for _, name := range f.delivery.Superseded {
 		j.Note(report.Say("run.superseded").With("file", name))
 	}
-	for _, name := range f.delivery.Unsettled {
+	for _, name := range f.delivery.StillChanging {
 		j.Note(report.Say("run.unsettled").With("file", name))
 	}
 	j.Idle = len(r.parts) == 0
@@ -81,7 +81,7 @@ func (r *run) connect(ctx context.Context) (err error) {
 		return err
 	}
 	p.Closing, _ = closing.Status(j.Schema, in) // the reason is told only when there is something to close
-	p.Recheck, p.FromFiles = j.Options.Check, r.fetched.conn.Kind.Can(rule.ReadsFiles|rule.ReadsEvents)
+	p.Recheck, p.FromFiles = j.Options.Check, r.fetched.conn.Kind.Can(rule.ReadsFiles)
 	p.WriteBack = slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.WriteBack }) && bool(in.WriteBack)
 	return r.effects.prepare(ctx, r)
 }

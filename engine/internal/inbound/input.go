@@ -122,7 +122,7 @@ func (r *run) addNamedFile(ctx context.Context) error {
 		}
 	}
 	guest, err := folder.Guest(conn, path).Fetch(ctx, r.request())
-	delivery.Parts, delivery.Unsettled = append(delivery.Parts, guest.Parts...), append(delivery.Unsettled, guest.Unsettled...)
+	delivery.Parts, delivery.StillChanging = append(delivery.Parts, guest.Parts...), append(delivery.StillChanging, guest.StillChanging...)
 	return err
 }
 

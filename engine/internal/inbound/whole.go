@@ -17,7 +17,7 @@ func (r *run) meantAsWhole() bool {
 
 // flaw says why rows may be missing from what was read, or gives nil.
 func (r *run) flaw() error {
-	if growing := r.fetched.delivery.Unsettled; len(growing) > 0 {
+	if growing := r.fetched.delivery.StillChanging; len(growing) > 0 {
 		return report.Say("closing.doubt_changed").With("file", growing[0])
 	}
 	for _, part := range r.index.Parts {

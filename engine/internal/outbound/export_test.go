@@ -19,7 +19,7 @@ func (batchTarget) close()                                          {}
 // BatchKind adds a kind of target that hands its batches to take, until the test ends.
 func BatchKind(t *testing.T, size int, take func([]Item) error) rule.Kind {
 	const kind = "batches"
-	targets[kind] = func(Job) (target, error) { return batchTarget{size, take}, nil }
+	targets[kind] = func(Transfer) (target, error) { return batchTarget{size, take}, nil }
 	t.Cleanup(func() { delete(targets, kind) })
 	return kind
 }

@@ -36,7 +36,7 @@ type delivery struct {
 type fixture struct {
 	t         *testing.T
 	crm       *espotest.CRM
-	job       outbound.Job
+	transfer  outbound.Transfer
 	transport espotest.Transport
 	seen      []outbound.Item
 
@@ -53,15 +53,15 @@ func newFixture(t *testing.T, crm *espotest.CRM) *fixture {
 	check(t, err)
 	server := httptest.NewServer(f)
 	t.Cleanup(server.Close)
-	f.job = outbound.Job{
+	f.transfer = outbound.Transfer{
 		Espo: api, Schema: schema, Connection: rule.Connection{Kind: rule.HTTP, URL: server.URL}, Sleep: espotest.NoSleep,
 		Integration: rule.Integration{
 			ID: "out", Entity: "Account", KeyOf: crm.Unique("in"), Mapping: []rule.MappingRow{{Column: "company", Field: "name"}},
 		},
-		Advance: func(cursor string) error { f.job.Cursor = cursor; return nil },
+		Advance: func(cursor string) error { f.transfer.Cursor = cursor; return nil },
 		Seen:    func(item outbound.Item) error { f.seen = append(f.seen, item); return nil },
 	}
-	crm.OwnKeys("Account", f.job.Integration.KeyOf)
+	crm.OwnKeys("Account", f.transfer.Integration.KeyOf)
 	return f
 }
 
@@ -95,14 +95,14 @@ func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(status)
 }
 
-func (f *fixture) key(code string) string { return f.job.Integration.KeyPrefix() + code }
+func (f *fixture) key(code string) string { return f.transfer.Integration.KeyPrefix() + code }
 
 func (f *fixture) add(name string, v values) string {
 	v["name"], v["cExternalKey"] = name, f.key(name)
 	return f.crm.Create("Account", v)
 }
 
-func (f *fixture) run() error { return outbound.Run(f.t.Context(), f.job) }
+func (f *fixture) run() error { return outbound.Run(f.t.Context(), f.transfer) }
 
 func (f *fixture) all() []delivery {
 	f.mu.Lock()

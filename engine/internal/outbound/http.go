@@ -37,25 +37,25 @@ const (
 
 // httpTarget posts each record as JSON.
 type httpTarget struct {
-	job       Job
+	transfer  Transfer
 	address   *url.URL
 	header    http.Header
 	transport *http.Transport
 }
 
-func openHTTP(job Job) (target, error) {
-	address, err := url.Parse(strings.TrimSpace(job.Connection.URL))
+func openHTTP(transfer Transfer) (target, error) {
+	address, err := url.Parse(strings.TrimSpace(transfer.Connection.URL))
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, report.Say("outbound.bad_address")
 	}
 	if address.User != nil {
 		return nil, report.Say("outbound.address_credentials")
 	}
-	header, err := parseSecret(job.Secret)
+	header, err := parseSecret(transfer.Secret)
 	if err != nil {
 		return nil, err
 	}
-	return &httpTarget{job, address, header, espo.NewTransport(1)}, nil
+	return &httpTarget{transfer, address, header, espo.NewTransport(1)}, nil
 }
 
 func (s *httpTarget) batchSize() int { return 1 }
@@ -63,7 +63,7 @@ func (s *httpTarget) batchSize() int { return 1 }
 func (s *httpTarget) close() { s.transport.CloseIdleConnections() }
 
 func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
-	item, attempts := batch[0], retry.Attempts{Most: mostAttempts, Sleep: s.job.Sleep}
+	item, attempts := batch[0], retry.Attempts{Most: mostAttempts, Sleep: s.transfer.Sleep}
 	for {
 		status, header, err := s.post(ctx, item.Body, s.idempotencyKey(item))
 		if err == nil && status/100 == 2 {
@@ -85,7 +85,7 @@ func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
 		} else if !again {
 			return stopped
 		}
-		if err := s.job.maySend(ctx); err != nil {
+		if err := s.transfer.maySend(ctx); err != nil {
 			return err
 		}
 	}
@@ -93,7 +93,7 @@ func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
 
 // idempotencyKey covers the body too, as receivers refuse a known key that comes with another one.
 func (s *httpTarget) idempotencyKey(item Item) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", s.job.Integration.ID, item.Cursor, item.Body))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", s.transfer.Integration.ID, item.Cursor, item.Body))
 	return hex.EncodeToString(sum[:16])
 }
 

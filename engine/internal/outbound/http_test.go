@@ -21,13 +21,13 @@ func TestTheSecretBecomesHeaders(t *testing.T) {
 		"x-api-key: a:b c": {"", "a:b c"},
 		"Authorization: Basic eA==\r\n\r\nX-Api-Key:k": {"Basic eA==", "k"},
 	} {
-		f.job.Secret, f.job.Cursor, f.deliveries = secret, "", nil
+		f.transfer.Secret, f.transfer.Cursor, f.deliveries = secret, "", nil
 		check(t, f.run())
 		header := f.all()[0].header
 		same(t, secret, [2]string{header.Get("Authorization"), header.Get("X-Api-Key")}, want)
 	}
 	for _, secret := range []string{"my hunter2", "A: b\nhunter2", "A: hunter2\rB: c", "Idempotency-Key: hunter2"} {
-		f.job.Secret, f.job.Cursor, f.deliveries = secret, "", nil
+		f.transfer.Secret, f.transfer.Cursor, f.deliveries = secret, "", nil
 		if err := f.run(); err == nil || strings.Contains(err.Error(), "hunter2") || len(f.all()) > 0 {
 			t.Errorf("%q: got %v", secret, err)
 		}
@@ -36,12 +36,12 @@ func TestTheSecretBecomesHeaders(t *testing.T) {
 
 func TestAFailureStopsThereAndShowsNoSecret(t *testing.T) {
 	f := practiceFixture(t, "A", "B", "C")
-	f.job.Secret, f.job.Connection.URL = "hunter2", f.job.Connection.URL+"/hunter2?token=hunter2"
+	f.transfer.Secret, f.transfer.Connection.URL = "hunter2", f.transfer.Connection.URL+"/hunter2?token=hunter2"
 	for status, cause := range map[int]string{
 		0: "outbound.no_answer", 307: "outbound.redirect", 401: "outbound.denied", 404: "outbound.wrong_address",
 		422: "outbound.refused", 503: "outbound.unavailable",
 	} {
-		f.job.Cursor, f.deliveries = "", nil
+		f.transfer.Cursor, f.deliveries = "", nil
 		f.answer = func(nth int, header http.Header) int {
 			if nth != 2 {
 				return http.StatusOK
@@ -64,7 +64,7 @@ func TestRetryAfterIsWaitedOutWithinBounds(t *testing.T) {
 	f := practiceFixture(t, "A")
 	for retryAfter, want := range map[string][]time.Duration{"7": {7 * time.Second, 7 * time.Second, 7 * time.Second}, "3600": nil} {
 		var waits []time.Duration
-		f.job.Sleep = func(_ context.Context, d time.Duration) error { waits = append(waits, d); return nil }
+		f.transfer.Sleep = func(_ context.Context, d time.Duration) error { waits = append(waits, d); return nil }
 		f.answer = func(_ int, header http.Header) int {
 			header.Set("Retry-After", retryAfter)
 			return http.StatusTooManyRequests
@@ -77,7 +77,7 @@ func TestRetryAfterIsWaitedOutWithinBounds(t *testing.T) {
 func TestTheGateHoldsEachSend(t *testing.T) {
 	f := practiceFixture(t, "A", "B")
 	braked := errors.New("braked")
-	f.job.Gate = func() error {
+	f.transfer.Gate = func() error {
 		if len(f.all()) == 1 {
 			return braked
 		}
@@ -91,7 +91,7 @@ func TestACancelDuringASendDoesNotDoubleIt(t *testing.T) {
 	f := practiceFixture(t, "A", "B")
 	ctx, cancel := context.WithCancel(t.Context())
 	f.answer = func(int, http.Header) int { cancel(); return http.StatusOK }
-	same(t, "cancelled", errors.Is(outbound.Run(ctx, f.job), context.Canceled), true)
+	same(t, "cancelled", errors.Is(outbound.Run(ctx, f.transfer), context.Canceled), true)
 	check(t, f.run())
 	same(t, "sent", f.received(), []string{"A", "B"})
 }

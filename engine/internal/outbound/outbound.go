@@ -11,8 +11,8 @@ import (
 	"nesso/engine/rule"
 )
 
-// Job is one outbound run. Any of its functions may be nil.
-type Job struct {
+// Transfer says which records to send, and where. Any of its functions may be nil.
+type Transfer struct {
 	Espo        *espo.Client
 	Schema      *crm.Schema
 	Integration rule.Integration
@@ -44,8 +44,8 @@ type Item struct {
 }
 
 // Preview tells Seen what Run would send. It sends nothing and moves no cursor.
-func Preview(ctx context.Context, job Job) error {
-	return pull(ctx, job, job.see)
+func Preview(ctx context.Context, transfer Transfer) error {
+	return pull(ctx, transfer, transfer.see)
 }
 
 // Check says why an integration cannot run on this Espo, or gives nil.
@@ -54,11 +54,11 @@ func Check(integration rule.Integration, schema *crm.Schema) error {
 	return err
 }
 
-func (j Job) see(item Item) error {
-	if j.Seen == nil {
+func (t Transfer) see(item Item) error {
+	if t.Seen == nil {
 		return nil
 	}
-	return j.Seen(item)
+	return t.Seen(item)
 }
 
 func (i Item) title() string { return cmp.Or(i.Name, i.Key) }

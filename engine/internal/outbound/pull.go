@@ -17,17 +17,17 @@ import (
 const minimumAge = 5 * time.Second
 
 // pull hands each changed record to take, oldest first. Preview and Run share it.
-func pull(ctx context.Context, job Job, take func(Item) error) error {
-	shape, err := newShape(job.Integration, job.Schema)
+func pull(ctx context.Context, transfer Transfer, take func(Item) error) error {
+	shape, err := newShape(transfer.Integration, transfer.Schema)
 	if err != nil {
 		return err
 	}
 	taken := 0
-	for record, err := range changedRecords(ctx, job, shape) {
+	for record, err := range changedRecords(ctx, transfer, shape) {
 		if err != nil {
 			return err
 		}
-		item, ok, err := shape.item(ctx, job.Espo, record)
+		item, ok, err := shape.item(ctx, transfer.Espo, record)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func pull(ctx context.Context, job Job, take func(Item) error) error {
 		if err := take(item); err != nil {
 			return err
 		}
-		if taken++; taken == job.Limit {
+		if taken++; taken == transfer.Limit {
 			break
 		}
 	}
@@ -46,21 +46,21 @@ func pull(ctx context.Context, job Job, take func(Item) error) error {
 
 // changedRecords yields the records past the cursor that were old enough when the walk began. One that changes
 // meanwhile moves beyond that moment, and so waits for the next run.
-func changedRecords(ctx context.Context, job Job, shape *shape) iter.Seq2[crm.Record, error] {
+func changedRecords(ctx context.Context, transfer Transfer, shape *shape) iter.Seq2[crm.Record, error] {
 	return func(yield func(crm.Record, error) bool) {
-		at, err := parseCursor(job.Cursor)
+		at, err := parseCursor(transfer.Cursor)
 		if err == nil {
 			// Any answer sets the clock. It must be read before the first list, not with it.
-			_, err = job.Espo.Session(ctx)
+			_, err = transfer.Espo.Session(ctx)
 		}
-		latest := job.Espo.Clock().Add(-minimumAge).Format(time.DateTime)
+		latest := transfer.Espo.Clock().Add(-minimumAge).Format(time.DateTime)
 		for more := true; more && err == nil; {
 			var page []crm.Record
-			page, more, err = job.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
+			page, more, err = transfer.Espo.Page(ctx, shape.entity, modifiedAt, at.past(shape.query))
 			for _, record := range page {
 				next := positionOf(record)
 				if !next.follows(at) {
-					err = report.Say("outbound.out_of_order").With("link", shape.link(job.Espo, record))
+					err = report.Say("outbound.out_of_order").With("link", shape.link(transfer.Espo, record))
 					break
 				}
 				if at = next; at.modifiedAt > latest || !yield(record, nil) {

@@ -28,12 +28,12 @@ func TestABurstOfChangesLeavesOnceAndInOrderThroughAFailingReceiver(t *testing.T
 		for i := range count {
 			fmt.Fprintf(&csv, "%s,Company %d\n", f.key(fmt.Sprint(i)), i)
 		}
-		file, err := f.job.Espo.UploadImport(t.Context(), []byte(csv.String()))
+		file, err := f.transfer.Espo.UploadImport(t.Context(), []byte(csv.String()))
 		check(t, err)
-		job := espo.Import{Entity: "Account", AttachmentID: file, Action: espo.ImportCreate, Attributes: []string{"cExternalKey", "name"}}
-		result, err := f.job.Espo.RunImport(t.Context(), job)
+		transfer := espo.Import{Entity: "Account", AttachmentID: file, Action: espo.ImportCreate, Attributes: []string{"cExternalKey", "name"}}
+		result, err := f.transfer.Espo.RunImport(t.Context(), transfer)
 		check(t, err)
-		check(t, f.job.Espo.DeleteImport(t.Context(), result.ID))
+		check(t, f.transfer.Espo.DeleteImport(t.Context(), result.ID))
 		crm.Wait(oldEnough)
 
 		dice := rand.New(rand.NewPCG(1, 2))
@@ -45,7 +45,7 @@ func TestABurstOfChangesLeavesOnceAndInOrderThroughAFailingReceiver(t *testing.T
 			header.Set("Retry-After", "1")
 			return []int{0, 429, 500, 503}[dice.IntN(4)]
 		}
-		f.job.Integration.Mapping = append(f.job.Integration.Mapping, rule.MappingRow{Field: "modifiedAt"}, rule.MappingRow{Field: "id"})
+		f.transfer.Integration.Mapping = append(f.transfer.Integration.Mapping, rule.MappingRow{Field: "modifiedAt"}, rule.MappingRow{Field: "id"})
 		stops := 0
 		for err := f.run(); err != nil; err = f.run() {
 			if stops++; !errors.Is(err, report.Say("outbound.stopped")) || stops > count {
@@ -81,12 +81,12 @@ func TestARecordLeavesOnlyOnceItIsOldEnough(t *testing.T) {
 func TestARecordThatChangesDuringTheRunIsNotLost(t *testing.T) {
 	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
 		f := newFixture(t, site)
-		f.job.Integration.Mapping = append(f.job.Integration.Mapping, rule.MappingRow{Field: "description"})
+		f.transfer.Integration.Mapping = append(f.transfer.Integration.Mapping, rule.MappingRow{Field: "description"})
 		long := values{"description": strings.Repeat("è", crm.TextCut+1)}
 		a, b, c, d := f.add("A", values{}), f.add("B", values{}), f.add("C", long), f.add("D", long)
 		f.add("E", long)
 		site.Wait(oldEnough)
-		f.job.Gate = func() error {
+		f.transfer.Gate = func() error {
 			if len(f.all()) == 1 {
 				site.Edit("Account", a, values{"name": "A2"})
 				site.Edit("Account", b, values{"name": "B2"})
@@ -112,7 +112,7 @@ func TestTheBodyKeepsTypesAndSpellsOutLinks(t *testing.T) {
 		}
 		f := newFixture(t, crm)
 		for _, field := range []string{"cQty", "cFlag", "cTags", "website", "billingAddress", "assignedUser", "assignedUserName", "modifiedBy", "teams"} {
-			f.job.Integration.Mapping = append(f.job.Integration.Mapping, rule.MappingRow{Field: field})
+			f.transfer.Integration.Mapping = append(f.transfer.Integration.Mapping, rule.MappingRow{Field: field})
 		}
 		team, user := crm.AddTeam("Sales"), crm.AddUser("mario", "Mario", "Rossi")
 		f.add("Caffè & Co/2", values{"cQty": 7, "cFlag": true, "billingAddressCity": "Udine", "teamsIds": []string{team}, "assignedUserId": user})
@@ -145,13 +145,13 @@ func TestThePortalFilterActsOnlyWhenEnabled(t *testing.T) {
 			{&rule.Portal{Enabled: true, Entity: "Account", Team: "Sales"}, append(plain, "teamsNames"), []string{"Inside"}, inside},
 			{&rule.Portal{Enabled: true, Entity: "Contact", Team: "Sales"}, append(plain, "teamsNames"), nil, ""},
 		} {
-			f.job.Integration.Portal, f.job.Cursor, f.deliveries, f.seen = c.portal, "", nil, nil
+			f.transfer.Integration.Portal, f.transfer.Cursor, f.deliveries, f.seen = c.portal, "", nil, nil
 			f.transport.Reset()
 			check(t, f.run())
 			requests := f.transport.Requests(nil)
 			var params struct{ Select []string }
 			check(t, json.Unmarshal([]byte(requests[1].Query.Get("searchParams")), &params))
-			_, cursorAt, _ := strings.Cut(f.job.Cursor, "|")
+			_, cursorAt, _ := strings.Cut(f.transfer.Cursor, "|")
 			same(t, "select", params.Select, c.selected)
 			same(t, "sent", f.received(), c.sent)
 			same(t, "cursor", cursorAt, c.cursorAt)
@@ -169,21 +169,21 @@ func TestARecordWithNoKeyStopsThePullEvenOutsideThePortal(t *testing.T) {
 	check(t, f.run())
 	same(t, "with key_of", f.received(), []string{"First", "Later"})
 
-	f.job.Integration.KeyOf, f.job.Cursor, f.deliveries = "", "", nil
+	f.transfer.Integration.KeyOf, f.transfer.Cursor, f.deliveries = "", "", nil
 	err := f.run()
 	same(t, "without", append(f.received(), report.Explain(err).Args["name"]), []string{"First", "Typed by hand"})
 
-	f.job.Integration.Portal, f.job.Integration.Mapping = &rule.Portal{Enabled: true, Team: "Sales"}, nil
-	same(t, "named with the filter on", report.Explain(outbound.Preview(t.Context(), f.job)).Args["name"], "Typed by hand")
+	f.transfer.Integration.Portal, f.transfer.Integration.Mapping = &rule.Portal{Enabled: true, Team: "Sales"}, nil
+	same(t, "named with the filter on", report.Explain(outbound.Preview(t.Context(), f.transfer)).Args["name"], "Typed by hand")
 }
 
 func TestAPreviewShowsWhatARunSendsAndChangesNothing(t *testing.T) {
 	f := practiceFixture(t, "A", "B", "C")
-	f.job.Limit = 2
-	check(t, outbound.Preview(t.Context(), f.job))
+	f.transfer.Limit = 2
+	check(t, outbound.Preview(t.Context(), f.transfer))
 	previewed := f.seen
-	same(t, "seen, sent, cursor", []int{len(previewed), len(f.all()), len(f.job.Cursor)}, []int{2, 0, 0})
-	f.job.Limit, f.seen = 0, nil
+	same(t, "seen, sent, cursor", []int{len(previewed), len(f.all()), len(f.transfer.Cursor)}, []int{2, 0, 0})
+	f.transfer.Limit, f.seen = 0, nil
 	check(t, f.run())
 	same(t, "items", f.seen[:2], previewed)
 	same(t, "body", f.all()[0].raw, string(previewed[0].Body))
@@ -198,11 +198,11 @@ func TestWhatCannotRunIsNamed(t *testing.T) {
 		"outbound.column_twice":  {Entity: "Account", Mapping: []rule.MappingRow{{Column: "key", Field: "name"}}},
 		"outbound.transform":     {Entity: "Account", Mapping: []rule.MappingRow{{Field: "name", Transform: "upper"}}},
 	} {
-		same(t, "check", report.Explain(outbound.Check(integration, f.job.Schema)).Code, code)
+		same(t, "check", report.Explain(outbound.Check(integration, f.transfer.Schema)).Code, code)
 	}
-	f.job.Cursor = "yesterday|1"
+	f.transfer.Cursor = "yesterday|1"
 	same(t, "a damaged cursor", report.Explain(f.run()).Code, "outbound.bad_cursor")
-	f.job.Cursor = ""
+	f.transfer.Cursor = ""
 	f.transport.Inject(func(espotest.Request) espotest.Fault { return espotest.LoginPage })
 	same(t, "a login page", espo.KindOf(f.run()), espo.Unavailable)
 	undated := espotest.Answer(200, `{"total":-2,"list":[{"id":"1","modifiedAt":null,"name":"A","cExternalKey":"`+f.key("A")+`"}]}`)

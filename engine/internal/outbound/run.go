@@ -19,19 +19,19 @@ func PreviewOf(ctx context.Context, j *work.Job, limit int) (*work.Result, error
 func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
 	j := l.Job
 	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, 0) }, func() error {
-		job, conn, err := open(ctx, j)
+		transfer, conn, err := open(ctx, j)
 		if err != nil {
 			return err
 		}
-		if job.Secret, err = j.Setup.ConnectionSecret(conn); err != nil {
+		if transfer.Secret, err = j.Setup.ConnectionSecret(conn); err != nil {
 			return err
 		}
-		job.Gate = j.Brake
-		job.Advance = func(cursor string) error {
+		transfer.Gate = j.Brake
+		transfer.Advance = func(cursor string) error {
 			j.Scope.State.Cursor = cursor
 			return l.SaveState(ctx)
 		}
-		err = Run(ctx, job)
+		err = Run(ctx, transfer)
 		if j.Idle, j.Fresh = err == nil && j.Result.Counts.Send == 0, true; j.Idle && j.Result.Counts.Skip == 0 {
 			j.Note(report.Say("run.nothing_to_send"))
 		}
@@ -40,17 +40,17 @@ func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
 }
 
 func count(ctx context.Context, j *work.Job, limit int) error {
-	job, _, err := open(ctx, j)
+	transfer, _, err := open(ctx, j)
 	if err != nil {
 		return err
 	}
-	if job.Limit = limit; limit > 0 {
-		job.Cursor = ""
+	if transfer.Limit = limit; limit > 0 {
+		transfer.Cursor = ""
 	}
-	return Preview(ctx, job)
+	return Preview(ctx, transfer)
 }
 
-func open(ctx context.Context, j *work.Job) (Job, store.Connection, error) {
+func open(ctx context.Context, j *work.Job) (Transfer, store.Connection, error) {
 	conn, err := j.Connection()
 	if err == nil {
 		err = j.CheckFingerprint(conn.Connection, nil)
@@ -58,8 +58,8 @@ func open(ctx context.Context, j *work.Job) (Job, store.Connection, error) {
 	if err == nil {
 		err = j.Connect(ctx)
 	}
-	return Job{
-		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, URL: conn.URL, Sleep: j.Sleep,
+	return Transfer{
+		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, Connection: conn.Connection, Sleep: j.Sleep,
 		Cursor: j.Scope.State.Cursor, Seen: func(item Item) error { return countSent(j, item) },
 	}, conn, err
 }

@@ -18,62 +18,62 @@ type target interface {
 }
 
 // targets opens each kind of connection that rule describes with IsTarget.
-var targets = map[rule.Kind]func(Job) (target, error){
+var targets = map[rule.Kind]func(Transfer) (target, error){
 	rule.HTTP: openHTTP,
 }
 
 // Run delivers the records changed since the cursor, and stops at the first failure.
-func Run(ctx context.Context, job Job) error {
-	open, known := targets[job.Connection.Kind]
+func Run(ctx context.Context, transfer Transfer) error {
+	open, known := targets[transfer.Connection.Kind]
 	if !known {
-		return report.Say("rule.uses.cannot_send").With("connection", job.Connection.ID)
+		return report.Say("rule.uses.cannot_send").With("connection", transfer.Connection.ID)
 	}
-	to, err := open(job)
+	to, err := open(transfer)
 	if err != nil {
 		return err
 	}
 	defer to.close()
 	var batch []Item
-	err = pull(ctx, job, func(item Item) error {
+	err = pull(ctx, transfer, func(item Item) error {
 		if item.Skipped {
-			return job.see(item)
+			return transfer.see(item)
 		}
 		if batch = append(batch, item); len(batch) != to.batchSize() {
 			return nil
 		}
 		full := batch
 		batch = nil
-		return job.deliver(ctx, to, full)
+		return transfer.deliver(ctx, to, full)
 	})
 	if err != nil || len(batch) == 0 {
 		return err
 	}
-	return job.deliver(ctx, to, batch)
+	return transfer.deliver(ctx, to, batch)
 }
 
-func (j Job) deliver(ctx context.Context, to target, batch []Item) error {
-	if err := j.maySend(ctx); err != nil {
+func (t Transfer) deliver(ctx context.Context, to target, batch []Item) error {
+	if err := t.maySend(ctx); err != nil {
 		return err
 	}
 	if err := to.deliver(ctx, batch); err != nil {
 		return err
 	}
-	if j.Advance != nil {
-		if err := j.Advance(batch[len(batch)-1].Cursor); err != nil {
+	if t.Advance != nil {
+		if err := t.Advance(batch[len(batch)-1].Cursor); err != nil {
 			return err
 		}
 	}
 	for _, item := range batch {
-		if err := j.see(item); err != nil {
+		if err := t.see(item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j Job) maySend(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || j.Gate == nil {
+func (t Transfer) maySend(ctx context.Context) error {
+	if err := ctx.Err(); err != nil || t.Gate == nil {
 		return err
 	}
-	return j.Gate()
+	return t.Gate()
 }

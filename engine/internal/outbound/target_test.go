@@ -19,14 +19,14 @@ func TestTheCursorMovesOnlyPastAWholeBatch(t *testing.T) {
 		f := practiceFixture(t, "A", "B", "C")
 		var delivered []int
 		failure := errors.New("disk full")
-		f.job.Connection.Kind = outbound.BatchKind(t, size, func(batch []outbound.Item) error {
+		f.transfer.Connection.Kind = outbound.BatchKind(t, size, func(batch []outbound.Item) error {
 			if failure == nil {
 				delivered = append(delivered, len(batch))
 			}
 			return failure
 		})
 		same(t, "the target's error", errors.Is(f.run(), failure), true)
-		same(t, "cursor after a failure", f.job.Cursor, "")
+		same(t, "cursor after a failure", f.transfer.Cursor, "")
 		same(t, "counted after a failure", len(f.seen), 0)
 
 		failure = nil

@@ -59,8 +59,8 @@ type Delivery struct {
 	Parts []Part
 	// Superseded names the files older than Request.NotBefore.
 	Superseded []string
-	// Unsettled names the files that were left because they are still growing.
-	Unsettled []string
+	// StillChanging names the files that were left because they are still growing.
+	StillChanging []string
 }
 
 // Part is one file, one result of a SELECT or one webhook body.

@@ -15,13 +15,14 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 )
 
 // DataFiles are the endings of the files that Nesso reads.
-var DataFiles = []string{".csv", ".tsv", ".txt", ".xlsx"}
+var DataFiles = engine.FileExtensions()
 
 // Fyne's file browser cannot reach a network share on Windows, so each of these dialogs takes a typed path too.
 

@@ -34,11 +34,11 @@ func (g givenFile) list(ctx context.Context) ([]source.File, error) {
 }
 
 func (g givenFile) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, changing, err := waitUntilSteady(ctx, req, g.folder.conn.Settle(), g.list)
+	files, changing, err := waitUntilSteady(ctx, req, g.folder.conn.SteadyTime(), g.list)
 	if err != nil {
 		return source.Delivery{}, err
 	}
-	growing := source.Delivery{Unsettled: []string{files[0].Name}}
+	growing := source.Delivery{StillChanging: []string{files[0].Name}}
 	if len(changing) > 0 {
 		return growing, nil
 	}

@@ -76,14 +76,14 @@ func (s *Source) list(ctx context.Context, dir string, matches func(string) bool
 
 // Fetch implements source.Source. Its parts are source.Finishers and source.BackWriters.
 func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, changing, err := waitUntilSteady(ctx, req, s.conn.Settle(), s.Waiting)
+	files, changing, err := waitUntilSteady(ctx, req, s.conn.SteadyTime(), s.Waiting)
 	if err != nil {
 		return source.Delivery{}, err
 	}
 	var delivery source.Delivery
 	for _, file := range files {
 		if changing[file.Name] {
-			delivery.Unsettled = append(delivery.Unsettled, file.Name)
+			delivery.StillChanging = append(delivery.StillChanging, file.Name)
 			continue
 		}
 		if file.ModTime.Before(req.NotBefore) {
@@ -92,7 +92,7 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 		}
 		switch copied, err := s.take(ctx, file, req); {
 		case errors.Is(err, errChanged):
-			delivery.Unsettled = append(delivery.Unsettled, file.Name)
+			delivery.StillChanging = append(delivery.StillChanging, file.Name)
 		case err != nil:
 			return source.Delivery{}, err
 		default:

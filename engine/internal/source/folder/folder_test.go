@@ -139,7 +139,7 @@ func TestAFileThatKeepsGrowingIsLeft(t *testing.T) {
 	got, slept := fetchWhile(t, dir, func(slept time.Duration) { put(t, dir, "growing.csv", list, tonight.Add(slept)) })
 	equal(t, slept, time.Minute)
 	equal(t, names(got.Parts), []string{"done.csv"})
-	equal(t, got.Unsettled, []string{"growing.csv"})
+	equal(t, got.StillChanging, []string{"growing.csv"})
 }
 
 // meddling is a folder in which something happens just as a file is opened.
@@ -160,7 +160,7 @@ func TestAFileThatChangesWhileItIsCopiedIsLeft(t *testing.T) {
 	put(t, dir, "a.csv", list, tonight)
 	grow := func() error { put(t, dir, "a.csv", list+"C2;b\n", tonight); return nil }
 	got := sourcetest.Fetch(t, folder.Over(rule.Connection{Path: dir}, meddling{folder.Local(dir), grow}))
-	equal(t, got, source.Delivery{Unsettled: []string{"a.csv"}})
+	equal(t, got, source.Delivery{StillChanging: []string{"a.csv"}})
 }
 
 func TestAFileThatMayNotBeReadIsRejectedAlone(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine"
+	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/screen"
@@ -37,9 +39,9 @@ func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
 	case rule.FolderPath:
 		return f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), "form.conn.folder_hint")
 	case rule.FilePattern:
-		return PatternField(f, &c.Pattern)
+		return PatternField(e.env, f, &c.Pattern)
 	case rule.SteadySeconds:
-		input := e.seconds(f.Optional(&c.SettleSeconds, wholeSeconds(rule.Connection{}.Settle())))
+		input := e.seconds(f.Optional(&c.SettleSeconds, wholeSeconds(rule.Connection{}.SteadyTime())))
 		return f.Field("settle_seconds", "form.conn.settle", input, "form.conn.settle_hint")
 	case rule.ServerAddress:
 		return f.Field("address", "form.conn.server", f.Text(&c.Address, "sftp.example.com:22"), "")
@@ -101,8 +103,10 @@ func FolderInput(env *screen.Env, f *form.Form, path *string) fyne.CanvasObject 
 }
 
 // PatternField edits which files a connection takes.
-func PatternField(f *form.Form, pattern *string) fyne.CanvasObject {
-	return f.Field("pattern", "form.conn.pattern", f.Text(pattern, "clienti*.csv"), "form.conn.pattern_hint")
+func PatternField(env *screen.Env, f *form.Form, pattern *string) fyne.CanvasObject {
+	field := f.Field("pattern", "form.conn.pattern", f.Text(pattern, "clienti*.csv"), "")
+	field.SetHint(env.Say(engine.WithFileTypes(report.Say("form.conn.pattern_hint"))))
+	return field
 }
 
 func multiLine(text, placeholder string, lines int) *widget.Entry {

@@ -3,9 +3,7 @@ package connection
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -82,7 +80,7 @@ func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string
 	if len(sheets) > 0 {
 		options := append(form.Coded(env, "", "form.file.sheet_found"), form.Plain(sheets...)...)
 		middle = form.Over(env.T("form.file.sheet"), f.Pick(options, &c.Sheet))
-	} else if c.Sheet != "" || strings.EqualFold(filepath.Ext(cmp.Or(file, c.Pattern)), ".xlsx") {
+	} else if c.Sheet != "" || engine.HasSheets(cmp.Or(file, c.Pattern)) {
 		middle = form.Over(env.T("form.file.sheet"), f.Text(&c.Sheet, env.T("form.file.sheet_found")))
 	}
 	return kit.Even(

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -64,7 +65,7 @@ func (s *sourceStep) chooseFile() {
 func (s *sourceStep) fileCard() fyne.CanvasObject {
 	env := s.env
 	moves := kit.NewNotice(look.Info, "", kit.Button(env.T("form.source.other_folder"), theme.FolderIcon(), s.askFolder))
-	said := report.Say("form.source.moves").With("pattern", cmp.Or(s.edited.conn.Pattern, "CSV, TSV, TXT, XLSX"))
+	said := report.Say("form.source.moves").With("pattern", cmp.Or(s.edited.conn.Pattern, strings.Join(engine.FileTypes(), ", ")))
 	if name := filepath.Base(s.editor.file); s.edited.conn.Pattern == patternFor(name) && stamp.MatchString(name) {
 		said = report.Say("form.source.moves_like").With("name", name)
 	}
@@ -90,7 +91,7 @@ func (s *sourceStep) askFolder() {
 	f := form.New(env, func() {})
 	fields := kit.Column(
 		f.Field("path", "form.conn.folder", connection.FolderInput(env, f, &conn.Path), "form.source.folder_hint"),
-		connection.PatternField(f, &conn.Pattern))
+		connection.PatternField(env, f, &conn.Pattern))
 	var hide func()
 	hide = env.WideDialog(env.T("form.source.folder_title"), fields,
 		kit.Button(env.T("ui.cancel"), nil, func() { hide() }),
