@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"net"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/setup/connection"
 	"nesso/ui/internal/uitest"
 )
 
@@ -128,4 +130,18 @@ func TestAConnectionInUseIsNotRemoved(t *testing.T) {
 	b.Tap("Remove")
 	b.Tap("Remove")
 	b.Sees("No connections yet")
+}
+
+func TestEveryKindOfConnectionHasItsForm(t *testing.T) {
+	want := map[rule.Kind]string{
+		rule.Folder: "it takes every CSV, TSV, TXT", rule.Database: "SELECT", rule.SFTP: "Server",
+		rule.Webhook: "token", rule.Inbox: "token", rule.HTTP: "Token or headers",
+	}
+	for _, kind := range rule.Kinds(rule.IsSource | rule.IsTarget) {
+		b := uitest.New(t)
+		b.Show(Connections)
+		b.Tap("New connection")
+		b.Tap(connection.KindName(b.Env, kind))
+		b.Sees(cmp.Or(want[kind], "a text of the form of "+string(kind)))
+	}
 }
