@@ -58,7 +58,7 @@ linters:
             - {pkg: nesso/engine/internal/crm, desc: "a stand-in that shares code with the client shares its mistakes"}
         # Inside the engine: tasks, then their shared steps, then the setup, then everything else.
         tasks:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/bench/**"]
+          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/bench/**", "!$test"]
           deny:
             - {pkg: nesso/engine$, desc: "the facade only hands on"}
             - {pkg: nesso/engine/internal/inbound, desc: &task "only the facade calls a task; what two tasks share belongs in work"}
