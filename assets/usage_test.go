@@ -111,3 +111,24 @@ func TestEveryMessageIsUsed(t *testing.T) {
 		t.Errorf("%s is not used", code)
 	}
 }
+
+func TestEveryRemedyHasACommandAndAButton(t *testing.T) {
+	read := func(file string) string {
+		content, err := os.ReadFile("../" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(content)
+	}
+	kinds := regexp.MustCompile(`(\w+) +RemedyKind = `).FindAllStringSubmatch(read("engine/report/remedy.go"), -1)
+	if len(kinds) == 0 {
+		t.Fatal("no remedy was found")
+	}
+	for _, table := range []string{"cmd/nesso/internal/view/remedy.go", "ui/internal/screen/remedy.go"} {
+		for _, kind := range kinds {
+			if !strings.Contains(read(table), "report."+kind[1]+":") {
+				t.Errorf("%s has no line for %s", table, kind[1])
+			}
+		}
+	}
+}

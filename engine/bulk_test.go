@@ -139,7 +139,9 @@ func TestTheBulkLaneNeedsEsposRightAndTheIntegrationsConsent(t *testing.T) {
 		w.ShrinkLane()
 		w.in.NoBulk = false
 		w.save()
-		w.contains(notes(w.night(report.Counts{Create: 4}, numberedRows(4, "Udine")...)), "one at a time", "--bulk")
+		result := w.night(report.Counts{Create: 4}, numberedRows(4, "Udine")...)
+		w.contains(notes(result), "one at a time")
+		equal(w, report.Remedies(result.Notes...), []report.Remedy{{Kind: report.AllowBulk}})
 		w.allowBulk()
 		w.in.NoBulk = true
 		w.save()

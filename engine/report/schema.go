@@ -19,6 +19,17 @@ type Field struct {
 	Options  []string `json:"options,omitempty"`
 	// Target is the entity that a link field points to.
 	Target string `json:"target,omitempty"`
+	// Whole and Part are the two halves of the label of an address's part, such as "Billing Address" and "City".
+	Whole string `json:"-"`
+	Part  string `json:"-"`
+}
+
+// ShortLabel puts a part before its whole, so that a narrow column does not cut what tells one part from another.
+func (f Field) ShortLabel() string {
+	if f.Whole == "" {
+		return f.Label
+	}
+	return f.Part + " (" + f.Whole + ")"
 }
 
 // Sample is the beginning of a source: its columns and first rows.

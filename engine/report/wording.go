@@ -15,7 +15,7 @@ type Wording struct {
 	Field func(name string) string
 	// Setting gives a form's label for a key of the configuration. The window sets it, and then sentences
 	// hold neither keys nor record ids, which only someone at a terminal can use.
-	Setting func(key string) string
+	Setting func(key string, lang Language) string
 }
 
 // In gives the sentence in a language, as the command line words it.
@@ -41,7 +41,7 @@ func (w Wording) Lines(run Run) []string {
 }
 
 func (w Wording) say(m Message) (text string, known bool) {
-	data := map[string]any{"config": configWords{w.Setting}}
+	data := map[string]any{"config": configWords(w)}
 	for name, value := range m.Args {
 		data[name] = value
 	}
@@ -83,19 +83,19 @@ func (w Wording) records(records []Record) string {
 }
 
 // configWords is {{.config}} in a sentence. It is how a sentence names a key of the configuration.
-type configWords struct{ label func(key string) string }
+type configWords Wording
 
 // Name is the key at a terminal and the form's label in the window: “{{.config.Name `match_by`}}”.
 func (c configWords) Name(key string) string {
-	if c.label == nil {
+	if c.Setting == nil {
 		return key
 	}
-	return c.label(key)
+	return c.Setting(key, c.Language)
 }
 
 // Aside is the key in brackets at a terminal and nothing in the window: Give the folder{{.config.Aside `path`}}.
 func (c configWords) Aside(key string) string {
-	if c.label == nil {
+	if c.Setting == nil {
 		return " (" + key + ")"
 	}
 	return ""

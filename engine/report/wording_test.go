@@ -9,7 +9,7 @@ import (
 	"nesso/engine/report"
 )
 
-var window = report.Wording{Language: report.English, Field: strings.ToUpper, Setting: func(key string) string { return "label of " + key }}
+var window = report.Wording{Language: report.English, Field: strings.ToUpper, Setting: func(key string, _ report.Language) string { return "label of " + key }}
 
 func TestTheTerminalGetsKeysAndIDsAndTheWindowGetsLabels(t *testing.T) {
 	twin := report.Say("row.looks_like").With("field", "name").Naming([]report.Record{{ID: "a1", Name: "Alba"}})

@@ -35,7 +35,7 @@ func shown(ctx context.Context, j *work.Job) ([]store.Close, error) {
 		return nil, err
 	}
 	if closes = slices.DeleteFunc(closes, func(c store.Close) bool { return !c.Shown }); len(closes) == 0 {
-		return nil, report.Say("closing.list_first").With("id", j.Integration.ID)
+		return nil, report.Say("closing.list_first").Offer(report.ListCloses, j.Integration.ID)
 	}
 	return closes, nil
 }

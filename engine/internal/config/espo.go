@@ -20,7 +20,7 @@ const (
 )
 
 // ErrNotConnected means that no Espo has been connected yet.
-var ErrNotConnected = report.Say("config.no_espo")
+var ErrNotConnected = report.Say("config.no_espo").Offer(report.PrepareEspo)
 
 // Espo is the connected Espo as it is stored.
 type Espo struct {

@@ -193,10 +193,10 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 		if c.amountOf(def) != nil {
 			options = currencyList(schema.Settings)
 		}
-		fields = append(fields, report.Field{
-			Name: name, Label: c.label(def, lang), Type: def.Type, Required: def.Required, Target: def.Target,
+		fields = append(fields, c.labelled(def, lang, report.Field{
+			Name: name, Type: def.Type, Required: def.Required, Target: def.Target,
 			Options: newOptions(&crm.Field{Options: options}).list,
-		})
+		}))
 	}
 	slices.SortFunc(fields, func(a, b report.Field) int {
 		return cmp.Or(cmp.Compare(fold(a.Label), fold(b.Label)), cmp.Compare(a.Name, b.Name))
@@ -204,17 +204,19 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 	return fields, nil
 }
 
-// label puts the address before its part, since Espo calls both the billing and the shipping one "City".
-func (c catalogue) label(def *crm.Field, lang report.Language) string {
+// labelled puts the address before its part, since Espo calls both the billing and the shipping one "City".
+func (c catalogue) labelled(def *crm.Field, lang report.Language, field report.Field) report.Field {
+	field.Label = ownLabel(def, lang)
 	if amount := c.amountOf(def); amount != nil {
-		return report.Say("convert.currency_label").With("amount", ownLabel(amount, lang)).In(lang)
+		field.Label = report.Say("convert.currency_label").With("amount", ownLabel(amount, lang)).In(lang)
 	}
 	for _, whole := range c.entity.Fields {
 		if whole.Type == "address" && slices.Contains(c.parts(whole), def.Name) {
-			return ownLabel(whole, lang) + ": " + ownLabel(def, lang)
+			field.Whole, field.Part = ownLabel(whole, lang), ownLabel(def, lang)
+			field.Label = field.Whole + ": " + field.Part
 		}
 	}
-	return ownLabel(def, lang)
+	return field
 }
 
 func ownLabel(def *crm.Field, lang report.Language) string {

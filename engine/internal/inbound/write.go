@@ -146,7 +146,7 @@ func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
 	w.queue(tx, reject, d.Row.Hash)
 	if w.journaledRejects++; w.journaledRejects <= maxJournaledRejects {
 		line := report.Say("run.row_rejected").With("file", info.Name).Num("line", d.Row.Line).With("key", d.Row.Identity)
-		tx.AddSentence(entry.ID, d.Row.Identity, line.Because(d.Reject.Message).In(entry.Language))
+		tx.AddMessage(entry.ID, entry.Language, line.Because(d.Reject.Message))
 	}
 }
 

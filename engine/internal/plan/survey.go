@@ -86,16 +86,3 @@ func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
 	}
 	return probes, false
 }
-
-// Names lists the first few records for a sentence.
-func Names(records []report.Record) string {
-	const most = 5
-	var listed []string
-	for _, record := range records[:min(most, len(records))] {
-		listed = append(listed, record.Name+" ["+record.ID+"]")
-	}
-	if len(records) > most {
-		listed = append(listed, "…")
-	}
-	return strings.Join(listed, ", ")
-}

@@ -18,11 +18,6 @@ func (tx *Tx) JoinNight(run, night int64) {
 	tx.exec(`UPDATE runs SET night = ? WHERE id = ?`, night, run)
 }
 
-// AddSentence adds to a journal entry. identity is the key that the sentence is about, if any.
-func (tx *Tx) AddSentence(run int64, identity, text string) {
-	tx.exec(`INSERT INTO sentences (run, identity, text) VALUES (?, ?, ?)`, run, identity, text)
-}
-
 // AddMessage adds a sentence to a journal entry. Its text is stored too, for the day when its code has left
 // the catalogue. Forget finds it by the first {{.key}} of the message and its causes.
 func (tx *Tx) AddMessage(run int64, lang report.Language, message report.Message) {

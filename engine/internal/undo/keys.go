@@ -80,7 +80,7 @@ func (u *undoing) tellDuplicates(ctx context.Context, field string) error {
 		others := slices.DeleteFunc(slices.Clone(holders[plan.ClaimOf(field, r.value)]), func(other report.Record) bool { return undone[other.ID] })
 		if r.value != "" && len(others) > 0 {
 			u.job.Result.Undo.Duplicates++
-			u.job.Note(report.Say("undo.duplicate").With("key", r.identity).With("field", field).With("value", r.value).With("records", plan.Names(others)))
+			u.job.Note(report.Say("undo.duplicate").With("key", r.identity).With("field", field).With("value", r.value).Naming(others))
 		}
 	}
 	return err

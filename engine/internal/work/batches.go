@@ -162,7 +162,7 @@ func (j *Job) NoteLane(imported report.Message) {
 	case j.Integration.NoBulk:
 		j.Note(report.Say("bulk.refused"))
 	case j.Lane == nil:
-		j.Note(report.Say("bulk.no_right"))
+		j.Note(report.Say("bulk.no_right").Offer(report.AllowBulk))
 	default:
 		j.Note(report.Say("bulk.unfit"))
 	}

@@ -153,7 +153,7 @@ func (j *Job) Connect(ctx context.Context) error {
 	in := j.Integration
 	entity := schema.Entities[in.Entity]
 	if entity == nil || !entity.CanRead {
-		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable"))
+		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable").Offer(report.PrepareEntity, in.Entity))
 	}
 	// The badge spells its time as the Formula does for a person's save.
 	lang := j.Options.Language

@@ -104,13 +104,13 @@ func (l *Locked) end(ctx context.Context, status report.Status, failure error) e
 	entry.Status, entry.Idle, entry.Cancelled, entry.Finished = status, j.Idle, errors.Is(failure, context.Canceled), j.Now()
 	return l.Update(ctx, func(tx *store.Tx) {
 		if line := entry.Counts.In(entry.Language); line != "" {
-			tx.AddSentence(entry.ID, "", line+".")
+			tx.AddMessage(entry.ID, entry.Language, report.CountsLine.With("counts", line))
 		}
 		for _, note := range j.notes {
-			tx.AddSentence(entry.ID, note.Args["key"], note.In(entry.Language))
+			tx.AddMessage(entry.ID, entry.Language, note)
 		}
 		if failure != nil {
-			tx.AddSentence(entry.ID, "", report.Explain(failure).In(entry.Language))
+			tx.AddMessage(entry.ID, entry.Language, report.Explain(failure))
 		}
 		tx.EndRun(*entry)
 		tx.SaveState(j.Scope.ID, j.Scope.State)

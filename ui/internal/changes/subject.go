@@ -3,13 +3,11 @@
 package changes
 
 import (
-	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/records"
@@ -19,7 +17,7 @@ import (
 // How long Read waits for Espo's labels: Briefly on a screen that works without Espo, Patiently on one that does not.
 const (
 	NotAtAll  time.Duration = 0
-	Briefly                 = 3 * time.Second
+	Briefly                 = app.LabelWait
 	Patiently               = 30 * time.Second
 )
 
@@ -31,7 +29,7 @@ type Subject struct {
 
 	env    *screen.Env
 	espo   report.Espo
-	labels map[string]string
+	labels app.Labels
 }
 
 // Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
@@ -44,20 +42,12 @@ func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Integration: rule.Integration{ID: id}, env: env, espo: overview.Espo, labels: map[string]string{
-		"teams": env.T("ui.field.teams"), "assignedUser": env.T("ui.field.assignee"),
-	}}
+	s := &Subject{Integration: rule.Integration{ID: id}, env: env, espo: overview.Espo, labels: env.App.Labels(ctx, id, env.Lang, wait)}
 	i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id })
 	if i < 0 {
 		return s, nil // the journal outlives an integration
 	}
 	s.Integration, s.TakesFiles = config.Integrations[i], TakesFiles(config, config.Integrations[i])
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	fields, _ := env.App.Engine.Fields(ctx, s.Entity, env.Lang)
-	for _, field := range fields {
-		s.labels[field.Name] = screen.FieldLabel(field)
-	}
 	return s, nil
 }
 
@@ -67,21 +57,10 @@ func TakesFiles(config rule.Config, in rule.Integration) bool {
 }
 
 // Label is what Espo calls a field.
-func (s *Subject) Label(field string) string { return cmp.Or(s.labels[field], field) }
+func (s *Subject) Label(field string) string { return s.labels.Of(field) }
 
 // Say gives a message with the label of the field that it names.
-func (s *Subject) Say(m report.Message) string { return s.env.Say(screen.Labelled(m, s.Label)) }
-
-// fieldName is a word that can only be a field's name, such as billingAddressCity, or one that opens a reject's reason.
-var fieldName = regexp.MustCompile(`\b[a-z]+[A-Z]\w*|: [a-z]+: `)
-
-// Relabel puts labels in place of the names of fields in a finished sentence, such as one of the journal.
-func (s *Subject) Relabel(text string) string {
-	return fieldName.ReplaceAllStringFunc(text, func(found string) string {
-		name := strings.Trim(found, ": ")
-		return strings.Replace(found, name, s.Label(name), 1)
-	})
-}
+func (s *Subject) Say(m report.Message) string { return s.env.Wording(s.Label).Say(m) }
 
 // Open shows a record: in the browser or, for the practice CRM, which has no pages, in a form.
 func (s *Subject) Open(recordID, name string) {

@@ -99,8 +99,7 @@ func (t *Table) values(row report.Row) string {
 	var all []string
 	for _, change := range row.Changes {
 		if change.New != "" && change.New != row.Name {
-			label, _, _ := strings.Cut(t.subject.Label(change.Field), " (")
-			all = append(all, label+": "+change.New)
+			all = append(all, cmp.Or(t.subject.labels[change.Field].Part, t.subject.Label(change.Field))+": "+change.New)
 		}
 	}
 	return strings.Join(all, " · ")
@@ -176,10 +175,10 @@ func (t *Table) Detail(row report.Row) {
 	}
 	content := kit.Column(kit.Lead(kit.Chip(tone, icon, env.Say(row.Action.Label())), kit.Muted(where)))
 	if row.Reject != nil {
-		content.Add(kit.NewNotice(look.Bad, t.subject.Say(row.Reject.Message)))
+		content.Add(kit.NewNotice(look.Bad, t.subject.Say(row.Reject.Message), env.Remedies(row.Reject.Message)...))
 	}
 	for _, warning := range row.Warnings {
-		content.Add(kit.NewNotice(look.Warn, t.subject.Say(warning)))
+		content.Add(kit.NewNotice(look.Warn, t.subject.Say(warning), env.Remedies(warning)...))
 	}
 	if len(row.Changes) > 0 {
 		content.Add(t.sideBySide(row.Changes))

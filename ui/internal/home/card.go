@@ -3,7 +3,7 @@ package home
 import (
 	"cmp"
 	"context"
-	"strings"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -22,6 +22,8 @@ type card struct {
 	Kind       rule.Kind
 	TakesFiles bool
 	Runs       []report.Run
+	// Trouble says why the last run went wrong.
+	Trouble string
 }
 
 func (c card) draw(env *screen.Env) fyne.CanvasObject {
@@ -119,7 +121,8 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	case c.cancelled():
 		all.Add(kit.NewNotice(look.Warn, env.T("ui.home.cancelled")))
 	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
-		all.Add(kit.NewNotice(look.Bad, c.trouble(env), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal)))
+		buttons := append(env.Remedies(c.lastWords().Messages...), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal))
+		all.Add(kit.NewNotice(look.Bad, cmp.Or(c.Trouble, env.T("ui.home.went_wrong")), buttons...))
 	}
 	if s.Late && c.Rule.Expect != nil {
 		all.Add(kit.NewNotice(look.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))
@@ -134,15 +137,19 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	return all
 }
 
-// trouble is the end of what the last run said, when that is the one that went wrong.
-func (c card) trouble(env *screen.Env) string {
-	mostLines := 1
-	if c.State.LastStatus == report.FileRejected {
-		mostLines = 2 // the cause, and then that nothing was closed
+// lastWords is the last run with only its closing sentences, when it went wrong. An entry that has text alone
+// is left to the journal, since that text may have been written for a terminal.
+func (c card) lastWords() report.Run {
+	// A rejected file has its cause, and then that nothing was closed.
+	count := map[report.Status]int{report.Failed: 1, report.FileRejected: 2}[c.State.LastStatus]
+	if len(c.Runs) == 0 || c.Runs[0].Status != c.State.LastStatus {
+		return report.Run{}
 	}
-	if len(c.Runs) == 0 || c.Runs[0].Status != c.State.LastStatus || len(c.Runs[0].Lines) == 0 {
-		return env.T("ui.home.went_wrong")
+	run := c.Runs[0]
+	first := max(0, len(run.Lines)-count)
+	run.Lines, run.Messages = run.Lines[first:], run.Messages[first:]
+	if slices.ContainsFunc(run.Messages, func(m report.Message) bool { return m.Code == "" }) {
+		return report.Run{}
 	}
-	lines := c.Runs[0].Lines
-	return screen.Rephrase(strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), c.Runs[0].Language)
+	return run
 }

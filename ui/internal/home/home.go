@@ -5,6 +5,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -55,7 +56,7 @@ func (s *page) refresh() {
 		case request != s.requests:
 		case err != nil:
 			s.shown = nil
-			kit.Set(s.body, kit.NewNotice(look.Bad, s.env.Explain(err)))
+			kit.Set(s.body, s.env.ErrorNotice(err))
 		case !reflect.DeepEqual(now, s.shown):
 			s.shown = now
 			s.show()
@@ -85,6 +86,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 			return nil, err
 		}
 		c.Runs = slices.DeleteFunc(c.Runs, func(r report.Run) bool { return r.Kind != report.SourceRun && r.Kind != report.CheckRun })
+		c.Trouble = strings.Join(s.env.Wording(a.FieldLabel(ctx, in.ID, s.env.Lang)).Lines(c.lastWords()), "\n")
 		now.Cards = append(now.Cards, c)
 	}
 	return now, nil

@@ -127,7 +127,7 @@ func (s *page) row(run report.Run) kit.TableRow {
 	tone, icon, status := env.RunStatus(run)
 	what := outcome(run.Counts, env.Lang)
 	if what == "" && len(run.Lines) > 0 {
-		what = screen.Rephrase(run.Lines[0], run.Language)
+		what = env.Wording(nil).Lines(run)[0]
 	}
 	if run.Kind != report.SourceRun {
 		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")

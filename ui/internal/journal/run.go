@@ -53,9 +53,9 @@ func (s *page) showRun(run report.Run) {
 func (s *page) sentences(subject *changes.Subject, run report.Run) fyne.CanvasObject {
 	env := s.env
 	var lines []string
-	for _, line := range run.Lines {
-		if line != run.Counts.In(run.Language)+"." { // the counts stand above
-			lines = append(lines, subject.Relabel(screen.Rephrase(line, run.Language)))
+	for i, line := range env.Wording(subject.Label).Lines(run) {
+		if !run.Messages[i].Is(report.CountsLine) { // the counts stand above
+			lines = append(lines, line)
 		}
 	}
 	shown := kit.Stack(2)
@@ -73,6 +73,9 @@ func (s *page) sentences(subject *changes.Subject, run report.Run) fyne.CanvasOb
 				env.Copy(strings.Join(lines, "\n"))
 			}))
 		})))
+	}
+	if remedies := env.Remedies(run.Messages...); len(remedies) > 0 {
+		shown.Add(kit.Inset(0, look.GapTiny, kit.Row(remedies...)))
 	}
 	return shown
 }

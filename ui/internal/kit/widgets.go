@@ -119,21 +119,23 @@ func Chip(tone look.Tone, icon fyne.Resource, word string) fyne.CanvasObject {
 // It is hidden while it has nothing to say.
 type Notice struct {
 	Panel
-	icon *widget.Icon
-	text *Text
+	icon     *widget.Icon
+	text     *Text
+	remedies *fyne.Container
 }
 
 // NewNotice makes a Notice. With an empty text it starts hidden.
 func NewNotice(tone look.Tone, text string, actions ...fyne.CanvasObject) *Notice {
-	n := &Notice{icon: widget.NewIcon(nil), text: Body("")}
-	n.content, n.Radius = Inset(12, 9, Lead(n.icon, n.text, actions...)), look.Radius-2
+	n := &Notice{icon: widget.NewIcon(nil), text: Body(""), remedies: Row()}
+	n.content, n.Radius = Inset(12, 9, Lead(n.icon, n.text, append([]fyne.CanvasObject{n.remedies}, actions...)...)), look.Radius-2
 	n.ExtendBaseWidget(n)
 	n.Set(tone, text)
 	return n
 }
 
-// Set shows a sentence, or hides the notice when it is empty.
-func (n *Notice) Set(tone look.Tone, text string) {
+// Set shows a sentence with the buttons that mend what it tells of, or hides the notice when it is empty.
+func (n *Notice) Set(tone look.Tone, text string, remedies ...fyne.CanvasObject) {
+	n.remedies.Objects, n.remedies.Hidden = remedies, len(remedies) == 0
 	n.Fill = tone.Tint()
 	n.icon.SetResource(tone.Paint(tone.Icon()))
 	n.text.SetText(text)

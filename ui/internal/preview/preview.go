@@ -55,9 +55,12 @@ func Screen(env *screen.Env, request Request) screen.Screen {
 	screen.Load(env, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, env, request.ID, changes.NotAtAll)
 	}, func(subject *changes.Subject, err error) {
-		switch s.subject = subject; {
+		if s.subject = subject; err == nil {
+			env.FieldLabel = func(name string) string { return s.subject.Label(name) }
+		}
+		switch {
 		case err != nil:
-			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(kit.NewNotice(look.Bad, env.Explain(err)))))
+			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(env.ErrorNotice(err))))
 		case request.Run:
 			s.run("")
 		default:
@@ -179,7 +182,7 @@ func (s *page) show(o outcome, err error) {
 	case errors.Is(err, engine.ErrChanged):
 		s.say(o.ran, look.Warn.Icon(), env.T("ui.preview.changed"), env.Explain(err), again)
 	case err != nil:
-		s.say(o.ran, look.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), s.editButton(), again)
+		s.say(o.ran, look.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), append(env.Remedies(report.Explain(err)), s.editButton(), again)...)
 	case o.Status == report.OK && o.Counts == (report.Counts{}) && len(o.Files) == 0:
 		s.sayIdle(o)
 	default:

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -129,10 +130,11 @@ func (v *view) countTiles() []fyne.CanvasObject {
 func (v *view) notices() fyne.CanvasObject {
 	env, all := v.env, kit.Stack(look.GapTiny+2)
 	if v.ran {
-		all.Add(kit.NewNotice(verdict(env, v.outcome)))
+		tone, text := verdict(env, v.outcome)
+		all.Add(kit.NewNotice(tone, text, env.Remedies(*cmp.Or(v.Failure, &report.Message{}))...))
 	}
 	tone, notes := look.Info, v.Notes
-	var actions []fyne.CanvasObject
+	actions := env.Remedies(notes...)
 	if v.Status == report.FileRejected {
 		tone, actions = look.Bad, append(actions, v.mendMenu())
 	}

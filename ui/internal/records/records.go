@@ -69,7 +69,7 @@ func (s *page) showEntity() {
 		}
 		cols := []kit.Col{{Title: env.T("ui.col.name"), Weight: 7}}
 		for _, field := range shape.columns() {
-			cols = append(cols, kit.Col{Title: screen.FieldLabel(field), Weight: 4})
+			cols = append(cols, kit.Col{Title: field.ShortLabel(), Weight: 4})
 		}
 		s.shape, s.table = shape, screen.NewTable(env, append(cols, kit.Col{Title: env.T("prepare.label_badge"), Weight: 7})...)
 		s.table.SetEmpty(kit.Empty(theme.AccountIcon(), env.T("ui.records.none"), env.T("ui.records.none_hint")))

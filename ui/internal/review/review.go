@@ -60,7 +60,7 @@ func (s *page) refresh() {
 		s.overview = overview
 		switch {
 		case err != nil:
-			s.say(kit.Column(kit.NewNotice(look.Bad, s.env.Explain(err))))
+			s.say(kit.Column(s.env.ErrorNotice(err)))
 		case len(overview.Integrations) == 0:
 			s.say(kit.Empty(theme.ConfirmIcon(), s.env.T("ui.review.nothing"), s.env.T("ui.review.nothing_hint"),
 				kit.Button(s.env.T("ui.preview.to_home"), nil, s.env.Go.Home)))
@@ -116,7 +116,7 @@ func (s *page) open(id string, chosen tab) {
 				return
 			}
 			if err != nil {
-				s.say(kit.Column(kit.NewNotice(look.Bad, s.env.Explain(err))))
+				s.say(kit.Column(s.env.ErrorNotice(err)))
 				return
 			}
 			build := map[tab]func(*screen.Env, *changes.Subject) *pane{

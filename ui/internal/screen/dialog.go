@@ -88,7 +88,7 @@ func (e *Env) Show(title string, content fyne.CanvasObject) {
 // ShowError says what went wrong, where no Notice stands near the cause. A nil error or a Cancel shows nothing.
 func (e *Env) ShowError(err error) {
 	if err != nil && !Cancelled(err) {
-		e.Show(e.T("ui.error.title"), kit.NewNotice(look.Bad, e.Explain(err)))
+		e.Show(e.T("ui.error.title"), e.ErrorNotice(err))
 	}
 }
 

@@ -49,6 +49,8 @@ type Navigator interface {
 	Run(id string)
 	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
+	// EditConnection opens a connection's form, or the list when there is no such connection.
+	EditConnection(id string)
 	Journal()
 	Plan()
 	Settings()
@@ -56,10 +58,14 @@ type Navigator interface {
 	Demo()
 	// ConnectEspo is the form that prepares an Espo or connects with an API key.
 	ConnectEspo()
+	// PrepareEspo is that form, filled in for an entity or for bulk loading.
+	PrepareEspo(entity string, bulk bool)
 	// Records is the practice CRM's table.
 	Records()
 	// UsePractice closes the open data and opens the practice data, or the real ones. It replaces Env.App.
 	UsePractice(on bool)
+	// ResetPractice asks, and then erases the practice data.
+	ResetPractice()
 	// Refresh reads the state again for the sidebar and the top bar, and calls the screen's Refresh.
 	Refresh()
 	// Rebuild reads the language and theme settings again, and builds the shell and the current screen anew.
@@ -72,6 +78,10 @@ type Env struct {
 	Window fyne.Window
 	Lang   report.Language
 	Go     Navigator
+	// FieldLabel, when set, gives Espo's label for the field that a sentence names.
+	FieldLabel func(name string) string
+	// OwnRemedies are those that the screen's own controls carry out, so they get no button.
+	OwnRemedies []report.RemedyKind
 	// Runner carries work off the UI goroutine and back.
 	*Runner
 

@@ -50,12 +50,3 @@ func (e *Env) Count(tone look.Tone, icon fyne.Resource, n int, word string, sele
 	tile.Select(selected)
 	return tile
 }
-
-// ShowErrorIn shows an error's sentence in a notice, or hides the notice when there is none, or only a Cancel.
-func (e *Env) ShowErrorIn(n *kit.Notice, err error) {
-	if err == nil || Cancelled(err) {
-		n.Set(look.Bad, "")
-		return
-	}
-	n.Set(look.Bad, e.Explain(err))
-}

@@ -1,8 +1,6 @@
 package screen
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
@@ -46,13 +44,4 @@ func (e *Env) OnOff(on bool) fyne.CanvasObject {
 		return kit.Chip(look.Good, nil, e.T("handover.switch.on"))
 	}
 	return kit.Chip(look.Quiet, nil, e.T("handover.switch.off"))
-}
-
-// FieldLabel is a field's label for a narrow column. "Billing Address: City" becomes "City (Billing Address)",
-// so that what tells one part from another is not what gets cut.
-func FieldLabel(field report.Field) string {
-	if whole, part, found := strings.Cut(field.Label, ": "); found {
-		return part + " (" + whole + ")"
-	}
-	return field.Label
 }

@@ -25,9 +25,19 @@ type connections struct {
 }
 
 // Connections lists the connections and edits them.
-func Connections(env *screen.Env) screen.Screen {
-	c := &connections{env: env}
-	list, refresh := redrawing(env, readState, c.list)
+func Connections(env *screen.Env) screen.Screen { return ConnectionsAt(env, "") }
+
+// ConnectionsAt is Connections with the form of one already open.
+func ConnectionsAt(env *screen.Env, id string) screen.Screen {
+	c := &connections{env: env, slot: kit.Slot()}
+	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
+		cards := c.list(s)
+		if conn := s.Connection(id); conn.ID != "" {
+			c.edit(conn)
+		}
+		id = ""
+		return cards
+	})
 	deaf, listen := redrawing(env, func(context.Context, *screen.Env) (string, error) {
 		if unheard := env.App.ListenProblem(); unheard != nil {
 			return env.Explain(unheard), nil
@@ -38,7 +48,9 @@ func Connections(env *screen.Env) screen.Screen {
 		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
 			connection.ChooseKind(env, rule.Kinds(rule.IsSource|rule.IsTarget), func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
 		}))
-	c.slot = kit.Slot(c.page)
+	if c.editing == nil {
+		c.showList()
+	}
 	return screen.Screen{Content: c.slot, Unsaved: c.unsaved, Refresh: func() {
 		refresh()
 		listen()

@@ -101,7 +101,7 @@ func (d *demo) describe() fyne.CanvasObject {
 		parts.Add(kit.Split(look.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Say(sentence))))
 	}
 	if d.shown == len(d.steps)-1 {
-		parts.Add(kit.NewNotice(look.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again())))
+		parts.Add(kit.NewNotice(look.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again()), env.Remedies(d.story.Again())...))
 	}
 	return parts
 }
@@ -172,7 +172,7 @@ func (d *demo) play() {
 		if d.failure.Set(look.Bad, ""); err == nil {
 			played.outcomes[step], d.next = did, step+1
 		} else if !screen.Cancelled(err) {
-			d.failure.Set(look.Bad, env.Explain(err))
+			env.ShowErrorIn(d.failure, err)
 		}
 		d.show(step)
 		env.Go.Refresh()

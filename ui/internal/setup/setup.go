@@ -49,7 +49,7 @@ func redrawing[T any](env *screen.Env, read func(context.Context, *screen.Env) (
 			switch {
 			case mine != reads:
 			case err != nil:
-				kit.Set(place, kit.NewNotice(look.Bad, env.Explain(err)))
+				kit.Set(place, env.ErrorNotice(err))
 			default:
 				kit.Set(place, draw(value))
 			}

@@ -109,6 +109,10 @@ func (s *Shell) EditFor(id, file string) {
 	s.goTo("ui.nav.integrations", func(env *screen.Env) screen.Screen { return setup.Editor(env, id, file) })
 }
 
+func (s *Shell) EditConnection(id string) {
+	s.goTo("ui.nav.connections", func(env *screen.Env) screen.Screen { return setup.ConnectionsAt(env, id) })
+}
+
 func (s *Shell) ReviewOf(id string) {
 	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.Screen(env, id) })
 }
@@ -125,12 +129,14 @@ func (s *Shell) preview(request preview.Request) {
 	})
 }
 
-func (s *Shell) ConnectEspo() {
+func (s *Shell) ConnectEspo() { s.PrepareEspo("", false) }
+
+func (s *Shell) PrepareEspo(entity string, bulk bool) {
 	s.goTo("ui.nav.home", func(env *screen.Env) screen.Screen {
 		if env.App.Practising() {
 			leave := kit.Primary(env.T("ui.practice.leave"), nil, func() { s.UsePractice(false) })
 			return screen.Screen{Content: kit.Empty(theme.StorageIcon(), env.T("ui.welcome.own"), env.T("app.practice_only"), leave)}
 		}
-		return welcome.Connect(env)
+		return welcome.Connect(env, entity, bulk)
 	})
 }

@@ -84,7 +84,10 @@ func (s *Shell) UsePractice(on bool) {
 	s.guarded(func() { s.switchData(on, false) })
 }
 
-func (s *Shell) resetPractice() { s.switchData(true, true) }
+func (s *Shell) ResetPractice() {
+	env := s.env
+	env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), func() { s.switchData(true, true) })
+}
 
 func (s *Shell) switchData(practise, reset bool) {
 	old := s.practice

@@ -13,6 +13,7 @@ import (
 
 	"nesso/app"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 	"nesso/ui/internal/shell"
 	"nesso/ui/internal/uitest"
 )
@@ -200,4 +201,37 @@ func TestEnterInTheAddressGoesOnToThePassword(t *testing.T) {
 		t.Error("the password does not have the keyboard")
 	}
 	p.DoesNotSee("Fill this in.")
+}
+
+func TestARemedyIsAButtonAfterARunOnHomeAndInTheJournal(t *testing.T) {
+	s, p := open(t)
+	connect(t, p)
+	folder := t.TempDir()
+	exported(t, folder, time.Hour, "C1;Alba;Udine;")
+	err := s.Env().App.Engine.Save(t.Context(), rule.Config{
+		Version:     rule.Version,
+		Connections: []rule.Connection{{ID: "erp", Name: "The ERP's folder", Kind: rule.Folder, Path: folder}},
+		Integrations: []rule.Integration{{
+			ID: "leads", Name: "Fair leads", Connection: "erp", Entity: "Lead", Identity: rule.Names{"Code"},
+			Mapping: []rule.MappingRow{{Column: "Company name", Field: "lastName"}},
+		}},
+	}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, show := range []func(){func() { s.Run("leads") }, s.Home, func() { s.Journal(); p.Tap("Fair leads") }} {
+		show()
+		p.Sees("Lead")
+		p.DoesNotSee("nesso espo")
+		p.Tap("Prepare Espo…")
+	}
+	p.Type("Password", "admin")
+	p.Tap("Continue")
+	p.Tap("Add and connect")
+	p.Tap("Run now")
+	p.Sees("1 | New")
+
+	s.Env().ShowError(report.Say("source.sftp_no_secret").Offer(report.SetSecret, "erp"))
+	p.Tap("Set the secret…")
+	p.Sees("The ERP's folder", "Save")
 }

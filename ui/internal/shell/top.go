@@ -89,9 +89,7 @@ func (s *Shell) StopWrites(stop bool) {
 
 func (s *Shell) practiceBanner() fyne.CanvasObject {
 	env := s.env
-	reset := kit.Subtle(env.T("ui.practice.reset"), nil, func() {
-		env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), s.resetPractice)
-	})
+	reset := kit.Subtle(env.T("ui.practice.reset"), nil, s.ResetPractice)
 	words := kit.Lead(kit.Strong(env.T("ui.practice.banner")).Unwrapped(), kit.Body(env.T("ui.practice.banner_about")))
 	line := kit.Lead(kit.Icon(look.Plain, look.Warn.Icon(), 20), words, reset,
 		kit.Subtle(env.T("ui.practice.leave"), theme.LogoutIcon(), func() { s.UsePractice(false) }))

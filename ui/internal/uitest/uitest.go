@@ -229,24 +229,27 @@ type recorder struct{ b *Bench }
 
 func (r recorder) note(move string) { r.b.Went = append(r.b.Went, move) }
 
-func (r recorder) Home()                      { r.note("Home") }
-func (r recorder) Integrations()              { r.note("Integrations") }
-func (r recorder) EditIntegration(id string)  { r.note("EditIntegration(" + id + ")") }
-func (r recorder) EditFor(id, file string)    { r.note("EditFor(" + id + ", " + file + ")") }
-func (r recorder) NewIntegration(file string) { r.note("NewIntegration(" + file + ")") }
-func (r recorder) Preview(id, file string)    { r.note("Preview(" + id + ", " + file + ")") }
-func (r recorder) Check(id string)            { r.note("Check(" + id + ")") }
-func (r recorder) Run(id string)              { r.note("Run(" + id + ")") }
-func (r recorder) ReviewOf(id string)         { r.note("ReviewOf(" + id + ")") }
-func (r recorder) Journal()                   { r.note("Journal") }
-func (r recorder) Plan()                      { r.note("Plan") }
-func (r recorder) Settings()                  { r.note("Settings") }
-func (r recorder) Trial()                     { r.note("Trial") }
-func (r recorder) Demo()                      { r.note("Demo") }
-func (r recorder) ConnectEspo()               { r.note("ConnectEspo") }
-func (r recorder) Records()                   { r.note("Records") }
-func (r recorder) UsePractice(on bool)        { r.note(fmt.Sprintf("UsePractice(%t)", on)) }
-func (r recorder) Rebuild()                   { r.note("Rebuild") }
+func (r recorder) Home()                             { r.note("Home") }
+func (r recorder) Integrations()                     { r.note("Integrations") }
+func (r recorder) EditIntegration(id string)         { r.note("EditIntegration(" + id + ")") }
+func (r recorder) EditFor(id, file string)           { r.note("EditFor(" + id + ", " + file + ")") }
+func (r recorder) NewIntegration(file string)        { r.note("NewIntegration(" + file + ")") }
+func (r recorder) Preview(id, file string)           { r.note("Preview(" + id + ", " + file + ")") }
+func (r recorder) Check(id string)                   { r.note("Check(" + id + ")") }
+func (r recorder) Run(id string)                     { r.note("Run(" + id + ")") }
+func (r recorder) ReviewOf(id string)                { r.note("ReviewOf(" + id + ")") }
+func (r recorder) EditConnection(id string)          { r.note("EditConnection(" + id + ")") }
+func (r recorder) PrepareEspo(entity string, _ bool) { r.note("PrepareEspo(" + entity + ")") }
+func (r recorder) ResetPractice()                    { r.note("ResetPractice") }
+func (r recorder) Journal()                          { r.note("Journal") }
+func (r recorder) Plan()                             { r.note("Plan") }
+func (r recorder) Settings()                         { r.note("Settings") }
+func (r recorder) Trial()                            { r.note("Trial") }
+func (r recorder) Demo()                             { r.note("Demo") }
+func (r recorder) ConnectEspo()                      { r.note("ConnectEspo") }
+func (r recorder) Records()                          { r.note("Records") }
+func (r recorder) UsePractice(on bool)               { r.note(fmt.Sprintf("UsePractice(%t)", on)) }
+func (r recorder) Rebuild()                          { r.note("Rebuild") }
 
 func (r recorder) Refresh() {
 	if r.b.Screen.Refresh != nil {

@@ -31,18 +31,18 @@ type connect struct {
 	status, bulk                                    *widget.Check
 }
 
-// Connect is the form behind "Use my EspoCRM".
-func Connect(env *screen.Env) screen.Screen {
+// Connect is the form behind "Use my EspoCRM". It starts with an entity and with bulk loading, if they are asked for.
+func Connect(env *screen.Env, entity string, bulk bool) screen.Screen {
 	c := &connect{env: env, fault: kit.NewNotice(look.Bad, ""), ways: kit.Even(), form: kit.Stack(look.GapSmall + 2)}
 	c.address = c.field("ui.connect.address", kit.Entry("https://crm.example.com"), "")
 	c.admin = c.field("ui.connect.admin", kit.Entry(usualAdmin), "")
 	c.password = c.field("ui.password", widget.NewPasswordEntry(), env.T("ui.connect.password_hint"))
-	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: "Account, Contact"}, env.T("ui.connect.entities_hint"))
+	c.entities = c.field("ui.connect.entities", &widget.Entry{Text: cmp.Or(entity, "Account, Contact")}, env.T("ui.connect.entities_hint"))
 	c.key = c.field("ui.connect.key", widget.NewPasswordEntry(), env.T("ui.connect.key_hint"))
 	c.secret = c.field("ui.connect.secret", widget.NewPasswordEntry(), env.T("ui.connect.secret_hint"))
 	entry(c.address).OnSubmitted = func(string) { env.Window.Canvas().Focus(entry(c.credential())) }
 	c.status = &widget.Check{Text: env.T("ui.connect.status"), Checked: true}
-	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk")}
+	c.bulk = &widget.Check{Text: env.T("ui.connect.bulk"), Checked: bulk}
 	c.choose(false)
 
 	screen.Load(env, env.App.Engine.Overview, func(overview report.Overview, _ error) {

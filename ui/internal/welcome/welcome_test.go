@@ -6,6 +6,7 @@ import (
 
 	"nesso/engine"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 	"nesso/ui/internal/welcome"
 )
@@ -26,7 +27,7 @@ func TestEachCardLeadsItsWay(t *testing.T) {
 
 func filled(t *testing.T) *uitest.Bench {
 	b := uitest.NewUnconnected(t)
-	b.Show(welcome.Connect)
+	b.Show(func(env *screen.Env) screen.Screen { return welcome.Connect(env, "", false) })
 	b.Type("Espo's address", uitest.ServeCRM(t).URL)
 	return b
 }

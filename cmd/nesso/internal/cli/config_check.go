@@ -70,7 +70,7 @@ func (p *program) showFindings(ctx context.Context, found findings, config rule.
 	ready := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return !in.Draft })
 	switch {
 	case !found.connected:
-		p.out.Next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+		p.out.Next(report.Say("cli.next.prepare"), view.PrepareCommand)
 	case ready >= 0 && len(found.problems) == 0:
 		p.suggestFirstLook(ctx, config.Integrations[ready].ID)
 	}

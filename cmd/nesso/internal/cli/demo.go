@@ -71,7 +71,7 @@ func (p *program) playDemo(ctx context.Context) error {
 	p.out.Practice = false
 	p.out.Next(report.Say("cli.next.trial"), "trial up")
 	p.out.Next(report.Say("cli.next.init"), "init FILE")
-	p.out.Next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+	p.out.Next(report.Say("cli.next.prepare"), view.PrepareCommand)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"reflect"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -62,10 +63,9 @@ func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, ye
 	}
 	// Apply also reports what it finds out on the way, which must outlast the progress line.
 	var notes []report.Message
-	steps := p.out.Texts(preparation.Steps...)
 	espo, err := preparation.Apply(ctx, func(progress report.Progress) {
 		p.out.Progress(progress)
-		if !slices.Contains(steps, p.out.Text(progress.Step)) {
+		if !slices.ContainsFunc(preparation.Steps, func(step report.Message) bool { return reflect.DeepEqual(step, progress.Step) }) {
 			notes = append(notes, progress.Step)
 			p.out.Say(progress.Step)
 		}
@@ -73,7 +73,7 @@ func (p *program) prepare(ctx context.Context, options engine.PrepareOptions, ye
 	if err != nil {
 		return err
 	}
-	return p.connected(ctx, espo, view.Object{"added": steps, "notes": p.out.Texts(notes...)})
+	return p.connected(ctx, espo, view.Object{"added": p.out.Texts(preparation.Steps...), "notes": p.out.Texts(notes...)})
 }
 
 func (p *program) connectCommand() *cobra.Command {

@@ -61,6 +61,7 @@ func outcome(summary report.Summary) error {
 // exit tells what went wrong, if that has not been told, and gives the exit status.
 func (p *program) exit(err error) int {
 	p.out.ClearProgress()
+	defer p.out.SuggestRemedies()
 	if err == nil {
 		return int(exitDone)
 	}
@@ -80,6 +81,9 @@ func (p *program) exit(err error) int {
 		status, word = exitHeld, report.Held
 	}
 	answer := view.Object{"status": word, "message": p.out.Text(message), "code": message.Code}
+	if remedy := p.out.Remedy(message); remedy != "" {
+		answer["remedy"] = remedy
+	}
 	if part, ok := errors.AsType[partError](err); ok {
 		p.out.Say(part.done)
 		maps.Copy(answer, part.keys)

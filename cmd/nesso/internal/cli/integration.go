@@ -21,6 +21,14 @@ func (p *program) integration(ctx context.Context, id string) (rule.Integration,
 	return rule.Integration{}, report.Say("config.unknown_integration").With("id", id)
 }
 
+// fieldLabel gives Espo's labels for an integration's sentences. JSON keeps the names, as its "field" keys do.
+func (p *program) fieldLabel(ctx context.Context, id string) func(name string) string {
+	if p.json {
+		return nil
+	}
+	return p.app.FieldLabel(ctx, id, p.out.Lang)
+}
+
 func (p *program) integrationCommands() *cobra.Command {
 	var yes bool
 	remove := p.command("remove ID", report.Say("cli.about.integration_remove"), func(ctx context.Context, args []string) error {

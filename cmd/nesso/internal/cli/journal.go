@@ -36,7 +36,11 @@ func (p *program) journal(ctx context.Context, filter engine.JournalFilter) erro
 			return err
 		}
 	}
-	return p.out.Journal(runs)
+	labels := map[string]func(string) string{}
+	for _, run := range runs {
+		labels[run.Integration] = p.fieldLabel(ctx, run.Integration)
+	}
+	return p.out.Journal(runs, labels)
 }
 
 func (p *program) historyCommand() *cobra.Command {

@@ -49,6 +49,7 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 	if counts := result.Counts.In(p.out.Lang); counts != "" {
 		p.out.Say(report.Say("cli.link.then").With("counts", counts))
 	}
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
 	if err := p.out.Rows(result, flags.changes); err != nil {
 		return err
 	}

@@ -99,7 +99,7 @@ func (p *program) command(use string, about report.Message, do action) *cobra.Co
 func (p *program) within(ctx context.Context, options app.Options, do func() error) (err error) {
 	options.Language, options.Sleep = p.out.Lang, p.Sleep
 	outer := p.app
-	defer func() { p.app = outer }()
+	defer func() { p.app, p.out.FieldLabel = outer, nil }()
 	if p.app, err = app.Open(ctx, options); err != nil {
 		return err
 	}

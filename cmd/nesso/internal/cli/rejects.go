@@ -27,6 +27,7 @@ func (p *program) listRejects(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
 	return p.out.Rejects(id, rejects)
 }
 

@@ -67,6 +67,7 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 		}
 		result.Notes = append(result.Notes, report.Say("cli.written").With("path", flags.export))
 	}
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
 	if err := p.out.Result(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
 		return err
 	}
@@ -95,6 +96,7 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 		return err
 	}
 	defer result.Close()
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
 	if err := p.out.Result(report.Say("cli.run.run").With("id", id).Because(result.Status.Label()), result, flags.changes); err != nil {
 		return err
 	}
@@ -136,6 +138,7 @@ func (p *program) dryRunCommand() *cobra.Command {
 			return err
 		}
 		defer result.Close()
+		p.out.FieldLabel = p.fieldLabel(ctx, in.ID)
 		if err := p.out.Result(report.Say("cli.run.dry_run").With("id", in.ID), result, true); err != nil {
 			return err
 		}

@@ -2,28 +2,40 @@ package view
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"nesso/engine/report"
 )
 
-// Next suggests a command. Its values are quoted for a shell, and it keeps this one's data folder.
+// Next suggests a command.
 func (p *Printer) Next(why report.Message, command string, values ...string) {
-	if !p.hinted {
+	p.suggest(why, p.commandLine(command, values))
+}
+
+func (p *Printer) suggest(why report.Message, line string) {
+	if len(p.suggested) == 0 {
 		p.Screen.Blank()
-		p.hinted = true
 	}
-	words := []string{"nesso", command}
-	if p.Home != "" {
-		values = append(values, "--home", p.Home)
+	if !slices.Contains(p.suggested, line) {
+		p.suggested = append(p.suggested, line)
+		p.Screen.Line(p.Text(why) + "  " + line)
 	}
-	if p.Practice {
-		values = append(values, "--practice")
-	}
+}
+
+// commandLine quotes the values for a shell, and keeps this command's data folder unless the other names its own.
+func (p *Printer) commandLine(command string, values []string) string {
+	words := strings.Fields("nesso " + command)
 	for _, value := range values {
 		words = append(words, quoted(value))
 	}
-	p.Screen.Line(p.Text(why) + "  " + strings.Join(words, " "))
+	if p.Home != "" && !slices.Contains(words, "--home") {
+		words = append(words, "--home", quoted(p.Home))
+	}
+	if p.Practice && !slices.Contains(words, "--practice") {
+		words = append(words, "--practice")
+	}
+	return strings.Join(words, " ")
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+=,-]+$`)
@@ -56,7 +68,7 @@ func (p *Printer) SuggestAfterRun(id string, counts report.Counts) {
 	if counts.Update+counts.Close > 0 {
 		p.Next(report.Say("cli.next.undo"), "undo", id)
 	}
-	if !p.hinted {
+	if len(p.suggested) == 0 {
 		p.Next(report.Say("cli.next.status"), "status")
 	}
 }

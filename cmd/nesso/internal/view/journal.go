@@ -6,13 +6,16 @@ import (
 	"nesso/engine/report"
 )
 
-func (p *Printer) Journal(runs []report.Run) error {
+// Journal prints entries, newest first. Only the newest offers its remedies, since the others may be long mended.
+func (p *Printer) Journal(runs []report.Run, labels map[string]func(field string) string) error {
 	if len(runs) == 0 {
 		p.Say(report.Say("cli.journal.empty"))
 	}
 	for i, run := range runs {
 		if i > 0 {
 			p.Screen.Blank()
+		} else {
+			p.keepRemedies(run.Messages...)
 		}
 		words := []string{p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
 		if run.Automatic {
@@ -22,7 +25,7 @@ func (p *Printer) Journal(runs []report.Run) error {
 			words = append(words, p.Text(report.Say("cli.journal.undoable")))
 		}
 		p.Screen.Heading(strings.Join(words, " · "))
-		for _, line := range run.Lines {
+		for _, line := range (report.Wording{Field: labels[run.Integration]}).Lines(run) {
 			p.Screen.Item(line)
 		}
 	}

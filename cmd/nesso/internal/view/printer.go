@@ -15,6 +15,8 @@ import (
 // Printer prints the output of one command.
 type Printer struct {
 	Lang report.Language
+	// FieldLabel, when set, gives Espo's label for the field that a sentence names.
+	FieldLabel func(name string) string
 	// Home and Practice are repeated in each suggested command, so that it works on the same data.
 	Home     string
 	Practice bool
@@ -24,8 +26,11 @@ type Printer struct {
 	json           bool
 	stdout, stderr io.Writer
 	progress       *terminal.Progress
-	// answered is true once the JSON value has been printed, and hinted once a command has been suggested.
-	answered, hinted bool
+	// answered is true once the JSON value has been printed.
+	answered bool
+	// suggested are the commands printed so far, and offered the remedies that wait for the end of the output.
+	suggested []string
+	offered   []offer
 }
 
 func New(stdout, stderr io.Writer, asJSON bool) *Printer {
@@ -76,7 +81,11 @@ func List[T any](items []T) []T {
 	return items
 }
 
-func (p *Printer) Text(message report.Message) string { return message.In(p.Lang) }
+// Text gives a message's sentence, and keeps its remedy for the end of the output.
+func (p *Printer) Text(message report.Message) string {
+	p.keepRemedies(message)
+	return report.Wording{Language: p.Lang, Field: p.FieldLabel}.Say(message)
+}
 
 func (p *Printer) Texts(messages ...report.Message) []string {
 	texts := make([]string, len(messages))

@@ -15,6 +15,7 @@ type SummaryJSON struct {
 	Status  report.Status `json:"status"`
 	Message string        `json:"message,omitempty"`
 	Code    string        `json:"code,omitempty"`
+	Remedy  string        `json:"remedy,omitempty"`
 	Counts  report.Counts `json:"counts"`
 	Files   []string      `json:"files"`
 	Notes   []string      `json:"notes"`
@@ -55,7 +56,7 @@ func (p *Printer) Summary(summary report.Summary) SummaryJSON {
 		head.Lane = "bulk"
 	}
 	if summary.Failure != nil {
-		head.Message, head.Code = p.Text(*summary.Failure), summary.Failure.Code
+		head.Message, head.Code, head.Remedy = p.Text(*summary.Failure), summary.Failure.Code, p.Remedy(*summary.Failure)
 	}
 	return head
 }

@@ -87,7 +87,7 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 func (p *Printer) suggestFromStatus(status StatusJSON) {
 	switch {
 	case status.Espo.URL == "":
-		p.Next(report.Say("cli.next.prepare"), "espo prepare --url URL --admin NAME")
+		p.Next(report.Say("cli.next.prepare"), PrepareCommand)
 	case len(status.Integrations) == 0:
 		p.Next(report.Say("cli.next.init"), "init FILE")
 	case status.WritesStopped:

@@ -43,6 +43,8 @@ type Editor struct {
 
 // New edits a connection. One with no id is new, and gets an id that is not among those taken.
 func New(env *screen.Env, conn rule.Connection, place report.SecretPlace, taken []string) *Editor {
+	env = new(*env)
+	env.OwnRemedies = []report.RemedyKind{report.SetSecret, report.TrustServer}
 	e := &Editor{Content: kit.Column(), Fault: kit.NewNotice(look.Bad, ""), env: env, conn: conn, saved: conn, place: place, taken: taken}
 	e.draw()
 	return e

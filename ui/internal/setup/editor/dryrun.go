@@ -94,10 +94,10 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	}
 	if row.Reject != nil {
 		tone = look.Bad
-		details.Add(kit.Body(env.Say(e.labelled(row.Reject.Message))).In(look.Bad))
+		details.Add(kit.Body(env.Say(row.Reject.Message)).In(look.Bad))
 	}
 	for _, warning := range row.Warnings {
-		details.Add(kit.Body(env.Say(e.labelled(warning))).In(look.Warn))
+		details.Add(kit.Body(env.Say(warning)).In(look.Warn))
 	}
 	head := kit.Spread(kit.Strong(changes.Name(row.Key, row.Name)).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
 	return kit.Sheet(kit.Inset(look.Gap, 10, kit.Stack(look.GapTiny, head, details)))

@@ -168,11 +168,6 @@ func indexOfColumn(columns []string, column string) int {
 	return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(strings.TrimSpace(c), strings.TrimSpace(column)) })
 }
 
-// labelled words a message with Espo's label for the field that it names.
-func (e *editor) labelled(err error) report.Message {
-	return screen.Labelled(report.Explain(err), func(name string) string { return e.espo.field(name).Label })
-}
-
 // espoNotice says why Espo's entities and fields are missing, with the way to get them.
 func (e *editor) espoNotice() fyne.CanvasObject {
 	env := e.env
@@ -183,7 +178,7 @@ func (e *editor) espoNotice() fyne.CanvasObject {
 		return kit.NewNotice(look.Warn, env.T("form.editor.no_espo"),
 			kit.Button(env.T("form.connect"), nil, env.Go.ConnectEspo))
 	}
-	return kit.NewNotice(look.Bad, env.Explain(e.espo.err), kit.Button(env.T("ui.again"), nil, e.loadEntities))
+	return env.ErrorNotice(e.espo.err, kit.Button(env.T("ui.again"), nil, e.loadEntities))
 }
 
 // warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.
@@ -201,11 +196,8 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 				if mine != asks {
 					return
 				}
-				for i, warning := range warnings {
-					warnings[i] = e.labelled(warning)
-				}
 				if notice.Set(look.Warn, env.Sentences(warnings)); err != nil {
-					env.ShowErrorIn(notice, e.labelled(err))
+					env.ShowErrorIn(notice, err)
 				}
 				e.body.Refresh()
 			})

@@ -2,7 +2,6 @@ package editor
 
 import (
 	"cmp"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -85,13 +84,13 @@ func (l *line) show(i int) {
 func (l *line) showField(row rule.MappingRow) {
 	s, field := l.step, l.step.editor.espo.field(row.Field)
 	tone, label, kind := look.Plain, field.Label, s.editor.typeOf(field)
-	switch whole, part, isPart := strings.Cut(label, ": "); {
+	switch {
 	case row.Field == "" && indexOfColumn(s.edited.in.Identity, row.Column) >= 0:
 		tone, label, kind = look.Info, s.env.T("form.map.is_code"), s.env.T("form.map.needs_none")
 	case row.Field == "":
 		tone, label, kind = look.Quiet, s.env.T("form.map.left_out"), ""
-	case isPart: // or "Billing address" would push "City" out of sight
-		label, kind = part, whole+" · "+kind
+	case field.Whole != "": // or "Billing address" would push "City" out of sight
+		label, kind = field.Part, field.Whole+" · "+kind
 	}
 	l.field.In(tone).SetText(label)
 	l.kind.SetText(kind)

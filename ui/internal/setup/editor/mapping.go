@@ -107,7 +107,7 @@ func (s *mappingStep) findFaults() {
 	s.faults = map[int]string{}
 	for _, problem := range slices.Backward(s.editor.current().Problems()) {
 		if row, why, ok := rowProblem(problem); ok {
-			s.faults[row] = s.env.Say(s.editor.labelled(why))
+			s.faults[row] = s.env.Explain(why)
 		}
 	}
 }

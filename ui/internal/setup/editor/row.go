@@ -120,7 +120,7 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 		tries++
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
-				env.ShowErrorIn(result, s.editor.labelled(why))
+				env.ShowErrorIn(result, why)
 				return
 			}
 		}
@@ -130,7 +130,7 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 				return
 			}
 			if result.Set(look.Good, ""); err != nil {
-				env.ShowErrorIn(result, s.editor.labelled(err))
+				env.ShowErrorIn(result, err)
 			} else if len(sample.Rows) > 0 {
 				result.Set(look.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
 			}

@@ -103,7 +103,7 @@ func (e *editor) finish(then func()) {
 		case err == nil:
 			e.save(s, then)
 		case !screen.Cancelled(err):
-			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(look.Warn, env.Say(e.labelled(err))),
+			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(look.Warn, env.Explain(err)),
 				kit.Primary(env.T("form.editor.save_anyway"), nil, func() { e.save(s, env.Go.Integrations) }))
 		}
 	})

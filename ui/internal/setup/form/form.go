@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -57,14 +58,17 @@ func (f *Form) Show(problems []rule.Problem) (rest []rule.Problem) {
 	return slices.DeleteFunc(slices.Clone(problems), func(p rule.Problem) bool { return f.fields[p.Key] != nil })
 }
 
-// Say gives a problem's sentence without the configuration file's key, which a form never shows.
+// Say gives a problem's sentence, in which the problem's own key reads as its field's label.
 func (f *Form) Say(p rule.Problem) string {
-	name := p.Key[strings.LastIndex(p.Key, ".")+1:]
-	text := strings.Replace(f.env.Say(p.Message), " ("+name+")", "", 1)
-	if field := f.fields[p.Key]; field != nil {
-		text = strings.NewReplacer("“"+name+"”", "“"+field.Label+"”", "«"+name+"»", "«"+field.Label+"»").Replace(text)
+	wording := f.env.Wording(f.env.FieldLabel)
+	usual := wording.Setting
+	wording.Setting = func(key string, lang report.Language) string {
+		if field := f.fields[p.Key]; field != nil && strings.HasSuffix("."+p.Key, "."+key) {
+			return field.Label
+		}
+		return usual(key, lang)
 	}
-	return text
+	return wording.Say(p.Message)
 }
 
 // Text edits a text, without its outer spaces.

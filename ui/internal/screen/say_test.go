@@ -30,7 +30,7 @@ func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T
 		}
 		for code := range sentences {
 			for _, lang := range []report.Language{report.English, report.Italian} {
-				if text := (&screen.Env{Lang: lang}).Say(report.Say(code).Count(2)); text != code && jargon.MatchString(text) {
+				if text := (&screen.Env{Lang: lang}).Say(report.Say(code).Count(2).With("key", "").With("setting", "")); text == code || jargon.MatchString(text) {
 					t.Errorf("%s reads %q", code, text)
 				}
 			}
@@ -39,9 +39,9 @@ func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T
 }
 
 func TestACauseIsSaidWithLabelsAndWithoutRecordIDs(t *testing.T) {
-	cause := report.Say("row.looks_like").With("field", "cVatNumber").With("records", "Alba [69a8f0c2b1d4e7a01]")
-	m := screen.Labelled(report.Say("run.would_be_held").Because(cause), func(string) string { return "VAT number" })
-	got := (&screen.Env{Lang: report.English}).Say(m)
+	cause := report.Say("row.looks_like").With("field", "cVatNumber").Naming([]report.Record{{ID: "69a8f0c2b1d4e7a01", Name: "Alba"}})
+	env := screen.Env{Lang: report.English, FieldLabel: func(string) string { return "VAT number" }}
+	got := env.Say(report.Say("run.would_be_held").Because(cause))
 	if !strings.HasPrefix(got, "Alba is already in Espo with the same VAT number") || !strings.Contains(got, "“Records already in Espo”") {
 		t.Errorf("got %q", got)
 	}

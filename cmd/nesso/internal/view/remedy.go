@@ -1,0 +1,63 @@
+package view
+
+import (
+	"slices"
+
+	"nesso/engine/report"
+)
+
+// PrepareCommand connects an Espo, or adds what it lacks.
+const PrepareCommand = "espo prepare --url URL --admin NAME"
+
+// remedyCommands has the words that introduce each remedy, and its command, which the remedy's arguments follow.
+var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
+	report.PrepareEspo:   {"cli.next.prepare", PrepareCommand},
+	report.PrepareEntity: {"cli.next.prepare_again", PrepareCommand + " --entity"},
+	report.AllowBulk:     {"cli.next.prepare_again", PrepareCommand + " --bulk"},
+	report.ListCloses:    {"cli.next.closes", "closes list"},
+	report.SetSecret:     {"cli.next.set_secret", "connection secret"},
+	report.TrustServer:   {"cli.next.trust", "connection trust"},
+	report.UsePractice:   {"cli.next.practice", "demo --practice"},
+	report.ResetPractice: {"cli.next.reset", "practice reset"},
+	report.StartTrial:    {"cli.next.trial_up", "trial up"},
+	report.ResetTrial:    {"cli.next.reset", "trial reset"},
+	report.SeparateTrial: {"cli.next.trial", "trial up --home FOLDER"},
+}
+
+// mostOffers keeps a long list of rejects from ending in as many commands.
+const mostOffers = 5
+
+type offer struct{ why, line string }
+
+func (p *Printer) offers(messages ...report.Message) (offers []offer) {
+	for _, remedy := range report.Remedies(messages...) {
+		if c, known := remedyCommands[remedy.Kind]; known {
+			offers = append(offers, offer{c.why, p.commandLine(c.command, remedy.Args)})
+		}
+	}
+	return offers
+}
+
+// Remedy is the command that mends what a message tells of, for JSON. It is empty when there is none.
+func (p *Printer) Remedy(message report.Message) string {
+	if offers := p.offers(message); len(offers) > 0 {
+		return offers[0].line
+	}
+	return ""
+}
+
+// keepRemedies notes the remedies of messages that are shown, for SuggestRemedies.
+func (p *Printer) keepRemedies(messages ...report.Message) {
+	for _, o := range p.offers(messages...) {
+		if len(p.offered) < mostOffers && !slices.Contains(p.offered, o) {
+			p.offered = append(p.offered, o)
+		}
+	}
+}
+
+// SuggestRemedies ends the output with the remedies of what was shown.
+func (p *Printer) SuggestRemedies() {
+	for _, o := range p.offered {
+		p.suggest(report.Say(o.why), o.line)
+	}
+}

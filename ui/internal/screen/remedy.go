@@ -1,0 +1,62 @@
+package screen
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+)
+
+// remedyButtons has the label of each remedy's button, and what pressing it does.
+var remedyButtons = map[report.RemedyKind]struct {
+	label string
+	press func(e *Env, args []string)
+}{
+	report.PrepareEspo:   {"form.record.prepare", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
+	report.PrepareEntity: {"form.record.prepare", func(e *Env, args []string) { e.Go.PrepareEspo(args[0], false) }},
+	report.AllowBulk:     {"form.record.prepare", func(e *Env, _ []string) { e.Go.PrepareEspo("", true) }},
+	report.ListCloses:    {"ui.home.review", func(e *Env, args []string) { e.Go.ReviewOf(args[0]) }},
+	report.SetSecret:     {"ui.remedy.set_secret", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
+	report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
+	report.UsePractice:   {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
+	report.SeparateTrial: {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
+	report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},
+	report.StartTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+	report.ResetTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+}
+
+// Remedies gives a button for each remedy that some messages offer.
+func (e *Env) Remedies(messages ...report.Message) []fyne.CanvasObject {
+	var buttons []fyne.CanvasObject
+	for _, remedy := range report.Remedies(messages...) {
+		button, known := remedyButtons[remedy.Kind]
+		if !known || slices.Contains(e.OwnRemedies, remedy.Kind) {
+			continue
+		}
+		buttons = append(buttons, kit.Button(e.T(button.label), nil, func() {
+			// The button may stand in a dialog, which would cover the screen that it leads to.
+			for _, dialog := range slices.Backward(slices.Clone(e.Window.Canvas().Overlays().List())) {
+				dialog.Hide()
+			}
+			button.press(e, remedy.Args)
+		}))
+	}
+	return buttons
+}
+
+// ErrorNotice tells of an error, with its remedy and any other buttons.
+func (e *Env) ErrorNotice(err error, actions ...fyne.CanvasObject) *kit.Notice {
+	return kit.NewNotice(look.Bad, e.Explain(err), append(e.Remedies(report.Explain(err)), actions...)...)
+}
+
+// ShowErrorIn shows an error and its remedy in a notice, or hides the notice when there is none, or only a Cancel.
+func (e *Env) ShowErrorIn(n *kit.Notice, err error) {
+	if err == nil || Cancelled(err) {
+		n.Set(look.Bad, "")
+		return
+	}
+	n.Set(look.Bad, e.Explain(err), e.Remedies(report.Explain(err))...)
+}
