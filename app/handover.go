@@ -27,19 +27,16 @@ const labelsWait = 3 * time.Second
 func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) {
 	h := handoverWriter{lang: lang, home: a.Home()}
 	var err error
-	if h.config, err = a.Engine.Config(ctx); err != nil {
-		return Page{}, err
-	}
-	if h.overview, err = a.Engine.Overview(ctx); err != nil {
+	if h.state, err = a.State(ctx); err != nil {
 		return Page{}, err
 	}
 	if h.settings, err = a.Engine.Settings(ctx); err != nil {
 		return Page{}, err
 	}
-	h.labels = a.fieldLabels(ctx, h.config, lang)
+	h.labels = a.fieldLabels(ctx, h.state.Config, lang)
 	h.computer, _ = os.Hostname() // without a name, that line is left out
 	sections := []Section{h.overviewSection(), h.brakesSection(), h.troubleSection(), h.switchesSection()}
-	for _, in := range h.config.Integrations {
+	for _, in := range h.state.Integrations {
 		if !in.Draft {
 			sections = append(sections, h.integrationSection(in))
 		}
@@ -70,8 +67,7 @@ func (a *App) fieldLabels(ctx context.Context, config rule.Config, lang report.L
 type handoverWriter struct {
 	lang           report.Language
 	home, computer string
-	config         rule.Config
-	overview       report.Overview
+	state          State
 	settings       report.Settings
 	labels         map[entityField]string
 }
@@ -101,25 +97,25 @@ func (h handoverWriter) fact(block *Block, label report.Message, value string) {
 
 func (h handoverWriter) overviewSection() Section {
 	place := Block{Text: h.text(report.Say("handover.overview.intro"))}
-	espo := report.Say("handover.overview.espo").With("url", h.overview.Espo.URL).With("user", h.overview.Espo.User)
+	espo := report.Say("handover.overview.espo").With("url", h.state.Overview.Espo.URL).With("user", h.state.Overview.Espo.User)
 	switch {
-	case h.overview.Espo.URL == "":
+	case h.state.Overview.Espo.URL == "":
 		espo = report.Say("handover.overview.no_espo")
-	case h.overview.Espo.Practice:
+	case h.state.Overview.Espo.Practice:
 		espo = report.Say("handover.overview.practice")
 	}
 	h.fact(&place, report.Say("handover.label.espo"), h.text(espo))
 	h.fact(&place, report.Say("handover.label.computer"), h.computer)
 	h.fact(&place, report.Say("handover.label.home"), h.home)
 	h.fact(&place, report.Say("handover.label.writes"),
-		h.either(h.overview.WritesStopped, report.Say("handover.overview.stopped"), report.Say("handover.overview.allowed")))
+		h.either(h.state.Overview.WritesStopped, report.Say("handover.overview.stopped"), report.Say("handover.overview.allowed")))
 	h.fact(&place, report.Say("handover.label.alerts"), h.alerts())
 
 	jobs := Block{Heading: h.text(report.Say("handover.overview.jobs")), Text: h.text(report.Say("handover.overview.who_starts"))}
 	jobs.Header = sentences(h.lang, report.Say("handover.label.integration"), report.Say("handover.label.id"),
 		report.Say("handover.label.when"), report.Say("handover.label.state"), report.Say("handover.label.last_success"))
-	for _, in := range h.config.Integrations {
-		state, cadence := h.stateOf(in.ID), in.When(h.config.Connection(in.Connection).Kind)
+	for _, in := range h.state.Integrations {
+		state, cadence := h.state.Of(in.ID), in.When(h.state.Connection(in.Connection).Kind)
 		jobs.Rows = append(jobs.Rows, []string{in.Title(), in.ID, h.text(cadence), h.stateInWords(state), h.when(state.LastSuccess)})
 	}
 	if len(jobs.Rows) == 0 {
@@ -136,15 +132,6 @@ func (h handoverWriter) alerts() string {
 		return h.text(report.Say("handover.alerts.posted"))
 	}
 	return h.either(h.settings.AlertDesktop, report.Say("handover.alerts.desktop"), report.Say("handover.alerts.none"))
-}
-
-func (h handoverWriter) stateOf(id string) report.IntegrationState {
-	for _, state := range h.overview.Integrations {
-		if state.ID == id {
-			return state
-		}
-	}
-	return report.IntegrationState{}
 }
 
 func (h handoverWriter) stateInWords(state report.IntegrationState) string {
@@ -192,7 +179,7 @@ func (h handoverWriter) troubleSection() Section {
 
 func (h handoverWriter) switchesSection() Section {
 	block := Block{Header: sentences(h.lang, report.Say("handover.label.switch"), report.Say("handover.label.state"), report.Say("handover.label.meaning"))}
-	for _, s := range SwitchesInWords(h.overview.Switches) {
+	for _, s := range SwitchesInWords(h.state.Overview.Switches) {
 		position := h.either(s.On, report.Say("handover.switch.on"), report.Say("handover.switch.off"))
 		block.Rows = append(block.Rows, []string{h.text(s.Name), position, h.text(s.Meaning)})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
-	connection := h.config.Connection(in.Connection)
+	connection := h.state.Connection(in.Connection)
 	connection.URL = serverOf(connection.URL)
 	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
 	if in.Direction == rule.Outbound {
@@ -52,7 +52,7 @@ func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 	h.fact(block, report.Say("handover.label.sheet"), c.Sheet)
 	h.fact(block, report.Say("handover.label.user"), c.User)
 	connection := c.ID
-	if place := h.overview.Secrets[c.ID]; place != "" {
+	if place := h.state.Overview.Secrets[c.ID]; place != "" {
 		connection = h.text(report.Say("handover.job.secret").With("id", c.ID).Because(place.Label()))
 	}
 	h.fact(block, report.Say("handover.label.connection"), connection)
@@ -105,8 +105,8 @@ func (h handoverWriter) fieldName(in rule.Integration, field string) string {
 
 func (h handoverWriter) inboundFields(in rule.Integration) Block {
 	block := Block{Heading: h.text(report.Say("handover.fields.owners"))}
-	explained := slices.IndexFunc(h.config.Integrations, func(other rule.Integration) bool { return !other.Draft && other.Direction != rule.Outbound })
-	if h.config.Integrations[explained].ID == in.ID {
+	explained := slices.IndexFunc(h.state.Integrations, func(other rule.Integration) bool { return !other.Draft && other.Direction != rule.Outbound })
+	if h.state.Integrations[explained].ID == in.ID {
 		block.Text = h.text(report.Say("handover.fields.owners_text"))
 	}
 	block.Header = sentences(h.lang, report.Say("handover.label.column"), report.Say("handover.label.field"),

@@ -20,10 +20,11 @@ import (
 )
 
 const (
-	// PracticeFolder and TrialFolder are inside the data folder.
+	// PracticeFolder holds the practice data, inside the data folder.
 	PracticeFolder = "practice"
-	TrialFolder    = "trial"
-	filesFolder    = "files"
+	// TrialFolder holds the Compose file and the passwords of the trial.
+	TrialFolder = "trial"
+	filesFolder = "files"
 	// practiceHost can never name a real server.
 	practiceHost = "practice.invalid"
 	practiceURL  = "http://" + practiceHost

@@ -4,7 +4,6 @@ package changes
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"nesso/app"
@@ -34,20 +33,16 @@ type Subject struct {
 
 // Read looks an integration up, off the UI goroutine. Where Espo does not answer, fields go by their names.
 func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (*Subject, error) {
-	config, err := env.App.Engine.Config(ctx)
+	saved, err := env.App.State(ctx)
 	if err != nil {
 		return nil, err
 	}
-	overview, err := env.App.Engine.Overview(ctx)
+	s := &Subject{Integration: rule.Integration{ID: id}, env: env, espo: saved.Overview.Espo, labels: env.App.Labels(ctx, id, env.Lang, wait)}
+	in, err := app.FindIntegration(saved.Config, id)
 	if err != nil {
-		return nil, err
-	}
-	s := &Subject{Integration: rule.Integration{ID: id}, env: env, espo: overview.Espo, labels: env.App.Labels(ctx, id, env.Lang, wait)}
-	i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id })
-	if i < 0 {
 		return s, nil // the journal outlives an integration
 	}
-	s.Integration, s.TakesFiles = config.Integrations[i], TakesFiles(config, config.Integrations[i])
+	s.Integration, s.TakesFiles = in, TakesFiles(saved.Config, in)
 	return s, nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
-	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -35,7 +34,7 @@ type page struct {
 	body     *fyne.Container
 	actions  *fyne.Container
 	shown    *state
-	requests int
+	requests screen.Latest
 }
 
 // Screen has a card for each integration or, with none yet, asks for a file. demo says whether the demo can be offered.
@@ -49,11 +48,8 @@ func Screen(env *screen.Env, demo bool) screen.Screen {
 }
 
 func (s *page) refresh() {
-	s.requests++
-	request := s.requests
-	screen.Load(s.env, s.read, func(now *state, err error) {
+	screen.LoadLatest(s.env, &s.requests, s.read, func(now *state, err error) {
 		switch {
-		case request != s.requests:
 		case err != nil:
 			s.shown = nil
 			kit.Set(s.body, s.env.ErrorNotice(err))
@@ -66,22 +62,17 @@ func (s *page) refresh() {
 
 func (s *page) read(ctx context.Context) (*state, error) {
 	a := s.env.App
-	overview, err := a.Engine.Overview(ctx)
+	saved, err := a.State(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config, err := a.Engine.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	now := &state{Switches: overview.Switches, Today: a.Now().Format(time.DateOnly)}
-	for _, standing := range overview.Integrations {
-		i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == standing.ID })
-		if i < 0 {
+	now := &state{Switches: saved.Overview.Switches, Today: a.Now().Format(time.DateOnly)}
+	for _, standing := range saved.Overview.Integrations {
+		in, err := app.FindIntegration(saved.Config, standing.ID)
+		if err != nil {
 			continue
 		}
-		in := config.Integrations[i]
-		c := card{State: standing, Rule: in, Kind: config.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(config, in)}
+		c := card{State: standing, Rule: in, Kind: saved.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(saved.Config, in)}
 		if c.Runs, err = a.Engine.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}

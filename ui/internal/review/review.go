@@ -41,7 +41,7 @@ type page struct {
 	tab tab
 	// pane is nil while it is being read.
 	pane     *pane
-	requests int
+	requests screen.Latest
 }
 
 // Screen opens on an integration or, with the empty id, on the first that has something to review.
@@ -106,15 +106,10 @@ func (s *page) open(id string, chosen tab) {
 	}
 	s.showHead()
 	kit.Set(s.body)
-	s.requests++
-	request := s.requests
-	screen.Load(s.env, func(ctx context.Context) (*changes.Subject, error) {
+	screen.LoadLatest(s.env, &s.requests, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, s.env, in.ID, changes.Briefly)
 	},
 		func(subject *changes.Subject, err error) {
-			if request != s.requests {
-				return
-			}
 			if err != nil {
 				s.say(kit.Column(s.env.ErrorNotice(err)))
 				return

@@ -36,7 +36,7 @@ type Table struct {
 	rows          []kit.TableRow
 	turnTo        func(offset int)
 	offset, total int
-	requests      int
+	requests      Latest
 
 	head       *kit.TableLine
 	allTicked  bool
@@ -79,7 +79,7 @@ func (t *Table) SetRows(rows []kit.TableRow) {
 
 // SetList is SetRows for a long list, whose rows are made only when their page is shown.
 func (t *Table) SetList(total int, row func(int) kit.TableRow) {
-	t.requests++
+	t.requests.Drop()
 	t.turnTo = func(offset int) {
 		offset = min(offset, lastPage(total))
 		rows := make([]kit.TableRow, min(PageSize, total-offset))
@@ -117,14 +117,11 @@ func (t *Table) load(fetch Fetch, offset int) {
 		rows  []kit.TableRow
 		total int
 	}
-	t.requests++
-	request := t.requests
-	Load(t.env, func(ctx context.Context) (p page, err error) {
+	LoadLatest(t.env, &t.requests, func(ctx context.Context) (p page, err error) {
 		p.rows, p.total, err = fetch(ctx, offset, PageSize)
 		return p, err
 	}, func(p page, err error) {
 		switch {
-		case request != t.requests: // a later one is on its way
 		case err == nil && offset > lastPage(p.total):
 			t.turnTo(lastPage(p.total))
 		default:

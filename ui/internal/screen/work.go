@@ -131,6 +131,23 @@ func Load[T any](e *Env, read func(context.Context) (T, error), done func(T, err
 	})
 }
 
+// Latest numbers the loads of one thing, so that a slow answer never replaces a newer one.
+type Latest int
+
+// Drop discards the answers that are still to come.
+func (l *Latest) Drop() { *l++ }
+
+// LoadLatest is Load, except that done is not called if a later load has started with the same Latest.
+func LoadLatest[T any](e *Env, latest *Latest, read func(context.Context) (T, error), done func(T, error)) {
+	latest.Drop()
+	mine := *latest
+	Load(e, read, func(value T, err error) {
+		if mine == *latest {
+			done(value, err)
+		}
+	})
+}
+
 // Do makes a quick change in the background, even if the screen is left meanwhile. It shows an error in a dialog,
 // and otherwise calls done, which may be nil. Either way it then refreshes the shell and the screen.
 func (e *Env) Do(change func(context.Context) error, done func()) {

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -18,7 +19,7 @@ import (
 // connections shows the list, or in its place the form of one connection.
 type connections struct {
 	env     *screen.Env
-	state   state
+	state   app.State
 	slot    *fyne.Container
 	page    fyne.CanvasObject
 	editing *connection.Editor
@@ -59,7 +60,7 @@ func ConnectionsAt(env *screen.Env, id string) screen.Screen {
 
 func (c *connections) unsaved() bool { return c.editing != nil && c.editing.Unsaved() }
 
-func (c *connections) list(s state) fyne.CanvasObject {
+func (c *connections) list(s app.State) fyne.CanvasObject {
 	env := c.env
 	if c.state = s; len(s.Connections) == 0 {
 		return kit.EmptyCard(theme.StorageIcon(), env.T("form.conns.empty"),
@@ -95,7 +96,7 @@ func (c *connections) standing(conn rule.Connection) fyne.CanvasObject {
 	case !conn.TakesSecret():
 		return words
 	}
-	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, c.state.overview.Secrets[conn.ID])), words)
+	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, c.state.Overview.Secrets[conn.ID])), words)
 }
 
 func (c *connections) remove(conn rule.Connection) {
@@ -108,7 +109,7 @@ func (c *connections) remove(conn rule.Connection) {
 
 func (c *connections) edit(conn rule.Connection) {
 	env := c.env
-	editor := connection.New(env, conn, c.state.overview.Secrets[conn.ID], connection.IDs(c.state.Config))
+	editor := connection.New(env, conn, c.state.Overview.Secrets[conn.ID], connection.IDs(c.state.Config))
 	title := connection.Title(conn)
 	if conn.ID == "" {
 		title = env.T("form.conns.new") + ": " + connection.KindName(env, conn.Kind)

@@ -55,7 +55,7 @@ func TestASecretShowsOnlyAsSetAndIsAskedForAgainAtAnotherAddress(t *testing.T) {
 	b.DoesNotSee("s3cret")
 	b.Type("Name", "Shop")
 	b.Tap("Save")
-	equal(t, stateOf(t, b).overview.Secrets["web-address"], report.ClearText)
+	equal(t, stateOf(t, b).Overview.Secrets["web-address"], report.ClearText)
 
 	b.Tap("Edit")
 	b.Type("Address", "https://shop.example.com/b")

@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -19,7 +20,7 @@ import (
 // Integrations lists the integrations, with their brakes.
 func Integrations(env *screen.Env) screen.Screen {
 	add := func() { env.Go.NewIntegration("") }
-	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
+	list, refresh := redrawing(env, readState, func(s app.State) fyne.CanvasObject {
 		if len(s.Integrations) == 0 {
 			return kit.EmptyCard(theme.ListIcon(), env.T("form.list.empty"),
 				env.T("form.list.empty_text"),
@@ -39,8 +40,8 @@ func Integrations(env *screen.Env) screen.Screen {
 		kit.Primary(env.T("ui.home.new"), theme.ContentAddIcon(), add))}
 }
 
-func integrationCard(env *screen.Env, s state, in rule.Integration) fyne.CanvasObject {
-	standing, conn := s.standing(in.ID), s.Connection(in.Connection)
+func integrationCard(env *screen.Env, s app.State, in rule.Integration) fyne.CanvasObject {
+	standing, conn := s.Of(in.ID), s.Connection(in.Connection)
 	from := cmp.Or(connection.Title(conn), in.Connection)
 	ends, icon := []string{from, in.Entity}, theme.DownloadIcon()
 	if in.Direction == rule.Outbound {

@@ -47,8 +47,8 @@ func Settings(env *screen.Env) screen.Screen {
 }
 
 func (s *settings) draw() fyne.CanvasObject {
-	standing, refresh := redrawing(s.env, readState, func(now state) fyne.CanvasObject {
-		return kit.Column(s.espoCard(now.overview.Espo), switchesCard(s.env, now.overview.Switches))
+	standing, refresh := redrawing(s.env, readState, func(now app.State) fyne.CanvasObject {
+		return kit.Column(s.espoCard(now.Overview.Espo), switchesCard(s.env, now.Overview.Switches))
 	})
 	s.refreshes = append(s.refreshes, refresh)
 	return kit.Column(s.lookCard(), standing, s.runsCard(), s.alertsCard(), s.modelCard(), s.dataCard())

@@ -3,12 +3,10 @@ package setup
 
 import (
 	"context"
-	"slices"
 
 	"fyne.io/fyne/v2"
 
-	"nesso/engine/report"
-	"nesso/engine/rule"
+	"nesso/app"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
@@ -18,36 +16,14 @@ import (
 // Editor edits the integration of an id in four steps. With no id it makes one, from a file if one is given.
 func Editor(env *screen.Env, id, file string) screen.Screen { return editor.New(env, id, file) }
 
-// state is the configuration and how it stands.
-type state struct {
-	rule.Config
-	overview report.Overview
-}
-
-func readState(ctx context.Context, env *screen.Env) (s state, err error) {
-	if s.Config, err = env.App.Engine.Config(ctx); err != nil {
-		return s, err
-	}
-	s.overview, err = env.App.Engine.Overview(ctx)
-	return s, err
-}
-
-func (s state) standing(id string) report.IntegrationState {
-	if i := slices.IndexFunc(s.overview.Integrations, func(in report.IntegrationState) bool { return in.ID == id }); i >= 0 {
-		return s.overview.Integrations[i]
-	}
-	return report.IntegrationState{}
-}
+func readState(ctx context.Context, env *screen.Env) (app.State, error) { return env.App.State(ctx) }
 
 // redrawing gives a place, and the function that fills it with what draw makes of a fresh read. It has read once.
 func redrawing[T any](env *screen.Env, read func(context.Context, *screen.Env) (T, error), draw func(T) fyne.CanvasObject) (*fyne.Container, func()) {
-	place, reads := kit.Stack(0), 0
+	place, reads := kit.Stack(0), new(screen.Latest)
 	refresh := func() {
-		reads++
-		mine := reads
-		screen.Load(env, func(ctx context.Context) (T, error) { return read(ctx, env) }, func(value T, err error) {
+		screen.LoadLatest(env, reads, func(ctx context.Context) (T, error) { return read(ctx, env) }, func(value T, err error) {
 			switch {
-			case mine != reads:
 			case err != nil:
 				kit.Set(place, env.ErrorNotice(err))
 			default:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/uitest"
@@ -23,7 +24,7 @@ func equal[T any](t *testing.T, got, want T) {
 	}
 }
 
-func stateOf(t *testing.T, b *uitest.Bench) state {
+func stateOf(t *testing.T, b *uitest.Bench) app.State {
 	t.Helper()
 	s, err := readState(t.Context(), b.Env)
 	b.Must(err)
@@ -47,7 +48,7 @@ func TestTheListPullsTheBrakesAndRemovesAfterAsking(t *testing.T) {
 	b.Tap("More")
 	b.TapNth("Turn read mode on", -1)
 	b.Sees("Paused | Read mode | hours noted: 48")
-	standing := stateOf(t, b).standing("accounts")
+	standing := stateOf(t, b).Of("accounts")
 	equal(t, []bool{standing.Paused, standing.ReadMode}, []bool{true, true})
 	b.Tap("Edit")
 	b.WentTo("EditIntegration(accounts)")
@@ -79,7 +80,7 @@ func TestAPlanStepIsSeenThenConfirmedThenTurnedOn(t *testing.T) {
 	b.Sees("Preview seen | Confirmed | Off")
 	b.Tap("Turn on")
 	s := stateOf(t, b)
-	equal(t, []bool{s.standing("accounts").Paused, s.standing("partners").Paused}, []bool{false, true})
+	equal(t, []bool{s.Of("accounts").Paused, s.Of("partners").Paused}, []bool{false, true})
 
 	b.Tap("More")
 	b.TapNth("Move down", -1)

@@ -41,17 +41,13 @@ func (p *program) connectionOf(ctx context.Context, integration string) (rule.Co
 }
 
 func (p *program) listConnections(ctx context.Context, _ []string) error {
-	config, err := p.app.Engine.Config(ctx)
-	if err != nil {
-		return err
-	}
-	overview, err := p.app.Engine.Overview(ctx)
+	saved, err := p.app.State(ctx)
 	if err != nil {
 		return err
 	}
 	var connections []view.Connection
-	for _, c := range config.Connections {
-		entry := view.Connection{Connection: c, Secret: overview.Secrets[c.ID]}
+	for _, c := range saved.Connections {
+		entry := view.Connection{Connection: c, Secret: saved.Overview.Secrets[c.ID]}
 		if c.Kind.Can(rule.ReceivesCalls) {
 			if entry.CallAddress, err = p.app.CallAddress(ctx, c); err != nil {
 				return err

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -15,10 +15,7 @@ func (p *program) integration(ctx context.Context, id string) (rule.Integration,
 	if err != nil {
 		return rule.Integration{}, err
 	}
-	if i := slices.IndexFunc(config.Integrations, func(in rule.Integration) bool { return in.ID == id }); i >= 0 {
-		return config.Integrations[i], nil
-	}
-	return rule.Integration{}, report.Say("config.unknown_integration").With("id", id)
+	return app.FindIntegration(config, id)
 }
 
 // fieldLabel gives Espo's labels for an integration's sentences. JSON keeps the names, as its "field" keys do.

@@ -3,7 +3,6 @@ package editor
 
 import (
 	"cmp"
-	"context"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -99,16 +99,10 @@ func New(env *screen.Env, id, file string) screen.Screen {
 	middle := kit.Frame(0, e.body, e.body, foot)
 	content := kit.Frame(look.Gap-4, middle, head, middle)
 
-	var overview report.Overview
-	screen.Load(env, func(ctx context.Context) (config rule.Config, err error) {
-		if overview, err = env.App.Engine.Overview(ctx); err != nil {
-			return config, err
-		}
-		return env.App.Engine.Config(ctx)
-	}, func(config rule.Config, err error) {
-		e.config, e.places = config, overview.Secrets
+	screen.Load(env, env.App.State, func(saved app.State, err error) {
+		e.config, e.places = saved.Config, saved.Overview.Secrets
 		if err == nil {
-			err = e.open(id, overview)
+			err = e.open(id, saved)
 		}
 		if env.ShowErrorIn(e.fault, err); err == nil {
 			e.begin(file)
@@ -117,16 +111,16 @@ func New(env *screen.Env, id, file string) screen.Screen {
 	return screen.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped}
 }
 
-func (e *editor) open(id string, overview report.Overview) error {
+func (e *editor) open(id string, saved app.State) error {
 	e.edited.in, e.edited.startPaused = rule.Integration{Locale: localeOf(e.env.Lang)}, true
 	if !e.isNew {
-		i := slices.IndexFunc(e.config.Integrations, func(in rule.Integration) bool { return in.ID == id })
-		if i < 0 {
-			return report.Say("config.unknown_integration").With("id", id)
+		in, err := app.FindIntegration(e.config, id)
+		if err != nil {
+			return err
 		}
-		e.edited.in = clone(e.config.Integrations[i])
+		e.edited.in = clone(in)
 		e.edited.conn = e.config.Connection(e.edited.in.Connection)
-		e.edited.readMode = slices.ContainsFunc(overview.Integrations, func(s report.IntegrationState) bool { return s.ID == id && s.ReadMode })
+		e.edited.readMode = saved.Of(id).ReadMode
 	}
 	e.opened = e.snapshot()
 	return nil

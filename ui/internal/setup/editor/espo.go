@@ -23,8 +23,7 @@ type espo struct {
 	entities []report.Entity
 	fields   []report.Field
 	err      error
-	// asks counts the questions, so that only the last one's answer is taken.
-	asks int
+	asks     screen.Latest
 }
 
 func (e *espo) entity(name string) report.Entity {
@@ -110,9 +109,7 @@ func (e *editor) askEspo() {
 		in.Locale = ""
 	}
 	given := proposalOf(in)
-	e.espo.asks++
-	mine := e.espo.asks
-	screen.Load(env, func(ctx context.Context) (fields []report.Field, err error) {
+	screen.LoadLatest(env, &e.espo.asks, func(ctx context.Context) (fields []report.Field, err error) {
 		if propose {
 			in, err = env.App.Engine.Propose(ctx, in, sample, env.Lang)
 		}
@@ -121,9 +118,6 @@ func (e *editor) askEspo() {
 		}
 		return env.App.Engine.Fields(ctx, in.Entity, env.Lang)
 	}, func(fields []report.Field, err error) {
-		if mine != e.espo.asks {
-			return
-		}
 		if e.espo.fields = fields; err != nil || e.espo.entities != nil {
 			e.espo.err = err
 		}
@@ -183,18 +177,15 @@ func (e *editor) espoNotice() fyne.CanvasObject {
 
 // warnings keeps a notice in line with what Espo would say of the mapping. The function asks again.
 func (e *editor) warnings() (*kit.Notice, func()) {
-	env, notice, asks := e.env, kit.NewNotice(look.Warn, ""), 0
+	env, notice, asks := e.env, kit.NewNotice(look.Warn, ""), new(screen.Latest)
 	return notice, env.Debounce(func() {
 		in := e.current()
-		if asks++; e.espo.err != nil || len(in.Problems()) > 0 {
+		if asks.Drop(); e.espo.err != nil || len(in.Problems()) > 0 {
 			notice.Set(look.Warn, "")
 			return
 		}
-		mine := asks
-		screen.Load(env, func(ctx context.Context) ([]report.Message, error) { return env.App.Engine.CheckMapping(ctx, in) },
+		screen.LoadLatest(env, asks, func(ctx context.Context) ([]report.Message, error) { return env.App.Engine.CheckMapping(ctx, in) },
 			func(warnings []report.Message, err error) {
-				if mine != asks {
-					return
 				}
 				if notice.Set(look.Warn, env.Sentences(warnings)); err != nil {
 					env.ShowErrorIn(notice, err)

@@ -31,8 +31,7 @@ type mappingStep struct {
 	// tried is what Espo would get from each row, and faults why a row cannot be saved.
 	tried  map[rule.MappingRow]outcome
 	faults map[int]string
-	// tries counts the requests, so that only the last answer is shown.
-	tries int
+	tries  screen.Latest
 }
 
 // outcome is a row's value for the first sample, or why it would be rejected.
@@ -117,9 +116,7 @@ func (s *mappingStep) try() {
 		return
 	}
 	in, sample := s.editor.current(), s.editor.sampler.Sample
-	s.tries++
-	mine := s.tries
-	screen.Load(s.env, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
+	screen.LoadLatest(s.env, &s.tries, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
 		tried := map[rule.MappingRow]outcome{}
 		for _, row := range mapped(in.Mapping) {
 			value, err := s.env.App.Engine.TryRow(ctx, in, row, sample)
@@ -127,10 +124,8 @@ func (s *mappingStep) try() {
 		}
 		return tried, nil
 	}, func(tried map[rule.MappingRow]outcome, _ error) {
-		if mine == s.tries {
-			s.tried = tried
-			s.list.Refresh()
-		}
+		s.tried = tried
+		s.list.Refresh()
 	})
 }
 

@@ -113,22 +113,18 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 
 // rowChecker gives the function that shows what Espo would get from a row that is being edited.
 func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Notice) func() {
-	env, tries := s.env, 0
+	env, tries := s.env, new(screen.Latest)
 	return func() {
 		in, row, sample := s.editor.current(), *edited, s.editor.sampler.Sample
 		in.Mapping = slices.Replace(in.Mapping, i, min(i+1, len(in.Mapping)), row)
-		tries++
+		tries.Drop()
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
 				env.ShowErrorIn(result, why)
 				return
 			}
 		}
-		mine := tries
-		screen.Load(env, func(ctx context.Context) (string, error) { return env.App.Engine.TryRow(ctx, in, row, sample) }, func(value string, err error) {
-			if mine != tries {
-				return
-			}
+		screen.LoadLatest(env, tries, func(ctx context.Context) (string, error) { return env.App.Engine.TryRow(ctx, in, row, sample) }, func(value string, err error) {
 			if result.Set(look.Good, ""); err != nil {
 				env.ShowErrorIn(result, err)
 			} else if len(sample.Rows) > 0 {
