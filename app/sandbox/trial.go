@@ -89,11 +89,8 @@ func (t *Trial) Status(ctx context.Context) (TrialStatus, error) {
 	if err != nil {
 		return status, err
 	}
-	allUp := true
-	for _, service := range services {
-		status.Services = append(status.Services, service)
-		allUp = allUp && service.Up
-	}
+	status.Services = services
+	allUp := !slices.ContainsFunc(services, func(service TrialService) bool { return !service.Up })
 	err = t.realData(ctx, func(_ *engine.Engine, espo report.Espo) error {
 		status.Ready = allUp && s.Finished && espo.URL == s.URL()
 		status.Advice = trialAdvice(espo, s, status.Ready)

@@ -119,11 +119,7 @@ func viewOf(id string, config rule.Config, overview report.Overview) (v view, ex
 		return v, false
 	}
 	v = view{in: config.Integrations[i], connected: overview.Espo.URL != "", stopped: overview.WritesStopped}
-	for _, conn := range config.Connections {
-		if conn.ID == v.in.Connection {
-			v.conn = conn
-		}
-	}
+	v.conn = config.Connection(v.in.Connection)
 	waits := v.in.Waits()
 	for _, state := range overview.Integrations {
 		if state.ID == id {

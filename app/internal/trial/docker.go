@@ -120,7 +120,7 @@ func (d *Driver) compose(ctx context.Context, s State, arguments ...string) (str
 	project := []string{"--project-name", s.Project, "--file", filepath.Join(d.Dir, servicesFile)}
 	out, err := d.Run(ctx, Command{Line: slices.Concat(program, project, arguments), Env: s.environment()})
 	if err != nil {
-		return "", cmp.Or(ctx.Err(), errors.New(s.hide(err.Error())))
+		return "", d.explain(ctx, s, cmp.Or(ctx.Err(), errors.New(s.hide(err.Error()))), report.Say("trial.docker_failed"))
 	}
 	return s.hide(out), nil
 }

@@ -30,63 +30,58 @@ type Driver struct {
 	found []string
 }
 
-// begin checks Docker and keeps other programs off the trial until end is called.
-func (d *Driver) begin(ctx context.Context) (s State, end func(), err error) {
+// exclusively checks Docker, and keeps other programs off the trial while work is done on it.
+func (d *Driver) exclusively(ctx context.Context, work func(State) error) error {
 	if err := d.Check(ctx); err != nil {
-		return s, nil, err
+		return err
 	}
 	if err := os.MkdirAll(d.Dir, 0o700); err != nil {
-		return s, nil, d.cannotWrite(err)
+		return d.cannotWrite(err)
 	}
 	lock := flock.New(filepath.Join(d.Dir, "lock"), flock.SetPermissions(0o600))
 	if locked, err := lock.TryLock(); err != nil {
-		return s, nil, d.cannotWrite(err)
+		return d.cannotWrite(err)
 	} else if !locked {
-		return s, nil, report.Say("trial.busy")
+		return report.Say("trial.busy")
 	}
-	end = func() { _ = lock.Close() }
-	if s, err = d.State(); err != nil {
-		end()
+	defer lock.Close()
+	s, err := d.State()
+	if err != nil {
+		return err
 	}
-	return s, end, err
+	return work(s)
 }
 
 // Down stops the services and keeps their data.
 func (d *Driver) Down(ctx context.Context) error {
-	s, end, err := d.begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer end()
-	if s.Project == "" {
-		return nil
-	}
-	// Espo goes first, so that it does not write to a database that has left.
-	for _, one := range slices.Backward(services) {
-		if _, err := d.compose(ctx, s, "stop", one.id); err != nil {
-			return d.explain(ctx, s, err, report.Say("trial.docker_failed"))
+	return d.exclusively(ctx, func(s State) error {
+		if s.Project == "" {
+			return nil
 		}
-	}
-	return nil
+		// Espo goes first, so that it does not write to a database that has left.
+		for _, one := range slices.Backward(services) {
+			if _, err := d.compose(ctx, s, "stop", one.id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Reset removes the services, their data and their passwords.
 func (d *Driver) Reset(ctx context.Context) error {
-	s, end, err := d.begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer end()
-	if s.Project == "" {
-		return nil
-	}
-	if _, err := d.compose(ctx, s, "down", "--volumes", "--remove-orphans"); err != nil {
-		return d.explain(ctx, s, err, report.Say("trial.docker_failed"))
-	}
-	if !slices.Contains(s.FormerURLs, s.URL()) {
-		s.FormerURLs = append(s.FormerURLs, s.URL())
-	}
-	return d.save(State{FormerURLs: s.FormerURLs})
+	return d.exclusively(ctx, func(s State) error {
+		if s.Project == "" {
+			return nil
+		}
+		if _, err := d.compose(ctx, s, "down", "--volumes", "--remove-orphans"); err != nil {
+			return err
+		}
+		if !slices.Contains(s.FormerURLs, s.URL()) {
+			s.FormerURLs = append(s.FormerURLs, s.URL())
+		}
+		return d.save(State{FormerURLs: s.FormerURLs})
+	})
 }
 
 // Log gives the last lines of each service, with no password in them.
@@ -95,6 +90,5 @@ func (d *Driver) Log(ctx context.Context) (string, error) {
 	if err != nil || s.Project == "" {
 		return "", err
 	}
-	log, err := d.compose(ctx, s, "logs", "--no-color", "--tail", logLines)
-	return log, d.explain(ctx, s, err, report.Say("trial.docker_failed"))
+	return d.compose(ctx, s, "logs", "--no-color", "--tail", logLines)
 }

@@ -29,29 +29,26 @@ const (
 // Up starts the services, waits until Espo answers and then calls connect. It completes an earlier
 // start that was interrupted. progress may be nil.
 func (d *Driver) Up(ctx context.Context, lang report.Language, progress func(report.Progress), connect func(State) error) error {
-	s, end, err := d.begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer end()
-	if s.Project == "" {
-		port, err := freePort(ctx)
-		if err != nil {
+	return d.exclusively(ctx, func(s State) error {
+		if s.Project == "" {
+			port, err := freePort(ctx)
+			if err != nil {
+				return err
+			}
+			s = s.renewed(port, lang)
+			if err := d.save(s); err != nil {
+				return err
+			}
+		}
+		if err := d.start(ctx, s, progress, connect); err != nil {
+			if ctx.Err() != nil {
+				return cannotStart("trial.cut_short")
+			}
 			return err
 		}
-		s = s.renewed(port, lang)
-		if err := d.save(s); err != nil {
-			return err
-		}
-	}
-	if err := d.start(ctx, s, progress, connect); err != nil {
-		if ctx.Err() != nil {
-			return cannotStart("trial.cut_short")
-		}
-		return err
-	}
-	s.Finished = true
-	return d.save(s)
+		s.Finished = true
+		return d.save(s)
+	})
 }
 
 func (d *Driver) start(ctx context.Context, s State, progress func(report.Progress), connect func(State) error) error {
@@ -71,7 +68,7 @@ func (d *Driver) start(ctx context.Context, s State, progress func(report.Progre
 	for _, one := range services {
 		tell(one.starting)
 		if _, err := d.compose(ctx, s, "up", "--detach", one.id); err != nil {
-			return d.explain(ctx, s, err, report.Say("trial.docker_failed"))
+			return err
 		}
 		if err := d.awaitHealth(ctx, s, one); err != nil {
 			return err
