@@ -31,7 +31,7 @@ func Connections(env *screen.Env) screen.Screen { return ConnectionsAt(env, "") 
 // ConnectionsAt is Connections with the form of one already open.
 func ConnectionsAt(env *screen.Env, id string) screen.Screen {
 	c := &connections{env: env, slot: kit.Slot()}
-	list, refresh := redrawing(env, readState, func(s state) fyne.CanvasObject {
+	list, refresh := redrawing(env, readState, func(s app.State) fyne.CanvasObject {
 		cards := c.list(s)
 		if conn := s.Connection(id); conn.ID != "" {
 			c.edit(conn)
