@@ -63,16 +63,22 @@ func TestACursorReadsWhatChangedAndClosesNothing(t *testing.T) {
 		w.conn.Cursor = "stamp"
 		w.save()
 		w.run(report.Counts{Create: 2})
+		w.wait(24 * time.Hour)
+		w.run(report.Counts{Unchanged: 2})
+		w.wait(24 * time.Hour)
 		exec(`INSERT INTO customers VALUES ('C', 'Tie', NULL, NULL, NULL, 2), ('D', 'Later', NULL, NULL, NULL, 3)`)
 		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.CutBefore)
 		equal(w, w.tryRun().Status, report.Failed)
 		equal(w, w.tryRun().Counts.Rows(), 3)
 		w.holds("C", "name", "Tie")
+		exec(`INSERT INTO customers VALUES ('E', 'Committed late', NULL, NULL, NULL, 2.5)`)
+		w.wait(24 * time.Hour)
+		w.run(report.Counts{Create: 1, Unchanged: 3})
 		w.run(report.Counts{Unchanged: 1})
 
 		w.in.Mapping[1].Transform = "upper"
 		w.save()
-		w.run(report.Counts{Update: 1, Unchanged: 3})
+		w.run(report.Counts{Update: 1, Unchanged: 4})
 	})
 }
 
@@ -257,6 +263,9 @@ func TestARowBehindTheCursorIsWrittenOnceItsRejectIsAnswered(t *testing.T) {
 		w.conn.Cursor, w.in.MatchBy = "stamp", rule.Names{"name"}
 		w.save()
 		w.run(report.Counts{Create: 1, Reject: 1})
+		w.wait(24 * time.Hour)
+		w.run(report.Counts{Unchanged: 1, Reject: 1})
+		w.run(report.Counts{Unchanged: 1})
 
 		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"A"}))
 		w.tryRun()

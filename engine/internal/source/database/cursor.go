@@ -12,15 +12,20 @@ import (
 	"nesso/engine/rule"
 )
 
-// minimumAge is how old a time must be before the cursor moves to it. A row can turn up with a time earlier
+// minimumAge is how old a value must be before the cursor moves to it. A row can turn up with a value lower
 // than one already read: after a slow commit, after the clocks go back an hour, or because that one was
 // mistyped into the future. Reading recent rows twice costs no call to Espo.
 const minimumAge = 75 * time.Minute
 
-// position is the highest cursor value read so far. The next read includes it, so no tie is lost.
+// A row can be later still, so every row is read once both this time and this many reads have passed:
+// daily under a short interval, and weekly under a nightly run.
+const (
+	readAllAfter      = 24 * time.Hour
+	readAllAfterReads = 7
+)
+
+// position is a value of the cursor column. A read from there includes it, so no tie is lost.
 type position struct {
-	// Of tells which database, query and column the position belongs to.
-	Of string `json:"of"`
 	// Column is spelt as the server spells it.
 	Column string      `json:"column"`
 	Class  class       `json:"class"`
@@ -28,8 +33,24 @@ type position struct {
 	Value  string      `json:"value"`
 }
 
+// bookmark is what one read leaves for the next.
+type bookmark struct {
+	// Of tells which database, query and column it belongs to.
+	Of string `json:"of"`
+	position
+	// A counter does not tell its own age, so Next waits from NextSince until it is old enough to be the position.
+	Next      position  `json:"next,omitzero"`
+	NextSince time.Time `json:"next_since,omitzero"`
+	// AllReadAt is when every row was last read, and Reads counts the reads since.
+	AllReadAt time.Time `json:"all_read_at,omitzero"`
+	Reads     int       `json:"reads,omitempty"`
+}
+
 type cursor struct {
-	at position
+	at  bookmark
+	now time.Time
+	// highest is the highest value of this read, of those that the cursor could move to.
+	highest position
 	// Times later than these are too recent for the cursor.
 	lastInstant, lastWall time.Time
 }
@@ -37,26 +58,48 @@ type cursor struct {
 // resumeCursor starts from the beginning when saved is empty, unreadable or another query's.
 func resumeCursor(conn rule.Connection, saved string, now time.Time) *cursor {
 	owner := sha256.Sum256(fmt.Appendf(nil, "%q", []string{conn.Driver, conn.Address, conn.User, conn.Query, conn.Cursor}))
-	c := &cursor{at: position{Of: fmt.Sprintf("%x", owner[:8])}, lastInstant: now.Add(-minimumAge)}
+	c := &cursor{at: bookmark{Of: fmt.Sprintf("%x", owner[:8])}, now: now.UTC(), lastInstant: now.Add(-minimumAge)}
 	// A column without a zone may be in local time or in UTC, so the earlier of the two counts.
 	c.lastWall = sameClockInUTC(c.lastInstant)
 	if c.lastInstant.Before(c.lastWall) {
 		c.lastWall = c.lastInstant
 	}
-	var old position
+	var old bookmark
 	if json.Unmarshal([]byte(saved), &old) == nil && old.Of == c.at.Of {
 		c.at = old
 	}
 	return c
 }
 
-func (c *cursor) started() bool { return c != nil && c.at.Value != "" }
-
-func (c *cursor) String() string {
-	if !c.started() {
-		return ""
+// narrows says whether this read leaves out the rows behind the cursor.
+func (c *cursor) narrows() bool {
+	if c == nil || c.at.Value == "" || c.at.AllReadAt.IsZero() {
+		return false
 	}
-	text, _ := json.Marshal(c.at) // strings and a number cannot fail
+	return c.at.Reads+1 < readAllAfterReads || c.now.Sub(c.at.AllReadAt).Abs() < readAllAfter
+}
+
+// moved gives the bookmark that follows a read which has reached its end.
+func (c *cursor) moved() string {
+	next := c.at
+	if next.Reads++; !c.narrows() {
+		// The column has gone back, as in a database that was restored.
+		if c.highest.Value == "" || next.after(c.highest) || next.Next.after(c.highest) {
+			next = bookmark{Of: next.Of}
+		}
+		next.AllReadAt, next.Reads = c.now, 0
+	}
+	switch waited := c.now.Sub(next.NextSince); {
+	case c.highest.Kind != source.Number && c.highest.Class != binary:
+		next.moveUpTo(c.highest)
+	case next.Next.Value == "" || waited < 0:
+		next.Next, next.NextSince = c.highest, c.now
+	case waited >= minimumAge:
+		// What was uncommitted when Next was seen has been in this read.
+		next.moveUpTo(next.Next)
+		next.Next, next.NextSince = c.highest, c.now
+	}
+	text, _ := json.Marshal(next) // strings, numbers and times cannot fail
 	return string(text)
 }
 
@@ -71,9 +114,9 @@ func (c *cursor) condition(p *parameters) string {
 	return condition
 }
 
-// see moves the cursor up to a value. Passing over one is always safe: it only means reading more next time.
+// see notes a value that the cursor could move to. Passing over one is always safe: it only means reading more next time.
 func (c *cursor) see(cell source.Cell, in column) {
-	next := position{Of: c.at.Of, Column: in.name, Class: in.class, Kind: cell.Kind, Value: cell.Text}
+	next := position{Column: in.name, Class: in.class, Kind: cell.Kind, Value: cell.Text}
 	switch {
 	case cell.Kind == source.Number && in.class == single:
 		// The shortest decimal of a float may lie just above it.
@@ -89,9 +132,7 @@ func (c *cursor) see(cell source.Cell, in column) {
 	default:
 		next.Kind = source.Text
 	}
-	if !c.started() || next.after(c.at) {
-		c.at = next
-	}
+	c.highest.moveUpTo(next)
 }
 
 // oldEnough accepts only a time with the year first, since others sort wrongly as text:
@@ -109,7 +150,16 @@ func (c *cursor) oldEnough(text string) bool {
 	return ok && !t.After(c.lastWall)
 }
 
-func (p position) after(other position) bool {
+func (p *position) moveUpTo(other position) {
+	if other.after(*p) {
+		*p = other
+	}
+}
+
+func (p *position) after(other position) bool {
+	if p.Value == "" || other.Value == "" {
+		return p.Value != ""
+	}
 	if p.Kind != source.Number && other.Kind != source.Number {
 		return p.Value > other.Value
 	}

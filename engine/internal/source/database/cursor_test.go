@@ -1,9 +1,12 @@
 package database
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/rule"
 )
 
 func TestCursorReadsWhatChangedAndLosesNoTie(t *testing.T) {
@@ -24,6 +27,8 @@ func TestCursorReadsWhatChangedAndLosesNoTie(t *testing.T) {
 				first := s.read("", "codice")
 				s.wantRows(first, "A", "B")
 
+				s.waited += minimumAge
+				first = s.read(first.part.Info().Cursor, "codice")
 				s.insert("'C', "+c.tie, "'D', "+c.later, "'N', NULL")
 				second := s.read(first.part.Info().Cursor, "codice")
 				s.wantRows(second, "B", "C", "D", "N")
@@ -34,9 +39,8 @@ func TestCursorReadsWhatChangedAndLosesNoTie(t *testing.T) {
 				s.exec("DELETE FROM $t WHERE codice <> 'A'")
 				third := s.read(second.part.Info().Cursor, "codice")
 				s.wantRows(third)
-				if got, want := third.part.Info().Cursor, second.part.Info().Cursor; got != want {
-					s.Errorf("an empty read moved the cursor from %s to %s", want, got)
-				}
+				s.insert("'E', " + c.later)
+				s.wantRows(s.read(third.part.Info().Cursor, "codice"), "E")
 			})
 		})
 	}
@@ -89,6 +93,8 @@ func TestCursorOfAnotherQueryOrColumnIsIgnored(t *testing.T) {
 	s.table("codice TEXT, cambiato INTEGER, versione INTEGER", "'A', 1, 1", "'B', 2, 2")
 	s.conn.Cursor = "cambiato"
 	cursor := s.read("", "codice").part.Info().Cursor
+	s.waited += minimumAge
+	cursor = s.read(cursor, "codice").part.Info().Cursor
 	s.wantRows(s.read(cursor, "codice"), "B")
 	s.wantRows(s.read("garbled", "codice"), "A", "B")
 
@@ -116,9 +122,90 @@ func TestRowVersionIsSentBackAsBytes(t *testing.T) {
 	for _, version := range []string{"00FF", "0100", "0009"} {
 		c.see(source.Cell{Text: version}, column{name: "r]v", class: binary})
 	}
+	c.at.position = c.highest
 	args := parameters{dialect: sqlServerDialect}
 	got := c.condition(&args)
 	if sent, _ := args.values[0].([]byte); got != "nesso_rows.[r]]v] >= @p1 OR nesso_rows.[r]]v] IS NULL" || string(sent) != "\x01\x00" {
 		t.Errorf("%s with %v", got, args.values)
 	}
+}
+
+// every gives a function that waits and then reads on from the read before it.
+func (s *server) every(interval time.Duration) (next func() reading) {
+	s.conn.Cursor = "cambiato"
+	var cursor string
+	return func() reading {
+		s.Helper()
+		s.waited += interval
+		r := s.read(cursor, "codice")
+		cursor = r.part.Info().Cursor
+		return r
+	}
+}
+
+func TestCounterSkipsNoRowThatCommitsLate(t *testing.T) {
+	for _, c := range []struct {
+		interval  time.Duration
+		openReads int
+	}{{15 * time.Minute, 5}, {24 * time.Hour, 1}} {
+		onEveryServer(t, func(s *server) {
+			s.table("codice VARCHAR(9), cambiato BIGINT", "'old', 1", "'A', 2")
+			next := s.every(c.interval)
+			next()
+			s.waited += minimumAge
+			next()
+			s.waited += minimumAge
+
+			slow, err := s.admin.Begin()
+			s.must(err)
+			defer slow.Rollback()
+			_, err = slow.Exec(s.sql("INSERT INTO $t VALUES ('slow', 3)"))
+			s.must(err)
+			s.insert("'quick', 4")
+			for range c.openReads {
+				s.wantRows(next(), "A", "quick")
+			}
+			s.must(slow.Commit())
+			s.wantRows(next(), "A", "slow", "quick")
+			s.wantRows(next(), "quick")
+		})
+	}
+}
+
+func TestRowVersionWaitsLikeACounter(t *testing.T) {
+	saved := ""
+	for i, narrows := range []bool{false, false, true} {
+		c := resumeCursor(rule.Connection{}, saved, testNow.Add(time.Duration(i)*minimumAge))
+		if c.narrows() != narrows {
+			t.Errorf("read %d narrows: %t", i+1, !narrows)
+		}
+		c.see(source.Cell{Text: "0100"}, column{name: "rv", class: binary})
+		saved = c.moved()
+	}
+}
+
+func TestRowFarBehindTheCursorIsFoundWhenAllAreReadAgain(t *testing.T) {
+	s := newServer(t, "sqlite")
+	s.table("codice TEXT, cambiato INTEGER", "'A', 100")
+	next := s.every(24 * time.Hour)
+	next()
+	next()
+	s.exec("DELETE FROM $t")
+	s.insert("'B', 1", "'C', 2")
+	for range readAllAfterReads - 1 {
+		s.wantRows(next())
+	}
+	s.wantRows(next(), "B", "C")
+	next()
+	s.wantRows(next(), "C")
+}
+
+func TestCursorOfTheFirstReleaseReadsEveryRowOnce(t *testing.T) {
+	s := newServer(t, "sqlite")
+	s.table("codice TEXT, cambiato INTEGER", "'skipped', 1", "'B', 2")
+	s.conn.Cursor = "cambiato"
+	old := fmt.Sprintf(`{"of":%q,"column":"cambiato","class":"number","kind":1,"value":"2"}`, resumeCursor(s.conn, "", testNow).at.Of)
+	first := s.read(old, "codice")
+	s.wantRows(first, "skipped", "B")
+	s.wantRows(s.read(first.part.Info().Cursor, "codice"), "B")
 }

@@ -47,7 +47,6 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 		}
 		p.cursor = resumeCursor(s.conn, req.Cursor, now())
 		p.info.Partial = true
-		p.info.Cursor = p.cursor.String()
 	}
 	return source.Delivery{Parts: []source.Part{p}}, nil
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"regexp"
 	"strings"
@@ -43,8 +44,11 @@ type dialect struct {
 	readOnly bool
 	// beforeRead and beforeWrite are the first statements of their transactions.
 	beforeRead, beforeWrite string
-	// unreliableCounts says that the number of rows that an UPDATE reports cannot be trusted.
-	unreliableCounts bool
+	// exact makes the server spell a column's value so that two spellings are equal only if the values are,
+	// whatever the type and the collation.
+	exact func(name string, c class) string
+	// countChanged runs an UPDATE and counts its rows. Nil trusts the driver's count.
+	countChanged func(ctx context.Context, tx *sql.Tx, update string, args []any) (int64, error)
 }
 
 var dialects = map[string]*dialect{

@@ -27,6 +27,10 @@ var firebirdDialect = &dialect{
 	quotes:   `""`,
 	fold:     strings.ToUpper,
 	readOnly: true,
+	// The full stop keeps spaces at the end from being ignored.
+	exact: func(name string, _ class) string {
+		return "CAST(" + name + " || '.' AS BLOB SUB_TYPE BINARY)"
+	},
 }
 
 func openFirebird(as login) (*sql.DB, error) {

@@ -24,6 +24,7 @@ var mysqlDialect = &dialect{
 	quotes:        "``",
 	noCursorValue: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'"},
 	readOnly:      true,
+	exact:         func(name string, _ class) string { return "SHA2(CAST(" + name + " AS BINARY), 256)" },
 	// A server that is not strict would cut a long value short without a word.
 	beforeWrite: "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')",
 }

@@ -31,6 +31,18 @@ var oracleDialect = &dialect{
 	compared:   map[class]string{padded: "CAST(%s AS CHAR(2000))"},
 	wallTime:   func(t time.Time) any { return goora.TimeStamp(t) },
 	beforeRead: "SET TRANSACTION READ ONLY",
+	exact:      exactInOracle,
+}
+
+// exactInOracle names a format wherever the session's own would drop the time or its fractions.
+func exactInOracle(name string, c class) string {
+	switch c {
+	case wall, instant:
+		return "TO_CHAR(CAST(" + name + " AS TIMESTAMP(9)), 'YYYYMMDDHH24MISSFF9')"
+	case binary:
+		return "RAWTOHEX(" + name + ")"
+	}
+	return "TO_NCHAR(" + name + ")"
 }
 
 func openOracle(as login) (*sql.DB, error) {

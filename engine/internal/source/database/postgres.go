@@ -32,6 +32,7 @@ var postgresDialect = &dialect{
 	// As text, an amount would be read with the server's separators.
 	stored:   map[class]string{money: "CAST(CAST(%s AS numeric) AS money)"},
 	readOnly: true,
+	exact:    func(name string, _ class) string { return "CAST(" + name + ` AS text) COLLATE "C"` },
 }
 
 func openPostgres(as login) (*sql.DB, error) {

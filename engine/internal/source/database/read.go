@@ -50,11 +50,10 @@ func (p *part) read(ctx context.Context, yield func(source.Row) bool) error {
 		return err
 	}
 	defer tx.Rollback()
-	resumed := p.cursor.started()
 	if err := p.stream(ctx, tx, yield); err != nil {
 		return err
 	}
-	if p.cursor != nil && !resumed {
+	if p.cursor != nil && !p.cursor.narrows() {
 		if err := p.tryNarrowing(ctx, tx); err != nil {
 			return err
 		}
@@ -63,7 +62,9 @@ func (p *part) read(ctx context.Context, yield func(source.Row) bool) error {
 	if err := tx.Rollback(); err != nil {
 		return err
 	}
-	p.info.Cursor = p.cursor.String()
+	if p.cursor != nil {
+		p.info.Cursor = p.cursor.moved()
+	}
 	return nil
 }
 
@@ -103,7 +104,7 @@ func describe(ctx context.Context, tx *sql.Tx, query string, d *dialect) ([]colu
 func (p *part) query(ctx context.Context, tx *sql.Tx) (*sql.Rows, []column, error) {
 	d := p.from.dialect
 	query, args := p.from.query.text, parameters{dialect: d}
-	if p.cursor.started() {
+	if p.cursor.narrows() {
 		query = p.from.query.where(p.cursor.condition(&args), d)
 	}
 	rows, err := tx.QueryContext(ctx, query, args.values...)

@@ -33,6 +33,8 @@ type server struct {
 	conn     rule.Connection
 	password string
 	admin    *sql.DB
+	// waited is how far the clock is past testNow.
+	waited time.Duration
 }
 
 func onEveryDatabase(t *testing.T, test func(s *server)) {
@@ -124,7 +126,7 @@ type reading struct {
 }
 
 func (s *server) try(cursor string, columns ...string) reading {
-	request := source.Request{Columns: columns, Cursor: cursor, Now: func() time.Time { return testNow }}
+	request := source.Request{Columns: columns, Cursor: cursor, Now: func() time.Time { return testNow.Add(s.waited) }}
 	src := s.source()
 	defer src.Close()
 	delivery, err := src.Fetch(s.Context(), request)

@@ -23,6 +23,7 @@ var sqliteDialect = &dialect{
 	noCursorValue: map[class]string{plain: "%s = ''", untyped: "%s = ''", number: "%s = ''", timeText: "%s = ''"},
 	reread:        keepTimesAsText,
 	readOnly:      true,
+	exact:         func(name string, _ class) string { return "quote(" + name + ")" },
 }
 
 func openSQLite(as login) (*sql.DB, error) {

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"strings"
@@ -31,10 +32,24 @@ var sqlServerDialect = &dialect{
 	quotes:   "[]",
 	numbered: "@p",
 	// The server reads a date sent as text by the login's language.
-	wallTime: func(t time.Time) any { return t },
-	nest:     nestSQLServer,
-	// Triggers add their own rows, and NOCOUNT reports none.
-	unreliableCounts: true,
+	wallTime:     func(t time.Time) any { return t },
+	nest:         nestSQLServer,
+	exact:        exactInSQLServer,
+	countChanged: countInSQLServer,
+}
+
+// exactInSQLServer goes through NVARCHAR for text, since TEXT and NTEXT cannot be turned into bytes directly.
+func exactInSQLServer(name string, c class) string {
+	if c == plain || c == padded {
+		name = "CAST(" + name + " AS NVARCHAR(MAX)) + N'.'"
+	}
+	return "CAST(" + name + " AS VARBINARY(MAX))"
+}
+
+// countInSQLServer asks the server: in the driver's count triggers add their own rows, and NOCOUNT reports none.
+func countInSQLServer(ctx context.Context, tx *sql.Tx, update string, args []any) (changed int64, err error) {
+	_, err = tx.ExecContext(ctx, update+"; SET @changed = @@ROWCOUNT", append(args, sql.Named("changed", sql.Out{Dest: &changed}))...)
+	return changed, err
 }
 
 func openSQLServer(as login) (*sql.DB, error) {

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"maps"
@@ -11,18 +12,18 @@ import (
 	"nesso/engine/report"
 )
 
+// WriteBack notes what the table holds, runs the SELECT again, and updates only where the table still holds
+// the same. The SELECT shows an edit made before it, and the UPDATE's condition one made after. Neither could
+// do both, since the table's value need not be the one that the SELECT gives.
 func (p *part) WriteBack(ctx context.Context, identity []string, edits []source.Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	if err := p.checkUnchanged(ctx, identity, edits); err != nil {
-		return err
-	}
-	return p.from.update(ctx, identity, edits)
+	return p.from.update(ctx, identity, edits, func() error { return p.checkUnchanged(ctx, identity, edits) })
 }
 
-// update logs in on its own, since the reading connection cannot write.
-func (s *Source) update(ctx context.Context, identity []string, edits []source.Edit) error {
+// update logs in on its own, since the reading connection cannot write. It holds no lock during check.
+func (s *Source) update(ctx context.Context, identity []string, edits []source.Edit, check func() error) error {
 	if strings.TrimSpace(s.conn.Table) == "" {
 		return report.Say("database.no_table")
 	}
@@ -31,25 +32,34 @@ func (s *Source) update(ctx context.Context, identity []string, edits []source.E
 		return err
 	}
 	defer db.Close()
-	limited, cancel := context.WithTimeout(ctx, s.conn.Timeout())
-	defer cancel()
-	w := writer{dialect: s.dialect, table: s.conn.Table, identity: identity}
-	if err := w.write(limited, db, edits); err != nil {
-		return s.explain(ctx, limited, err, report.Say("database.write_failed").With("table", s.conn.Table))
+	w := writer{dialect: s.dialect, db: db, table: s.conn.Table, identity: identity, rows: byRow(edits)}
+	inTime := func(step func(context.Context) error) error {
+		limited, cancel := context.WithTimeout(ctx, s.conn.Timeout())
+		defer cancel()
+		if err := step(limited); err != nil {
+			return s.explain(ctx, limited, err, report.Say("database.write_failed").With("table", s.conn.Table))
+		}
+		return nil
 	}
-	return nil
+	// Every row is found before any is changed, because some tables (MyISAM) cannot roll back.
+	if err := inTime(w.findRows); err != nil {
+		return err
+	}
+	if err := check(); err != nil {
+		return err
+	}
+	return inTime(w.write)
 }
 
-// checkUnchanged runs the SELECT again, since someone may have typed in a cell while the run went on. A test
-// in the UPDATE could not tell: the table's value need not be the one that the SELECT gives.
+// checkUnchanged runs the SELECT again. A row that has left it has changed too.
 func (p *part) checkUnchanged(ctx context.Context, identity []string, edits []source.Edit) error {
-	request, byRow := p.request, map[string][]source.Edit{}
+	request, wanted, met := p.request, map[string][]source.Edit{}, map[string]bool{}
 	request.Columns = slices.Clone(identity)
 	for _, edit := range edits {
 		if !slices.Contains(request.Columns, edit.Column) {
 			request.Columns = append(request.Columns, edit.Column)
 		}
-		byRow[spell(edit.Identity)] = append(byRow[spell(edit.Identity)], edit)
+		wanted[spell(edit.Identity)] = append(wanted[spell(edit.Identity)], edit)
 	}
 	again, err := p.from.Fetch(ctx, request)
 	if err != nil {
@@ -59,13 +69,28 @@ func (p *part) checkUnchanged(ctx context.Context, identity []string, edits []so
 		if err != nil {
 			return err
 		}
-		for _, edit := range byRow[spell(row.Cells[:len(identity)])] {
+		for _, edit := range wanted[spell(row.Cells[:len(identity)])] {
 			if row.Cells[slices.Index(request.Columns, edit.Column)].Text != edit.Was.Text {
-				return report.Say("database.write_changed").With("identity", spell(edit.Identity)).With("column", edit.Column)
+				return changed(edit)
 			}
+			met[spell(edit.Identity)] = true
+		}
+	}
+	for _, edit := range edits {
+		if !met[spell(edit.Identity)] {
+			return changed(edit)
 		}
 	}
 	return nil
+}
+
+// changed takes edits of one row.
+func changed(edits ...source.Edit) error {
+	var columns []string
+	for _, edit := range edits {
+		columns = append(columns, edit.Column)
+	}
+	return report.Say("database.write_changed").With("identity", spell(edits[0].Identity)).With("column", strings.Join(columns, " / "))
 }
 
 func spell(identity []source.Cell) string {
@@ -76,40 +101,68 @@ func spell(identity []source.Cell) string {
 	return strings.Join(texts, " | ")
 }
 
+// editedRow takes one UPDATE, so that a trigger set off by one of its cells cannot pass for a person's edit of another.
+type editedRow struct {
+	edits []source.Edit
+	// held is what the table held in each edit's column, in the dialect's exact spelling. Nil is NULL.
+	held []any
+}
+
+func byRow(edits []source.Edit) (rows []editedRow) {
+	for _, edit := range edits {
+		if last := len(rows) - 1; last >= 0 && slices.Equal(rows[last].edits[0].Identity, edit.Identity) {
+			rows[last].edits = append(rows[last].edits, edit)
+		} else {
+			rows = append(rows, editedRow{edits: []source.Edit{edit}})
+		}
+	}
+	return rows
+}
+
 type writer struct {
 	dialect  *dialect
+	db       *sql.DB
 	table    string
 	identity []string
+	rows     []editedRow
 
-	tx *sql.Tx
 	// columns are the table's own, by the names that the integration uses.
 	columns map[string]column
 }
 
-func (w *writer) write(ctx context.Context, db *sql.DB, edits []source.Edit) (err error) {
-	if w.tx, err = begin(ctx, db, nil, w.dialect.beforeWrite); err != nil {
+func (w *writer) findRows(ctx context.Context) error {
+	tx, err := w.db.BeginTx(ctx, nil)
+	if err != nil {
 		return err
 	}
-	defer w.tx.Rollback()
-	if err := w.findColumns(ctx, edits); err != nil {
+	defer tx.Rollback()
+	if err := w.findColumns(ctx, tx); err != nil {
 		return err
 	}
-	// Every row is found before any is changed, because some tables (MyISAM) cannot roll back.
-	for _, edit := range edits {
-		if err := w.findRow(ctx, edit); err != nil {
+	for i := range w.rows {
+		if err := w.findRow(ctx, tx, &w.rows[i]); err != nil {
 			return err
 		}
 	}
-	for _, edit := range edits {
-		if err := w.update(ctx, edit); err != nil {
-			return err
-		}
-	}
-	return w.tx.Commit()
+	return nil
 }
 
-func (w *writer) findColumns(ctx context.Context, edits []source.Edit) error {
-	all, err := describe(ctx, w.tx, "SELECT * FROM "+w.dialect.quoteTable(w.table)+" WHERE 1 = 0", w.dialect)
+func (w *writer) write(ctx context.Context) error {
+	tx, err := begin(ctx, w.db, nil, w.dialect.beforeWrite)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	for _, row := range w.rows {
+		if err := w.update(ctx, tx, row); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+func (w *writer) findColumns(ctx context.Context, tx *sql.Tx) error {
+	all, err := describe(ctx, tx, "SELECT * FROM "+w.dialect.quoteTable(w.table)+" WHERE 1 = 0", w.dialect)
 	if err != nil {
 		return err
 	}
@@ -117,8 +170,10 @@ func (w *writer) findColumns(ctx context.Context, edits []source.Edit) error {
 	for _, name := range w.identity {
 		w.columns[name] = column{}
 	}
-	for _, edit := range edits {
-		w.columns[edit.Column] = column{}
+	for _, row := range w.rows {
+		for _, edit := range row.edits {
+			w.columns[edit.Column] = column{}
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.columns)) {
 		places := placesOf(name, all)
@@ -130,29 +185,69 @@ func (w *writer) findColumns(ctx context.Context, edits []source.Edit) error {
 	return nil
 }
 
-func (w *writer) findRow(ctx context.Context, edit source.Edit) error {
-	args := parameters{dialect: w.dialect}
-	query := "SELECT COUNT(*) FROM " + w.dialect.quoteTable(w.table) + w.where(edit, &args)
-	var found int64
-	if err := w.tx.QueryRowContext(ctx, query, args.values...).Scan(&found); err != nil {
-		return err
-	}
-	return w.exactlyOne(found, edit)
+func (w *writer) exact(edit source.Edit) string {
+	c := w.columns[edit.Column]
+	return w.dialect.exact(w.dialect.quote(c.name), c.class)
 }
 
-func (w *writer) update(ctx context.Context, edit source.Edit) error {
-	args, target := parameters{dialect: w.dialect}, w.columns[edit.Column]
-	set := " SET " + w.dialect.quote(target.name) + " = " + args.stored(edit.Value, target)
-	query := "UPDATE " + w.dialect.quoteTable(w.table) + set + w.where(edit, &args)
-	result, err := w.tx.ExecContext(ctx, query, args.values...)
-	if err != nil || w.dialect.unreliableCounts {
-		return err
+func (w *writer) findRow(ctx context.Context, tx *sql.Tx, row *editedRow) error {
+	row.held = make([]any, len(row.edits))
+	var spellings []string
+	var targets []any
+	for i, edit := range row.edits {
+		spellings, targets = append(spellings, w.exact(edit)), append(targets, &row.held[i])
 	}
-	changed, err := result.RowsAffected()
+	args := parameters{dialect: w.dialect}
+	query := "SELECT " + strings.Join(spellings, ", ") + " FROM " + w.dialect.quoteTable(w.table) + w.where(row.edits[0], &args)
+	rows, err := tx.QueryContext(ctx, query, args.values...)
 	if err != nil {
 		return err
 	}
-	return w.exactlyOne(changed, edit)
+	defer rows.Close()
+	var found int64
+	for ; found < 2 && rows.Next(); found++ {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(rows.Err(), w.exactlyOne(found, row.edits[0]))
+}
+
+func (w *writer) update(ctx context.Context, tx *sql.Tx, row editedRow) error {
+	args := parameters{dialect: w.dialect}
+	var sets []string
+	for _, edit := range row.edits {
+		target := w.columns[edit.Column]
+		sets = append(sets, w.dialect.quote(target.name)+" = "+args.stored(edit.Value, target))
+	}
+	clauses := []string{"UPDATE " + w.dialect.quoteTable(w.table) + " SET " + strings.Join(sets, ", ") + w.where(row.edits[0], &args)}
+	for i, edit := range row.edits {
+		if row.held[i] == nil {
+			clauses = append(clauses, w.exact(edit)+" IS NULL")
+		} else {
+			clauses = append(clauses, w.exact(edit)+" = "+args.add(row.held[i], ""))
+		}
+	}
+	count := w.dialect.countChanged
+	if count == nil {
+		count = driversCount
+	}
+	n, err := count(ctx, tx, strings.Join(clauses, " AND "), args.values)
+	switch {
+	case err != nil:
+		return err
+	case n == 0:
+		return changed(row.edits...)
+	}
+	return w.exactlyOne(n, row.edits[0])
+}
+
+func driversCount(ctx context.Context, tx *sql.Tx, update string, args []any) (int64, error) {
+	result, err := tx.ExecContext(ctx, update, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 func (w *writer) where(edit source.Edit, args *parameters) string {
