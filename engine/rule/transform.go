@@ -36,7 +36,7 @@ var Transforms = []StepKind{
 type Step struct {
 	Name string
 	// Text is the value of default and constant, the separator of join, and the format of date
-	// respelled with %Y %y %m %b %d %H %M %S.
+	// respelled with %Y %y %m %b %d %H %M %S, or ExcelDays or CenturyDate.
 	Text string
 	// Width is pad's.
 	Width int
@@ -47,6 +47,14 @@ type Step struct {
 	// Otherwise is what map gives for a value that is not listed; nil lets that value pass.
 	Otherwise *string
 }
+
+// The formats of a date that is one number.
+const (
+	// ExcelDays counts days as Excel does: 45385 is 3 April 2024.
+	ExcelDays = "excel"
+	// CenturyDate is the AS/400's: 1261229 is 29 December 2026.
+	CenturyDate = "cyymmdd"
+)
 
 const maxPadWidth = 255
 
@@ -160,6 +168,12 @@ var (
 )
 
 func respellDateFormat(format string) (string, error) {
+	switch strings.ToLower(strings.TrimSpace(format)) {
+	case ExcelDays:
+		return ExcelDays, nil
+	case CenturyDate, "saammgg", "caammgg":
+		return CenturyDate, nil
+	}
 	bad := report.Say("transform.date_format").With("format", format)
 	var layout, date, clock string
 	for _, part := range dateFormatPart.FindAllString(strings.ToLower(strings.TrimSpace(format)), -1) {

@@ -19,7 +19,7 @@ func Compile(in rule.Integration, schema *crm.Schema) (*Mapping, error) {
 		return nil, err
 	}
 	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale}}
-	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields} {
+	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -140,6 +140,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	if t.Unique && t.Link != nil {
 		return report.Say("convert.not_on_link").With("setting", "unique").With("field", def.Name)
 	}
+	t.recipe.content = c.contentOf(t)
 	c.Targets = append(c.Targets, t)
 	return nil
 }
@@ -229,6 +230,18 @@ func (c compiler) pairFields() error {
 	// With borrowed keys, the other integration may be the one that sets the account.
 	if c.title != noTarget && c.account == noTarget && c.in.KeyOf == "" {
 		return report.Say("convert.title_needs_account")
+	}
+	return nil
+}
+
+// findCountry tells the phone number which column says its country: that of the main address, or else of any other.
+func (c compiler) findCountry() error {
+	country := max(c.target("billingAddressCountry"), c.target("addressCountry"))
+	if country == noTarget {
+		country = slices.IndexFunc(c.Targets, func(t Target) bool { return strings.HasSuffix(t.def.Name, "Country") && t.Link == nil })
+	}
+	if phone := c.target("phoneNumber"); phone != noTarget && country != noTarget {
+		c.Targets[phone].country = new(c.Targets[country].recipe)
 	}
 	return nil
 }

@@ -31,8 +31,11 @@ func (f dateField) Parse(cell source.Cell) (Value, error) {
 	}
 	m, ok := f.locale.readMoment(text)
 	if !ok {
-		example := f.Format("2024-03-25").Text
-		return "", f.refuse(report.Say("convert.date").With("locale", f.locale.name).With("example", example), text)
+		why := report.Say("convert.date").With("locale", f.locale.name).With("example", f.Format("2024-03-25").Text)
+		if !isDated(cell) {
+			why = adviseDate(cell, why)
+		}
+		return "", f.refuse(why, text)
 	}
 	if f.def.Type == "date" || f.def.Type == "datetimeOptional" && !m.timed {
 		if m.offset != nil {

@@ -3,13 +3,14 @@ package convert
 import (
 	"encoding/hex"
 	"fmt"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"nesso/engine/internal/source"
 )
 
-// rulesVersion goes up when a release converts the same cell to another value, so that every row is compared again.
+// rulesVersion goes up only when every row has to be compared again. See Corrected for a few of them.
 const rulesVersion = 1
 
 // fingerprint leaves out a field's limits: they refuse values and change none, and a refused row keeps no hash.
@@ -37,4 +38,35 @@ func (c compiler) fingerprint() string {
 	}
 	sum := hash.Sum128().Bytes()
 	return hex.EncodeToString(sum[:])
+}
+
+// Corrected says whether a row has a cell that the first release stored as another value. Only such rows are
+// compared again after an upgrade: a new fingerprint would have every row overwrite what people have edited.
+// It runs on every row of an unchanged night, so it converts nothing.
+func (m *Mapping) Corrected(cells []source.Cell) bool {
+	for i := range m.Targets {
+		t := &m.Targets[i]
+		if t.recipe.column != noColumn && t.corrects(cells[t.recipe.column], cells) {
+			return true
+		}
+		for _, s := range t.recipe.steps {
+			for _, column := range s.joined {
+				if t.corrects(cells[column], cells) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (t *Target) corrects(cell source.Cell, cells []source.Cell) bool {
+	tidied, err := t.recipe.tidy(cell)
+	if phone, ok := t.Field.(phoneField); ok {
+		return cell.Text != "" && phone.corrects(cellText(tidied), t.countryIn(cells))
+	}
+	if err != nil || tidied != cell {
+		return true
+	}
+	return t.recipe.content == numbers && cell.Kind == source.Text && strings.ContainsAny(cell.Text, "-−") && wholePrice.MatchString(cell.Text)
 }

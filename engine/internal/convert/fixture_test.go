@@ -39,6 +39,7 @@ func testSchema() *crm.Schema {
 		{Name: "billingAddress", Type: "address", Labels: italian("Fatturazione")},
 		{Name: "billingAddressCity", Type: "varchar", MaxLength: 100, Labels: italian("Città")},
 		{Name: "billingAddressStreet", Type: "text", MaxLength: 255},
+		{Name: "billingAddressPostalCode", Type: "varchar"}, {Name: "billingAddressCountry", Type: "varchar"},
 		{Name: "shippingAddress", Type: "address", Labels: italian("Spedizione")},
 		{Name: "shippingAddressCity", Type: "varchar", Labels: italian("Città")},
 		{Name: "website", Type: "url"}, {Name: "cVatNumber", Type: "varchar"}, {Name: "cFiscalCode", Type: "varchar"},

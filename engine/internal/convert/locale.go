@@ -117,6 +117,21 @@ func (l *locale) readNumber(text string) (figure, bool) {
 	return newFigure(negative, whole, fraction), true
 }
 
+// readExponent reads 9,995E+01. Such a number has no thousands separators, so 9.995E+01 is not Italian.
+func (l *locale) readExponent(text string) (figure, bool) {
+	at := strings.IndexAny(text, "eE")
+	if at < 0 {
+		return figure{}, false
+	}
+	unsigned := text[signLength(text):at]
+	whole, fraction, _ := strings.Cut(unsigned, string(l.decimal))
+	// 12E345 may be a code, so an exponent with no sign counts only after one digit.
+	if whole == "" || !allDigits(whole+fraction) || len(whole) > 1 && !strings.ContainsAny(text[at:], "+-") {
+		return figure{}, false
+	}
+	return exactFigure(strings.Replace(text, string(l.decimal), ".", 1))
+}
+
 // cutSign knows the trailing minus and the brackets of accounting programs.
 func cutSign(text string) (rest string, negative bool) {
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {

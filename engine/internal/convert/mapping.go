@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"nesso/engine/internal/crm"
@@ -50,6 +51,8 @@ type Target struct {
 	recipe recipe
 	// taxCode is true for the VAT number and the fiscal code.
 	taxCode bool
+	// country makes the cell that says where a phone number is. It is nil when no country is mapped.
+	country *recipe
 }
 
 // Link says how a text finds its record.
@@ -134,16 +137,44 @@ func (t *Target) convert(cells []source.Cell) (Input, error) {
 	if cell.Kind == source.Absent {
 		return Input{Absent: true}, nil
 	}
-	v, err := t.Parse(cell)
+	v, err := t.parse(cell, cells)
 	switch {
 	case err != nil:
 		return Input{}, err
 	case v == "":
 		return t.empty()
 	case t.holdsCodes() && Spoiled(string(v)):
-		return Input{}, t.about(report.Say("convert.spoiled"), v)
+		return Input{}, t.about(ErrLostDigits, v)
 	}
 	return Input{Value: v}, nil
+}
+
+func (t *Target) parse(cell source.Cell, cells []source.Cell) (Value, error) {
+	if phone, ok := t.Field.(phoneField); ok {
+		return phone.parseIn(cell, t.countryIn(cells))
+	}
+	return t.Parse(cell)
+}
+
+func (t *Target) countryIn(cells []source.Cell) string {
+	if t.country == nil {
+		return ""
+	}
+	cell, _ := t.country.cell("", cells) // a country that cannot be read is not understood either
+	return cellText(cell)
+}
+
+// EarlierCode gives a link's code as the first release read it, where that differs, since its record may have it so.
+func (t *Target) EarlierCode(cells []source.Cell) string {
+	if t.recipe.column == noColumn || t.recipe.has("constant", "join", "map") {
+		return ""
+	}
+	cell := cells[t.recipe.column]
+	if tidied, _ := t.recipe.tidy(cell); cell.Earlier == "" && tidied == cell {
+		return ""
+	}
+	cell, _ = t.recipe.transform(source.Cell{Text: cmp.Or(cell.Earlier, cell.Text)}, cells)
+	return cellText(cell)
 }
 
 func (t *Target) holdsCodes() bool {

@@ -238,7 +238,7 @@ func TestTransforms(t *testing.T) {
 		{"type", `map(S=Customer, *="")`, row("Z"), ""}, {"type", "map(S=Customer, *=Partner)", row(""), ""},
 		{"cRate", "trim | pad(6)", []source.Cell{{Text: "1.234", Exact: "1.234", Kind: source.Number}}, "1.234"},
 		{"cSince", "date(yyyymmdd)", row("20240325"), "2024-03-25"}, {"cSince", "date(aaaammgg)", row("2024035"), "cSince!date_format"},
-		{"cSince", "date(mm/dd/yy)", row("3/4/24"), "2024-03-04"}, {"cSince", "date(mm/dd/yy)", row("3/4/2024"), "cSince!date_format"},
+		{"cSince", "date(mm/dd/yy)", row("3/4/24"), "2024-03-04"}, {"cSince", "date(mm/dd/yy)", row("3/4/2024"), "cSince!date_transform"},
 		{"cSince", "pad(8) | date(ddmmyyyy)", row("1072024"), "2024-07-01"}, {"cSince", "date(ddmmmyyyy)", row("03giu2024"), "2024-06-03"},
 		{"cSince", "date(yyyymmdd)", row(""), ""}, {"cSeenAt", "date(yyyymmddhhmmss)", row("20240701003000"), "2024-06-30 22:30:00"},
 		{"cSeenAt", "date(mm/dd/yyyy)", row("7/1/2024 1:30 PM"), "2024-07-01 11:30:00"},

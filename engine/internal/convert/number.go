@@ -3,6 +3,7 @@ package convert
 import (
 	"encoding/json"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -94,8 +95,8 @@ func (f numberField) Parse(cell source.Cell) (Value, error) {
 		return "", nil
 	}
 	n, ok := f.read(cell, text)
-	if !ok && Spoiled(text) {
-		return "", f.refuse(report.Say("convert.spoiled"), text)
+	if cell.Kind == source.Text && spoiledNumber(text) {
+		return "", f.refuse(ErrLostDigits, text)
 	}
 	if !ok {
 		example := f.locale.spellNumber("1234.5")
@@ -109,11 +110,25 @@ func (f numberField) Parse(cell source.Cell) (Value, error) {
 	return Value(spelled), nil
 }
 
+// spoiledNumber is true where an exponent stands for digits that are not there, in a number so long that a
+// spreadsheet shortens it unasked.
+func spoiledNumber(text string) bool {
+	const leastExponent = 10
+	if !Spoiled(text) {
+		return false
+	}
+	at := strings.IndexAny(text, "eE")
+	exponent, _ := strconv.Atoi(text[at+1:])
+	return exponent >= leastExponent && exponent > at-signLength(text)-len("1,")
+}
+
+// wholePrice matches the dash that stands for no cents, as in 12,- and € 1.200,--.
+var wholePrice = regexp.MustCompile(`(\d)[.,] ?[` + dashes + `]+(\D*)$`)
+
 // read takes 22% as 22, from a workbook as from the CSV that it would be saved to.
 func (f numberField) read(cell source.Cell, text string) (figure, bool) {
-	text, percent := strings.CutSuffix(text, "%")
 	switch {
-	case cell.Kind == source.Number && percent:
+	case cell.Kind == source.Number && showsHundredths(cell):
 		n, ok := exactFigure(cell.Exact)
 		hundredths := n.fraction + "00"
 		return newFigure(n.negative, n.whole+hundredths[:2], hundredths[2:]), ok
@@ -122,8 +137,34 @@ func (f numberField) read(cell source.Cell, text string) (figure, bool) {
 	case cell.Kind != source.Text:
 		return figure{}, false
 	}
-	amount, _ := cutCurrency(strings.TrimSpace(text))
+	if strings.ContainsAny(text, dashes) {
+		text = wholePrice.ReplaceAllString(text, "$1$2")
+	}
+	amount, _ := cutCurrency(cutPercent(Visible(text)))
+	if n, ok := f.locale.readExponent(amount); ok {
+		return n, true
+	}
 	return f.locale.readNumber(amount)
+}
+
+// cutPercent takes one sign from before or after the digits, as in 22 %, (22%) and %22.
+func cutPercent(text string) string {
+	before, after, _ := strings.Cut(text, "%")
+	if strings.ContainsAny(before, "0123456789") && strings.ContainsAny(after, "0123456789") || before+after == "" {
+		return text
+	}
+	return strings.TrimSpace(before) + strings.TrimSpace(after)
+}
+
+// showsHundredths is true for 0.22 shown as 22%, and false for 22 shown with a sign that is only decoration.
+func showsHundredths(cell source.Cell) bool {
+	if !strings.Contains(cell.Text, "%") {
+		return false
+	}
+	digits := strings.TrimFunc(cell.Text, func(r rune) bool { return r < '0' || r > '9' })
+	shown, _ := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	value, _ := strconv.ParseFloat(cell.Exact, 64)
+	return shown == 0 || math.Abs(shown-math.Abs(value)*100) < math.Abs(shown-math.Abs(value))
 }
 
 func (f numberField) check(n figure, spelled string) (why report.Message, refused bool) {

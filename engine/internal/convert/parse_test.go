@@ -73,8 +73,9 @@ func TestDatesAreNeverGuessed(t *testing.T) {
 		"3.4.49": "2049-04-03", "3-4-50": "1950-04-03", "1° Maggio 2024": "2024-05-01", "25-MAR-24": "2024-03-25",
 		"March 3rd, 2024": "2024-03-03", "3 dic. 2024": "2024-12-03", "01/07/2024 00:30": "2024-07-01",
 		"2024-06-30T22:00:00.000Z": "2024-07-01", "": "",
-		"03/25/2024": "!date", "30/02/2024": "!date", "20240325": "!date", "45376": "!date", "00/00/0000": "!date",
-		"3/4": "!date", "marzo 2024": "!date", "3/4/202": "!date", "3/4/2024 circa": "!date", "mar apr 2024": "!date",
+		"03/25/2024": "!date_transform", "30/02/2024": "!date", "20240325": "!date_transform", "45376": "!date_transform",
+		"00/00/0000": "!date",
+		"3/4":        "!date", "marzo 2024": "!date", "3/4/202": "!date", "3/4/2024 circa": "!date", "mar apr 2024": "!date",
 	})
 }
 
@@ -95,7 +96,7 @@ func TestOtherLocales(t *testing.T) {
 		{"en-US", "cRate", "1,234.50", "1234.5"}, {"en-US", "cRate", "4,20", "!number"}, {"de-CH", "cRate", "1'234.50", "1234.5"},
 		{"fr", "cRate", "1 234,5", "1234.5"}, {"fr", "cRate", "1.234", "!number"}, {"en-IN", "cRate", "12,34,567.5", "1234567.5"},
 		{"it_IT", "cRate", "4,2", "4.2"}, {"en-US", "cSince", "03/04/2024", "2024-03-04"}, {"en-GB", "cSince", "03/04/2024", "2024-04-03"},
-		{"en-US", "cSince", "3-Apr-24", "2024-04-03"}, {"en-CA", "cSince", "03/04/2024", "!date"}, {"ja-JP", "cSince", "2024/4/3", "2024-04-03"},
+		{"en-US", "cSince", "3-Apr-24", "2024-04-03"}, {"en-CA", "cSince", "03/04/2024", "!date_transform"}, {"ja-JP", "cSince", "2024/4/3", "2024-04-03"},
 		{"en-GB", "phoneNumber", "020 7946 0958", "+442079460958"}, {"en-US", "phoneNumber", "555-0173", "!phone"},
 	} {
 		in := rule.Integration{Entity: "Account", Locale: c.locale}
@@ -113,7 +114,7 @@ func TestTypedCellsIgnoreTheLocale(t *testing.T) {
 		{"cQty", "6", "5.7", source.Number, "!integer"}, {"cRate", "1e999999999", "1e999999999", source.Number, "!number"},
 		{"cQty", "1", "true", source.Bool, "!number"}, {"name", "00184", "184", source.Number, "00184"},
 		{"name", "1.23457E+10", "12345678901", source.Number, "12345678901"}, {"cFlag", "WAHR", "true", source.Bool, "true"},
-		{"cSince", "03-04-26", "2026-03-04", source.Date, "2026-03-04"}, {"cSince", "45376", "45376", source.Number, "!date"},
+		{"cSince", "03-04-26", "2026-03-04", source.Date, "2026-03-04"}, {"cSince", "45376", "45376", source.Number, "!date_transform"},
 		{"cSeenAt", "", "2024-07-01 00:30:00", source.WallTime, "2024-06-30 22:30:00"},
 		{"cSeenAt", "", "2024-07-01T00:30:00.5Z", source.Instant, "2024-07-01 00:30:00"},
 	} {

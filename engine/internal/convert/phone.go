@@ -25,8 +25,8 @@ const (
 var (
 	phoneLabel     = regexp.MustCompile(`(?i)^(telefono|tel|cellulare|cell|cel|phone|mobile|fax)[.: ]*`)
 	phoneExtension = regexp.MustCompile(`(?i)[ ,;(-]*(?:extension|ext|interno|int|x|#)[.: ]*(\d{1,6})\)?$`)
-	// In 040 555010/11 the tail is a second line, not the end of the first.
-	secondLine = regexp.MustCompile(`^(.*\d{4}) ?[/-] ?\d+$`)
+	// floatTail matches the decimals that a program adds when it takes a phone number for a number.
+	floatTail = regexp.MustCompile(`^(?:(\+?[1-9]\d{5,})[.,]0|(\+?\d{9,})[.,]0+)$`)
 )
 
 // phoneField's value is +39040123456, or the number as typed where Espo's international format is off.
@@ -65,7 +65,7 @@ func splitPhone(text string) (dialled, extension string) {
 		return r
 	}, text)
 	// Spreadsheets keep a leading zero or plus behind an apostrophe.
-	if text = strings.TrimPrefix(text, "'"); onlyDialled(text) {
+	if text = cutFloatTail(strings.TrimPrefix(text, "'")); onlyDialled(text) {
 		return text, ""
 	}
 	text = phoneLabel.ReplaceAllString(text, "")
@@ -73,6 +73,13 @@ func splitPhone(text string) (dialled, extension string) {
 		return text[:at[0]], text[at[2]:at[3]]
 	}
 	return text, ""
+}
+
+func cutFloatTail(text string) string {
+	if !strings.HasSuffix(text, "0") || !strings.ContainsAny(text, ".,") {
+		return text
+	}
+	return floatTail.ReplaceAllString(text, "$1$2")
 }
 
 // onlyDialled keeps words from the library, which would dial their letters or skip them.
@@ -86,6 +93,10 @@ func readPhone(dialled, region string) *phonenumbers.PhoneNumber {
 	}
 	if number := plainItalianPhone(dialled, region); number != nil {
 		return number
+	}
+	// An export writes 00 for +, whatever is dialled from that region.
+	if rest, found := strings.CutPrefix(strings.TrimLeft(dialled, "( "), "00"); found {
+		dialled = "+" + rest
 	}
 	number, err := phonenumbers.Parse(dialled, region)
 	if err != nil || phonenumbers.IsPossibleNumberWithReason(number) != phonenumbers.IS_POSSIBLE {
@@ -120,20 +131,43 @@ func spellPhone(number *phonenumbers.PhoneNumber, extension string) string {
 	return "+" + strconv.Itoa(int(number.GetCountryCode())) + phonenumbers.GetNationalSignificantNumber(number) + extension
 }
 
-func (f phoneField) Parse(cell source.Cell) (Value, error) {
+func (f phoneField) Parse(cell source.Cell) (Value, error) { return f.parseIn(cell, "") }
+
+// regionFor gives the region in which a number is dialled: the row's country or, with none, the locale's.
+// It is empty for a country that is not understood, unless the number names its own or gets no prefix anyway.
+func (f phoneField) regionFor(dialled, country string) string {
+	if country == "" || hasCountryCode(dialled) {
+		return f.locale.region
+	}
+	region := regionOf(country)
+	if region == "" && (countryKey(country) == "" || !f.settings.PhoneInternational) {
+		return f.locale.region
+	}
+	return region
+}
+
+func hasCountryCode(dialled string) bool {
+	bare := strings.TrimLeft(dialled, "( ")
+	return strings.HasPrefix(bare, "+") || strings.HasPrefix(bare, "00")
+}
+
+func (f phoneField) parseIn(cell source.Cell, country string) (Value, error) {
 	text := cellText(cell)
 	if text == "" {
 		return "", nil
 	}
 	dialled, extension := splitPhone(text)
-	number := readPhone(dialled, f.locale.region)
+	region := f.regionFor(dialled, country)
+	number := readPhone(dialled, region)
 	switch {
 	case Spoiled(text):
-		return "", f.refuse(report.Say("convert.spoiled"), text)
-	case number == nil:
-		return "", f.refuse(f.whyNoNumber(dialled), text)
-	case number.GetCountryCode() == italyCode && f.endsInSecondLine(dialled):
+		return "", f.refuse(ErrLostDigits, text)
+	case region == "":
+		return "", f.refuse(report.Say("convert.phone_country").With("country", excerpt(country)), text)
+	case endsInSecondLine(dialled, region):
 		return "", f.refuse(report.Say("convert.phone_several"), text)
+	case number == nil:
+		return "", f.refuse(whyNoNumber(dialled, region), text)
 	case !f.settings.PhoneInternational:
 		return f.asTyped(dialled, extension)
 	case extension != "" && !f.settings.PhoneExtensions:
@@ -153,29 +187,54 @@ func (f phoneField) asTyped(dialled, extension string) (Value, error) {
 	return Value(text), nil
 }
 
-func (f phoneField) endsInSecondLine(dialled string) bool {
-	if !strings.ContainsAny(dialled, "/-") {
-		return false
+// endsInSecondLine is true where a slash or a dash follows a whole number, as in 02 555013/14.
+func endsInSecondLine(dialled, region string) bool {
+	const shortestLength, longestTail = 7, 3
+	for at := len("0123456"); at < len(dialled); at++ {
+		mark := dialled[at]
+		if mark != '/' && mark != '-' {
+			continue
+		}
+		head, tail := strings.TrimSpace(dialled[:at]), leadingDigits(strings.TrimSpace(dialled[at+1:]))
+		// In 0432/55/50/13 and 040-555-0100 the marks only group the digits.
+		groups := len(head)-len(strings.TrimRight(head, "0123456789")) < 4 && (mark == '-' || strings.Contains(head, "/"))
+		if groups || tail == 0 {
+			continue
+		}
+		// Abroad, a dash leads to an extension that is dialled with the number.
+		first := readPhone(head, region)
+		if first == nil || mark == '-' && first.GetCountryCode() != italyCode {
+			continue
+		}
+		length := len(phonenumbers.GetNationalSignificantNumber(first))
+		if length >= usualLength || length >= shortestLength && (tail < longestTail || tail == longestTail && mark == '/') {
+			return true
+		}
 	}
-	parts := secondLine.FindStringSubmatch(dialled)
-	if parts == nil {
-		return false
-	}
-	first := readPhone(parts[1], f.locale.region)
-	return first != nil && len(phonenumbers.GetNationalSignificantNumber(first)) >= usualLength
+	return false
 }
 
-func (f phoneField) whyNoNumber(dialled string) report.Message {
+func whyNoNumber(dialled, region string) report.Message {
 	// No number has more digits than this, even with 00 before its country.
 	const mostDigits = 17
-	digits := len(phonenumbers.NormalizeDigitsOnly(dialled))
 	switch {
-	case digits > mostDigits || f.endsInSecondLine(dialled):
+	case len(phonenumbers.NormalizeDigitsOnly(dialled)) > mostDigits:
 		return report.Say("convert.phone_several")
-	case f.locale.region == "IT" && !strings.HasPrefix(dialled, "0") && readPhone("0"+dialled, "IT") != nil:
+	case region == "IT" && !strings.HasPrefix(dialled, "0") && readPhone("0"+dialled, "IT") != nil:
 		return report.Say("convert.phone_zero")
 	}
-	return report.Say("convert.phone").With("locale", f.locale.name)
+	return report.Say("convert.phone").With("locale", region)
+}
+
+// corrects is Mapping.Corrected for a phone number.
+func (f phoneField) corrects(text, country string) bool {
+	if f.settings.PhoneInternational && f.regionFor(text, country) != f.locale.region || cutFloatTail(text) != text {
+		return true
+	}
+	// The look at the last characters spares nearly every number the library's parser.
+	end := text[max(0, len(text)-len("/ 123")):]
+	at := strings.LastIndexAny(end, "/-")
+	return at >= 0 && leadingDigits(strings.TrimSpace(end[at+1:])) <= len("123") && endsInSecondLine(text, f.locale.region)
 }
 
 // Put respells a number stored before the international format was turned on, which Espo would not take back.

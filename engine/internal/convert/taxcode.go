@@ -9,22 +9,13 @@ import (
 
 const vatLength, fiscalCodeLength = 11, 16
 
-var (
-	// 12E345 may well be a code, so an exponent counts only with a plus or after decimals.
-	spoiledForm = regexp.MustCompile(`^[+-]?\d(?:[.,]\d+[eE]\+?|[eE]\+)\d{1,3}$`)
-	// Letters stand in for digits where two people would get the same code.
-	fiscalCodeForm = regexp.MustCompile(`^[A-Z]{6}[\dL-V]{2}[A-Z][\dL-V]{2}[A-Z][\dL-V]{3}[A-Z]$`)
-)
-
-// Spoiled says whether a spreadsheet has turned a long code into a number such as 1,23457E+10.
-func Spoiled(text string) bool {
-	text = strings.TrimSpace(text)
-	return len(text) >= len("1E+9") && !isLetter(text[0]) && strings.ContainsAny(text, "eE") && spoiledForm.MatchString(text)
-}
+// Letters stand in for digits where two people would get the same code.
+var fiscalCodeForm = regexp.MustCompile(`^[A-Z]{6}[\dL-V]{2}[A-Z][\dL-V]{2}[A-Z][\dL-V]{3}[A-Z]$`)
 
 // Likeness is the form in which unique and match_by values are compared. It hides letter case and white
 // space and, in a VAT number or fiscal code, dots, dashes and an IT prefix.
 func Likeness(text string) string {
+	text = Code(text)
 	if code, ok := compactCode(text); ok {
 		return code
 	}
@@ -91,9 +82,9 @@ func isItalianCode(code string) bool {
 // Other countries' codes pass.
 func doubtfulCode(text string, l *locale) bool {
 	code := squeeze(text, ".-")
-	italian := l.region == "IT"
+	italian, prefixed := l.region == "IT", false
 	if len(code) != fiscalCodeLength && strings.HasPrefix(code, "IT") {
-		code, italian = code[2:], true
+		code, italian, prefixed = code[2:], true, true
 	}
 	switch {
 	case !italian:
@@ -103,7 +94,17 @@ func doubtfulCode(text string, l *locale) bool {
 	case len(code) > 6 && !strings.ContainsFunc(code[:6], unicode.IsDigit):
 		return !fiscalCodeForm.MatchString(code) || !fiscalCodeAddsUp(code)
 	}
-	return false
+	// Other countries' numbers begin with letters: two for the country, or one of their own in a shorter number.
+	return prefixed || isDigit(code[0]) || len(code) == vatLength && isDigit(code[1])
+}
+
+// IsTaxCode says whether a text is an Italian VAT number, or a person's fiscal code, whose check digit is right.
+func IsTaxCode(text string) (vat, fiscal bool) {
+	code := strings.TrimPrefix(squeeze(Code(text), ""), "IT")
+	if !isItalianCode(code) || noTaxCode(code) {
+		return false, false
+	}
+	return len(code) == vatLength && vatAddsUp(code), len(code) == fiscalCodeLength && fiscalCodeAddsUp(code)
 }
 
 // vatAddsUp is Luhn's check.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +17,9 @@ const noColumn = -1
 
 // recipe makes one field's cell out of a row.
 type recipe struct {
-	column int
-	steps  []step
+	column  int
+	steps   []step
+	content content
 }
 
 type step struct {
@@ -44,8 +46,34 @@ func (r recipe) start(cells []source.Cell) source.Cell {
 	return start
 }
 
+// cell tidies the cells that the recipe reads, and transforms them. Its errors name the field.
 func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
-	cell := r.start(cells)
+	refuse := func(why report.Message, cell source.Cell) (source.Cell, error) {
+		return cell, why.With("field", field).With("value", excerpt(cell.Text))
+	}
+	start, err := r.tidy(r.start(cells))
+	if err != nil && !r.has("constant") {
+		return refuse(report.Explain(err), start)
+	}
+	for _, s := range r.steps {
+		if len(s.joined) > 0 {
+			cells = slices.Clone(cells)
+		}
+		for _, i := range s.joined {
+			if cells[i], err = r.tidy(cells[i]); err != nil {
+				return refuse(report.Explain(err), cells[i])
+			}
+		}
+	}
+	cell, failed := r.transform(start, cells)
+	if failed != nil {
+		return refuse(adviseDate(start, report.Say("convert.date_format").With("format", formatWords.Replace(failed.Text))), cell)
+	}
+	return cell, nil
+}
+
+// transform stops at a date step that cannot read the cell, and gives that step too.
+func (r recipe) transform(cell source.Cell, cells []source.Cell) (_ source.Cell, failed *step) {
 	for i := range r.steps {
 		s := &r.steps[i]
 		switch {
@@ -55,8 +83,7 @@ func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
 		case s.Name == "date":
 			dated, ok := applyDate(cell, s.Text)
 			if !ok {
-				why := report.Say("convert.date_format").With("format", formatWords.Replace(s.Text))
-				return cell, why.With("field", field).With("value", excerpt(cell.Text))
+				return cell, s
 			}
 			cell = dated
 		default:
@@ -139,10 +166,20 @@ var formatWords = strings.NewReplacer("%Y", "yyyy", "%y", "yy", "%m", "mm", "%b"
 
 func applyDate(cell source.Cell, format string) (source.Cell, bool) {
 	text := cellText(cell)
-	if text == "" || isDated(cell) {
+	// A column that a spreadsheet has saved may have day numbers and dates side by side.
+	if text == "" || isDated(cell) || format == rule.ExcelDays && (strings.ContainsAny(text, "/- ") || strings.Count(text, ".") > 1) {
 		return cell, true
 	}
-	m, ok := readByFormat(text, format)
+	var m moment
+	var ok bool
+	switch format {
+	case rule.ExcelDays:
+		m, ok = readExcelDay(cmp.Or(cell.Exact, text))
+	case rule.CenturyDate:
+		m, ok = readCenturyDay(cmp.Or(cell.Exact, text))
+	default:
+		m, ok = readByFormat(text, format)
+	}
 	kind, exact := source.Date, m.in(time.UTC).Format(time.DateOnly)
 	if m.offset != nil {
 		kind, exact = source.Instant, m.in(m.offset).Format(time.RFC3339)

@@ -147,6 +147,8 @@ type Cell struct {
 	Text  string
 	Exact string
 	Kind  Kind
+	// Earlier is the text that the first release read, where it differs. A key may be stored under it.
+	Earlier string `json:",omitempty"`
 }
 
 // Fault rejects a part whole.
