@@ -8,7 +8,10 @@ import (
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/outbound"
+	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/suggest"
 	"nesso/engine/internal/work"
@@ -16,50 +19,72 @@ import (
 	"nesso/engine/rule"
 )
 
-// Propose fills in what an integration lacks, from a sample: locale, entity, identity, match_by and a mapping
-// row for each column. It leaves a doubtful one empty, keeps what is already there, and saves nothing.
+// Propose fills in what an integration lacks, from a sample: locale, entity, identity, key_of, match_by and a
+// mapping row for each column. It leaves a doubtful one empty, keeps what is already there, and saves nothing.
 func (e *Engine) Propose(ctx context.Context, in rule.Integration, sample report.Sample, lang report.Language) (rule.Integration, error) {
-	in.Locale = cmp.Or(in.Locale, suggest.Locale(sample.Columns))
-	if in.Entity == "" {
-		entities, err := e.Entities(ctx, lang)
-		if err != nil {
-			return in, err
-		}
-		if in.Entity = suggest.Entity(sample, entities); in.Entity == "" {
-			return in, nil
-		}
+	in.Locale = cmp.Or(in.Locale, suggest.Locale(sample))
+	entities, err := e.Entities(ctx, lang)
+	if err != nil {
+		return in, err
+	}
+	lenders, err := e.lenders(ctx, in.ID, suggest.Codes(sample))
+	if err != nil {
+		return in, err
+	}
+	if in.Entity = cmp.Or(in.Entity, suggest.EntityOf(sample, entities, lenders)); in.Entity == "" {
+		return in, nil
 	}
 	fields, err := e.Fields(ctx, in.Entity, lang)
 	if err != nil {
 		return in, err
 	}
-	if len(in.Identity) == 0 {
-		in.Identity = suggest.Identity(sample, in.Entity)
-	}
-	in.Mapping = fillIn(in.Mapping, suggest.Propose(sample.Columns, fields, lang))
-	if len(in.MatchBy) == 0 && in.KeyOf == "" {
-		in.MatchBy = suggest.MatchBy(in.Mapping, fields)
-	}
-	return in, nil
+	return suggest.Complete(in, sample, fields, lenders, lang), nil
 }
 
-// fillIn adds the proposed rows whose column and field are both still free.
-func fillIn(mapping, proposed []rule.MappingRow) []rule.MappingRow {
-	mapping = slices.Clone(mapping)
-	for _, row := range proposed {
-		if slices.ContainsFunc(mapping, func(other rule.MappingRow) bool { return other.Field == row.Field }) {
-			row = rule.MappingRow{Column: row.Column}
-		}
-		i := slices.IndexFunc(mapping, func(other rule.MappingRow) bool { return source.SameColumn(other.Column, row.Column) })
-		if i < 0 {
-			mapping = append(mapping, row)
-		} else if mapping[i].Field == "" {
-			row.Transform = cmp.Or(mapping[i].Transform, row.Transform)
-			mapping[i] = row
-		}
+// lenders asks Espo which of some codes are keys of the integrations other than id.
+func (e *Engine) lenders(ctx context.Context, id string, codes []string) ([]suggest.Lender, error) {
+	config, err := e.Config(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return mapping
+	schema, err := e.recentSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s, err := e.setup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	client, err := e.client(s)
+	if err != nil {
+		return nil, err
+	}
+	var lenders []suggest.Lender
+	for _, other := range config.Integrations {
+		entity := schema.Entities[other.Entity]
+		if other.ID == id || other.KeyOf != "" || other.Direction == rule.Outbound ||
+			entity == nil || !entity.CanRead || entity.Fields[entity.Own(crm.KeyField)] == nil {
+			continue
+		}
+		reader := lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: other.KeyPrefix()}
+		found, err := reader.ByKey(ctx, codes, plan.Attributes(entity))
+		if err != nil {
+			return nil, err
+		}
+		lender := suggest.Lender{Integration: other, Names: map[string]string{}}
+		for code, records := range found {
+			lender.Names[code] = records[0].Text("name")
+		}
+		lenders = append(lenders, lender)
+	}
+	return lenders, nil
 }
+
+// IdentityRisk says what can go wrong when an integration's identity is a VAT number, a name or an address.
+func IdentityRisk(in rule.Integration) []report.Message { return suggest.IdentityRisk(in) }
+
+// ProposeLocale gives the locale that a sample's numbers, dates and headers point to, or nothing.
+func ProposeLocale(sample report.Sample) string { return suggest.Locale(sample) }
 
 // Recipes lists the starting points, in the order in which a company would use them.
 func Recipes() []report.Recipe {

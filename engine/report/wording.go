@@ -16,10 +16,18 @@ type Wording struct {
 	// Setting gives a form's label for a key of the configuration. The window sets it, and then sentences
 	// hold neither keys nor record ids, which only someone at a terminal can use.
 	Setting func(key string, lang Language) string
+	// named is told of each key that a sentence names.
+	named func(key string)
 }
 
 // In gives the sentence in a language, as the command line words it.
 func (m Message) In(lang Language) string { return Wording{Language: lang}.Say(m) }
+
+// Settings lists the keys of the configuration that the sentence and its causes name.
+func (m Message) Settings() (keys []string) {
+	Wording{Language: English, named: func(key string) { keys = append(keys, key) }}.Say(m)
+	return keys
+}
 
 // Say gives a message's sentence. A code that the catalogue lacks is shown as it is.
 func (w Wording) Say(m Message) string {
@@ -85,8 +93,15 @@ func (w Wording) records(records []Record) string {
 // configWords is {{.config}} in a sentence. It is how a sentence names a key of the configuration.
 type configWords Wording
 
+func (c configWords) note(key string) {
+	if c.named != nil {
+		c.named(key)
+	}
+}
+
 // Name is the key at a terminal and the form's label in the window: “{{.config.Name `match_by`}}”.
 func (c configWords) Name(key string) string {
+	c.note(key)
 	if c.Setting == nil {
 		return key
 	}
@@ -95,6 +110,7 @@ func (c configWords) Name(key string) string {
 
 // Aside is the key in brackets at a terminal and nothing in the window: Give the folder{{.config.Aside `path`}}.
 func (c configWords) Aside(key string) string {
+	c.note(key)
 	if c.Setting == nil {
 		return " (" + key + ")"
 	}

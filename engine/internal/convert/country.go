@@ -61,8 +61,8 @@ func countryKey(name string) string {
 	}, norm.NFD.String(strings.ReplaceAll(name, " & ", " and ")))
 }
 
-// regionOf gives the ISO code of a country's name or code, or nothing. In "DE - Germania" both halves must agree.
-func regionOf(country string) string {
+// RegionOf gives the ISO code of a country's name or code, or nothing. In "DE - Germania" both halves must agree.
+func RegionOf(country string) string {
 	known := regions()
 	if code := known[country]; code != "" {
 		return code

@@ -47,9 +47,9 @@ func noDate(cell source.Cell) bool {
 
 var noTaxCodeWords = setOf("ND NA NC NP NO NONE NULL NESSUNA NESSUNO ASSENTE MANCANTE ESTERO ESTERA PRIVATO UNKNOWN")
 
-// noTaxCode is true of what people type where a program insists on a VAT number or fiscal code: zeros or
+// NoTaxCode is true of what people type where a program insists on a VAT number or fiscal code: zeros or
 // nines, with or without a country's letters, those letters alone, marks, Xs, or a word for "none".
-func noTaxCode(text string) bool {
+func NoTaxCode(text string) bool {
 	const leastNines = 9
 	if strings.ContainsAny(text, "12345678") {
 		return false
@@ -58,5 +58,5 @@ func noTaxCode(text string) bool {
 	if nines := strings.Count(code, "9"); nines > 0 {
 		return nines >= leastNines && !strings.Contains(code, "0")
 	}
-	return strings.Contains(code, "0") || strings.Trim(code, "X") == "" || noTaxCodeWords[code] || len(code) == 2 && regionOf(code) != ""
+	return strings.Contains(code, "0") || strings.Trim(code, "X") == "" || noTaxCodeWords[code] || len(code) == 2 && RegionOf(code) != ""
 }

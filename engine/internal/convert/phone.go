@@ -139,7 +139,7 @@ func (f phoneField) regionFor(dialled, country string) string {
 	if country == "" || hasCountryCode(dialled) {
 		return f.locale.region
 	}
-	region := regionOf(country)
+	region := RegionOf(country)
 	if region == "" && (countryKey(country) == "" || !f.settings.PhoneInternational) {
 		return f.locale.region
 	}

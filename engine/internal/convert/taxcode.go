@@ -101,7 +101,7 @@ func doubtfulCode(text string, l *locale) bool {
 // IsTaxCode says whether a text is an Italian VAT number, or a person's fiscal code, whose check digit is right.
 func IsTaxCode(text string) (vat, fiscal bool) {
 	code := strings.TrimPrefix(squeeze(Code(text), ""), "IT")
-	if !isItalianCode(code) || noTaxCode(code) {
+	if !isItalianCode(code) || NoTaxCode(code) {
 		return false, false
 	}
 	return len(code) == vatLength && vatAddsUp(code), len(code) == fiscalCodeLength && fiscalCodeAddsUp(code)

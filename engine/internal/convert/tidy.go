@@ -79,7 +79,7 @@ func (c content) tidy(cell source.Cell) (source.Cell, error) {
 		return cell, ErrSheetError
 	case c != numbers && spoiledText(text):
 		return cell, ErrLostDigits
-	case c == numbers && noNumber(cell), c == dates && noDate(cell), c == taxCodes && noTaxCode(text):
+	case c == numbers && noNumber(cell), c == dates && noDate(cell), c == taxCodes && NoTaxCode(text):
 		return source.Cell{}, nil
 	}
 	return cell, nil

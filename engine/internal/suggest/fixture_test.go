@@ -46,3 +46,8 @@ func mapped(rows []rule.MappingRow) string {
 	}
 	return strings.Join(fields, ";")
 }
+
+// proposeFor maps headers that come with no rows.
+func proposeFor(columns []string, fields []report.Field, lang report.Language) []rule.MappingRow {
+	return newTarget(fields, lang).propose(report.Sample{Columns: columns}, nil)
+}

@@ -35,6 +35,11 @@ const (
 	vat          meaning = "vat"
 	fiscalCode   meaning = "fiscal_code"
 	email        meaning = "email"
+	phone        meaning = "phone"
+	mobile       meaning = "mobile"
+	website      meaning = "website"
+	country      meaning = "country"
+	postalCode   meaning = "postal_code"
 	city         meaning = "city"
 	note         meaning = "note"
 	description  meaning = "description"
@@ -51,9 +56,13 @@ const (
 type strength int
 
 const (
-	weak strength = iota + 1
+	// guessed is for a meaning that only the cells give.
+	guessed strength = iota + 1
+	weak
 	qualified
 	exact
+	// byKey is for a column that holds the codes of the records that a link points to.
+	byKey
 )
 
 const weakMark = "?"
@@ -65,19 +74,21 @@ type reading struct {
 
 // vocabulary is one language's file.
 type vocabulary struct {
-	Fillers, Qualifiers, Doubtful []string
-	Lists                         map[string][]string
-	Headers                       map[meaning][]string
+	Fillers, Qualifiers, Doubtful, Codes, Others []string
+	Lists                                        map[string][]string
+	Headers                                      map[meaning][]string
 }
 
 // lexicon is every language's vocabulary, with one language winning where they disagree.
 type lexicon struct {
-	fillers, qualifiers []string
-	readings            map[string]reading
+	fillers, qualifiers, codes, others []string
+	readings                           map[string]reading
 	// lists gives the entity that a word such as "clienti" stands for.
 	lists map[string]string
 	// usual is each meaning's plainest header.
 	usual map[meaning]string
+	// seen is what the columns of one sample mean, by header and cells.
+	seen map[string]reading
 }
 
 var (
@@ -115,6 +126,7 @@ func newLexicon(byPreference ...vocabulary) lexicon {
 	l := lexicon{readings: map[string]reading{}, lists: map[string]string{}, usual: map[meaning]string{}}
 	for _, v := range byPreference {
 		l.fillers, l.qualifiers = append(l.fillers, v.Fillers...), append(l.qualifiers, v.Qualifiers...)
+		l.codes, l.others = append(l.codes, v.Codes...), append(l.others, v.Others...)
 	}
 	for _, v := range slices.Backward(byPreference) {
 		for m, headers := range v.Headers {
@@ -163,6 +175,9 @@ func joinWithout(all []string, dropped ...[]string) string {
 
 // read gives the zero reading for a header that is not known.
 func (l lexicon) read(header string) reading {
+	if r, seen := l.seen[header]; seen {
+		return r
+	}
 	if r, known := l.readings[l.key(header)]; known {
 		return r
 	}

@@ -144,7 +144,7 @@ func withChoices(rows []rule.MappingRow, choices map[string]string, fields []rep
 	claims := make([]claim, len(rows))
 	for n, row := range rows {
 		if c, exists := t.named(choices[source.ColumnKey(row.Column)]); exists && unmapped(row) && !mapsField(rows, c.Name) {
-			claims[n] = claim{c, exact}
+			claims[n] = claim{field: c, strength: exact}
 		}
 	}
 	filled := slices.Clone(rows)

@@ -11,25 +11,34 @@ import (
 type claim struct {
 	field    candidate
 	strength strength
+	// filled counts the column's cells that say something.
+	filled int
+	// keyOf is the integration whose codes the column holds.
+	keyOf string
 }
 
-// Propose gives one row for each column, in order. A row's field is empty when the header is not known, when
-// it fits two fields, or when another column fits the field as well or better.
-func Propose(columns []string, fields []report.Field, lang report.Language) []rule.MappingRow {
-	t := newTarget(fields, lang)
+// propose gives one row for each column, in order. A row's field is empty when the column is not known, when
+// it fits two fields, or when another column fits the field as well or better. links are claims made beforehand.
+func (t target) propose(sample report.Sample, links map[int]claim) []rule.MappingRow {
+	columns := sample.Columns
 	claims := make([]claim, len(columns))
 	for n, column := range columns {
-		if found, s := t.forHeader(column); len(found) == 1 {
-			claims[n] = claim{found[0], s}
+		if link, ok := links[n]; ok {
+			claims[n] = link
+		} else if found, s := t.forHeader(column); len(found) == 1 {
+			claims[n] = claim{field: found[0], strength: s}
 		}
 	}
 	t.settleByContext(columns, claims)
+	for n := range claims {
+		claims[n].filled = len(filled(sample.Rows, n))
+	}
 
 	rows := make([]rule.MappingRow, len(columns))
 	for n, column := range columns {
 		rows[n] = rule.MappingRow{Column: column}
 		if wins(claims, n) {
-			rows[n] = t.fill(rows[n], claims[n].field)
+			rows[n] = t.fill(rule.MappingRow{Column: column, KeyOf: claims[n].keyOf}, claims[n].field)
 		}
 	}
 	return rows
@@ -37,11 +46,22 @@ func Propose(columns []string, fields []report.Field, lang report.Language) []ru
 
 func wins(claims []claim, n int) bool {
 	for other, c := range claims {
-		if other != n && c.field.Name == claims[n].field.Name && c.strength >= claims[n].strength {
+		// No row can go in without a required field, so there the first of two equals wins.
+		first := c.field.Required && n < other && !c.beats(claims[n])
+		if other != n && c.field.Name == claims[n].field.Name && !claims[n].beats(c) && !first {
 			return false
 		}
 	}
 	return claims[n].field.Name != ""
+}
+
+// beats prefers a column that is in use to one that is nearly empty beside it, and then the surer header.
+func (c claim) beats(other claim) bool {
+	const times = 5
+	if c.filled > times*other.filled || other.filled > times*c.filled {
+		return c.filled > other.filled
+	}
+	return c.strength > other.strength
 }
 
 // settleByContext handles the headers whose meaning depends on the other columns.
@@ -54,13 +74,13 @@ func (t target) settleByContext(columns []string, claims []claim) {
 	nameless, surnames := hasName && !claimed("name"), len(t.strongest(columns, lastName)) > 0
 	for n, column := range columns {
 		switch m := t.read(column).meaning; {
-		case claims[n].field.own:
+		case claims[n].field.own, claims[n].keyOf != "":
 		// "Nome" is a first name beside "Cognome", and a whole name without it.
 		case m == anyName && surnames != (t.shape == person):
 			claims[n] = claim{}
 		// Many exports call a customer's or an article's name its description.
 		case m == description && nameless:
-			claims[n] = claim{name, exact}
+			claims[n] = claim{field: name, strength: exact}
 		// Espo keeps a contact's title on the link to the company.
 		case claims[n].field.Name == "title" && hasAccount && !claimed("account"):
 			claims[n] = claim{}

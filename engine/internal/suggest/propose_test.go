@@ -41,7 +41,7 @@ func TestProposalMapsUsualHeadersAndLeavesDoubtfulOnes(t *testing.T) {
 		{"products", productFields, "Cod. Art.;Descrizione;Prezzo di listino;Divisa;Fornitore", "codice;name;prezzo;prezzoCurrency;"},
 	} {
 		for _, lang := range []report.Language{report.Italian, report.English} {
-			if got := mapped(Propose(columnsOf(c.headers), c.fields, lang)); got != c.want {
+			if got := mapped(proposeFor(columnsOf(c.headers), c.fields, lang)); got != c.want {
 				t.Errorf("%s in %s:\n got %s\nwant %s", c.name, lang, got, c.want)
 			}
 		}
@@ -55,7 +55,7 @@ func TestProposedRowsTakeTheirSettingsFromTheField(t *testing.T) {
 		{Column: "P.IVA", Field: "cPartitaIva", Unique: new(true)},
 		{Column: "Fido"},
 	}
-	got := Propose(columnsOf("Ragione sociale;Note;P.IVA;Fido"), accountWith("cPartitaIva"), report.Italian)
+	got := proposeFor(columnsOf("Ragione sociale;Note;P.IVA;Fido"), accountWith("cPartitaIva"), report.Italian)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -108,7 +108,7 @@ func TestMatchingPrefersNumbersToNames(t *testing.T) {
 		{productFields, "Codice;Descrizione", "codice"},
 		{dealFields, "Oggetto", ""},
 	} {
-		if got := strings.Join(MatchBy(Propose(columnsOf(c.headers), c.fields, report.Italian), c.fields), ";"); got != c.want {
+		if got := strings.Join(MatchBy(proposeFor(columnsOf(c.headers), c.fields, report.Italian), c.fields), ";"); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.headers, got, c.want)
 		}
 	}

@@ -156,10 +156,10 @@ func (t target) forMeaning(m meaning) ([]candidate, strength) {
 // forHeader gives the fields that a header may stand for. More than one is a doubt.
 func (t target) forHeader(header string) ([]candidate, strength) {
 	key, r := t.key(header), t.read(header)
-	if key == "" {
+	if key == "" && r.meaning == "" {
 		return nil, 0
 	}
-	spelt := func(c candidate) bool { return slices.Contains(c.spellings, key) }
+	spelt := func(c candidate) bool { return key != "" && slices.Contains(c.spellings, key) }
 	// Billing and shipping fields share their labels, so one of Espo's counts only where the meaning agrees.
 	if sure := t.where(func(c candidate) bool {
 		return spelt(c) && (c.own || (t.serves(c, r.meaning) && !slices.Contains(table().Prepared, c.Name)))

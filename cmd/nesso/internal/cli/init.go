@@ -67,7 +67,7 @@ func (p *program) propose(ctx context.Context, file string, draft *proposal) err
 		if isSQLite(file) {
 			return report.Say("cli.init.database").With("path", file)
 		}
-		return err
+		return withInitFlags(err)
 	}
 	if err := draft.spellIdentity(); err != nil {
 		return err
@@ -81,6 +81,20 @@ func (p *program) propose(ctx context.Context, file string, draft *proposal) err
 	}
 	draft.notes = append(draft.notes, report.Say("cli.init.no_espo"))
 	return p.inThrowAway(ctx, func() error { return p.fill(ctx, draft) })
+}
+
+// withInitFlags adds init's own flags to an error that names their settings, as there is no connection to edit yet.
+func withInitFlags(err error) error {
+	var flags []string
+	for _, key := range report.Explain(err).Settings() {
+		if slices.Contains([]string{"encoding", "sheet", "no_header", "drop_last"}, key) {
+			flags = append(flags, "--"+strings.ReplaceAll(key, "_", "-"))
+		}
+	}
+	if len(flags) == 0 {
+		return err
+	}
+	return report.Say("cli.init.use_flag").Because(err).With("flags", strings.Join(slices.Compact(flags), ", "))
 }
 
 func isSQLite(path string) bool {
@@ -171,18 +185,32 @@ func (p *program) fill(ctx context.Context, draft *proposal) error {
 	if len(draft.sample.Sheets) > 1 && draft.connection.Sheet == "" {
 		draft.notes = append(draft.notes, report.Say("cli.init.sheets").With("sheets", strings.Join(draft.sample.Sheets, ", ")))
 	}
-	in.Locale = cmp.Or(in.Locale, rule.DefaultLocale)
+	in.Locale = cmp.Or(in.Locale, engine.ProposeLocale(draft.sample), rule.DefaultLocale)
+	draft.noteBorrowedCodes()
 	draft.suggestFlags()
 	draft.canClose = in.KeyOf == "" && entityCalled(in.Entity, entities).StatusField == preparedStatusField
 	return nil
 }
 
-var bareNumber = regexp.MustCompile(`^[\d.,]+$`)
+func (d *proposal) noteBorrowedCodes() {
+	in := d.integration
+	for _, row := range append([]rule.MappingRow{{Column: strings.Join(in.Identity, ", "), KeyOf: in.KeyOf}}, in.Mapping...) {
+		if row.KeyOf != "" {
+			d.notes = append(d.notes, report.Say("cli.init.key_of").With("column", row.Column).With("other", row.KeyOf))
+		}
+	}
+}
+
+var (
+	bareNumber = regexp.MustCompile(`^[\d.,]+$`)
+	// dataCell matches what no header is: an e-mail address, or a number as long as a phone or VAT number.
+	dataCell = regexp.MustCompile(`\w@\w+\.\w|\d{9}`)
+)
 
 // suggestFlags points to the flags that would decide what the proposal left open.
 func (d *proposal) suggestFlags() {
 	mapped := slices.ContainsFunc(d.integration.Mapping, func(row rule.MappingRow) bool { return row.Field != "" })
-	if !mapped && !d.connection.NoHeader && slices.ContainsFunc(d.sample.Columns, bareNumber.MatchString) {
+	if !d.connection.NoHeader && (!mapped && slices.ContainsFunc(d.sample.Columns, bareNumber.MatchString) || slices.ContainsFunc(d.sample.Columns, dataCell.MatchString)) {
 		d.notes = append(d.notes, report.Say("cli.init.maybe_no_header"))
 	}
 	var candidates []string
@@ -197,7 +225,11 @@ func (d *proposal) suggestFlags() {
 			candidates = append(candidates, column)
 		}
 	}
-	if len(d.integration.Identity) == 0 && len(candidates) > 0 {
+	risks := engine.IdentityRisk(d.integration)
+	if d.notes = append(d.notes, risks...); len(risks) > 0 {
+		candidates = slices.DeleteFunc(candidates, func(column string) bool { return slices.Contains(d.integration.Identity, column) })
+	}
+	if (len(d.integration.Identity) == 0 || len(risks) > 0) && len(candidates) > 0 {
 		d.notes = append(d.notes, report.Say("cli.init.candidates").With("columns", strings.Join(candidates, ", ")))
 	}
 }

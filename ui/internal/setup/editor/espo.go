@@ -45,12 +45,12 @@ func (e *espo) field(name string) report.Field {
 
 // proposal is what Nesso chose by itself, in a form that can be compared with what the integration holds now.
 type proposal struct {
-	entity, identity, matchBy string
-	mapping                   []rule.MappingRow
+	entity, identity, matchBy, keyOf string
+	mapping                          []rule.MappingRow
 }
 
 func proposalOf(in rule.Integration) proposal {
-	return proposal{in.Entity, strings.Join(in.Identity, "\n"), strings.Join(in.MatchBy, "\n"), mapped(in.Mapping)}
+	return proposal{in.Entity, strings.Join(in.Identity, "\n"), strings.Join(in.MatchBy, "\n"), in.KeyOf, mapped(in.Mapping)}
 }
 
 func (e *editor) untouched() bool {
@@ -83,6 +83,9 @@ func (p proposal) forgetProposed(in *rule.Integration) {
 	if now.matchBy == p.matchBy {
 		in.MatchBy = nil
 	}
+	if now.keyOf == p.keyOf {
+		in.KeyOf = ""
+	}
 }
 
 // without blanks the parts that a person had chosen before the proposal was made.
@@ -95,6 +98,9 @@ func (p proposal) without(given proposal) proposal {
 	}
 	if given.matchBy != "" {
 		p.matchBy = ""
+	}
+	if given.keyOf != "" {
+		p.keyOf = ""
 	}
 	return p
 }
@@ -123,6 +129,7 @@ func (e *editor) askEspo() {
 		}
 		if propose && err == nil && reflect.DeepEqual(proposalOf(e.edited.in), before) {
 			e.edited.in.Entity, e.edited.in.Identity, e.edited.in.MatchBy, e.edited.in.Mapping = in.Entity, in.Identity, in.MatchBy, in.Mapping
+			e.edited.in.KeyOf = in.KeyOf
 			e.proposed = proposalOf(in).without(given)
 			e.listColumns()
 		}

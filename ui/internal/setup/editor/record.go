@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -40,7 +41,9 @@ func (s *recordStep) build() fyne.CanvasObject {
 		"form.record.identity_hint")
 	proposed := kit.NewNotice(look.Good, "")
 	s.editor.onChange = func() {
-		if proposed.Set(look.Good, ""); s.editor.untouched() && s.edited.in.Entity != "" && len(s.edited.in.Identity) > 0 {
+		if risks := engine.IdentityRisk(s.edited.in); len(risks) > 0 {
+			proposed.Set(look.Warn, env.Sentences(risks))
+		} else if proposed.Set(look.Good, ""); s.editor.untouched() && s.edited.in.Entity != "" && len(s.edited.in.Identity) > 0 {
 			proposed.Set(look.Good, env.T("form.record.proposed"))
 		}
 	}
