@@ -43,24 +43,20 @@ func (e *Engine) Propose(ctx context.Context, in rule.Integration, sample report
 
 // lenders asks Espo which of some codes are keys of the integrations other than id.
 func (e *Engine) lenders(ctx context.Context, id string, codes []string) ([]suggest.Lender, error) {
-	config, err := e.Config(ctx)
+	setup, err := config.Load(ctx, e.data)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := e.recentSchema(ctx)
+	schema, err := config.RecentSchema(ctx, e.data)
 	if err != nil {
 		return nil, err
 	}
-	s, err := e.setup(ctx)
-	if err != nil {
-		return nil, err
-	}
-	client, err := e.client(s)
+	client, err := setup.Client()
 	if err != nil {
 		return nil, err
 	}
 	var lenders []suggest.Lender
-	for _, other := range config.Integrations {
+	for _, other := range setup.Integrations {
 		entity := schema.Entities[other.Entity]
 		if other.ID == id || other.KeyOf != "" || other.Direction == rule.Outbound ||
 			entity == nil || !entity.CanRead || entity.Fields[entity.Own(crm.KeyField)] == nil {
@@ -71,7 +67,7 @@ func (e *Engine) lenders(ctx context.Context, id string, codes []string) ([]sugg
 		if err != nil {
 			return nil, err
 		}
-		lender := suggest.Lender{Integration: other, Names: map[string]string{}}
+		lender := suggest.Lender{Integration: other.Integration, Names: map[string]string{}}
 		for code, records := range found {
 			lender.Names[code] = records[0].Text("name")
 		}

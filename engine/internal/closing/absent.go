@@ -29,8 +29,8 @@ type Absent struct {
 func (a *Absent) Newly() int { return a.newly }
 
 // Find gathers the absent keys. When the input is meant as a whole list it also reads their records, since the
-// guard goes by those that are really open.
-func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool) (*Absent, error) {
+// guard goes by those that are really open. The keys in inDoubt are not closed.
+func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool, inDoubt map[string]bool) (*Absent, error) {
 	a := &Absent{job: j, undone: map[string]bool{}}
 	var identities []string
 	for identity, flags := range index.Known(false) {
@@ -40,7 +40,7 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool) (
 		if flags.Has(plan.AskToClose) {
 			a.undone[identity] = true
 		}
-		if !flags.Has(plan.Closed|plan.Declined|plan.Ignored) && !j.Planner.Borrowed {
+		if !flags.Has(plan.Closed|plan.Declined|plan.Ignored) && !j.Planner.Borrowed && !inDoubt[identity] {
 			identities = append(identities, identity)
 		}
 	}

@@ -166,7 +166,7 @@ func (t *Target) countryIn(cells []source.Cell) string {
 
 // EarlierCode gives a link's code as the first release read it, where that differs, since its record may have it so.
 func (t *Target) EarlierCode(cells []source.Cell) string {
-	if t.recipe.column == noColumn || t.recipe.has("constant", "join", "map") {
+	if t.Link.KeyPrefix == "" || t.recipe.column == noColumn || t.recipe.has("constant", "join", "map") {
 		return ""
 	}
 	cell := cells[t.recipe.column]

@@ -95,7 +95,8 @@ func TestOtherLocales(t *testing.T) {
 	for _, c := range []struct{ locale, field, text, want string }{
 		{"en-US", "cRate", "1,234.50", "1234.5"}, {"en-US", "cRate", "4,20", "!number"}, {"de-CH", "cRate", "1'234.50", "1234.5"},
 		{"fr", "cRate", "1 234,5", "1234.5"}, {"fr", "cRate", "1.234", "!number"}, {"en-IN", "cRate", "12,34,567.5", "1234567.5"},
-		{"it_IT", "cRate", "4,2", "4.2"}, {"en-US", "cSince", "03/04/2024", "2024-03-04"}, {"en-GB", "cSince", "03/04/2024", "2024-04-03"},
+		{"it_IT", "cRate", "4,2", "4.2"}, {"en-IT", "cRate", "1,234.5", "1234.5"}, {"en-IT", "cSince", "03/04/2024", "2024-04-03"},
+		{"en-IT", "phoneNumber", "040 555 0100", "+390405550100"}, {"en-US", "cSince", "03/04/2024", "2024-03-04"}, {"en-GB", "cSince", "03/04/2024", "2024-04-03"},
 		{"en-US", "cSince", "3-Apr-24", "2024-04-03"}, {"en-CA", "cSince", "03/04/2024", "!date_transform"}, {"ja-JP", "cSince", "2024/4/3", "2024-04-03"},
 		{"en-GB", "phoneNumber", "020 7946 0958", "+442079460958"}, {"en-US", "phoneNumber", "555-0173", "!phone"},
 	} {

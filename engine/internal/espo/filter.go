@@ -36,6 +36,11 @@ func StartsWith(attribute, prefix string) Filter {
 	return Filter{"startsWith", attribute, wildcards.Replace(prefix)}
 }
 
+// EndsWith takes suffix literally.
+func EndsWith(attribute, suffix string) Filter {
+	return Filter{"endsWith", attribute, wildcards.Replace(suffix)}
+}
+
 // Or matches what any of the filters matches.
 func Or(filters ...Filter) Filter { return Filter{Type: "or", Value: orEmpty(filters)} }
 

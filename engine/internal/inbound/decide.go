@@ -8,7 +8,6 @@ import (
 	"nesso/engine/internal/guard"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
-	"nesso/engine/internal/work"
 	"nesso/engine/report"
 )
 
@@ -22,7 +21,11 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if r.tally.Ignored > 0 {
 		j.Note(report.Say("run.ignored").Count(r.tally.Ignored))
 	}
-	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil); err != nil {
+	lookAlikes, err := r.findStoredKeys(ctx)
+	if err != nil {
+		return err
+	}
+	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.inDoubt(lookAlikes)); err != nil {
 		return err
 	}
 	r.totals = guard.Totals{Rows: r.tally.Unchanged, Open: r.tally.Open, Closing: len(r.absent.Open)}
@@ -33,12 +36,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if j.Planner.Survey, err = j.Reader.Survey(ctx, j.Planner.Mapping, r.index.Rows(), r.tally.ToPlan, r.manner.tellMore); err != nil {
 		return err
 	}
-	// One count can spare a first load all its look-ups, which is worth a call only for more than a batch.
-	if r.anyKey = r.tally.Open > 0 || r.tally.ToPlan <= work.BatchSize; !r.anyKey {
-		if r.anyKey, err = j.Reader.AnyKey(ctx); err != nil {
-			return err
-		}
-	}
+	j.Planner.Survey.Respelt = lookAlikes
 	done := 0
 	return r.eachBatch(func(rows []plan.Row) error {
 		j.Progress(report.Say("step.comparing"), done, r.tally.ToPlan)

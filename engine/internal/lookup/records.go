@@ -4,6 +4,7 @@ package lookup
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -25,10 +26,35 @@ type Reader struct {
 
 func (r Reader) keyField() string { return r.Entity.Own(crm.KeyField) }
 
-// AnyKey says whether any record carries one of the integration's keys.
-func (r Reader) AnyKey(ctx context.Context) (bool, error) {
-	n, err := r.Espo.Count(ctx, r.Entity.Name, espo.StartsWith(r.keyField(), r.Prefix))
-	return n > 0, err
+// CountKeys counts the records that carry one of the integration's keys.
+func (r Reader) CountKeys(ctx context.Context) (int, error) {
+	return r.Espo.Count(ctx, r.Entity.Name, espo.StartsWith(r.keyField(), r.Prefix))
+}
+
+// StoredKeys gives identities in Espo under which some new rows may already have a record. unknown holds each
+// one's plan.EarlierIdentity. Espo has held keys, of which the memory knows remembered; when it knows them all,
+// only the earlier readings are worth a call.
+func (r Reader) StoredKeys(ctx context.Context, unknown map[string]string, held, remembered int) (identities []string, err error) {
+	if held > remembered && readsAll(nil, "", held, len(unknown)) {
+		query := espo.Query{Select: []string{r.keyField()}, Where: []espo.Filter{espo.StartsWith(r.keyField(), r.Prefix)}}
+		err = r.Espo.Each(ctx, r.Entity.Name, query, func(page []crm.Record) error {
+			for _, rec := range page {
+				if identity, ours := strings.CutPrefix(rec.Text(r.keyField()), r.Prefix); ours {
+					identities = append(identities, identity)
+				}
+			}
+			return nil
+		})
+		return identities, err
+	}
+	var spellings []string
+	for identity, earlier := range unknown {
+		if held > remembered || earlier != "" {
+			spellings = append(append(spellings, withoutEmpty(identity, earlier)...), plan.OddSpellings(identity)...)
+		}
+	}
+	found, err := r.ByKey(ctx, spellings, []string{r.keyField()})
+	return slices.Collect(maps.Keys(found)), err
 }
 
 // ByKey gives the records that carry each identity's key, spelt exactly so, whatever Espo's collation matches.

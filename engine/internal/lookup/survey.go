@@ -3,7 +3,6 @@ package lookup
 import (
 	"context"
 	"iter"
-	"maps"
 	"slices"
 
 	"nesso/engine/internal/convert"
@@ -49,7 +48,7 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 	links := linkTexts{}
 	for i, target := range mapping.Targets {
 		if target.Link != nil {
-			links[i] = map[string]struct{}{}
+			links[i] = map[linkText]struct{}{}
 		}
 	}
 	if len(questions) == 0 && len(links) == 0 {
@@ -69,7 +68,7 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 			input, _ := mapping.ConvertOne(target, row.Cells) // the planner rejects what does not convert
 			return input.Value
 		}
-		links.note(value)
+		links.note(mapping, row.Cells, value)
 		for _, q := range questions {
 			q.note(survey, row, value)
 		}
@@ -170,68 +169,4 @@ func (r Reader) Holders(ctx context.Context, field string, values []string) (map
 		q.spellings = append(q.spellings, convert.Spellings(value)...)
 	}
 	return survey.Holders, r.answer(ctx, survey, q)
-}
-
-// linkTexts holds, for each link target, the texts to look up.
-type linkTexts map[int]map[string]struct{}
-
-func (l linkTexts) note(value func(int) convert.Value) {
-	for target, texts := range l {
-		if text := value(target); text != "" {
-			texts[string(text)] = struct{}{}
-		}
-	}
-}
-
-func (r Reader) findLinks(ctx context.Context, survey *plan.Survey, mapping *convert.Mapping, links linkTexts) error {
-	for i, texts := range links {
-		target, found := mapping.Targets[i], map[string][]report.Record{}
-		survey.Links[target.Name()] = found
-		if len(texts) == 0 {
-			continue
-		}
-		records, err := r.linkCandidates(ctx, target.Link, slices.Collect(maps.Keys(texts)))
-		if err != nil {
-			return err
-		}
-		for _, rec := range records {
-			pointer := report.Record{ID: rec.ID(), Name: rec.Text("name")}
-			for _, attribute := range target.Link.By {
-				if key := plan.LinkKey(target.Link, rec.Text(attribute)); !slices.Contains(found[key], pointer) {
-					found[key] = append(found[key], pointer)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// linkCandidates gives at least the records that answer to some texts.
-func (r Reader) linkCandidates(ctx context.Context, link *convert.Link, texts []string) (records []crm.Record, err error) {
-	query := espo.Query{Select: append([]string{"name"}, link.By...)}
-	if link.KeyPrefix != "" {
-		for i := range texts {
-			texts[i] = link.KeyPrefix + texts[i]
-		}
-		return r.Espo.In(ctx, link.Entity, link.By[0], texts, query)
-	}
-	total, err := r.Espo.Count(ctx, link.Entity)
-	if err != nil {
-		return nil, err
-	}
-	if readsAll(r.Schema.Entities[link.Entity], "name", total, len(texts)) {
-		err = r.Espo.Each(ctx, link.Entity, query, func(page []crm.Record) error {
-			records = append(records, page...)
-			return nil
-		})
-		return records, err
-	}
-	for _, attribute := range link.By {
-		more, err := r.Espo.In(ctx, link.Entity, attribute, texts, query)
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, more...)
-	}
-	return records, nil
 }

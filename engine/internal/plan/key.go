@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/binary"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/source"
 )
 
@@ -14,16 +16,29 @@ const MaxKeyBytes = 150
 
 var identityEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`)
 
-// Identity spells a row's identity cells. The spelling is permanent, since it is stored in Espo.
-// It is empty when every cell is.
+// Identity spells a row's identity cells. It is empty when every cell is. The spelling is stored in Espo, so
+// StoredKeys has to find each one that it ever gave.
 func Identity(cells []source.Cell) string {
+	return join(cells, func(cell source.Cell) string { return convert.Code(cell.Text) })
+}
+
+// EarlierIdentity gives what the first release made of the same cells, or nothing when that is their identity.
+func EarlierIdentity(cells []source.Cell, identity string) string {
+	earlier := join(cells, func(cell source.Cell) string { return strings.TrimSpace(cmp.Or(cell.Earlier, cell.Text)) })
+	if earlier == identity {
+		return ""
+	}
+	return earlier
+}
+
+func join(cells []source.Cell, read func(source.Cell) string) string {
 	if len(cells) == 1 {
-		return strings.TrimSpace(cells[0].Text)
+		return read(cells[0])
 	}
 	parts := make([]string, len(cells))
 	empty := true
 	for i, cell := range cells {
-		parts[i] = identityEscaper.Replace(strings.TrimSpace(cell.Text))
+		parts[i] = identityEscaper.Replace(read(cell))
 		empty = empty && parts[i] == ""
 	}
 	if empty {
@@ -57,6 +72,9 @@ func (h *Hasher) Cells(cells []source.Cell) Hash {
 	// The low bit keeps a real hash apart from zero.
 	return Hash(xxh3.HashSeed(h.buffer, h.seed) | 1)
 }
+
+// Corrected gives the hash of a row that is read otherwise than when such a hash was first stored.
+func (h Hash) Corrected() Hash { return h ^ 2 }
 
 func (h *Hasher) add(text string) {
 	h.buffer = append(binary.AppendUvarint(h.buffer, uint64(len(text))), text...)

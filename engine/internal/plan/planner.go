@@ -104,11 +104,17 @@ func (p *Planner) findLinks(values *Values) *convert.Problem {
 		if target.Link == nil || text == "" {
 			continue
 		}
-		found := p.Survey.Links[target.Name()][LinkKey(target.Link, target.Link.KeyPrefix+text)]
+		linked := p.Survey.Links[target.Name()]
+		found := linked.Find(text, target.EarlierCode(values.Row.Cells))
 		if len(found) != 1 {
-			why := report.Say("row.link_several").Naming(found)
-			if len(found) == 0 {
-				why = report.Say("row.link_unknown")
+			why := report.Say("row.link_unknown")
+			switch {
+			case len(found) > 1:
+				why = report.Say("row.link_several").Naming(found)
+			case target.Link.KeyPrefix != "":
+				why = report.Say("row.link_unknown_code").With("other", strings.TrimSuffix(target.Link.KeyPrefix, ":"))
+			case linked.CodesOf != "":
+				why = report.Say("row.link_is_code").With("other", linked.CodesOf)
 			}
 			why = why.With("field", target.Name()).With("entity", target.Link.Entity).With("value", text)
 			return &convert.Problem{Field: target.Name(), Message: why}
@@ -180,6 +186,11 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))
 	case memory.RecordID != "":
 		d.Refuse("", report.Say("row.record_gone"), report.ChooseLink, report.ChooseCreate, report.ChooseIgnore)
+	case len(p.Survey.Respelt[values.Row.Identity]) > 0:
+		others := p.Survey.Respelt[values.Row.Identity]
+		why := report.Say("row.respelt").With("key", values.Row.Identity).With("other", strings.TrimPrefix(others[0].Key, p.Prefix))
+		d.Refuse("", why.Naming(others), report.ChooseLink, report.ChooseCreate)
+		d.Reject.Others = others
 	default:
 		p.create(&d, values, memory)
 	}

@@ -55,12 +55,14 @@ func (p *Planner) Link(identity string, rec crm.Record, holders []crm.Record, me
 	oldKey := rec.Text(p.KeyField())
 	old, ours := strings.CutPrefix(oldKey, p.Prefix)
 	previous := memories[old]
+	// A source that sends only changes never shows that the old spelling of a respelt code has left.
+	dropped := previous.RecordID == "" || previous.Flags.Has(Absent) || AsNumber(old, p.IdentityColumns) == AsNumber(identity, p.IdentityColumns)
 	switch {
 	case rec == nil:
 		refused.Refuse("", report.Say("link.no_record"))
 	case len(holders) > 0:
 		refused.Refuse("", report.Say("link.key_taken").Naming(Pointers(holders, p.KeyField())))
-	case oldKey != "" && old != identity && (!ours || (previous.RecordID != "" && !previous.Flags.Has(Absent))):
+	case oldKey != "" && old != identity && (!ours || !dropped):
 		refused.Refuse("", report.Say("link.record_taken").With("other", oldKey))
 	}
 	if refused.Reject != nil {

@@ -12,8 +12,10 @@ import (
 // Survey is what Espo held, before the run's first write, of the values that the rows look up or claim.
 // Taking it once is what keeps a later batch from seeing an earlier one's writes, which a preview could not.
 type Survey struct {
-	// Links gives the records that answer to a text, by field and then by LinkKey.
-	Links map[string]map[string][]report.Record
+	// Links gives the records that each link field's texts stand for.
+	Links map[string]Linked
+	// Respelt gives, for a new identity, the records whose code has left the list and is the same number.
+	Respelt map[string][]report.Record
 	// Holders are the records that hold a value of a unique field.
 	Holders map[Claim][]report.Record
 	// Keyless are the records with no key that hold a value of a field on which twins are looked for.
@@ -25,7 +27,7 @@ type Survey struct {
 // NewSurvey gives a survey that has found nothing yet.
 func NewSurvey() *Survey {
 	return &Survey{
-		Links: map[string]map[string][]report.Record{}, Claimants: map[Claim][2]int32{},
+		Links: map[string]Linked{}, Claimants: map[Claim][2]int32{},
 		Holders: map[Claim][]report.Record{}, Keyless: map[Claim][]report.Record{},
 	}
 }
@@ -38,12 +40,27 @@ func ClaimOf(field, text string) Claim {
 	return Claim(xxh3.HashString(field + "\x00" + convert.Likeness(text)))
 }
 
-// LinkKey is the form in which a link's text is matched: a key exactly, a name whatever its case and spacing.
-func LinkKey(link *convert.Link, text string) string {
-	if link.KeyPrefix != "" {
-		return text
+// Linked are the records that one link field's texts stand for.
+type Linked struct {
+	// Records goes by NameKey or, for a link by key, by the stored code.
+	Records map[string][]report.Record
+	// Codes is nil for a link by name.
+	Codes *StoredKeys
+	// CodesOf is the integration whose codes the unknown names turned out to be.
+	CodesOf string
+}
+
+// Find gives the records of a name, or of a code and its earlier reading.
+func (l Linked) Find(text, earlier string) []report.Record {
+	if l.Codes != nil {
+		return l.Records[l.Codes.Find(text, earlier)]
 	}
-	return strings.ToLower(strings.Join(strings.Fields(text), " "))
+	return l.Records[NameKey(text)]
+}
+
+// NameKey is the form in which a linked record's name is matched, whatever its case and spacing.
+func NameKey(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(convert.Visible(name)), " "))
 }
 
 // Probe is an attribute on which a new row may turn out to be a record that has no key yet.

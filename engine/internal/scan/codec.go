@@ -34,6 +34,7 @@ func (rowCodec) Encode(data []byte, row plan.Row) ([]byte, error) {
 	for _, cell := range row.Cells {
 		text(cell.Text)
 		text(cell.Exact)
+		text(cell.Earlier)
 		number(int(cell.Kind))
 	}
 	number(len(row.All))
@@ -58,7 +59,7 @@ func (rowCodec) Decode(data []byte) (row plan.Row, err error) {
 	}
 	row.Cells = make([]source.Cell, r.length())
 	for i := range row.Cells {
-		row.Cells[i] = source.Cell{Text: r.text(), Exact: r.text(), Kind: source.Kind(r.number())}
+		row.Cells[i] = source.Cell{Text: r.text(), Exact: r.text(), Earlier: r.text(), Kind: source.Kind(r.number())}
 	}
 	row.All = make([]string, r.length())
 	for i := range row.All {

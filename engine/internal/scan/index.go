@@ -3,7 +3,9 @@
 package scan
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
@@ -19,6 +21,8 @@ type Options struct {
 	Columns []string
 	// Fingerprint is the mapping's.
 	Fingerprint string
+	// Corrected is the mapping's too.
+	Corrected func([]source.Cell) bool
 	// Remembered is about how many keys the memory has.
 	Remembered int
 	// Dir is a private folder for the spool.
@@ -42,10 +46,20 @@ type Index struct {
 	Parts []Part
 
 	options Options
-	hasher  *plan.Hasher
-	places  places
-	keys    []key
-	rows    *spool.List[plan.Row]
+	// onlyColumn is the place of the column that the integration's only reads.
+	onlyColumn int
+	hasher     *plan.Hasher
+	places     places
+	keys       []key
+	// remembered is how many of the keys, from the first, are the memory's, and stored finds their spellings.
+	remembered int
+	stored     *plan.StoredKeys
+	// earlier holds the plan.EarlierIdentity of the new keys that have one.
+	earlier map[string]string
+	// adopted gives the spelling that Espo has for a new key, and unremembered are Espo's keys that no row lists.
+	adopted      map[string]string
+	unremembered []string
+	rows         *spool.List[plan.Row]
 	// slots says whose each spooled row is.
 	slots []slot
 	// overridden holds what earlier parts said of the keys that the current one lists again.
@@ -100,10 +114,16 @@ func New(options Options) (*Index, error) {
 	rows, err := spool.New(options.Dir, rowCodec{})
 	// Growing would hold two copies of the keys at once, so there is room for a night's new ones too.
 	room := options.Remembered + options.Remembered/20
-	return &Index{
+	x := &Index{
 		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
 		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
-	}, err
+		earlier: map[string]string{}, adopted: map[string]string{},
+	}
+	if only := options.Integration.Only; only != nil {
+		x.onlyColumn = slices.IndexFunc(options.Columns, func(c string) bool { return source.SameColumn(c, only.Column) })
+	}
+	x.stored = plan.NewStoredKeys(x.identityColumns(), x.remembers)
+	return x, err
 }
 
 // Close releases the spool.
@@ -112,6 +132,8 @@ func (x *Index) Close() error { return x.rows.Close() }
 // Remember tells the index of a key in the memory. All of them come before ReadAll.
 func (x *Index) Remember(identity string, hash plan.Hash, flags plan.Flags, known bool) {
 	x.add(key{identity: identity, remembered: hash, flags: flags, known: known})
+	x.remembered++
+	x.stored.Note(identity)
 }
 
 func (x *Index) live(i int) bool {
@@ -130,6 +152,7 @@ func (x *Index) live(i int) bool {
 func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
 		for row, err := range x.rows.All(x.live) {
+			row.Identity = cmp.Or(x.adopted[row.Identity], row.Identity)
 			if i, ok := x.find(row.Identity); ok && !row.Doubtful && x.keys[i].clash != 0 {
 				other := x.keys[i].line
 				if int(other) == row.Line {

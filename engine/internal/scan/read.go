@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"nesso/engine/internal/convert"
@@ -79,9 +78,11 @@ func (x *Index) onlyFilter() func(source.Row) bool {
 	if only == nil {
 		return func(source.Row) bool { return true }
 	}
-	column := slices.IndexFunc(x.options.Columns, func(c string) bool { return source.SameColumn(c, only.Column) })
 	want := strings.TrimSpace(only.Equals)
-	return func(row source.Row) bool { return strings.EqualFold(strings.TrimSpace(row.Cells[column].Text), want) }
+	return func(row source.Row) bool {
+		text := row.Cells[x.onlyColumn].Text
+		return strings.EqualFold(strings.TrimSpace(text), want) || convert.SheetError(text)
+	}
 }
 
 func (p *Part) fault(line int, why report.Message) {
@@ -105,8 +106,10 @@ func (x *Index) drop(part *Part) {
 func (x *Index) take(part *Part, from source.Row) error {
 	identityColumns := x.options.Integration.Identity
 	identityCells := from.Cells[:len(identityColumns)]
+	identity := plan.Identity(identityCells)
+	earlier := plan.EarlierIdentity(identityCells, identity)
 	row := plan.Row{
-		Identity: plan.Identity(identityCells), Part: int(x.current()), Line: from.Line,
+		Identity: x.stored.Find(identity, earlier), Part: int(x.current()), Line: from.Line,
 		Cells: from.Cells, All: from.All, Problem: from.Flaw,
 	}
 	if row.Identity == "" {
@@ -117,13 +120,16 @@ func (x *Index) take(part *Part, from source.Row) error {
 		part.fault(from.Line, why.Num("line", from.Line).With("column", strings.Join(identityColumns, ", ")))
 		return nil
 	}
-	if row.Problem == nil && slices.ContainsFunc(identityCells, spoiled) {
-		row.Problem = new(report.Say("row.spoiled_identity").With("key", row.Identity))
+	if row.Problem == nil {
+		row.Problem = x.doubt(row)
 	}
 	i, ok := x.find(row.Identity)
 	if !ok {
 		// The identity is a slice of the reader's whole line, which it would keep alive.
 		i = x.add(key{identity: strings.Clone(row.Identity)})
+	}
+	if earlier != "" && !x.keys[i].known {
+		x.earlier[x.keys[i].identity] = strings.Clone(earlier)
 	}
 	x.keys[i].glimpsed = true
 	if row.Problem != nil {
@@ -137,8 +143,23 @@ func (x *Index) take(part *Part, from source.Row) error {
 	return x.sight(i, row)
 }
 
-func spoiled(cell source.Cell) bool {
-	return convert.Spoiled(cell.Text) || strings.ContainsAny(cell.Text, "\x00\uFFFD")
+// doubt says why nobody can tell which record a row is about, or whether it belongs to the list at all.
+func (x *Index) doubt(row plan.Row) *report.Message {
+	sheetError := func(column int) *report.Message {
+		return new(report.Say("row.sheet_error").With("column", x.options.Columns[column]).With("value", strings.TrimSpace(row.Cells[column].Text)))
+	}
+	for column, cell := range row.Cells[:x.identityColumns()] {
+		if convert.SheetError(cell.Text) {
+			return sheetError(column)
+		}
+		if convert.Spoiled(convert.Code(cell.Text)) || strings.IndexByte(cell.Text, 0) >= 0 || strings.Contains(cell.Text, "\uFFFD") {
+			return new(report.Say("row.spoiled_identity").With("key", row.Identity))
+		}
+	}
+	if only := x.options.Integration.Only; only != nil && convert.SheetError(row.Cells[x.onlyColumn].Text) && !convert.SheetError(only.Equals) {
+		return sheetError(x.onlyColumn)
+	}
+	return nil
 }
 
 // sight notes a row whose identity can be trusted.
@@ -148,7 +169,9 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if k.line != 0 && k.part != x.current() {
 		x.overridden[i] = k.sighting
 	}
-	row.Hash = x.hasher.Cells(row.Cells)
+	if row.Hash = x.hasher.Cells(row.Cells); x.options.Corrected(row.Cells) {
+		row.Hash = row.Hash.Corrected()
+	}
 	if k.line != 0 && k.part == x.current() {
 		return x.repeat(i, row)
 	}

@@ -172,7 +172,7 @@ func (s *sourceStep) sampleCard() fyne.CanvasObject {
 		other = kit.Subtle(env.T("form.source.read_again"), theme.ViewRefreshIcon(), s.editor.sampler.Read)
 	}
 	locales := form.Coded(env,
-		"it-IT", "form.locale.it", "en-GB", "form.locale.gb",
+		"it-IT", "form.locale.it", "en-IT", "form.locale.it_point", "en-GB", "form.locale.gb",
 		"en-US", "form.locale.us", "de-DE", "form.locale.de",
 		"fr-FR", "form.locale.fr", "es-ES", "form.locale.es")
 	locale := s.form.Field("locale", "form.locale.label",
