@@ -3,14 +3,13 @@ package convert
 import (
 	"encoding/hex"
 	"fmt"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"nesso/engine/internal/source"
 )
 
-// rulesVersion goes up only when every row has to be compared again. See Corrected for a few of them.
+// rulesVersion stays as it is when a cell comes to be read better: a new one would have an upgrade alone write to Espo.
 const rulesVersion = 1
 
 // fingerprint leaves out a field's limits: they refuse values and change none, and a refused row keeps no hash.
@@ -38,35 +37,4 @@ func (c compiler) fingerprint() string {
 	}
 	sum := hash.Sum128().Bytes()
 	return hex.EncodeToString(sum[:])
-}
-
-// Corrected says whether a row has a cell that the first release stored as another value. Only such rows are
-// compared again after an upgrade: a new fingerprint would have every row overwrite what people have edited.
-// It runs on every row of an unchanged night, so it converts nothing.
-func (m *Mapping) Corrected(cells []source.Cell) bool {
-	for i := range m.Targets {
-		t := &m.Targets[i]
-		if t.recipe.column != noColumn && t.corrects(cells[t.recipe.column], cells) {
-			return true
-		}
-		for _, s := range t.recipe.steps {
-			for _, column := range s.joined {
-				if t.corrects(cells[column], cells) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func (t *Target) corrects(cell source.Cell, cells []source.Cell) bool {
-	tidied, err := t.recipe.tidy(cell)
-	if phone, ok := t.Field.(phoneField); ok {
-		return cell.Text != "" && phone.corrects(cellText(tidied), t.countryIn(cells))
-	}
-	if err != nil || tidied != cell {
-		return true
-	}
-	return t.recipe.content == numbers && cell.Kind == source.Text && strings.ContainsAny(cell.Text, "-−") && wholePrice.MatchString(cell.Text)
 }

@@ -190,21 +190,3 @@ func TestPlaceholdersAreNoVATNumber(t *testing.T) {
 		"O1234567897": "O1234567897 !check_digit", "IT0123456789X": "IT0123456789X !check_digit",
 	})
 }
-
-func TestOnlyRowsThatAreReadOtherwiseAreCorrected(t *testing.T) {
-	m := compiled(t, mapped("Account", "name", "cCredit", "cSince", "cVatNumber", "phoneNumber", "billingAddressCountry"))
-	usual := []string{"'O Sole ", "12,00-", "        ", "01234567897  ", "'040/555-0100", "Italia"}
-	if m.Corrected(row(usual...)) {
-		t.Error("an ordinary row would be compared again")
-	}
-	for column, texts := range [][]string{
-		{"#N/D", "8,00123E+12", "'00184"}, {"12,-"}, {"01/01/1753"}, {"00000000000", "'01234567897"}, {"02 555013/14", "3335550132.0"}, {"DE", "?x"},
-	} {
-		for _, text := range texts {
-			cells := row(usual...)
-			if cells[column].Text = text; !m.Corrected(cells) {
-				t.Errorf("a stored hash would hide %q", text)
-			}
-		}
-	}
-}

@@ -226,17 +226,6 @@ func whyNoNumber(dialled, region string) report.Message {
 	return report.Say("convert.phone").With("locale", region)
 }
 
-// corrects is Mapping.Corrected for a phone number.
-func (f phoneField) corrects(text, country string) bool {
-	if f.settings.PhoneInternational && f.regionFor(text, country) != f.locale.region || cutFloatTail(text) != text {
-		return true
-	}
-	// The look at the last characters spares nearly every number the library's parser.
-	end := text[max(0, len(text)-len("/ 123")):]
-	at := strings.LastIndexAny(end, "/-")
-	return at >= 0 && leadingDigits(strings.TrimSpace(end[at+1:])) <= len("123") && endsInSecondLine(text, f.locale.region)
-}
-
 // Put respells a number stored before the international format was turned on, which Espo would not take back.
 func (f phoneField) Put(patch, rec crm.Record, from, to Value) {
 	if f.settings.PhoneInternational {

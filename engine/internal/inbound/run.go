@@ -95,7 +95,7 @@ func (r *run) scan(ctx context.Context) (err error) {
 		return err
 	}
 	index, err := scan.New(scan.Options{
-		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint, Corrected: mapping.Corrected,
+		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
 		CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
 		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents),

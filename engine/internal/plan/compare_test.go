@@ -121,7 +121,7 @@ func TestATeamIsTheSourcesOnlyIfNessoAddedIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := plannerFor(t, rule.Integration{Visibility: &rule.Visibility{TeamColumn: "team"}})
-			p.Survey.Links["teams"] = map[string][]report.Record{"north": {{ID: "north"}}}
+			p.Survey.Links["teams"] = Linked{Records: map[string][]report.Record{"north": {{ID: "north"}}}}
 			d := decide(p, "North", Memory{Fields: remembered{"teams": {Ours: markOf(t, "teams", "south")}}}, account(attributes{"teamsIds": c.stored}))
 			same(t, "teams", d.Patch.Texts("teamsIds"), c.sent)
 			same(t, "the source's team", d.After.Fields["teams"].Ours, markOf(t, "teams", c.ours))
@@ -131,7 +131,7 @@ func TestATeamIsTheSourcesOnlyIfNessoAddedIt(t *testing.T) {
 
 func TestALinkNeedsExactlyOneRecord(t *testing.T) {
 	beta := []report.Record{{ID: "b", Name: "Beta Srl"}}
-	found := map[string][]report.Record{"beta srl": beta, "erp:B": beta, "twins": {{ID: "t1"}, {ID: "t2"}}}
+	found := map[string][]report.Record{"beta srl": beta, "B": beta, "twins": {{ID: "t1"}, {ID: "t2"}}}
 	moved := updated(attributes{"parentId": "b"}, "parent: Old > Beta Srl")
 	for name, c := range map[string]struct {
 		keyOf, cell string
@@ -139,14 +139,18 @@ func TestALinkNeedsExactlyOneRecord(t *testing.T) {
 	}{
 		"a name in any case": {"", "BETA  srl", moved},
 		"a key":              {"erp", "B", moved},
-		"a key is exact":     {"erp", "b", rejected("row.link_unknown parent")},
+		"a key is exact":     {"erp", "b", rejected("row.link_unknown_code parent")},
 		"none":               {"", "Nobody", rejected("row.link_unknown parent")},
 		"several":            {"", "Twins", rejected("row.link_several parent")},
 		"an empty cell":      {"", "", updated(attributes{"parentId": nil}, "parent: Old >")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := plannerFor(t, rule.Integration{Mapping: mapped{{Column: "c", Field: "parent", KeyOf: c.keyOf}}})
-			p.Survey.Links["parent"] = found
+			linked := Linked{Records: found}
+			if c.keyOf != "" {
+				linked.Codes = StoredKeysOf(1, []string{"B"})
+			}
+			p.Survey.Links["parent"] = linked
 			check(t, decide(p, c.cell, Memory{}, account(attributes{"parentId": "o", "parentName": "Old"})), c.want)
 		})
 	}

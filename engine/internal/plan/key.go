@@ -73,9 +73,6 @@ func (h *Hasher) Cells(cells []source.Cell) Hash {
 	return Hash(xxh3.HashSeed(h.buffer, h.seed) | 1)
 }
 
-// Corrected gives the hash of a row that is read otherwise than when such a hash was first stored.
-func (h Hash) Corrected() Hash { return h ^ 2 }
-
 func (h *Hasher) add(text string) {
 	h.buffer = append(binary.AppendUvarint(h.buffer, uint64(len(text))), text...)
 }

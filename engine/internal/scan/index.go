@@ -21,8 +21,6 @@ type Options struct {
 	Columns []string
 	// Fingerprint is the mapping's.
 	Fingerprint string
-	// Corrected is the mapping's too.
-	Corrected func([]source.Cell) bool
 	// Remembered is about how many keys the memory has.
 	Remembered int
 	// Dir is a private folder for the spool.

@@ -169,9 +169,7 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if k.line != 0 && k.part != x.current() {
 		x.overridden[i] = k.sighting
 	}
-	if row.Hash = x.hasher.Cells(row.Cells); x.options.Corrected(row.Cells) {
-		row.Hash = row.Hash.Corrected()
-	}
+	row.Hash = x.hasher.Cells(row.Cells)
 	if k.line != 0 && k.part == x.current() {
 		return x.repeat(i, row)
 	}

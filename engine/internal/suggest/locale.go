@@ -105,19 +105,27 @@ func (l lexicon) regionOf(sample report.Sample) string {
 	return cmp.Or(regionOfPhones(phones), byHeader)
 }
 
-// regionOfPhones gives the region in which most of the numbers exist, if there is one. Italy wins a tie, as it is the default.
+// regionOfPhones gives the region in which most of the numbers exist, if there is one. 020 7946 0000 exists in
+// Milan too, so a tie goes to the region that groups the digits so, and then to Italy, which is the default.
 func regionOfPhones(phones []string) (best string) {
-	most := 0.5
+	most, mostAsWritten := 0.5, 1.0
 	for _, region := range []string{"IT", "GB", "US"} {
-		valid := share(phones, func(text string) bool {
-			number, err := phonenumbers.Parse(text, region)
-			return err == nil && phonenumbers.IsValidNumberForRegion(number, region)
-		})
-		if valid > most {
-			best, most = region, valid
+		valid := share(phones, func(text string) bool { return asWrittenIn(region, text) != "" })
+		asWritten := share(phones, func(text string) bool { return asWrittenIn(region, text) == text })
+		if valid > most || valid == most && asWritten > mostAsWritten {
+			best, most, mostAsWritten = region, valid, asWritten
 		}
 	}
 	return best
+}
+
+// asWrittenIn gives a number as its own region writes it, or nothing when that region has no such number.
+func asWrittenIn(region, text string) string {
+	number, err := phonenumbers.Parse(text, region)
+	if err != nil || !phonenumbers.IsValidNumberForRegion(number, region) {
+		return ""
+	}
+	return phonenumbers.Format(number, phonenumbers.NATIONAL)
 }
 
 // withDateFormats gives a transform to each date whose column has the month first where the locale has the day.
