@@ -41,6 +41,8 @@ var (
 	ErrNotAccepting = receive.ErrNotAccepting
 	// ErrTooLarge and ErrBadBody refuse a call for what it holds.
 	ErrTooLarge, ErrBadBody = receive.ErrTooLarge, receive.ErrBadBody
+	// ErrKeyReused refuses a call whose Idempotency-Key came before with another body.
+	ErrKeyReused = receive.ErrKeyReused
 )
 
 // Options are what an Engine takes from its surroundings. The zero value is the real world with no seal.

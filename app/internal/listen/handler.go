@@ -69,7 +69,7 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request, unwrap func(*h
 	if err != nil {
 		return engine.ErrBadBody.Because(err)
 	}
-	call.Connection, call.Token = r.PathValue("id"), token(r)
+	call.Connection, call.Token, call.IdempotencyKey = r.PathValue("id"), token(r), r.Header.Get("Idempotency-Key")
 	body := &gatedBody{body: call.Body, control: control, admit: func() (func(), error) {
 		if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
 			return nil, engine.ErrBadBody.Because(report.Say("serve.compressed"))
@@ -112,6 +112,7 @@ var refusals = []refusal{
 	{errNoRoute, http.StatusNotFound, "not_found", ""},
 	{errWrongMethod, http.StatusMethodNotAllowed, "wrong_method", ""},
 	{engine.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large", ""},
+	{engine.ErrKeyReused, http.StatusUnprocessableEntity, "key_reused", ""},
 	{errTooMany, http.StatusTooManyRequests, "too_many_calls", "1"},
 	{engine.ErrNotAccepting, http.StatusServiceUnavailable, "not_accepting", "60"},
 }

@@ -43,6 +43,20 @@ func TestACallDuringARunIsRunNext(t *testing.T) {
 	})
 }
 
+func TestACallSentAgainUnderItsKeyIsRunOnce(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		const newer = `{"code": "C1", "name": "Alfa srl"}`
+		o.add("shop", rule.Webhook, "")
+		o.serve()
+		o.post("/webhook/shop", alfa, "Idempotency-Key", "first")
+		o.post("/webhook/shop", newer, "Idempotency-Key", "second")
+		o.same("replay", "202", o.post("/webhook/shop", alfa, "Idempotency-Key", "first"))
+		o.same("another body", "422 key_reused", o.post("/webhook/shop", alfa, "Idempotency-Key", "second"))
+		o.pass(time.Minute)
+		o.wantAccounts("Alfa srl")
+	})
+}
+
 func TestAnAcceptedCallOutlivesAnOutageAndARestart(t *testing.T) {
 	inOffice(t, evening, func(_ *testing.T, o *office) {
 		o.add("shop", rule.Webhook, "")

@@ -119,7 +119,7 @@ func (w *Writer) attempts(decisions []plan.Decision, outcomes []Outcome) []*atte
 		attempts[i] = &attempt{decision: d, outcome: &outcomes[i], version: d.Version, write: store.Write{
 			Run: w.Run, Scope: w.Scope, Night: w.Night, At: now,
 			Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: d.Changes,
-			Intent: store.Intent{After: d.After, Replaces: d.Replaces},
+			Intent: store.Intent{After: d.After, Replaces: d.Replaces, KeepsReject: d.StillRejected != nil},
 		}}
 	}
 	return attempts

@@ -89,12 +89,16 @@ func (r *run) eachBatch(do func([]plan.Row) error) error {
 
 // decideRows reads the rows' records by key, and decides.
 func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
-	decisions, err := r.decideAgainst(ctx, rows, func(identities []string) (map[string][]crm.Record, error) {
+	find := func(identities []string) (map[string][]crm.Record, error) {
 		if !r.anyKey {
 			return nil, ctx.Err()
 		}
 		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())
-	})
+	}
+	decisions, err := r.decideAgainst(ctx, rows, find)
+	if err == nil {
+		err = r.calls.tryAlone(decisions, func(rows []plan.Row) ([]plan.Decision, error) { return r.decideAgainst(ctx, rows, find) })
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ type run struct {
 	// scan, decide and judge set these.
 	index *scan.Index
 	tally scan.Tally
+	calls *rejectedCalls
 	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
 	anyKey  bool
 	absent  *closing.Absent
@@ -94,11 +95,14 @@ func (r *run) scan(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := r.recallRejectedCalls(ctx); err != nil {
+		return err
+	}
 	index, err := scan.New(scan.Options{
 		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
 		CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
-		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents),
+		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents), Complete: r.calls.complete,
 		Progress: func(rows int) { j.Progress(report.Say("step.reading"), rows, 0) },
 	})
 	if err != nil {

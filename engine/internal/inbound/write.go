@@ -122,7 +122,14 @@ func (w *writing) remember(ctx context.Context, r *run, decisions []plan.Decisio
 				w.storeReject(tx, r, d)
 			} else if d.Patch == nil {
 				tx.Remember(scope, d.Row.Identity, d.After)
-				tx.EndReject(scope, d.Row.Identity)
+				if d.StillRejected == nil {
+					tx.EndReject(scope, d.Row.Identity)
+				}
+			}
+			if d.Reject == nil && d.StillRejected != nil {
+				w.storeReject(tx, r, d.StillRejected)
+			} else if d.Reject == nil {
+				r.calls.written(d.Row.Identity)
 			}
 		}
 	})
@@ -142,6 +149,8 @@ func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
 			reject.Row.Cells[source.ColumnKey(column)] = d.Row.Cells[i]
 		}
 	}
+	reject.File = info.Name
+	r.calls.keepIn(&reject, d.Row)
 	tx.AddReject(j.Scope.ID, entry.ID, reject, j.Now())
 	w.queue(tx, reject, d.Row.Hash)
 	if w.journaledRejects++; w.journaledRejects <= maxJournaledRejects {
@@ -183,7 +192,7 @@ func (w *writing) dropOutdatedRejects(ctx context.Context, r *run) error {
 	}
 	return w.locked.Update(ctx, func(tx *store.Tx) {
 		for _, reject := range rejected {
-			if !reject.Trusted && r.index.Applied(reject.Key) {
+			if !reject.Trusted && r.index.Applied(reject.Key) && r.calls.replaced(reject.Key) {
 				tx.DropGuessedReject(scope, entry, reject.Key)
 			} else if reject.Trusted && w.wholeList && !r.index.Listed(reject.Key) {
 				tx.DropReject(scope, reject.Key)

@@ -43,6 +43,8 @@ type Decision struct {
 	FailedBefore bool
 	// Replaces is the identity whose record a link takes over.
 	Replaces string
+	// StillRejected is set for a webhook call that goes through alone, and rejects what earlier calls left unwritten.
+	StillRejected *Decision
 
 	Conflicts []Conflict
 	// Agreed names the Espo-owned fields on which both sides now say the same.

@@ -4,7 +4,6 @@ package receive
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/datadir"
@@ -33,6 +31,7 @@ var (
 	ErrNotAccepting = report.Say("receive.not_accepting")
 	ErrTooLarge     = report.Say("receive.too_large")
 	ErrBadBody      = report.Say("receive.bad_body")
+	ErrKeyReused    = report.Say("receive.key_reused")
 )
 
 const (
@@ -46,6 +45,8 @@ type Call struct {
 	Connection, Token string
 	// FileName is the name of an inbox's file.
 	FileName string
+	// IdempotencyKey, unless empty, is the same when the caller sends one call again.
+	IdempotencyKey string
 	// Size is the length that the caller announced, or 0 or less when it did not.
 	Size int64
 	Body io.Reader
@@ -68,10 +69,11 @@ func Receive(ctx context.Context, data *datadir.Dir, call Call) (integration str
 	if err != nil {
 		return "", err
 	}
+	k := keeper{data, dir, call}
 	if conn.Kind.Can(rule.ReadsFiles) {
-		return in.ID, receiveFile(dir, conn.Connection, call)
+		return in.ID, k.receiveFile(ctx, conn.Connection)
 	}
-	return in.ID, receiveBody(ctx, data, dir, in.Integration, call)
+	return in.ID, k.receiveBody(ctx, in.Integration)
 }
 
 func authorize(s *config.Setup, call Call) (store.Connection, error) {
@@ -105,9 +107,9 @@ func receiver(s *config.Setup, connection string) (store.Integration, error) {
 	return s.Integrations[i], nil
 }
 
-func receiveBody(ctx context.Context, data *datadir.Dir, dir string, in rule.Integration, call Call) error {
+func (k keeper) receiveBody(ctx context.Context, in rule.Integration) error {
 	var body bytes.Buffer
-	if err := copyAtMost(&body, call, maxWebhookBody); err != nil {
+	if err := copyAtMost(&body, k.call, maxWebhookBody); err != nil {
 		return err
 	}
 	if err := checkBody(ctx, in, body.Bytes()); err != nil {
@@ -118,12 +120,12 @@ func receiveBody(ctx context.Context, data *datadir.Dir, dir string, in rule.Int
 		return err
 	}
 	// Bodies run in the order of their names, so the next is numbered after all that wait.
-	return keepFile(dir, write, func() string {
+	return k.keep(ctx, write, func() string {
 		var last int64
-		if waiting, _ := webhook.New(in.Connection, dir).Waiting(ctx); len(waiting) > 0 {
+		if waiting, _ := webhook.New(in.Connection, k.dir).Waiting(ctx); len(waiting) > 0 {
 			_, _ = fmt.Sscan(strings.TrimSuffix(strings.TrimLeft(waiting[len(waiting)-1].Name, "0"), ".json"), &last)
 		}
-		return fmt.Sprintf("%020d.json", max(last+1, data.Now().UnixNano()))
+		return fmt.Sprintf("%020d.json", max(last+1, k.data.Now().UnixNano()))
 	})
 }
 
@@ -161,17 +163,17 @@ func columnsOf(in rule.Integration) []string {
 	return slices.DeleteFunc(columns, func(column string) bool { return column == "" })
 }
 
-func receiveFile(dir string, conn rule.Connection, call Call) error {
-	name := call.FileName
+func (k keeper) receiveFile(ctx context.Context, conn rule.Connection) error {
+	name := k.call.FileName
 	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\:`) || !folder.Matches(conn, name) {
 		return ErrBadBody.Because(report.Say("receive.bad_name").With("file", name))
 	}
-	write := func(w io.Writer) error { return copyAtMost(w, call, maxUpload) }
-	return keepFile(dir, write, func() string {
+	write := func(w io.Writer) error { return copyAtMost(w, k.call, maxUpload) }
+	return k.keep(ctx, write, func() string {
 		extension := filepath.Ext(name)
 		free := name
 		for n := 2; ; n++ {
-			if _, err := os.Lstat(filepath.Join(dir, free)); err != nil {
+			if _, err := os.Lstat(filepath.Join(k.dir, free)); err != nil {
 				return free
 			}
 			free = fmt.Sprintf("%s_%d%s", strings.TrimSuffix(name, extension), n, extension)
@@ -192,30 +194,4 @@ func copyAtMost(w io.Writer, call Call, limit int64) error {
 		return tooLarge
 	}
 	return err
-}
-
-// naming makes choosing a free name and taking it one step. Only one process listens.
-var naming sync.Mutex
-
-// keepFile writes a file under a name that no run takes, and gives it its own once it is whole and on disk.
-func keepFile(dir string, write func(io.Writer) error, name func() string) error {
-	beside := filepath.Join(dir, "."+rand.Text()+".tmp")
-	file, err := os.OpenFile(beside, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(beside) }()
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	naming.Lock()
-	defer naming.Unlock()
-	if err := os.Rename(beside, filepath.Join(dir, name())); err != nil {
-		return err
-	}
-	if parent, err := os.Open(dir); err == nil {
-		_ = parent.Sync() // Windows cannot sync a folder, and need not
-		_ = parent.Close()
-	}
-	return nil
 }

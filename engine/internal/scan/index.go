@@ -33,6 +33,8 @@ type Options struct {
 	CountRejected bool
 	// OnePartPerKey stops before a part that lists a key of an earlier one, instead of letting it win.
 	OnePartPerKey bool
+	// Complete, unless nil, gives the cells that count for a row whose identity can be trusted, before it is hashed.
+	Complete func(plan.Row) []source.Cell
 	// Limit stops after so many rows; 0 reads all.
 	Limit int
 	// Progress is told now and then how many rows have been read.

@@ -140,6 +140,9 @@ func (x *Index) take(part *Part, from source.Row) error {
 	if len(x.options.Integration.KeyPrefix())+len(row.Identity) > plan.MaxKeyBytes {
 		row.Problem = new(report.Say("row.key_too_long").Num("limit", plan.MaxKeyBytes))
 	}
+	if x.options.Complete != nil {
+		row.Cells = x.options.Complete(row)
+	}
 	return x.sight(i, row)
 }
 

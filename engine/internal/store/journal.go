@@ -60,11 +60,12 @@ func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bo
 		WHERE s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
 }
 
-// Prune removes the journal, the history and the ended retries from before a time. It keeps each scope's
+// Prune removes the journal, the history, the keys of calls and the ended retries from before a time. It keeps each scope's
 // last night, and every run with a write whose outcome is not known.
 func (tx *Tx) Prune(before time.Time) {
 	tx.exec(`DELETE FROM runs WHERE started_at < ?
 		AND (night = 0 OR night != (SELECT last_night FROM scopes WHERE id = scope))
 		AND id NOT IN (SELECT run FROM writes INDEXED BY open_intents WHERE state = 'intent')`, before.UnixMilli())
+	tx.exec(`DELETE FROM calls WHERE at < ?`, before.UnixMilli())
 	tx.exec(`DELETE FROM retries WHERE next_at < ? AND state = ?`, before.UnixMilli(), string(report.RetryDone))
 }

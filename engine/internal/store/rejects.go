@@ -23,6 +23,8 @@ type Reject struct {
 type RejectedRow struct {
 	// Cells holds the mapped cells, by column.
 	Cells map[string]source.Cell `json:"cells,omitempty"`
+	// Unread takes the place of Cells for a webhook's row that was refused before they were looked at.
+	Unread map[string]source.Cell `json:"unread,omitempty"`
 	// Once is true when the source will not send the row again by itself.
 	Once bool `json:"once,omitempty"`
 }

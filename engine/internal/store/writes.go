@@ -28,6 +28,8 @@ type Write struct {
 type Intent struct {
 	After    plan.Memory `json:"after"`
 	Replaces string      `json:"replaces,omitempty"`
+	// KeepsReject is true when the write leaves out values that the key's reject holds.
+	KeepsReject bool `json:"keeps_reject,omitempty"`
 	// TimedOut is when Nesso stopped waiting for an Espo that may have gone on with the write.
 	TimedOut time.Time `json:"timed_out,omitzero"`
 }
@@ -77,7 +79,9 @@ func (tx *Tx) Land(w *Write) {
 	case report.Close:
 		tx.EndClose(w.Scope, w.Identity)
 	default:
-		tx.EndReject(w.Scope, w.Identity)
+		if !w.Intent.KeepsReject {
+			tx.EndReject(w.Scope, w.Identity)
+		}
 	}
 	tx.exec(`UPDATE scopes SET last_night = ?1 WHERE id = ?2 AND last_night < ?1`, w.Night, w.Scope)
 }
