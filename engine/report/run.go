@@ -14,6 +14,7 @@ const (
 	ReadMode     Status = "lettura"
 	Held         Status = "held"
 	FileRejected Status = "file_rejected"
+	Suspect      Status = "suspect"
 	Failed       Status = "error"
 	Running      Status = "running"
 )
@@ -29,6 +30,8 @@ func (s Status) Label() Message {
 		return Say("status.held")
 	case FileRejected:
 		return Say("status.file_rejected")
+	case Suspect:
+		return Say("status.suspect")
 	case Running:
 		return Say("status.running")
 	default:
@@ -92,6 +95,8 @@ type Summary struct {
 	Notes []Message
 	// Failure is why the status is Failed.
 	Failure *Message
+	// Suspicions are why the status is Suspect.
+	Suspicions []Suspicion
 	// Bulk is true when the writes go through Espo's Import API.
 	Bulk bool
 	// Warnings counts the rows that carry one.

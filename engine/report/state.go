@@ -86,6 +86,9 @@ type IntegrationState struct {
 	Conflicts int       `json:"conflicts"`
 	Closes    int       `json:"closes_pending"`
 	Rejects   int       `json:"rejects"`
+	// Suspicions are those of the input that waits for a person. They stay, whatever LastStatus becomes,
+	// until it has been accepted, set aside or replaced.
+	Suspicions []Suspicion `json:"suspicions,omitempty"`
 }
 
 // Waiting is the input that waits for an integration whose source is files or webhook calls.
