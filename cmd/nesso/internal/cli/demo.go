@@ -86,7 +86,10 @@ func (p *program) playStep(ctx context.Context, demo *sandbox.Demo, n int) (demo
 	p.out.Items(outcome.Sentences)
 	if result := outcome.Result; result != nil {
 		defer result.Close()
-		played.Result = new(p.out.Summary(result.Summary))
+		// A person is not shown the result's notes, and so must not be offered their remedies.
+		if p.json {
+			played.Result = new(p.out.Summary(result.Summary))
+		}
 	}
 	// A throw-away CRM has no pages to look at.
 	if !p.app.Practising() {
