@@ -50,7 +50,7 @@ func (k *call) writeSettings() (any, error) {
 		return nil, err
 	}
 	for name, v := range changes {
-		if k.Settings.Has(name) {
+		if k.Settings.Has(name) || name == textCutSetting {
 			k.Settings[name] = v
 		}
 	}

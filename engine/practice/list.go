@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	maxSelectedText = 10_000 // characters
+	// textCutSetting names the number of characters at which a list with select cuts a text.
+	textCutSetting = "maxSelectTextAttributeLengthForList"
+	usualTextCut   = 10_000
 
 	// What total says under X-No-Total.
 	moreRowsFollow, lastPage = -1, -2
@@ -125,11 +127,15 @@ func (k *call) selection(e *schema.Entity, names []string, orderBy string) []*sc
 
 func (k *call) showSelected(record table.Record, selected []*schema.Attribute) table.Record {
 	shown := make(table.Record, len(selected)+1)
+	cut := usualTextCut
+	if k.Settings[textCutSetting] != nil {
+		cut = int(k.Settings.Number(textCutSetting))
+	}
 	for _, a := range selected {
 		shown[a.Name] = k.valueOf(record, a)
-		if text := shown.Text(a.Name); len(text) > maxSelectedText && a.Field.IsLongText() {
+		if text := shown.Text(a.Name); len(text) > cut && a.Field.IsLongText() {
 			runes := []rune(text)
-			shown[a.Name] = string(runes[:min(len(runes), maxSelectedText)])
+			shown[a.Name] = string(runes[:min(len(runes), cut)])
 		}
 	}
 	return shown

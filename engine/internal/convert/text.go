@@ -22,7 +22,6 @@ type textField struct {
 	plain
 	maxLength int
 	check     textCheck
-	long      bool
 }
 
 // textCheck gives the reason why Espo refuses a text, if it does.
@@ -32,7 +31,7 @@ func newTextField(def *crm.Field) textField {
 	f := textField{plain: plain{def, canonicalText}, maxLength: cmp.Or(def.MaxLength, defaultMaxLength)}
 	switch def.Type {
 	case "text", "wysiwyg":
-		f.maxLength, f.long = def.MaxLength, true
+		f.maxLength = def.MaxLength
 	case "varchar":
 		f.check = patternCheck(def.Pattern)
 	case "url":
@@ -76,10 +75,6 @@ func (f textField) accept(text string) error {
 		return f.refuse(why, text)
 	}
 	return nil
-}
-
-func (f textField) NeedsWhole(rec crm.Record, _ Mark, _ Value) bool {
-	return f.long && len(rec[f.def.Name]) >= crm.TextCut && f.within(f.Shown(rec), crm.TextCut-1) != nil
 }
 
 // noBadCharacters is the pattern of nearly all of Espo's names, so it has a quick path and its own sentence.

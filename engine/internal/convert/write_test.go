@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"strings"
 	"testing"
 
 	"nesso/engine/internal/crm"
@@ -62,16 +61,6 @@ func TestAnAmountWithNoCurrencyColumnIsInTheDefaultOne(t *testing.T) {
 	checkPut(t, field, `{"cCredit":1,"cCreditCurrency":"EUR"}`, "1", "1 USD", `{"cCredit":1,"cCreditCurrency":"USD"}`)
 	if stored := field.Stored(crm.Record{"cCredit": []byte("1"), "cCreditCurrency": []byte(`"USD"`)}); stored != "1 USD" || field.Same(stored, "1") {
 		t.Errorf("a dollar is stored as %q, and must not be the same as a euro", stored)
-	}
-}
-
-func TestALongTextIsReadWhole(t *testing.T) {
-	for length, want := range map[int]bool{9999: false, 10000: true} {
-		rec := crm.Record{}
-		rec.Set("description", strings.Repeat("è", length))
-		if got := accountField(t, "description").NeedsWhole(rec, "", "x"); got != want {
-			t.Errorf("%d characters: NeedsWhole is %t", length, got)
-		}
 	}
 }
 

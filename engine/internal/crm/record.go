@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// TextCut is the number of characters at which Espo's lists cut a text field, without notice.
+// TextCut is the number of characters at which Espo's lists cut a text field, unless it is set otherwise.
 const TextCut = 10_000
 
 // Record is a record's attributes as Espo sent them, or as a write will send them.

@@ -16,6 +16,7 @@ import (
 	"time"
 	"unicode"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
@@ -47,6 +48,8 @@ type Client struct {
 	// clock is in Unix seconds.
 	clock    atomic.Int64
 	pageSize atomic.Int64
+	// textCut is the number of characters at which this Espo's lists cut a text.
+	textCut atomic.Int64
 }
 
 // New checks the address and the credentials' shape. It sends nothing.
@@ -71,6 +74,7 @@ func New(config Config) (*Client, error) {
 	}
 	c := &Client{config: config, limiter: newLimiter(config.Parallel)}
 	c.pageSize.Store(defaultPageSize)
+	c.textCut.Store(crm.TextCut)
 	return c, nil
 }
 

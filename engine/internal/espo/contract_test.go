@@ -233,15 +233,20 @@ func TestListsGiveEveryMatchOnce(t *testing.T) {
 	})
 }
 
-func TestOnlyGetGivesALongTextWhole(t *testing.T) {
+func TestATextComesWholeThoughEspoCutsItInAList(t *testing.T) {
 	contract(t, func(t *testing.T, site *espotest.CRM, api *espo.Client) {
-		id := site.Create("Account", values{"name": site.Unique("Long "), "description": strings.Repeat("è", crm.TextCut+5)})
-		listed, err := api.In(t.Context(), "Account", "id", []string{id}, espo.Query{Select: []string{"description"}})
-		check(t, err)
-		whole, err := api.Get(t.Context(), "Account", id)
-		check(t, err)
-		same(t, "listed", len([]rune(listed[0].Text("description"))), crm.TextCut)
-		same(t, "whole", len([]rune(whole.Text("description"))), crm.TextCut+5)
+		for _, length := range []int{crm.TextCut - 1, crm.TextCut, crm.TextCut + 5} {
+			id := site.Create("Account", values{"name": site.Unique("Long "), "description": strings.Repeat("è", length)})
+			var raw struct{ List []crm.Record }
+			site.Call(http.MethodGet, "Account?select=description&where[0][type]=equals&where[0][attribute]=id&where[0][value]="+id, nil, &raw)
+			listed, err := api.In(t.Context(), "Account", "id", []string{id}, espo.Query{Select: []string{"description"}})
+			check(t, err)
+			whole, err := api.Get(t.Context(), "Account", id)
+			check(t, err)
+			same(t, "as Espo lists it", len([]rune(raw.List[0].Text("description"))), min(length, crm.TextCut))
+			same(t, "listed", len([]rune(listed[0].Text("description"))), length)
+			same(t, "whole", len([]rune(whole.Text("description"))), length)
+		}
 	})
 }
 

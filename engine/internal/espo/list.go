@@ -23,7 +23,7 @@ const (
 	moreFollow = -1
 )
 
-// Query picks records and their attributes. With no Select, all of a list's attributes come.
+// Query picks records and their attributes. With no Select, all of a list's attributes come. Texts come whole.
 type Query struct {
 	Select []string
 	Where  []Filter
@@ -82,6 +82,13 @@ func (c *Client) list(ctx context.Context, path string, params searchParams) (pa
 	var got listAnswer
 	if err := c.do(ctx, req, &got); err != nil {
 		return nil, false, err
+	}
+	if len(params.Select) > 0 {
+		if found, err := c.completeTexts(ctx, path, got.List); err != nil {
+			return nil, false, err
+		} else if !found {
+			return c.list(ctx, path, params)
+		}
 	}
 	// A proxy may drop the header, and then the total is a real one.
 	more = *got.Total == moreFollow || *got.Total > params.Offset+len(got.List)

@@ -2,6 +2,7 @@ package espo
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 	_ "time/tzdata" // Windows has no zone database of its own.
@@ -30,6 +31,7 @@ type sessionAnswer struct {
 		CurrencyList                                    []string
 		PhoneNumberInternational, PhoneNumberExtensions bool
 		RecordListMaxSizeLimit                          int64
+		MaxSelectTextAttributeLengthForList             json.Number
 	}
 }
 
@@ -65,7 +67,7 @@ func (a *sessionAnswer) session() crm.Session {
 	}
 }
 
-// Session says who the client is to Espo. It also learns the page size that this Espo allows.
+// Session says who the client is to Espo. It also learns the page size that this Espo allows, and where it cuts texts.
 func (c *Client) Session(ctx context.Context) (crm.Session, error) {
 	got, err := c.readSession(ctx)
 	if err != nil {
@@ -81,6 +83,9 @@ func (c *Client) readSession(ctx context.Context) (*sessionAnswer, error) {
 	}
 	if limit := got.Settings.RecordListMaxSizeLimit; limit > 0 {
 		c.pageSize.Store(min(limit, largestPageSize))
+	}
+	if cut, err := got.Settings.MaxSelectTextAttributeLengthForList.Int64(); err == nil {
+		c.textCut.Store(cut)
 	}
 	return &got, nil
 }

@@ -90,7 +90,7 @@ func (r Reader) Named(ctx context.Context, name string, most int) ([]report.Reco
 	return plan.Pointers(page[:min(most, len(page))], r.keyField()), err
 }
 
-// Complete adds to listed records, in place, what a list leaves out or cuts short. Each comes once.
+// Complete adds to listed records, in place, what a list leaves out. Each comes once.
 func (r Reader) Complete(ctx context.Context, records []crm.Record) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.Espo.Parallel())

@@ -98,7 +98,7 @@ func TestARecordThatChangesDuringTheRunIsNotLost(t *testing.T) {
 		check(t, f.run())
 		site.Wait(oldEnough)
 		check(t, f.run())
-		same(t, "received", f.received(), []string{"A", "B", "E", "A2", "B2", "C2"})
+		same(t, "received", f.received(), []string{"A", "B", "C", "D", "E", "A2", "B2", "C2"})
 		same(t, "a long text", f.all()[2].body.Text("description") == long["description"], true)
 	})
 }

@@ -3,7 +3,6 @@ package outbound
 import (
 	"cmp"
 	"slices"
-	"unicode/utf8"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
@@ -93,12 +92,11 @@ func (s *shape) mapColumns(entity *crm.Entity, mapping []rule.MappingRow) error 
 	return nil
 }
 
-// incomplete is true when a list has left out an attribute, or may have cut a text.
+// incomplete is true when a list has left out an attribute.
 func (s *shape) incomplete(record crm.Record) bool {
 	for _, column := range s.columns {
 		for _, attribute := range column.attributes {
-			raw, came := record[attribute]
-			if !came || len(raw) >= crm.TextCut && utf8.RuneCountInString(record.Text(attribute)) >= crm.TextCut {
+			if !record.Has(attribute) {
 				return true
 			}
 		}
