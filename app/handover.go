@@ -116,7 +116,11 @@ func (h handoverWriter) overviewSection() Section {
 		report.Say("handover.label.when"), report.Say("handover.label.state"), report.Say("handover.label.last_success"))
 	for _, in := range h.state.Integrations {
 		state, cadence := h.state.Of(in.ID), in.When(h.state.Connection(in.Connection).Kind)
-		jobs.Rows = append(jobs.Rows, []string{in.Title(), in.ID, h.text(cadence), h.stateInWords(state), h.when(state.LastSuccess)})
+		last := h.when(state.LastSuccess)
+		if state.LastTakenBack.Any() {
+			last += " · " + h.text(state.LastTakenBack.Sentence())
+		}
+		jobs.Rows = append(jobs.Rows, []string{in.Title(), in.ID, h.text(cadence), h.stateInWords(state), last})
 	}
 	if len(jobs.Rows) == 0 {
 		jobs.Text, jobs.Header = h.text(report.Say("handover.overview.no_jobs")), nil
@@ -161,6 +165,8 @@ func (h handoverWriter) brakesSection() Section {
 			"nesso pause ID\nnesso read-mode ID on"),
 		h.advice(report.Say("handover.brakes.undo"), report.Say("handover.brakes.undo_text"), report.Say("handover.brakes.undo_window"),
 			"nesso undo ID --preview\nnesso undo ID"),
+		h.advice(report.Say("handover.brakes.rewind"), report.Say("handover.brakes.rewind_text"), report.Say("handover.brakes.rewind_window"),
+			"nesso journal ID\nnesso rewind ID --before ENTRY"),
 	}}
 }
 

@@ -45,6 +45,8 @@ func TestABrakeHoldsEveryKindOfWrite(t *testing.T) {
 				w.fails(err, brake.err)
 				_, err = w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
 				w.fails(err, brake.err)
+				_, err = w.Rewind(w.ctx, w.in.ID, engine.Rewinding{Entry: w.journal()[1].ID}, engine.RunOptions{})
+				w.fails(err, brake.err)
 				equal(w, w.traffic.Writes(), 0)
 				equal(w, w.files(), []string{"clienti.csv"})
 				equal(w, w.state().LastSuccess, success)

@@ -31,6 +31,8 @@ var (
 	ErrChanged = work.ErrChanged
 	// ErrNothingToUndo means that no run has left anything to take back.
 	ErrNothingToUndo = undo.ErrNothing
+	// ErrNothingToRewind means that nothing has been written since the point of a rewind.
+	ErrNothingToRewind = undo.ErrNothingSince
 	// ErrRekey means that a change of entity or identity needs a person's confirmation.
 	ErrRekey = config.ErrRekey
 	// ErrNotConnected means that no Espo has been connected yet.

@@ -49,6 +49,15 @@ func (e *Engine) History(ctx context.Context, id, key string) ([]report.Write, e
 	return shownWrites(e.data.DB.KeyWrites(ctx, j.Scope.ID, key))
 }
 
+// FieldsWrittenSince names the fields to which a rewind to before a journal entry can be narrowed.
+func (e *Engine) FieldsWrittenSince(ctx context.Context, id string, entry int64) ([]string, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return e.data.DB.FieldsSince(ctx, j.Scope.ID, entry)
+}
+
 func shownWrites(writes []store.Write, err error) ([]report.Write, error) {
 	shown := make([]report.Write, len(writes))
 	for i, w := range writes {

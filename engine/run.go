@@ -85,6 +85,7 @@ func (e *Engine) Retry(ctx context.Context, id string, options RunOptions) (*Res
 
 // Undo takes back the last run that wrote anything. It puts back each field that still holds what the run
 // wrote, and never deletes or closes a record. It gives ErrNothingToUndo when there is no such run.
+// What Espo refuses gives an error beside the counts, and stays undoable.
 func (e *Engine) Undo(ctx context.Context, id string, options RunOptions) (report.Undo, error) {
 	return locked(ctx, e, id, options, undo.Undo)
 }
@@ -96,6 +97,26 @@ func (e *Engine) PreviewUndo(ctx context.Context, id string, options RunOptions)
 		return nil, err
 	}
 	return undo.Preview(ctx, j)
+}
+
+// Rewinding says how far a rewind goes, and for what.
+type Rewinding = undo.Request
+
+// Rewind takes back every write from a journal entry on, as Undo does a night's. With a preview's Fingerprint
+// in options, it refuses to start if anything has been written since.
+func (e *Engine) Rewind(ctx context.Context, id string, request Rewinding, options RunOptions) (report.Undo, error) {
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (report.Undo, error) {
+		return undo.Rewind(ctx, l, request)
+	})
+}
+
+// PreviewRewind says what Rewind would do, and changes nothing. The caller closes the result.
+func (e *Engine) PreviewRewind(ctx context.Context, id string, request Rewinding, options RunOptions) (*Result, error) {
+	j, err := work.OpenRunnable(ctx, e.data, id, options)
+	if err != nil {
+		return nil, err
+	}
+	return undo.PreviewRewind(ctx, j, request)
 }
 
 // Waiting says what input waits for an integration, without reading it. It is the zero value for a source

@@ -53,12 +53,17 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	if err != nil {
 		return report.IntegrationState{}, err
 	}
+	takenBack, err := e.data.DB.LastTakenBack(ctx, scope.ID)
+	if err != nil {
+		return report.IntegrationState{}, err
+	}
 	pending, err := e.data.DB.Pending(ctx, scope.ID)
 	last := scope.State
 	state := report.IntegrationState{
 		ID: in.ID, Name: in.Title(), Draft: in.Draft, Paused: in.Paused, ReadMode: in.ReadMode,
 		LastStatus: last.LastStatus, LastAttempt: last.LastAttempt, LastRun: last.LastRun, LastSuccess: last.LastSuccess,
 		LastCounts: last.LastCounts, Conflicts: pending.Conflicts, Closes: pending.Closes, Rejects: pending.Rejects,
+		LastTakenBack: takenBack,
 	}
 	if pending.Running {
 		if state.Running = e.isLocked(in.ID); !state.Running {

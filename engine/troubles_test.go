@@ -27,6 +27,8 @@ const (
 	running deed = "run"
 	closing deed = "close"
 	undoing deed = "undo"
+	// rewinding goes back to before the second entry, and withdraws.
+	rewinding deed = "rewind"
 )
 
 func (d deed) do(ctx context.Context, e *engine.Engine, id string) (err error) {
@@ -37,6 +39,8 @@ func (d deed) do(ctx context.Context, e *engine.Engine, id string) (err error) {
 		}
 	case undoing:
 		_, err = e.Undo(ctx, id, engine.RunOptions{})
+	case rewinding:
+		_, err = e.Rewind(ctx, id, engine.Rewinding{Entry: 2, Withdraw: true}, engine.RunOptions{})
 	case running:
 		var result *engine.Result
 		if result, err = e.Run(ctx, id, engine.RunOptions{}); err != nil {

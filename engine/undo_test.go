@@ -211,8 +211,9 @@ func TestUndoPutsBackTheOtherFieldsWhenEspoRefusesOne(t *testing.T) {
 		w.crm.Delete("Account", w.record("A").ID())
 
 		done, err := w.Undo(w.ctx, contacts.in.ID, engine.RunOptions{})
-		w.must(err)
-		equal(w, done, report.Undo{Restored: 1, Kept: 1})
+		w.fails(err, report.Say("undo.incomplete"))
+		equal(w, counted(done), report.Undo{Restored: 1, Refused: 1})
+		w.fails(done.Notes[0].Cause, report.Say("espo.refused_link"))
 		contacts.holds("1", "lastName", "Uno")
 	})
 }
@@ -229,7 +230,7 @@ func TestUndoLeavesTheBadge(t *testing.T) {
 	})
 }
 
-func TestUndoSaysWhenAVATNumberThatGoesBackIsOnAnotherRecord(t *testing.T) {
+func TestUndoKeepsAFieldWhoseVATNumberAnotherRecordHasTaken(t *testing.T) {
 	scenario(t, func(w *world) {
 		taken, free := w.crm.VAT(), w.crm.VAT()
 		w.night(report.Counts{Create: 2}, "A;Alfa;;"+taken+";", "B;Beta;;"+free+";")
@@ -237,9 +238,11 @@ func TestUndoSaysWhenAVATNumberThatGoesBackIsOnAnotherRecord(t *testing.T) {
 		other := w.crm.Unique("Typed ")
 		w.crm.Create("Account", espotest.Values{"name": other, "cVatNumber": "IT" + taken})
 
-		w.undo(report.Undo{Restored: 2, Duplicates: 1})
-		w.holds("A", "cVatNumber", taken)
-		w.contains(w.journal()[0].Lines[0], "A gets back", taken, other)
+		w.undo(report.Undo{Restored: 1, Kept: 1, Duplicates: 1})
+		w.holds("A", "cVatNumber", "")
+		w.holds("B", "cVatNumber", free)
+		w.contains(w.lastSaid(), "A does not get back", taken, other)
+		w.nothingToUndo()
 	})
 }
 
@@ -282,5 +285,6 @@ func TestUndoCountsTheFieldsOfARecordThatIsGoneAsKept(t *testing.T) {
 		w.crm.Delete("Account", w.record("A").ID())
 		w.undo(report.Undo{Restored: 1, Kept: 1})
 		equal(w, len(w.records("A")), 0)
+		w.contains(w.lastSaid(), "A has nothing to put back")
 	})
 }

@@ -195,10 +195,15 @@ func (w *world) check() *engine.Result {
 func (w *world) undo(want report.Undo) {
 	w.t.Helper()
 	foreseen := w.keep(w.PreviewUndo(w.ctx, w.in.ID, engine.RunOptions{}))
-	equal(w, foreseen.Undo, want)
+	equal(w, counted(foreseen.Undo), want)
 	done, err := w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
 	w.must(err)
-	equal(w, done, want)
+	equal(w, counted(done), want)
+}
+
+func counted(undo report.Undo) report.Undo {
+	undo.Notes = nil
+	return undo
 }
 
 func (w *world) confirmCloses(want int) {

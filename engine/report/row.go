@@ -22,6 +22,7 @@ const (
 	Settle       Action = "settle"
 	Restore      Action = "undo"
 	Keep         Action = "keep"
+	Withdraw     Action = "withdraw"
 )
 
 var actionLabels = map[Action]Message{
@@ -30,6 +31,7 @@ var actionLabels = map[Action]Message{
 	ClosePending: Say("action.close_pending"), Reopen: Say("action.reopen"), Send: Say("action.send"),
 	Skip: Say("action.skip"), WriteBack: Say("action.write_back"), Link: Say("action.link"),
 	Settle: Say("action.settle"), Restore: Say("action.undo"), Keep: Say("action.keep"),
+	Withdraw: Say("action.withdraw"),
 }
 
 // Label names the action.
@@ -56,6 +58,8 @@ type Change struct {
 	Field  string `json:"field"`
 	Old    string `json:"old,omitempty"`
 	New    string `json:"new,omitempty"`
+	// Undone is true, in the history, for a change that has been taken back.
+	Undone bool `json:"undone,omitempty"`
 }
 
 // Clears says whether the change empties a field.
@@ -173,7 +177,7 @@ type Retry struct {
 // Write is one past write to a record.
 type Write struct {
 	Row
-	RunID  int64     `json:"run"`
-	At     time.Time `json:"at"`
-	Undone bool      `json:"undone"`
+	RunID int64     `json:"run"`
+	At    time.Time `json:"at"`
+	TakenBack
 }

@@ -119,6 +119,7 @@ const (
 	SettleRun RunKind = "settle"
 	LinkRun   RunKind = "link"
 	UndoRun   RunKind = "undo"
+	RewindRun RunKind = "rewind"
 )
 
 // Label names the kind.
@@ -136,6 +137,8 @@ func (k RunKind) Label() Message {
 		return Say("kind.link")
 	case UndoRun:
 		return Say("kind.undo")
+	case RewindRun:
+		return Say("kind.rewind")
 	default:
 		return Say("kind.run")
 	}
@@ -156,40 +159,13 @@ type Run struct {
 	// Cancelled is true when the status is Failed only because the run was told to stop.
 	Cancelled bool `json:"cancelled,omitempty"`
 	// Undoable is true for the entries that Undo would take back.
-	Undoable bool     `json:"undoable"`
+	Undoable bool `json:"undoable"`
+	TakenBack
 	Language Language `json:"language"`
 	// Lines are the run's sentences, in Language.
 	Lines []string `json:"lines"`
 	// Messages has the message behind each line. It has no code for a line that was stored as text alone.
 	Messages []Message `json:"-"`
-}
-
-// Undo is what an undo did, or would do. Created and Reopened count records; the others, fields.
-type Undo struct {
-	Restored int `json:"restored"`
-	Kept     int `json:"kept"`
-	Created  int `json:"created"`
-	Reopened int `json:"reopened,omitempty"`
-	// Duplicates counts the restored values of unique fields that another record holds too.
-	Duplicates int `json:"duplicates,omitempty"`
-}
-
-// Sentences says the counts in words.
-func (u Undo) Sentences() []Message {
-	said := []Message{Say("undo.restored").Count(u.Restored)}
-	if u.Kept > 0 {
-		said = append(said, Say("undo.kept").Count(u.Kept))
-	}
-	if u.Created > 0 {
-		said = append(said, Say("undo.created").Count(u.Created))
-	}
-	if u.Reopened > 0 {
-		said = append(said, Say("undo.reopened").Count(u.Reopened))
-	}
-	if u.Duplicates > 0 {
-		said = append(said, Say("undo.duplicates").Count(u.Duplicates))
-	}
-	return append(said, Say("undo.compared_afresh"))
 }
 
 // Progress says how far some long work is. Total is 0 while it is not known.

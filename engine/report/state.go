@@ -79,6 +79,8 @@ type IntegrationState struct {
 	LastSuccess time.Time `json:"last_success,omitzero"`
 	// LastCounts are those of the last run that had something to read.
 	LastCounts Counts `json:"last_counts"`
+	// LastTakenBack says whether that run has been undone or rewound.
+	LastTakenBack TakenBack `json:"last_undone,omitzero"`
 	// NextRun is when a timed cadence is next due; it may be in the past.
 	NextRun time.Time `json:"next_run,omitzero"`
 	// NextRetry is when the retry queue is next due.

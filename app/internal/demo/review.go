@@ -59,7 +59,7 @@ func (s *scene) undo(ctx context.Context) error {
 	case err != nil:
 		return err
 	default:
-		s.say(undone.Sentences()...)
+		s.say(undone.Sentences(report.UndoRun)...)
 	}
 	return errors.Join(
 		s.show(ctx, disputed, report.Say("demo.shows_city_and_note")),

@@ -5,8 +5,11 @@ import (
 	"iter"
 	"slices"
 
+	"nesso/engine/internal/scan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
+	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // fromRejects is an input whose rows are open rejects, to decide them again.
@@ -56,4 +59,21 @@ func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
 		row.Cells = append(row.Cells, cell)
 	}
 	return func(yield func(source.Row, error) bool) { yield(row, nil) }
+}
+
+// startWriting makes corrected rejects part of the night that rejected them, so that they do not use up its undo.
+func (w *writing) startWriting(ctx context.Context, r *run) error {
+	isNews := func(part scan.Part) bool {
+		_, stored := part.Part.(rejectedRow)
+		exported := part.Info().Partial && r.fetched.conn.Kind.Can(rule.ReadsFiles)
+		return !stored && !exported
+	}
+	if w.locked.Entry.Kind == report.RetryRun || slices.ContainsFunc(r.index.Parts, isNews) {
+		return w.locked.StartWriting(ctx, w.night())
+	}
+	night, err := r.job.Store.NightOfRejects(ctx, r.job.Scope.ID)
+	if err != nil {
+		return err
+	}
+	return w.locked.StartWriting(ctx, w.locked.NightFor(night))
 }

@@ -78,7 +78,7 @@ func (w *writing) decided(r *run, decisions []plan.Decision) error {
 func (w *writing) write(ctx context.Context, r *run) error {
 	w.backs = map[int][]backWrite{}
 	if w.locked.Writer == nil {
-		if err := w.locked.StartWriting(ctx, w.night()); err != nil {
+		if err := w.startWriting(ctx, r); err != nil {
 			return err
 		}
 	}

@@ -84,7 +84,7 @@ func (r Reader) linkedByName(ctx context.Context, link *convert.Link, texts []li
 	if err != nil {
 		return linked, err
 	}
-	for _, rec := range records {
+	for _, rec := range slices.DeleteFunc(records, r.Schema.Entities[link.Entity].Withdrawn) {
 		pointer := report.Record{ID: rec.ID(), Name: rec.Text("name")}
 		for _, attribute := range link.By {
 			if key := plan.NameKey(rec.Text(attribute)); !slices.Contains(linked.Records[key], pointer) {
@@ -99,7 +99,7 @@ func (r Reader) linkedByName(ctx context.Context, link *convert.Link, texts []li
 
 // named gives at least the records that answer to some names.
 func (r Reader) named(ctx context.Context, link *convert.Link, names []string) (records []crm.Record, err error) {
-	query := espo.Query{Select: append([]string{"name"}, link.By...)}
+	query := espo.Query{Select: slices.Concat([]string{"name"}, link.By, r.Schema.Entities[link.Entity].WithdrawnBy())}
 	total, err := r.Espo.Count(ctx, link.Entity)
 	if err != nil {
 		return nil, err

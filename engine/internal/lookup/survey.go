@@ -141,6 +141,7 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 	}
 	attribute := q.probe.Attribute
 	keep := func(records []crm.Record) error {
+		records = slices.DeleteFunc(records, r.Entity.Withdrawn)
 		for i, pointer := range plan.Pointers(records, r.keyField()) {
 			claim := plan.ClaimOf(attribute, records[i].Text(attribute))
 			if _, claimed := q.claims[claim]; claimed {
@@ -149,7 +150,7 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 		}
 		return nil
 	}
-	query := espo.Query{Select: []string{"name", r.keyField(), attribute}, Where: q.where}
+	query := espo.Query{Select: append(r.Entity.WithdrawnBy(), "name", r.keyField(), attribute), Where: q.where}
 	if q.readAll {
 		return r.Espo.Each(ctx, r.Entity.Name, query, keep)
 	}

@@ -74,7 +74,7 @@ func changedRecords(ctx context.Context, transfer Transfer, shape *shape) iter.S
 	}
 }
 
-// item gives false for a record that belongs to another integration, or has changed or gone since it was listed.
+// item gives false for a record that is withdrawn or another integration's, or has changed or gone since it was listed.
 func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record) (Item, bool, error) {
 	key := record.Text(s.keyField)
 	if strings.TrimSpace(key) == "" {
@@ -103,13 +103,15 @@ func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record
 	return item, true, nil
 }
 
+// keyless stops the pull at a record with no key, unless a rewind has withdrawn it.
 func (s *shape) keyless(ctx context.Context, client *espo.Client, record crm.Record) error {
-	name := nameOf(record)
-	if name == "" {
-		// The name only helps to find the record, which the link does too.
-		whole, _ := client.Get(ctx, s.entity, record.ID())
-		name = cmp.Or(nameOf(whole), record.ID())
+	whole, err := client.Get(ctx, s.entity, record.ID())
+	if espo.KindOf(err) == espo.NotFound || s.withdrawn(whole) {
+		return nil
+	} else if err != nil {
+		return err
 	}
+	name := cmp.Or(nameOf(whole), record.ID())
 	return report.Say("outbound.keyless").With("name", name).With("link", s.link(client, record)).With("field", s.keyField)
 }
 

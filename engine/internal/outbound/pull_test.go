@@ -177,6 +177,18 @@ func TestARecordWithNoKeyStopsThePullEvenOutsideThePortal(t *testing.T) {
 	same(t, "named with the filter on", report.Explain(outbound.Preview(t.Context(), f.transfer)).Args["name"], "Typed by hand")
 }
 
+func TestAWithdrawnRecordIsPassedOver(t *testing.T) {
+	espotest.EachVersion(t, func(t *testing.T, site *espotest.CRM) {
+		f := newFixture(t, site)
+		withdrawn := values{"cExternalKey": nil, "cNessoOrigin": crm.WithdrawnTag("accounts", 7)}
+		check(t, f.transfer.Espo.Update(t.Context(), "Account", f.add("Twin", values{}), withdrawn.Record(), 0))
+		f.add("After", values{})
+		site.Wait(oldEnough)
+		check(t, f.run())
+		same(t, "received", f.received(), []string{"After"})
+	})
+}
+
 func TestAPreviewShowsWhatARunSendsAndChangesNothing(t *testing.T) {
 	f := practiceFixture(t, "A", "B", "C")
 	f.transfer.Limit = 2

@@ -20,6 +20,7 @@ type shape struct {
 	columns   []column
 	portal    portal
 	query     espo.Query
+	withdrawn func(crm.Record) bool
 }
 
 func newShape(integration rule.Integration, schema *crm.Schema) (*shape, error) {
@@ -28,7 +29,7 @@ func newShape(integration rule.Integration, schema *crm.Schema) (*shape, error) 
 	if err != nil {
 		return nil, err
 	}
-	s.keyField = entity.Own(crm.KeyField)
+	s.keyField, s.withdrawn = entity.Own(crm.KeyField), entity.Withdrawn
 	if err := s.mapColumns(entity, integration.Mapping); err != nil {
 		return nil, err
 	}

@@ -137,7 +137,7 @@ func (d *Decision) set(field convert.Field, rec crm.Record, change Change) {
 	switch {
 	case traces && change.Trace != nil:
 		tracer.PutBack(d.Patch, rec, change.Old, change.New, change.Trace)
-		change.Trace = nil
+		change.Trace = tracer.Trace(rec)
 	case traces:
 		change.Trace = tracer.Trace(rec)
 		fallthrough
@@ -147,10 +147,15 @@ func (d *Decision) set(field convert.Field, rec crm.Record, change Change) {
 	d.Changes = append(d.Changes, change)
 }
 
+const createdBy, modifiedBy = "createdById", "modifiedById"
+
 // about starts a decision on a record that exists.
 func about(identity string, action report.Action, rec crm.Record, memory Memory) Decision {
 	failedBefore := memory.Flags.Has(FailedBefore)
 	memory.RecordID, memory.Flags = rec.ID(), memory.Flags&^FailedBefore
+	if editor := rec.Text(modifiedBy); editor != "" && editor != rec.Text(createdBy) {
+		memory.Flags |= Edited
+	}
 	return Decision{
 		Row: Row{Identity: identity}, Action: action, FailedBefore: failedBefore,
 		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory.copied(),

@@ -28,6 +28,8 @@ const (
 	CreateAnyway
 	// FailedBefore means that Espo failed on the last write of this row without saying why.
 	FailedBefore
+	// Edited means that someone other than its creator has saved the record, which Nesso's next write would hide.
+	Edited
 )
 
 // Has says whether any of the other flags is set.

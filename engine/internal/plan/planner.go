@@ -59,6 +59,9 @@ func (p *Planner) Attributes() []string {
 // Attributes are what any decision needs of a record, plus those of some fields.
 func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
 	attributes := []string{"name", entity.Own(crm.KeyField)}
+	if entity.Fields["createdBy"] != nil && entity.Fields["modifiedBy"] != nil {
+		attributes = append(attributes, createdBy, modifiedBy)
+	}
 	if entity.Versioned {
 		attributes = append(attributes, "versionNumber")
 	}

@@ -62,7 +62,6 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Reco
 		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.fold(writes)}
 	}
 	d := about(identity, report.Restore, rec, memory)
-	last := writes[len(writes)-1]
 	for _, change := range f.fold(writes) {
 		reverse := Change{Field: change.Field, Old: change.New, OldText: change.NewText, New: change.Old, NewText: change.OldText}
 		field := f[change.Field]
@@ -74,26 +73,21 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Reco
 			continue
 		}
 		reverse.Trace, reverse.Unique = change.Trace, change.Unique
-		d.set(field, rec, reverse)
 		remembered := d.After.Fields[change.Field]
-		remembered.Ours = change.WasOurs
+		reverse.WasOurs, remembered.Ours = remembered.Ours, change.WasOurs
+		d.set(field, rec, reverse)
 		d.After.setField(change.Field, remembered)
-		if last.Action == report.Close && slices.ContainsFunc(last.Changes, func(c Change) bool { return c.Field == change.Field }) {
+		if own := Only(writes, func(name string) bool { return name == change.Field }); own[len(own)-1].Action == report.Close {
 			d.After.Flags = d.After.Flags&^Closed | AskToClose
 		}
 	}
 	return d
 }
 
-// Only gives what is left of some writes for one field alone. What they did to the record as a whole,
-// creating or reopening it, is left out.
-func Only(writes []Past, field string) (narrowed []Past) {
+// Only gives what is left of some writes for the fields that pass a test.
+func Only(writes []Past, keep func(field string) bool) (narrowed []Past) {
 	for _, write := range writes {
-		if write.Action == report.Reopen {
-			write.Action = report.Update
-		}
-		if write.Action != report.Create {
-			write.Changes = slices.DeleteFunc(slices.Clone(write.Changes), func(c Change) bool { return c.Field != field })
+		if write.Changes = slices.DeleteFunc(slices.Clone(write.Changes), func(c Change) bool { return !keep(c.Field) }); len(write.Changes) > 0 {
 			narrowed = append(narrowed, write)
 		}
 	}

@@ -68,9 +68,9 @@ func TestUndoBringsAnAddressBackWithItsOptOut(t *testing.T) {
 	same(t, "memory", d.After.Fields, before.Fields)
 }
 
-func TestUndoOfOneFieldLeavesCreatingAndReopeningOut(t *testing.T) {
+func TestUndoOfOneFieldLeavesTheOthersOut(t *testing.T) {
 	city, status := Change{Field: "city", Old: "a", New: "b"}, Change{Field: "status", Old: "Closed", New: "Active", Final: true}
 	writes := []Past{wrote(report.Create, "city", "", "a"), {report.Reopen, []Change{status, city}}}
-	same(t, "narrowed", Only(writes, "city"), []Past{{report.Update, []Change{city}}})
+	same(t, "narrowed", Only(writes, func(field string) bool { return field == "status" }), []Past{{report.Reopen, []Change{status}}})
 	same(t, "the caller's writes", writes[1], Past{report.Reopen, []Change{status, city}})
 }

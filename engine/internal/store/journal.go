@@ -50,10 +50,10 @@ func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bo
 	return list(ctx, db, func(r *report.Run) []any {
 		return []any{
 			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled,
-			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.Lines}, decoded{&r.Messages},
+			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.TakenBack}, decoded{&r.Lines}, decoded{&r.Messages},
 		}
 	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, started_at, finished_at, counts_json,
-			kind != 'undo' AND night = last_night AND last_night > undone_night,
+			kind != 'undo' AND night = last_night AND last_night > undone_night, `+takenBackOf+`,
 			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id),
 			(SELECT json_group_array(json(message_json) ORDER BY id) FROM sentences WHERE run = r.id)
 		FROM runs r JOIN scopes s ON s.id = r.scope
@@ -63,9 +63,11 @@ func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bo
 // Prune removes the journal, the history, the keys of calls and the ended retries from before a time. It keeps each scope's
 // last night, and every run with a write whose outcome is not known.
 func (tx *Tx) Prune(before time.Time) {
-	tx.exec(`DELETE FROM runs WHERE started_at < ?
-		AND (night = 0 OR night != (SELECT last_night FROM scopes WHERE id = scope))
-		AND id NOT IN (SELECT run FROM writes INDEXED BY open_intents WHERE state = 'intent')`, before.UnixMilli())
+	const old = `started_at < ?1 AND (night = 0 OR night != (SELECT last_night FROM scopes s WHERE s.id = runs.scope))
+		AND runs.id NOT IN (SELECT run FROM writes INDEXED BY open_intents WHERE state = 'intent')`
+	tx.exec(`UPDATE scopes SET kept_from = max(kept_from, coalesce((SELECT max(started_at) + 1 FROM runs
+		WHERE scope = scopes.id AND `+old+` AND EXISTS (SELECT 1 FROM writes WHERE run = runs.id)), 0))`, before.UnixMilli())
+	tx.exec(`DELETE FROM runs WHERE `+old, before.UnixMilli())
 	tx.exec(`DELETE FROM calls WHERE at < ?`, before.UnixMilli())
 	tx.exec(`DELETE FROM retries WHERE next_at < ? AND state = ?`, before.UnixMilli(), string(report.RetryDone))
 }

@@ -73,7 +73,8 @@ func (tx *Tx) Flag(scope ScopeID, identity string, set, unset plan.Flags) {
 		ON CONFLICT DO UPDATE SET flags = flags & ~?4 | ?3`, scope, identity, int64(set), int64(unset))
 }
 
-func (tx *Tx) eraseHash(scope ScopeID, identity string) {
+// EraseHash has the next run compare a key afresh.
+func (tx *Tx) EraseHash(scope ScopeID, identity string) {
 	tx.exec(`UPDATE keys SET hash = 0 WHERE scope = ? AND identity = ?`, scope, identity)
 }
 

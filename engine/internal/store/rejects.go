@@ -40,7 +40,7 @@ func (tx *Tx) AddReject(scope ScopeID, run int64, r Reject, now time.Time) {
 	tx.exec(`INSERT INTO rejects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7) ON CONFLICT DO UPDATE
 		SET reject_json = ?4, row_json = ?5, last_seen = ?6, last_run = ?7`,
 		scope, r.Identity, place, encode(r.Reject), encode(r.Row), now.UnixMilli(), run)
-	tx.eraseHash(scope, r.Identity)
+	tx.EraseHash(scope, r.Identity)
 }
 
 // EndReject ends a key's reject because its row has gone through.

@@ -20,8 +20,13 @@ type Write struct {
 	Action   report.Action
 	Changes  []plan.Change
 	At       time.Time
-	Undone   bool
 	Intent   Intent
+	// Turns has, for each field, the entries that took it back and brought it back, in turn.
+	Turns map[string][]int64
+	// BackTo is, for the write of an undo or a rewind, the first entry that it took back.
+	BackTo int64
+
+	takenBack report.TakenBack
 }
 
 // Intent is what follows from a write if it lands.
@@ -37,7 +42,11 @@ type Intent struct {
 // Shown gives the write as a person reads it.
 func (w Write) Shown() report.Write {
 	decision := plan.Decision{Row: plan.Row{Identity: w.Identity}, Action: w.Action, Name: w.Name, RecordID: w.RecordID, Changes: w.Changes}
-	return report.Write{Row: decision.Shown(), RunID: w.Run, At: w.At, Undone: w.Undone}
+	shown := report.Write{Row: decision.Shown(), RunID: w.Run, At: w.At, TakenBack: w.takenBack}
+	for i, change := range shown.Changes {
+		shown.Changes[i].Undone = w.IsUndone(change.Field)
+	}
+	return shown
 }
 
 // Intend notes a write before it leaves, and erases its key's hash.
@@ -45,7 +54,7 @@ func (tx *Tx) Intend(w *Write) {
 	w.ID = tx.exec(`INSERT INTO writes (run, scope, night, identity, record_id, name, action, changes_json, state, intent_json, at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'intent', ?, ?)`,
 		w.Run, w.Scope, w.Night, w.Identity, w.RecordID, w.Name, string(w.Action), encode(w.Changes), encode(w.Intent), w.At.UnixMilli())
-	tx.eraseHash(w.Scope, w.Identity)
+	tx.EraseHash(w.Scope, w.Identity)
 }
 
 // NoteTimeOut notes that an intent's write may yet land.
@@ -64,7 +73,13 @@ func (tx *Tx) Land(w *Write) {
 	tx.Remember(w.Scope, w.Identity, w.Intent.After)
 	switch w.Action {
 	case report.Restore:
-		tx.MarkUndone(w.Scope, w.Night, w.Identity)
+		return
+	case report.Withdraw:
+		// Those that borrow the key must write the record that gets it next.
+		tx.exec(`UPDATE keys SET record_id = '', hash = 0 WHERE scope IN (`+sameEntity+`) AND identity = ?2 AND record_id = ?3`,
+			w.Scope, w.Identity, w.RecordID)
+		tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ?`, w.Scope, w.Identity)
+		tx.EndClose(w.Scope, w.Identity)
 		return
 	case report.Settle:
 		tx.EndConflict(w.Scope, w.Identity, w.Changes[0].Field)
@@ -90,9 +105,12 @@ func (db *Reader) writes(ctx context.Context, where string, args ...any) ([]Writ
 	return list(ctx, db, func(w *Write) []any {
 		return []any{
 			&w.ID, &w.Run, &w.Scope, &w.Night, &w.Identity, &w.RecordID, &w.Name, &w.Action,
-			decoded{&w.Changes}, moment{&w.At}, &w.Undone, decoded{&w.Intent},
+			decoded{&w.Changes}, moment{&w.At}, decoded{&w.Intent}, decoded{&w.Turns}, &w.BackTo,
+			&w.takenBack.Undone, &w.takenBack.Partly, &w.takenBack.By, &w.takenBack.Rewound,
 		}
-	}, `SELECT id, run, scope, night, identity, record_id, name, action, changes_json, at, state = 'undone', intent_json
+	}, `SELECT id, run, scope, night, identity, record_id, name, action, changes_json, at, intent_json, turns_json,
+			max(night, (SELECT rewinds_to FROM runs WHERE id = run)), state = 'undone', state = 'done' AND undone_by != 0, undone_by,
+			undone_by != 0 AND (SELECT kind FROM runs WHERE id = undone_by) IS NOT 'undo'
 		FROM writes `+where, args...)
 }
 
@@ -109,28 +127,4 @@ func (db *Reader) RunWrites(ctx context.Context, run int64, offset, limit int) (
 // KeyWrites gives a key's history, newest first.
 func (db *Reader) KeyWrites(ctx context.Context, scope ScopeID, identity string) ([]Write, error) {
 	return db.writes(ctx, `WHERE scope = ? AND identity = ? AND state != 'intent' ORDER BY id DESC`, scope, identity)
-}
-
-const toUndo = `scope = ?1 AND night = ?2 AND state = 'done' AND action != 'undo'`
-
-// KeysToUndo gives the keys whose writes of a night have not been taken back.
-func (db *Reader) KeysToUndo(ctx context.Context, scope ScopeID, night int64) ([]string, error) {
-	return list(ctx, db, itself[string], `SELECT DISTINCT identity FROM writes INDEXED BY writes_by_run
-		WHERE run IN (SELECT id FROM runs WHERE scope = ?1 AND night = ?2) AND `+toUndo+` ORDER BY identity`, scope, night)
-}
-
-// WritesToUndo gives those writes for some keys, oldest first.
-func (db *Reader) WritesToUndo(ctx context.Context, scope ScopeID, night int64, identities []string) ([]Write, error) {
-	return db.writes(ctx, `WHERE `+toUndo+` AND identity IN (SELECT value FROM json_each(?3)) ORDER BY id`, scope, night, encode(identities))
-}
-
-// MarkUndone notes that a key's writes of a night have been dealt with. The key loses its hash.
-func (tx *Tx) MarkUndone(scope ScopeID, night int64, identity string) {
-	tx.exec(`UPDATE writes SET state = 'undone' WHERE `+toUndo+` AND identity = ?3`, scope, night, identity)
-	tx.eraseHash(scope, identity)
-}
-
-// FinishUndo notes that a night is undone, so that a second undo finds nothing.
-func (tx *Tx) FinishUndo(scope ScopeID, night int64) {
-	tx.exec(`UPDATE scopes SET undone_night = ? WHERE id = ?`, night, scope)
 }

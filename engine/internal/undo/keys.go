@@ -11,171 +11,249 @@ import (
 	"nesso/engine/report"
 )
 
-// undoing is an undo, or its preview, under way.
+// maxNotes is how many records of each kind of trouble get a sentence. The counts have them all.
+const maxNotes = 50
+
+// undoing is an undo or a rewind, or the preview of one, under way.
 type undoing struct {
 	job     *work.Job
 	effects work.Effects
-	// planned holds the current batch, by identity.
-	planned map[string]keyUndo
-	// byField holds, by field, the keys whose write Espo refused as a whole. One old value that it no longer
+	span    store.Span
+	// entry is its own journal entry. A preview has none.
+	entry int64
+
+	// rewinder is nil for an undo. With withdraw, tag is in the badge of the records that it withdraws.
+	rewinder *plan.Rewinder
+	withdraw bool
+	tag      string
+	// freed are the keys whose record it has withdrawn, and tagged is true once a record is known to carry tag.
+	freed  map[string]bool
+	tagged bool
+
+	// batch holds the records that are being decided and written.
+	batch map[store.Written]*task
+	// byField holds, by field, the records whose write Espo refused as a whole. One old value that it no longer
 	// takes, such as a deleted company, must not hold back the others.
-	byField map[string][]keyUndo
-	// unique holds, by field, the values of unique fields that have gone back.
-	unique map[string][]restored
+	byField map[string][]target
+	unique  uniqueValues
+	// told has the keys that each kind of note has named.
+	told map[string]map[string]bool
 }
 
-type restored struct{ identity, recordID, value string }
-
-// keyUndo is what there is to take back for one key.
-type keyUndo struct {
-	identity, recordID string
-	past               []plan.Past
-	decision           plan.Decision
+// target is one record to take back, or one field of it.
+type target struct {
+	store.Written
+	// only is that field. free is true once its old value is known to be on no record that keeps it.
+	only string
+	free bool
 }
 
-// takeBack puts back the fields of every key that the last night wrote.
-func takeBack(ctx context.Context, j *work.Job, effects work.Effects) error {
-	identities, err := j.Store.KeysToUndo(ctx, j.Scope.ID, j.Scope.LastNight)
-	if err != nil {
-		return err
+// task is a target that is being decided and written.
+type task struct {
+	target
+	writes   []*store.Write
+	past     []plan.Past
+	decision plan.Decision
+	// waiting are the changes that were left out of the decision, because their value is on another record.
+	waiting []plan.Change
+	// stays is true for a record that is withdrawn and does not come back.
+	stays bool
+}
+
+func newUndoing(j *work.Job, span store.Span) *undoing {
+	return &undoing{
+		job: j, effects: work.NoEffects{}, span: span, unique: newUniqueValues(j),
+		freed: map[string]bool{}, byField: map[string][]target{}, told: map[string]map[string]bool{},
 	}
-	for _, w := range j.Unrecovered {
-		i, listed := slices.BinarySearch(identities, w.Identity)
-		switch {
-		case w.Night != j.Scope.LastNight:
-		case w.Action == report.Restore && listed:
-			identities = slices.Delete(identities, i, i+1)
-		case w.Action != report.Restore && !listed:
-			identities = slices.Insert(identities, i, w.Identity)
+}
+
+// takeBack puts back the fields of every record in the span.
+func (u *undoing) takeBack(ctx context.Context) error {
+	defer func() {
+		if counts := &u.job.Result.Undo; u.tagged && u.entry != 0 {
+			counts.Notes = append([]report.Message{u.howToFind()}, counts.Notes...)
+		}
+	}()
+	rounds, err := u.rounds(ctx)
+	for _, targets := range rounds {
+		if err == nil {
+			err = u.run(ctx, targets)
 		}
 	}
-	u := &undoing{job: j, effects: effects, byField: map[string][]keyUndo{}, unique: map[string][]restored{}}
-	step, finish := report.Say("step.undoing"), func(decisions []plan.Decision) error { return u.finish(ctx, decisions) }
-	wholeKeys := work.Batches[string]{Job: j, Effects: effects, Step: step, Decide: u.decideKeys, Finished: finish}
-	oneField := work.Batches[keyUndo]{Job: j, Effects: effects, Step: step, Decide: u.decide, Finished: finish}
-	err = wholeKeys.Run(ctx, identities)
 	for _, field := range slices.Sorted(maps.Keys(u.byField)) {
 		if err == nil {
-			err = oneField.Run(ctx, u.byField[field])
+			err = u.run(ctx, u.byField[field])
 		}
 	}
-	for _, field := range slices.Sorted(maps.Keys(u.unique)) {
+	for _, field := range slices.Sorted(maps.Keys(u.unique.waiting)) {
 		if err == nil {
-			err = u.tellDuplicates(ctx, field)
+			err = u.runWaiting(ctx, field)
 		}
 	}
 	return err
 }
 
-// tellDuplicates names the restored values that another record has taken meanwhile. They go back all the
-// same: holding one back would leave the run's wrong value in place, and only a person knows whose it is.
-func (u *undoing) tellDuplicates(ctx context.Context, field string) error {
-	var values []string
-	undone := map[string]bool{}
-	for _, r := range u.unique[field] {
-		values, undone[r.recordID] = append(values, r.value), true
+// rounds has each key's latest record first, and those that the key had before in later rounds: the latest may
+// have to give the key up for an earlier one to get it back.
+func (u *undoing) rounds(ctx context.Context) (rounds [][]target, err error) {
+	span := u.span
+	if u.withdraw {
+		span.Fields = nil
 	}
-	holders, err := u.job.Reader.Holders(ctx, field, values)
-	for _, r := range u.unique[field] {
-		others := slices.DeleteFunc(slices.Clone(holders[plan.ClaimOf(field, r.value)]), func(other report.Record) bool { return undone[other.ID] })
-		if r.value != "" && len(others) > 0 {
-			u.job.Result.Undo.Duplicates++
-			u.job.Note(report.Say("undo.duplicate").With("key", r.identity).With("field", field).With("value", r.value).Naming(others))
+	written, err := u.job.Store.WrittenIn(ctx, u.job.Scope.ID, span)
+	var unrecovered []store.Written
+	for _, w := range u.job.Unrecovered {
+		if span.Has(&w) {
+			unrecovered = append(unrecovered, store.Written{Identity: w.Identity, RecordID: w.RecordID})
 		}
 	}
-	return err
-}
-
-func (u *undoing) decideKeys(ctx context.Context, identities []string) ([]plan.Decision, error) {
-	writes, err := u.job.Store.WritesToUndo(ctx, u.job.Scope.ID, u.job.Scope.LastNight, identities)
-	if err != nil {
-		return nil, err
-	}
-	keys := make([]keyUndo, len(identities))
-	for i, identity := range identities {
-		keys[i].identity = identity
-	}
-	for _, w := range slices.Concat(writes, u.job.Unrecovered) {
-		if i, found := slices.BinarySearch(identities, w.Identity); found && w.Night == u.job.Scope.LastNight {
-			keys[i].recordID, keys[i].past = w.RecordID, append(keys[i].past, plan.Past{Action: w.Action, Changes: w.Changes})
-		}
-	}
-	return u.decide(ctx, keys)
-}
-
-func (u *undoing) decide(ctx context.Context, keys []keyUndo) ([]plan.Decision, error) {
-	var identities []string
-	changes := map[string][]plan.Change{}
-	for _, key := range keys {
-		identities = append(identities, key.identity)
-		for _, past := range key.past {
-			if past.Action != report.Create {
-				changes[key.recordID] = append(changes[key.recordID], past.Changes...)
+	records := map[string][]string{}
+	for _, w := range slices.Concat(unrecovered, written) {
+		if earlier := records[w.Identity]; !slices.Contains(earlier, w.RecordID) {
+			if len(earlier) == len(rounds) {
+				rounds = append(rounds, nil)
 			}
+			rounds[len(earlier)], records[w.Identity] = append(rounds[len(earlier)], target{Written: w}), append(earlier, w.RecordID)
 		}
 	}
-	memories, err := u.job.Memories(ctx, identities)
-	if err != nil {
-		return nil, err
+	for _, identity := range span.Keys {
+		if records[identity] == nil {
+			u.note(identity, report.Say("rewind.key_unwritten"))
+		}
 	}
-	fields, records, err := u.job.ReadChanged(ctx, changes)
-	if err != nil {
-		return nil, err
-	}
-	u.planned = map[string]keyUndo{}
-	decisions := make([]plan.Decision, len(keys))
-	for i, key := range keys {
-		key.decision = fields.Undo(key.identity, key.past, memories[key.identity], records[key.recordID])
-		decisions[i], u.planned[key.identity] = key.decision, key
-	}
-	return decisions, nil
+	return rounds, err
 }
 
+func (u *undoing) run(ctx context.Context, targets []target) error {
+	batches := work.Batches[target]{Job: u.job, Effects: u.effects, Step: report.Say("step.undoing"), Decide: u.decide}
+	batches.Finished = func(decisions []plan.Decision) error { return u.finish(ctx, decisions) }
+	return batches.Run(ctx, targets)
+}
+
+// finish counts the decisions that are final, and notes in the history what they have dealt with.
 func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
-	var unwritten []string
+	var turned []*store.Write
 	for _, d := range decisions {
-		key := u.planned[d.Row.Identity]
-		switch {
-		case d.Reject != nil && len(key.decision.Changes) > 1:
-			d.Kept = key.decision.Kept
-			for _, change := range key.decision.Changes {
-				alone := keyUndo{identity: key.identity, recordID: key.recordID, past: plan.Only(key.past, change.Field)}
-				u.byField[change.Field] = append(u.byField[change.Field], alone)
+		t := u.batch[store.Written{Identity: d.Row.Identity, RecordID: d.RecordID}]
+		left := t.waiting
+		if d.Reject != nil {
+			u.refused(t, d.Reject.Message)
+			if u.movesKey(&t.decision) {
+				continue
 			}
-		case d.Reject != nil:
-			d.Kept = append(key.decision.Kept, key.decision.Changes...)
-			u.job.Note(report.Say("undo.refused").With("key", key.identity).Because(d.Reject.Message))
-			fallthrough
-		case d.Patch == nil:
-			unwritten = append(unwritten, key.identity)
+			left, d = slices.Concat(left, t.decision.Changes), t.decision
+			d.Changes = nil
 		}
-		if err := u.count(key, d); err != nil {
+		u.unique.wait(t)
+		u.unique.release(&d)
+		turned = append(turned, u.turn(t, left)...)
+		if err := u.count(t, &d); err != nil {
 			return err
 		}
 	}
+	return u.saveTurns(ctx, turned)
+}
+
+// saveTurns also has the next run compare the keys afresh.
+func (u *undoing) saveTurns(ctx context.Context, turned []*store.Write) error {
 	return u.effects.Update(ctx, func(tx *store.Tx) {
-		for _, identity := range unwritten {
-			tx.MarkUndone(u.job.Scope.ID, u.job.Scope.LastNight, identity)
+		for _, w := range turned {
+			tx.SaveTurns(w)
+			tx.EraseHash(u.job.Scope.ID, w.Identity)
 		}
 	})
 }
 
-func (u *undoing) count(key keyUndo, d plan.Decision) error {
-	counts := &u.job.Result.Undo
-	counts.Restored += len(d.Changes)
-	counts.Kept += len(d.Kept)
-	for _, change := range d.Changes {
-		if change.Unique {
-			u.unique[change.Field] = append(u.unique[change.Field], restored{key.identity, key.recordID, string(change.New)})
+func (u *undoing) movesKey(d *plan.Decision) (moves bool) {
+	if u.rewinder != nil {
+		_, moves = u.rewinder.KeyChange(d)
+	}
+	return moves
+}
+
+// refused has each field tried alone, unless that cannot help: a record is withdrawn or brought back whole, and
+// after a failure of Espo's nobody knows what it holds.
+func (u *undoing) refused(t *task, why report.Message) {
+	changes := t.decision.Changes
+	switch {
+	case u.movesKey(&t.decision):
+		u.job.Result.Undo.Refused++
+	case len(changes) == 1 || why.Is(report.Say("espo.internal")):
+		u.job.Result.Undo.Refused += len(changes)
+	default:
+		for _, change := range changes {
+			u.byField[change.Field] = append(u.byField[change.Field], target{Written: t.Written, only: change.Field})
+		}
+		return
+	}
+	u.note(t.Identity, report.Say("undo.refused").Because(why))
+}
+
+// turn notes that a task's fields are as they were before the span, but for those that are left. It gives the
+// writes for which that is news.
+func (u *undoing) turn(t *task, left []plan.Change) (turned []*store.Write) {
+	for _, w := range t.writes {
+		inSpan, reverses := u.span.Has(w), w.Action == report.Restore || w.Action == report.Withdraw
+		// An undo or a rewind that went no further back than this one has done part of its work, and stands.
+		agrees := reverses && (u.rewinder == nil || w.BackTo >= u.span.From)
+		if w.Action == report.Link || inSpan && agrees || t.stays && (reverses || !inSpan) {
+			continue
+		}
+		news := false
+		for _, field := range w.Fields() {
+			covered := u.covers(t, field) || t.decision.Action == report.Withdraw
+			if covered && !slices.ContainsFunc(left, func(c plan.Change) bool { return c.Field == field }) {
+				news = w.SetUndone(field, inSpan || w.WasUndone(field, u.span.From), u.entry) || news
+			}
+		}
+		if news {
+			turned = append(turned, w)
 		}
 	}
-	if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Create }) {
+	return turned
+}
+
+func (u *undoing) covers(t *task, field string) bool {
+	if t.only != "" {
+		return field == t.only
+	}
+	return len(u.span.Fields) == 0 || slices.Contains(u.span.Fields, field)
+}
+
+func (u *undoing) count(t *task, d *plan.Decision) error {
+	counts, shown := &u.job.Result.Undo, *d
+	shown.Changes, shown.Kept = u.withoutBadge(d.Changes), u.withoutBadge(d.Kept)
+	if d.Action == report.Withdraw {
+		counts.Withdrawn++
+		u.freed[t.Identity], u.tagged = true, u.tagged || t.did(report.Create)
+		return u.job.List(shown.Shown())
+	}
+	counts.Restored += len(shown.Changes)
+	counts.Kept += len(shown.Kept)
+	switch {
+	case t.only != "" || t.stays:
+	case t.did(report.Create):
 		counts.Created++
-	} else if slices.ContainsFunc(key.past, func(p plan.Past) bool { return p.Action == report.Reopen }) {
+	case t.did(report.Reopen) && u.rewinder == nil:
 		counts.Reopened++
 	}
-	if len(d.Changes)+len(d.Kept) == 0 {
+	if len(shown.Changes)+len(shown.Kept) == 0 {
 		return nil
 	}
-	return u.job.List(d.Shown())
+	return u.job.List(shown.Shown())
+}
+
+func (t *task) did(action report.Action) bool {
+	return slices.ContainsFunc(t.past, func(p plan.Past) bool { return p.Action == action })
+}
+
+// note says something about a key, once.
+func (u *undoing) note(identity string, note report.Message) {
+	if u.told[note.Code] == nil {
+		u.told[note.Code] = map[string]bool{}
+	}
+	if told := u.told[note.Code]; !told[identity] && len(told) < maxNotes {
+		told[identity] = true
+		u.job.Result.Undo.Notes = append(u.job.Result.Undo.Notes, note.With("key", identity))
+	}
 }

@@ -1,4 +1,5 @@
-// Package undo takes back a night's writes, and spares what people have changed since.
+// Package undo takes back a night's writes or, as a rewind, all those from a journal entry on. It spares what
+// people have changed since.
 package undo
 
 import (
@@ -20,22 +21,30 @@ func Undo(ctx context.Context, l *work.Locked) (report.Undo, error) {
 	if err := cmp.Or(j.Brake(), mayHaveWritten(ctx, j)); err != nil {
 		return report.Undo{}, err
 	}
-	if err := j.StartResult(); err != nil {
-		return report.Undo{}, err
-	}
-	undid := false
-	err := l.Manual(ctx, report.UndoRun, func() error {
-		if undid = j.Scope.Undoable(); !undid {
+	nothing := false
+	done, err := journaled(ctx, l, report.UndoRun, func() error {
+		if nothing = !j.Scope.Undoable(); nothing {
 			j.Note(ErrNothing)
 			return nil
 		}
-		defer func() { j.Note(j.Result.Undo.Sentences()...) }()
-		return undoNight(ctx, l)
+		night := j.Scope.LastNight
+		if err := l.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(j.Scope.ID, night) }); err != nil {
+			return err
+		}
+		return newUndoing(j, store.Span{Night: night}).write(ctx, l)
 	})
-	if err == nil && !undid {
+	if err == nil && nothing {
 		err = ErrNothing
 	}
-	return j.Result.Undo, errors.Join(err, j.Result.Close())
+	return done, err
+}
+
+func journaled(ctx context.Context, l *work.Locked, kind report.RunKind, write func() error) (report.Undo, error) {
+	if err := l.Job.StartResult(); err != nil {
+		return report.Undo{}, err
+	}
+	err := l.Manual(ctx, kind, write)
+	return l.Job.Result.Undo, errors.Join(err, l.Job.Result.Close())
 }
 
 // mayHaveWritten gives ErrNothing when that is known without asking Espo.
@@ -47,23 +56,23 @@ func mayHaveWritten(ctx context.Context, j *work.Job) error {
 	return err
 }
 
-func undoNight(ctx context.Context, l *work.Locked) error {
-	scope := &l.Job.Scope
+// write takes the span back. It fails when Espo refuses any of it, which then is still there to take back.
+func (u *undoing) write(ctx context.Context, l *work.Locked) error {
+	j := u.job
+	defer func() { j.Note(j.Result.Undo.Sentences(l.Entry.Kind)...) }()
 	// The rows that the cursor has passed must be read again for the next run to compare them.
-	scope.State.Cursor = ""
-	if err := l.StartWriting(ctx, scope.LastNight); err != nil {
+	j.Scope.State.Cursor = ""
+	if err := l.StartWriting(ctx, u.span.Night); err != nil {
 		return err
 	}
-	if err := l.Update(ctx, func(tx *store.Tx) { tx.DropRetriesOf(scope.ID, scope.LastNight) }); err != nil {
+	u.effects, u.entry = l, l.Entry.ID
+	if err := u.takeBack(ctx); err != nil || l.Writer.ServerError != nil {
 		return err
 	}
-	if err := takeBack(ctx, l.Job, l); err != nil {
+	if err := l.Update(ctx, func(tx *store.Tx) { tx.FinishUndo(j.Scope.ID, j.Scope.LastNight) }); err != nil || j.Result.Undo.Refused == 0 {
 		return err
 	}
-	if l.Writer.ServerError != nil {
-		return l.Writer.ServerError
-	}
-	return l.Update(ctx, func(tx *store.Tx) { tx.FinishUndo(scope.ID, scope.LastNight) })
+	return report.Say("undo.incomplete").Count(j.Result.Undo.Refused)
 }
 
 // Preview says what Undo would put back and keep.
@@ -71,16 +80,24 @@ func Preview(ctx context.Context, j *work.Job) (*work.Result, error) {
 	if err := mayHaveWritten(ctx, j); err != nil {
 		return nil, err
 	}
-	if err := j.Connect(ctx); err != nil {
-		return nil, err
-	}
-	if err := j.ForeseeRecovery(ctx); err != nil {
+	if err := foresee(ctx, j); err != nil {
 		return nil, err
 	}
 	if !j.Scope.Undoable() {
 		return nil, ErrNothing
 	}
-	result, err := j.Preview(func() error { return takeBack(ctx, j, work.NoEffects{}) })
+	return newUndoing(j, store.Span{Night: j.Scope.LastNight}).preview(ctx)
+}
+
+func foresee(ctx context.Context, j *work.Job) error {
+	if err := j.Connect(ctx); err != nil {
+		return err
+	}
+	return j.ForeseeRecovery(ctx)
+}
+
+func (u *undoing) preview(ctx context.Context) (*work.Result, error) {
+	result, err := u.job.Preview(func() error { return u.takeBack(ctx) })
 	if err == nil && result.Failure != nil {
 		return nil, errors.Join(cmp.Or(ctx.Err(), error(*result.Failure)), result.Close())
 	}

@@ -70,8 +70,10 @@ func (l *Locked) Manual(ctx context.Context, kind report.RunKind, write func() e
 	if err := l.Job.Brake(); err != nil {
 		return err
 	}
-	if err := l.Job.Connect(ctx); err != nil {
-		return err
+	if l.Job.Schema == nil {
+		if err := l.Job.Connect(ctx); err != nil {
+			return err
+		}
 	}
 	if err := l.begin(ctx, kind); err != nil {
 		return err

@@ -158,6 +158,9 @@ func (j *Job) ForeseeRecovery(ctx context.Context) error {
 	for _, w := range j.Unrecovered {
 		w.Intent.After.RecordID = w.RecordID
 		j.foreseen[w.Identity] = w.Intent.After
+		if w.Action == report.Withdraw {
+			j.foreseen[w.Identity] = plan.Memory{}
+		}
 		if w.Intent.Replaces != "" {
 			j.foreseen[w.Intent.Replaces] = plan.Memory{}
 		}

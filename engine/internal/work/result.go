@@ -18,7 +18,7 @@ import (
 // nothing to tell are only counted. The rows are on disk until Close.
 type Result struct {
 	report.Summary
-	// Pairs is set by PreviewLinks, and Undo by PreviewUndo.
+	// Pairs is set by PreviewLinks, and Undo by PreviewUndo and PreviewRewind.
 	Pairs []report.Pair
 	Undo  report.Undo
 

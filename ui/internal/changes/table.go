@@ -145,7 +145,7 @@ func Look(action report.Action) (look.Tone, fyne.Resource) {
 		return look.Warn, look.Warn.Icon()
 	case report.ClosePending:
 		return look.Warn, theme.QuestionIcon()
-	case report.Close:
+	case report.Close, report.Withdraw:
 		return look.Warn, theme.ContentRemoveIcon()
 	case report.Restore:
 		return look.Info, theme.ContentUndoIcon()

@@ -35,9 +35,13 @@ func (c card) draw(env *screen.Env) fyne.CanvasObject {
 	if !c.State.LastSuccess.IsZero() {
 		last = env.When(c.State.LastSuccess)
 	}
+	counts := cmp.Or(c.State.LastCounts.In(env.Lang), "—")
+	if c.State.LastTakenBack.Any() {
+		counts += " · " + env.Say(c.State.LastTakenBack.Sentence())
+	}
 	facts := kit.Stack(0,
 		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs)),
-		kit.Fact(env.T("ui.home.last_counts"), cmp.Or(c.State.LastCounts.In(env.Lang), "—")))
+		kit.Fact(env.T("ui.home.last_counts"), counts))
 	head := kit.Spread(kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
 	return kit.Card("", head, facts, c.notices(env))
 }
@@ -61,9 +65,12 @@ func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 	case s.LastStatus == "":
 		add(true, look.Quiet, nil, "ui.home.never_run")
 	case s.LastStatus == report.OK:
-		add(!s.Late, look.Good, nil, "ui.home.all_well")
+		add(!s.Late && !s.LastTakenBack.Any(), look.Good, nil, "ui.home.all_well")
 	case s.LastStatus != report.ReadMode || !s.ReadMode:
 		chips = append(chips, env.StatusChip(s.LastStatus))
+	}
+	if s.LastTakenBack.Any() {
+		chips = append(chips, kit.Chip(env.TakenBack(s.LastTakenBack)))
 	}
 	add(s.Late, look.Bad, theme.HistoryIcon(), "ui.home.late")
 	add(s.Paused, look.Warn, theme.MediaPauseIcon(), "ui.home.paused")

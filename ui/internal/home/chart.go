@@ -34,7 +34,7 @@ func chart(env *screen.Env, runs []report.Run) fyne.CanvasObject {
 			// The square root keeps ordinary nights visible beside a first load.
 			heights[i], colour = float32(math.Sqrt(float64(changed(runs[age]))/float64(most))), theme.ColorNamePrimary
 			switch status := runs[age].Status; {
-			case status == report.Held || status == report.ReadMode || runs[age].Cancelled:
+			case status == report.Held || status == report.ReadMode || runs[age].Cancelled || runs[age].Undone:
 				colour = theme.ColorNameDisabled
 			case status == report.Failed || status == report.FileRejected:
 				heights[i], colour, failed = 1, theme.ColorNameError, failed+1

@@ -80,7 +80,7 @@ func (h *history) show(subject *changes.Subject, writes []report.Write) {
 		}
 		for _, change := range list {
 			action := changes.ActionCell(env, change.Action)
-			if write.Undone {
+			if change.Undone {
 				action.Text, action.Tone = env.Say(report.Say("ui.history.undone").With("action", action.Text)), look.Quiet
 			}
 			rows = append(rows, kit.TableRow{

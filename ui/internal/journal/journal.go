@@ -1,10 +1,11 @@
-// Package journal is the screen of past runs: what each said and wrote, one code's history, and undo.
+// Package journal is the screen of past runs: what each said and wrote, one code's history, undo and rewind.
 package journal
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -43,8 +44,9 @@ func Screen(env *screen.Env) screen.Screen {
 	s.undo = kit.Primary(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
-	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.when"), Weight: 17}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 19},
-		kit.Col{Title: env.T("ui.col.state"), Weight: 16}, kit.Col{Title: env.T("ui.journal.what"), Weight: 40},
+	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.number"), Weight: 7},
+		kit.Col{Title: env.T("ui.journal.when"), Weight: 16}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 17},
+		kit.Col{Title: env.T("ui.col.state"), Weight: 20}, kit.Col{Title: env.T("ui.journal.what"), Weight: 33},
 		kit.Col{Title: env.T("ui.journal.duration"), Weight: 9})
 	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
 		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))
@@ -133,7 +135,7 @@ func (s *page) row(run report.Run) kit.TableRow {
 		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")
 	}
 	return kit.TableRow{Tapped: func() { s.showRun(run) }, Cells: []kit.Cell{
-		{Text: env.When(run.Started)}, {Text: s.title(run.Integration), Bold: true},
+		{Text: strconv.FormatInt(run.ID, 10), Tone: look.Quiet}, {Text: env.When(run.Started)}, {Text: s.title(run.Integration), Bold: true},
 		{Text: status, Tone: tone, Icon: icon}, {Text: what}, {Text: duration(env, run), Tone: look.Quiet},
 	}}
 }

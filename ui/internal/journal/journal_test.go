@@ -103,5 +103,37 @@ func TestUndoWarnsBeforehandOfAValueThatAnotherRecordHasTaken(t *testing.T) {
 	b.Edit("Bora", "cVatNumber", "01234560322")
 	b.Show(journal.Screen)
 	b.Tap("Undo the last run…")
-	b.Sees("should be unique")
+	b.Sees("must be unique", "C1 does not get back VAT number 01234560322, which is now on Bora")
+}
+
+func TestRewindSaysWhatItWillDoAndTheJournalThenShowsIt(t *testing.T) {
+	b := twoNights(t)
+	b.Night("C1;Alba;Bari;;", "C2;Bora;Bari;;", "C3;Carso;;;")
+	b.Show(journal.Screen)
+	b.Tap("1 new, 2 changed")
+	b.Sees("Entry 2")
+	b.Tap("Rewind to before this…")
+	b.Type("Only these codes, one on each line", "C1\n C3 \n")
+	b.Tap("Withdraw the records created since then")
+	b.Tap("Show what it will do")
+	b.Sees("rewind to before entry 2?", "1 field will get its earlier value back", "1 record will be withdrawn", "Bari | Udine")
+	b.Tap("Put the values back")
+	b.Sees("1 record withdrawn", "[nesso-withdrawn ")
+	b.Tap("Leave it on")
+	b.Sees("Partly rewound")
+	if alba, bora := b.Account("Alba").Values["billingAddressCity"], b.Account("Bora").Values["billingAddressCity"]; alba != "Udine" || bora != "Bari" {
+		t.Errorf("the cities are %q and %q", alba, bora)
+	}
+}
+
+func TestRewindCanEmptyAFieldThatTheFirstLoadFilled(t *testing.T) {
+	b := twoNights(t)
+	b.Tap("2 new")
+	b.Tap("Rewind to before this…")
+	b.Tap("City (Billing Address)")
+	b.Tap("Show what it will do")
+	b.Tap("Put the values back")
+	if city := b.Account("Alba").Values["billingAddressCity"]; city != "" {
+		t.Errorf("the city is %q", city)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/report"
+	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -38,10 +39,18 @@ func (s *page) showRun(run report.Run) {
 		if run.Automatic {
 			by = env.T("ui.journal.automatic")
 		}
-		facts := slices.DeleteFunc([]string{env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
+		entry := env.Say(report.Say("ui.journal.entry").Num("entry", int(run.ID)))
+		facts := slices.DeleteFunc([]string{entry, env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
+		tone, icon, status := env.RunStatus(run)
+		if run.TakenBack.Any() {
+			status = env.Say(run.TakenBack.Sentence())
+		}
 		summary := kit.Card("", kit.Stack(look.GapSmall,
-			kit.Lead(kit.Chip(env.RunStatus(run)), kit.Strong(run.Counts.In(env.Lang))), s.sentences(subject, run)))
+			kit.Lead(kit.Chip(tone, icon, status), kit.Strong(run.Counts.In(env.Lang))), s.sentences(subject, run)))
 		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
+		if subject.Direction != rule.Outbound && run.Status != report.Running {
+			actions = append(actions, kit.Button(env.T("ui.rewind.button"), theme.MediaFastRewindIcon(), func() { s.startRewind(subject, run) }))
+		}
 		if run.Undoable && run.Status != report.Running {
 			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
 		}

@@ -2,7 +2,11 @@ package journal
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -14,68 +18,97 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// askUndo says what would be put back, and undoes after a yes.
+// takingBack is an undo or a rewind that a person is about to be asked about.
+type takingBack struct {
+	kind        report.RunKind
+	integration string
+	// question gets the integration's name.
+	question, done report.Message
+	preview        func(context.Context, engine.RunOptions) (*engine.Result, error)
+	write          func(context.Context, engine.RunOptions) (report.Undo, error)
+}
+
 func (s *page) askUndo(run report.Run) {
+	e, id := s.env.App.Engine, run.Integration
+	s.ask(takingBack{
+		kind: report.UndoRun, integration: id,
+		question: report.Say("ui.undo.title").With("when", s.env.When(run.Started)), done: report.Say("ui.undo.done"),
+		preview: func(ctx context.Context, o engine.RunOptions) (*engine.Result, error) {
+			return e.PreviewUndo(ctx, id, o)
+		},
+		write: func(ctx context.Context, o engine.RunOptions) (report.Undo, error) { return e.Undo(ctx, id, o) },
+	})
+}
+
+// ask says what would be put back, and does it after a yes.
+func (s *page) ask(t takingBack) {
 	env := s.env
 	var subject *changes.Subject
 	screen.Work(env, env.T("ui.undo.looking"), func(ctx context.Context, progress func(report.Progress)) (_ *engine.Result, err error) {
-		if subject, err = changes.Read(ctx, env, run.Integration, changes.Patiently); err != nil {
+		if subject, err = changes.Read(ctx, env, t.integration, changes.Patiently); err != nil {
 			return nil, err
 		}
-		return env.App.Engine.PreviewUndo(ctx, run.Integration, env.RunOptions(func(p report.Progress) {
+		return t.preview(ctx, env.RunOptions(func(p report.Progress) {
 			p.Step = report.Say("step.comparing")
 			progress(p)
 		}))
 	}, func(result *engine.Result, err error) {
+		if errors.Is(err, engine.ErrNothingToRewind) {
+			env.Inform(env.Say(t.kind.Label()), env.Explain(err))
+			return
+		}
 		if env.ShowError(err); err != nil {
 			return
 		}
-		title := env.Say(report.Say("ui.undo.title").With("name", subject.Title()).With("when", env.When(run.Started)))
-		changes.Confirm(subject, result, title, env.Sentences(previewSentences(result.Undo)), env.T("ui.undo.yes"), func() { s.runUndo(run.Integration) })
+		// The table must stay in sight, and it has every record that the notes are about.
+		forecast := result.Undo
+		forecast.Notes = forecast.Notes[:min(len(forecast.Notes), linesShown)]
+		text := paragraph(subject, slices.Concat(result.Notes, forecast.Forecast(t.kind)))
+		title := env.Say(t.question.With("name", subject.Title()))
+		changes.Confirm(subject, result, title, text, env.T("ui.undo.yes"), func() { s.takeBack(t, subject, result.Fingerprint) })
 	})
 }
 
-// previewSentences is Undo.Sentences for an undo that has not happened yet.
-func previewSentences(undo report.Undo) []report.Message {
-	sentences := []report.Message{report.Say("ui.undo.will_restore").Count(undo.Restored)}
-	if undo.Kept > 0 {
-		sentences = append(sentences, report.Say("ui.undo.will_keep").Count(undo.Kept))
+func paragraph(subject *changes.Subject, messages []report.Message) string {
+	said := make([]string, len(messages))
+	for i, message := range messages {
+		said[i] = subject.Say(message)
 	}
-	if undo.Created > 0 {
-		sentences = append(sentences, report.Say("undo.created").Count(undo.Created))
-	}
-	if undo.Reopened > 0 {
-		sentences = append(sentences, report.Say("undo.reopened").Count(undo.Reopened))
-	}
-	if undo.Duplicates > 0 {
-		sentences = append(sentences, report.Say("undo.duplicates").Count(undo.Duplicates))
-	}
-	return sentences
+	return strings.Join(said, " ")
 }
 
-func (s *page) runUndo(id string) {
+func (s *page) takeBack(t takingBack, subject *changes.Subject, fingerprint string) {
 	env := s.env
 	screen.Work(env, env.T("step.undoing"), func(ctx context.Context, progress func(report.Progress)) (report.Undo, error) {
-		return env.App.Engine.Undo(ctx, id, env.RunOptions(progress))
-	}, func(undo report.Undo, err error) {
+		options := env.RunOptions(progress)
+		options.Fingerprint = fingerprint
+		return t.write(ctx, options)
+	}, func(done report.Undo, err error) {
 		s.back()
 		env.Go.Refresh()
-		if screen.Cancelled(err) {
-			env.ToastIn(look.Warn, env.T("ui.undo.cancelled"))
+		said := kit.Stack(look.GapTiny)
+		for _, sentence := range done.Sentences(t.kind) {
+			said.Add(kit.Body(subject.Say(sentence)))
 		}
-		if env.ShowError(err); err == nil {
-			s.offerPause(id, undo)
+		switch {
+		case screen.Cancelled(err):
+			env.ToastIn(look.Warn, env.T("ui.undo.cancelled"))
+		case err == nil:
+			s.offerPause(t.integration, env.Say(t.done), said)
+		case done.Any():
+			s.offerPause(t.integration, env.T("ui.undo.incomplete"), kit.Column(env.ErrorNotice(err), said))
+		default:
+			env.ShowError(err)
 		}
 	})
 }
 
-func (s *page) offerPause(id string, undo report.Undo) {
+func (s *page) offerPause(id, title string, said fyne.CanvasObject) {
 	env := s.env
 	var dialog *widget.PopUp
 	pause := kit.Primary(env.T("ui.undo.pause"), theme.MediaPauseIcon(), func() {
 		dialog.Hide()
 		env.Do(func(ctx context.Context) error { return env.App.Engine.SetPaused(ctx, id, true) }, func() { env.Toast(env.T("ui.undo.paused")) })
 	})
-	dialog = env.Dialog(env.T("ui.undo.done"), kit.Body(env.Sentences(undo.Sentences())),
-		kit.Button(env.T("ui.undo.no_pause"), nil, func() { dialog.Hide() }), pause)
+	dialog = env.Dialog(title, said, kit.Button(env.T("ui.undo.no_pause"), nil, func() { dialog.Hide() }), pause)
 }

@@ -31,11 +31,19 @@ func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
 
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
 func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
+	if run.TakenBack.Any() {
+		return e.TakenBack(run.TakenBack)
+	}
 	if run.Cancelled {
 		return look.Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
 	tone, icon := statusLook(run.Status)
 	return tone, icon, e.Say(run.Status.Label())
+}
+
+// TakenBack is the tone, the icon and the word for a run that has been undone or rewound.
+func (e *Env) TakenBack(taken report.TakenBack) (look.Tone, fyne.Resource, string) {
+	return look.Warn, theme.ContentUndoIcon(), e.Say(taken.Word())
 }
 
 // OnOff tells the state of one of the four switches.

@@ -51,9 +51,12 @@ func (s *studio) play() {
 	s.picture("run", func() { to.Journal(); s.press("status.ok") })
 	s.picture("history", func() { to.Journal(); s.press("status.ok", "action.update", "ui.history.of_this") })
 	s.picture("undo", func() { to.Journal(); s.press("ui.undo.button") })
+	s.picture("rewind", func() { to.Journal(); s.press("status.ok", "ui.rewind.button") })
+	s.picture("rewind-preview", func() { to.Journal(); s.press("status.ok", "ui.rewind.button", "ui.rewind.withdraw", "ui.rewind.show") })
 
 	s.playUntil(demo, wholeDemo)
 	s.picture("home-trouble", to.Home)
+	s.picture("journal-undone", to.Journal)
 	s.picture("preview-rejected", func() { to.Preview(customers, "") })
 	to.Plan()
 	s.press("form.plan.add", "form.plan.add")

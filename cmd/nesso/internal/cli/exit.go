@@ -37,7 +37,7 @@ var exitMeanings = []report.Message{
 // partError is an error that came after some of the work was done.
 type partError struct {
 	error
-	done report.Message
+	done []report.Message
 	keys view.Object
 }
 
@@ -85,7 +85,7 @@ func (p *program) exit(err error) int {
 		answer["remedy"] = remedy
 	}
 	if part, ok := errors.AsType[partError](err); ok {
-		p.out.Say(part.done)
+		p.out.Say(part.done...)
 		maps.Copy(answer, part.keys)
 	}
 	if p.json && !p.out.Answered() {

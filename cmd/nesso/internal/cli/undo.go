@@ -21,7 +21,7 @@ func (p *program) undoCommand() *cobra.Command {
 			return err
 		}
 		p.out.Say(engine.ErrNothingToUndo)
-		return p.out.Answer(report.Undo{})
+		return p.out.Answer(p.out.UndoKeys(report.UndoRun, report.Undo{}))
 	})
 	c.Flags().BoolVar(&preview, "preview", false, p.out.Text(report.Say("cli.flag.undo_preview")))
 	return c
@@ -29,12 +29,21 @@ func (p *program) undoCommand() *cobra.Command {
 
 func (p *program) undo(ctx context.Context, id string) error {
 	undone, err := p.app.Engine.Undo(ctx, id, p.runOptions())
-	if err != nil {
-		return err
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
+	return p.tookBack(id, report.UndoRun, undone, err)
+}
+
+// tookBack says what an undo or a rewind did, also when an error left some of it undone.
+func (p *program) tookBack(id string, kind report.RunKind, done report.Undo, err error) error {
+	switch {
+	case err == nil:
+		p.out.Say(done.Sentences(kind)...)
+		p.out.Next(report.Say("cli.next.pause"), "pause", id)
+		return p.out.Answer(p.out.UndoKeys(kind, done))
+	case done.Any():
+		return partError{err, done.Sentences(kind), p.out.UndoKeys(kind, done)}
 	}
-	p.out.Say(undone.Sentences()...)
-	p.out.Next(report.Say("cli.next.pause"), "pause", id)
-	return p.out.Answer(undone)
+	return err
 }
 
 func (p *program) previewUndo(ctx context.Context, id string) error {
@@ -43,5 +52,7 @@ func (p *program) previewUndo(ctx context.Context, id string) error {
 		return err
 	}
 	defer result.Close()
-	return p.out.UndoPreview(id, result)
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
+	defer p.out.Next(report.Say("cli.next.undo"), "undo", id)
+	return p.out.UndoPreview(report.Say("cli.run.undo_preview").With("id", id), report.UndoRun, result)
 }

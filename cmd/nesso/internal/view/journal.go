@@ -1,6 +1,7 @@
 package view
 
 import (
+	"strconv"
 	"strings"
 
 	"nesso/engine/report"
@@ -17,7 +18,11 @@ func (p *Printer) Journal(runs []report.Run, labels map[string]func(field string
 		} else {
 			p.keepRemedies(run.Messages...)
 		}
-		words := []string{p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
+		entry := p.Text(report.Say("cli.journal.entry").Num("entry", int(run.ID)))
+		words := []string{entry, p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
+		if run.TakenBack.Any() {
+			words = append(words, p.Text(run.TakenBack.Sentence()))
+		}
 		if run.Automatic {
 			words = append(words, p.Text(report.Say("cli.journal.automatic")))
 		}
@@ -33,14 +38,19 @@ func (p *Printer) Journal(runs []report.Run, labels map[string]func(field string
 }
 
 func (p *Printer) History(key string, writes []report.Write) error {
-	table := p.table(report.Say("cli.column.when"), report.Say("cli.column.undone"), report.Say("cli.column.action"),
+	table := p.table(report.Say("cli.column.entry"), report.Say("cli.column.when"), report.Say("cli.column.undone"), report.Say("cli.column.action"),
 		report.Say("cli.column.field"), report.Say("cli.column.before"), report.Say("cli.column.after"))
 	for _, write := range writes {
-		lead := []string{p.when(write.At), p.yesNo(write.Undone)}
+		lead := []string{strconv.FormatInt(write.RunID, 10), p.when(write.At), p.yesNo(write.Undone)}
 		if len(write.Changes) == 0 {
 			table.Add(append(lead, p.Text(write.Action.Label()))...)
 		}
-		p.addChanges(table, lead, write.Changes)
+		// Each field says for itself, since a rewind may have taken back only some.
+		for _, change := range write.Changes {
+			lead[2] = p.yesNo(change.Undone)
+			p.addChanges(table, lead, []report.Change{change})
+			lead = make([]string, len(lead))
+		}
 	}
 	table.Print()
 	if len(writes) == 0 {

@@ -137,19 +137,3 @@ func lineNumber(line int) string {
 	}
 	return strconv.Itoa(line)
 }
-
-func (p *Printer) UndoPreview(id string, result *engine.Result) error {
-	if p.json {
-		return p.stream(result.Undo, part{"changes", changesOf(result)})
-	}
-	p.Screen.Heading(p.Text(report.Say("cli.run.undo_preview").With("id", id)))
-	p.Say(report.Say("cli.run.undo_counts").Num("restored", result.Undo.Restored).Num("kept", result.Undo.Kept).Num("created", result.Undo.Created))
-	if result.Undo.Duplicates > 0 {
-		p.Say(report.Say("undo.duplicates").Count(result.Undo.Duplicates))
-	}
-	if err := p.showChanges(result, unlimited); err != nil {
-		return err
-	}
-	p.Next(report.Say("cli.next.undo"), "undo", id)
-	return nil
-}

@@ -75,6 +75,9 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 		}
 	}
 	counts := state.LastCounts.In(p.Lang)
+	if state.LastTakenBack.Any() {
+		counts += " · " + p.Text(state.LastTakenBack.Sentence())
+	}
 	waiting := report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes}.In(p.Lang)
 	fact(!state.Draft, report.Say("cli.status.last_success"), p.when(state.LastSuccess))
 	fact(state.LastStatus != "", report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.Text(state.LastStatus.Label()))

@@ -1,0 +1,32 @@
+//go:build unix
+
+package engine_test
+
+import (
+	"testing"
+
+	"nesso/engine/internal/espotest"
+	"nesso/engine/report"
+)
+
+func TestARewindThatIsKilledAgainAndAgainIsFinishedByTheNext(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	w.must(w.Set(w.ctx, "parallel", "1"))
+	_, second, _ := w.threeNights()
+	w.night(report.Counts{Unchanged: 3, Create: 1}, "A;Wrong;Three;;", "B;Beta;Three;;", "C;Gamma;Three;;", "D;Delta;;;")
+	created := w.record("D").ID()
+	w.crm.Own("Account", created)
+
+	// Each kill comes later than the one before, until a rewind reaches its end.
+	m := mishap{Dir: w.Dir(), Integration: w.in.ID, Deed: rewinding, Kind: kill, Tick: 6}
+	for m.suffer(t) {
+		m.Tick += 2
+	}
+	equal(w, w.journal()[1].Status, report.Failed)
+	w.cities("One", "One", "One")
+	w.holds("A", "name", "Alfa")
+	equal(w, w.crm.Get("Account", created).Text(externalKey), "")
+	equal(w, w.takenBack(second).Undone, true)
+	w.contains(w.lastSaid(), "To list the withdrawn records")
+	w.night(report.Counts{Unchanged: 3}, "A;Alfa;One;;", "B;Beta;One;;", "C;Gamma;One;;")
+}
