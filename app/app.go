@@ -68,7 +68,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.Engine.practice, err = sandbox.OpenPractice(home, a.now); err != nil {
 		return nil, err
 	}
-	surroundings.EspoTransport = a.Engine.practice
+	surroundings.EspoTransport, surroundings.Practice = a.Engine.practice, true
 	if a.Engine.unchecked, err = engine.Open(ctx, a.Engine.practice.Dir, surroundings); err != nil {
 		return nil, errors.Join(err, a.Engine.practice.Close())
 	}

@@ -53,6 +53,8 @@ type Options struct {
 	SecretKey string
 	Now       func() time.Time
 	Sleep     func(context.Context, time.Duration) error
+	// Practice leaves every source and receiver untouched, except the folders inside the data folder.
+	Practice bool
 	// EspoTransport carries the requests to Espo, and no others.
 	EspoTransport http.RoundTripper
 }
@@ -75,7 +77,7 @@ func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
 	}
 	data := &datadir.Dir{
 		Path: dir, DB: db, Secrets: secret.New(options.SecretKey), LaneSizes: apply.UsualSizes,
-		Now: options.Now, Sleep: options.Sleep, Transport: options.EspoTransport,
+		Now: options.Now, Sleep: options.Sleep, Transport: options.EspoTransport, Practice: options.Practice,
 	}
 	if data.Now == nil {
 		data.Now = time.Now

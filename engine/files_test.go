@@ -34,18 +34,6 @@ func TestARejectedFileDoesNotHideTheGoodOneBeforeIt(t *testing.T) {
 	})
 }
 
-func TestAnOlderFileIsSupersededUntilItIsNamed(t *testing.T) {
-	scenario(t, func(w *world) {
-		w.night(report.Counts{Create: 2}, "A;Alfa;New;;", "B;Beta;;;")
-		old := w.put("old.csv", header, "A;Alfa;Old;;")
-		w.must(os.Chtimes(old, time.Time{}, w.now().Add(-time.Hour)))
-		w.contains(notes(w.run(report.Counts{})), "old.csv is superseded")
-		w.night(report.Counts{Unchanged: 1, ClosePending: 1}, "A;Alfa;New;;")
-		w.ended(w.keep(w.Run(w.ctx, w.in.ID, engine.RunOptions{File: old})), report.OK, report.Counts{Update: 1})
-		equal(w, w.files(), nil)
-	})
-}
-
 func TestAFileDatedInTheFutureDoesNotSupersedeTheNext(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.must(os.Chtimes(w.drop("A;Alfa;;;"), time.Time{}, w.now().AddDate(1, 0, 0)))

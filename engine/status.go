@@ -70,6 +70,11 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 			state.LastStatus = report.Failed
 		}
 	}
+	// Any later work on the integration closes the entry of a killed run.
+	if !state.Running && len(scope.State.Unfinished) > 0 && (state.LastStatus == report.OK || state.LastStatus == "") {
+		state.LastStatus = report.Failed
+	}
+	state.Untaken = last.Untaken
 	if in.Draft {
 		return state, err
 	}

@@ -3,13 +3,17 @@ package sandbox_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"nesso/app"
+	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func openPractising(t *testing.T, home string) *app.App {
@@ -65,6 +69,24 @@ func TestPracticeNeverMixesWithRealWork(t *testing.T) {
 	}
 	if err := work.Practice().Edit(ctx, "Account", "", nil); !errors.Is(err, report.Say("app.not_practising")) {
 		t.Errorf("an edit outside practice mode gave %v", err)
+	}
+}
+
+func TestPracticeLeavesARealFileWhereItIs(t *testing.T) {
+	ctx, a, folder := t.Context(), openPractising(t, t.TempDir()), t.TempDir()
+	file := filepath.Join(folder, "customers.csv")
+	succeed(t, os.WriteFile(file, []byte("code;name\nA;Alfa\n"), 0o600))
+	succeed(t, a.Engine.Save(ctx, rule.Config{
+		Connections: []rule.Connection{{ID: "erp", Kind: rule.Folder, Path: folder, SettleSeconds: new(0)}},
+		Integrations: []rule.Integration{{
+			ID: "accounts", Connection: "erp", Entity: "Account", Identity: rule.Names{"code"}, Mapping: []rule.MappingRow{{Column: "name", Field: "name"}},
+		}},
+	}, false))
+	result, err := a.Engine.Run(ctx, "accounts", engine.RunOptions{})
+	succeed(t, err)
+	defer result.Close()
+	if _, err := os.Stat(file); err != nil || result.Counts.Create != 1 {
+		t.Errorf("after %+v the file gives %v", result.Counts, err)
 	}
 }
 

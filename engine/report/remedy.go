@@ -20,6 +20,7 @@ const (
 	ListCloses    RemedyKind = "list_closes"  // integration
 	SetSecret     RemedyKind = "set_secret"   // connection
 	TrustServer   RemedyKind = "trust_server" // connection
+	RunFile       RemedyKind = "run_file"     // file, integration
 	UsePractice   RemedyKind = "use_practice"
 	ResetPractice RemedyKind = "reset_practice"
 	StartTrial    RemedyKind = "start_trial"

@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // SecretPlace says where a secret is kept. Empty means that none is set.
 type SecretPlace string
@@ -81,6 +84,8 @@ type IntegrationState struct {
 	LastCounts Counts `json:"last_counts"`
 	// LastTakenBack says whether that run has been undone or rewound.
 	LastTakenBack TakenBack `json:"last_undone,omitzero"`
+	// Untaken are the new files that the last run found in the folder, and that no connection takes.
+	Untaken []string `json:"untaken,omitempty"`
 	// NextRun is when a timed cadence is next due; it may be in the past.
 	NextRun time.Time `json:"next_run,omitzero"`
 	// NextRetry is when the retry queue is next due.
@@ -96,10 +101,21 @@ type IntegrationState struct {
 // Waiting is the input that waits for an integration whose source is files or webhook calls.
 type Waiting struct {
 	Files int
+	// Names are those of the files in the source's own place.
+	Names []string
 	// Signature changes when a file, the configuration or a brake does.
 	Signature string
 	// Counted is true when the last run already saw exactly this.
 	Counted bool
+}
+
+// NotTaken tells of the first few files whose names a connection's pattern does not match.
+func NotTaken(names []string) Message {
+	shown := strings.Join(names[:min(len(names), recordsNamed)], ", ")
+	if len(names) > recordsNamed {
+		shown += ", …"
+	}
+	return Say("run.untaken").With("files", shown).Count(len(names))
 }
 
 // PlanStep is one step of the activation plan.

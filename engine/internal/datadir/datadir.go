@@ -37,6 +37,8 @@ type Dir struct {
 	Sleep     func(context.Context, time.Duration) error
 	Transport http.RoundTripper
 	LaneSizes apply.Sizes
+	// Practice is true for practice data, which may change nothing outside its own folder.
+	Practice bool
 	// LastSchema spares the forms a download for each keystroke. A run always asks Espo afresh.
 	LastSchema atomic.Pointer[Schema]
 }

@@ -27,6 +27,13 @@ type fetched struct {
 	copies *datadir.Scratch
 	// waiting are the files that were there at the start and have not been moved since.
 	waiting []source.File
+	// superseded are the files that are held back as old, and chosen is the one of them that a person named.
+	superseded []source.Part
+	chosen     source.Part
+	// untaken names the files in the folder that no connection takes.
+	untaken []string
+	// lost tells of the unfinished files whose copy is gone.
+	lost []report.Message
 	// outOfDate is true for a sample, and for a file that was run before or is older than one that was.
 	// What it does not list is not absent.
 	outOfDate bool
@@ -54,18 +61,15 @@ func (r *run) fetch(ctx context.Context) (err error) {
 	if err := j.CheckFingerprint(f.conn.Connection, digests); err != nil {
 		return err
 	}
-	for _, name := range f.delivery.Superseded {
-		j.Note(report.Say("run.superseded").With("file", name))
-	}
 	for _, name := range f.delivery.StillChanging {
 		j.Note(report.Say("run.unsettled").With("file", name))
 	}
 	j.Idle = len(r.parts) == 0
-	j.Fresh = !j.Idle && !f.outOfDate
+	j.Fresh = !j.Idle && (!f.outOfDate || f.chosen != nil && !r.wasRun(f.chosen))
 	if j.Idle && f.conn.Kind.Can(rule.ReadsEvents) {
 		j.Note(report.Say("run.no_calls"))
-	} else if j.Idle {
-		j.Note(report.Say("run.nothing_waiting"))
+	} else {
+		r.noteUntaken()
 	}
 	return nil
 }

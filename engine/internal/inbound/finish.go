@@ -58,7 +58,7 @@ func (w *writing) writeBack(ctx context.Context, r *run, part scan.Part, backs [
 		edits = append(edits, back.Edits...)
 	}
 	target, ok := part.Part.(source.BackWriter)
-	if len(edits) == 0 || !ok {
+	if len(edits) == 0 || !ok || !r.mayChangeSource() {
 		return nil
 	}
 	if err := r.job.Brake(); err != nil {
@@ -85,18 +85,16 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 	if !ok {
 		return nil
 	}
-	// A file dated in the future must not supersede all those that follow it.
-	dated := info.ModTime
-	if now := r.job.Now(); dated.After(now) {
-		dated = now
-	}
-	if dated.After(state.LastFileAt) {
-		state.LastFileAt = dated
-	}
+	r.noteFileRun(info)
 	// A run that is killed once its file has moved is over: the next must not join its night.
 	state.OpenNight = 0
 	if err := w.locked.SaveState(ctx); err != nil {
 		return err
+	}
+	if !r.mayChangeSource() {
+		forgetUnfinished(r.job, info.Digest)
+		r.job.Note(report.Say("practice.file_left").With("file", info.Name))
+		return nil
 	}
 	moved, err := finisher.Finish(ctx)
 	switch {
@@ -109,6 +107,10 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 		state.Kept = append(state.Kept, store.File{Name: part.Info().KeptAs, Digest: part.Info().Digest})
 		r.job.Note(report.Say("run.file_moved").With("file", info.Name))
 	}
-	r.fetched.waiting = slices.DeleteFunc(r.fetched.waiting, func(file source.File) bool { return file.Name == info.Name })
+	if _, outside := part.Part.(source.Outsider); outside {
+		forgetUnfinished(r.job, info.Digest)
+	} else {
+		r.fetched.waiting = slices.DeleteFunc(r.fetched.waiting, func(file source.File) bool { return file.Name == info.Name })
+	}
 	return nil
 }

@@ -42,17 +42,33 @@ func (r *run) fromSource(ctx context.Context) (err error) {
 		return err
 	}
 	request, state := r.request(), j.Scope.State
-	request.NotBefore = state.LastFileAt
 	if !j.Options.Check && state.CursorMapping == r.cursorMapping() {
 		request.Cursor = state.Cursor
 	}
-	if f.delivery, err = f.source.Fetch(ctx, request); err == nil && j.Options.File != "" {
-		err = r.addNamedFile(ctx)
+	if f.delivery, err = f.source.Fetch(ctx, request); err == nil {
+		err = r.chooseFiles(ctx)
 	}
 	if err == nil && len(f.delivery.Parts) == 0 && j.Options.Check {
 		err = r.addKeptFiles(ctx)
 	}
 	return err
+}
+
+// chooseFiles takes the old files out of the delivery, and adds those from outside the folder.
+func (r *run) chooseFiles(ctx context.Context) (err error) {
+	j, f := r.job, &r.fetched
+	if f.untaken, err = untakenIn(ctx, j, f.conn.Connection, f.source); err != nil {
+		return err
+	}
+	r.holdBackOldFiles()
+	r.passOverPractisedFiles()
+	if j.Options.File != "" {
+		if err := r.addNamedFile(ctx); err != nil {
+			return err
+		}
+	}
+	r.rememberSuperseded()
+	return r.addUnfinishedFiles(ctx)
 }
 
 // firstRows is a dry run's input: an example, a named file, or whatever the source has, however old.
@@ -76,6 +92,9 @@ func (r *run) firstRows(ctx context.Context) (err error) {
 	if f.delivery, err = f.source.Fetch(ctx, r.request()); err != nil || len(f.delivery.Parts) > 0 {
 		return err
 	}
+	if f.untaken, err = untakenIn(ctx, j, f.conn.Connection, f.source); err != nil {
+		return err
+	}
 	return r.addKeptFiles(ctx)
 }
 
@@ -87,8 +106,7 @@ func (r *run) refuseSharedFiles() error {
 			continue
 		}
 		theirs, err := j.Setup.Connection(other.Connection)
-		if err != nil || ours.Path == "" || theirs.Kind != ours.Kind || theirs.Address != ours.Address ||
-			filepath.Clean(theirs.Path) != filepath.Clean(ours.Path) {
+		if err != nil || ours.Path == "" || !sameFolder(ours.Connection, theirs.Connection) {
 			continue
 		}
 		for _, file := range r.fetched.waiting {
@@ -107,31 +125,20 @@ func (r *run) addNamedFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !conn.Kind.Can(rule.HasLocalFolder) {
-		return report.Say("run.file_needs_folder").With("id", conn.ID)
-	}
-	name := filepath.Base(path)
-	named, _ := os.Stat(path) // Fetch says what is wrong with it
-	if inFolder, err := os.Stat(filepath.Join(conn.Path, name)); err == nil && os.SameFile(named, inFolder) {
-		if slices.ContainsFunc(delivery.Parts, func(part source.Part) bool { return part.Info().Name == name }) {
+	name, isLocal := filepath.Base(path), conn.Kind.Can(rule.HasLocalFolder)
+	named, missing := os.Stat(path) // Fetch says what is wrong with it
+	inFolder, _ := os.Stat(filepath.Join(conn.Path, name))
+	// A name alone is the only way to point at a file on a server.
+	if isLocal && os.SameFile(named, inFolder) || name == path && (missing != nil || !isLocal) {
+		if slices.ContainsFunc(delivery.Parts, func(part source.Part) bool { return part.Info().Name == name }) || r.chooseSuperseded(name) {
 			return nil
 		}
-		if i := slices.Index(delivery.Superseded, name); i >= 0 {
-			delivery.Superseded = slices.Delete(delivery.Superseded, i, i+1)
-			return r.addSupersededFile(ctx, name)
-		}
+	}
+	if !isLocal {
+		return report.Say("run.file_needs_folder").With("id", conn.ID)
 	}
 	guest, err := folder.Guest(conn, path).Fetch(ctx, r.request())
 	delivery.Parts, delivery.StillChanging = append(delivery.Parts, guest.Parts...), append(delivery.StillChanging, guest.StillChanging...)
-	return err
-}
-
-// addSupersededFile puts an old file before the newer ones that wait, so that they still win.
-func (r *run) addSupersededFile(ctx context.Context, name string) error {
-	f := &r.fetched
-	all, err := f.source.Fetch(ctx, r.request())
-	old := slices.DeleteFunc(all.Parts, func(part source.Part) bool { return part.Info().Name != name })
-	f.delivery.Parts, f.outOfDate = append(old, f.delivery.Parts...), len(f.delivery.Parts) == 0
 	return err
 }
 

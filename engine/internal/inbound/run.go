@@ -140,5 +140,8 @@ func (r *run) release() {
 // noteEnd says which lane the writes took, and which input is left waiting, so that the scheduler counts it once.
 func (r *run) noteEnd(imported report.Message) {
 	r.job.NoteLane(imported)
+	r.notePractice()
+	r.noteSuperseded()
+	r.needPerson(r.fetched.lost...)
 	r.job.Scope.State.Counted = signature(r.job, r.fetched.conn.Connection, r.fetched.waiting)
 }

@@ -72,11 +72,16 @@ func Waiting(ctx context.Context, j *work.Job) (report.Waiting, error) {
 		return report.Waiting{}, err
 	}
 	files, err := waitingIn(ctx, from)
-	if err != nil || len(files) == 0 {
+	count := len(files) + len(j.Scope.State.Unfinished)
+	if err != nil || count == 0 {
 		return report.Waiting{}, err
 	}
 	now := signature(j, conn.Connection, files)
-	return report.Waiting{Files: len(files), Signature: now, Counted: now == j.Scope.State.Counted}, nil
+	waiting := report.Waiting{Files: count, Signature: now, Counted: now == j.Scope.State.Counted}
+	for _, file := range files {
+		waiting.Names = append(waiting.Names, file.Name)
+	}
+	return waiting, nil
 }
 
 func waitingIn(ctx context.Context, from source.Source) ([]source.File, error) {

@@ -17,15 +17,16 @@ const maxJournaledRejects = 20
 // Run writes what differs or, under a brake, only counts it.
 func Run(ctx context.Context, l *work.Locked) (*work.Result, error) {
 	j := l.Job
+	defer removeFinishedCopies(j)
 	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, (*run).allThatWaits) }, func() error {
 		w := &writing{locked: l}
 		w.night, w.queue = w.openNight, w.queueRetry
 		r := newRun(j, (*run).allThatWaits, w)
 		defer r.noteEnd(report.Say("bulk.imported"))
-		switch err := r.do(ctx); {
-		case err != nil:
+		if err := r.do(ctx); err != nil {
 			return err
-		case j.Idle:
+		}
+		if r.rememberUntaken(); j.Idle {
 			return l.Update(ctx, func(tx *store.Tx) { tx.DropKeylessRejects(j.Scope.ID, l.Entry.ID, false) })
 		}
 		j.Scope.State.OpenNight = 0
@@ -81,6 +82,9 @@ func (w *writing) write(ctx context.Context, r *run) error {
 		if err := w.startWriting(ctx, r); err != nil {
 			return err
 		}
+	}
+	if err := w.keepOutsideFiles(ctx, r); err != nil {
+		return err
 	}
 	if err := w.storeRejectedFiles(ctx, r); err != nil {
 		return err

@@ -27,6 +27,8 @@ type Transfer struct {
 	Advance func(cursor string) error
 	// Seen is called for each record that has left, would leave, or is skipped.
 	Seen func(Item) error
+	// Pretend sends nothing, and goes on as if each record had arrived.
+	Pretend bool
 	// Limit, unless 0, stops after that many items.
 	Limit int
 }

@@ -31,7 +31,11 @@ func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
 			j.Scope.State.Cursor = cursor
 			return l.SaveState(ctx)
 		}
+		transfer.Pretend = !j.Setup.MayChange(conn.Connection)
 		err = Run(ctx, transfer)
+		if transfer.Pretend && j.Result.Counts.Send > 0 {
+			j.Note(report.Say("practice.not_sent").Count(j.Result.Counts.Send))
+		}
 		if j.Idle, j.Fresh = err == nil && j.Result.Counts.Send == 0, true; j.Idle && j.Result.Counts.Skip == 0 {
 			j.Note(report.Say("run.nothing_to_send"))
 		}

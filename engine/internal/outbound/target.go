@@ -22,11 +22,23 @@ var targets = map[rule.Kind]func(Transfer) (target, error){
 	rule.HTTP: openHTTP,
 }
 
+// nowhere stands in for a real receiver in practice mode.
+type nowhere struct{}
+
+func (nowhere) batchSize() int { return 1 }
+
+func (nowhere) deliver(context.Context, []Item) error { return nil }
+
+func (nowhere) close() {}
+
 // Run delivers the records changed since the cursor, and stops at the first failure.
 func Run(ctx context.Context, transfer Transfer) error {
 	open, known := targets[transfer.Connection.Kind]
 	if !known {
 		return report.Say("rule.uses.cannot_send").With("connection", transfer.Connection.ID)
+	}
+	if transfer.Pretend {
+		open = func(Transfer) (target, error) { return nowhere{}, nil }
 	}
 	to, err := open(transfer)
 	if err != nil {

@@ -24,6 +24,12 @@ type Watchable interface {
 	Waiting(ctx context.Context) ([]File, error)
 }
 
+// Folder is a source that takes only some of the files in its place.
+type Folder interface {
+	// Untaken names the others, newest first, except for lock files and the like.
+	Untaken(ctx context.Context) ([]string, error)
+}
+
 // Archive is a source that keeps the files that it has finished.
 type Archive interface {
 	// Kept reads one again, by its Info.KeptAs. The part is neither moved nor written back.
@@ -45,8 +51,6 @@ type Request struct {
 	Scratch string
 	// Cursor is the Cursor of the last delivery that was run to its end.
 	Cursor string
-	// NotBefore sets aside older files as superseded.
-	NotBefore time.Time
 	// Sleep waits for a file to become steady, which is to stop growing. When nil, files are taken as they are.
 	Sleep func(context.Context, time.Duration) error
 	// Now is the engine's clock.
@@ -57,8 +61,6 @@ type Request struct {
 type Delivery struct {
 	// Parts come oldest first. None means that nothing is waiting.
 	Parts []Part
-	// Superseded names the files older than Request.NotBefore.
-	Superseded []string
 	// StillChanging names the files that were left because they are still growing.
 	StillChanging []string
 }
@@ -96,6 +98,12 @@ type Finisher interface {
 	Unchanged(ctx context.Context) (bool, error)
 	// Finish moves the original to elaborati, never over another file, if it is unchanged.
 	Finish(ctx context.Context) (moved bool, err error)
+}
+
+// Outsider is a part that a person named from elsewhere, so that no later Fetch would find it.
+type Outsider interface {
+	// KeepAt leaves a copy of what was read at a path of this machine, whole or not at all.
+	KeepAt(ctx context.Context, path string) error
 }
 
 // BackWriter is a part that can take Espo's values back.

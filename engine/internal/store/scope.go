@@ -23,8 +23,17 @@ type State struct {
 	Cursor string `json:"cursor,omitempty"`
 	// CursorMapping is the mapping under which a SELECT's cursor was reached. Another has to see every row.
 	CursorMapping string `json:"cursor_mapping,omitempty"`
-	// LastFileAt is the time of the newest file that was applied.
+	// LastFileAt is the time of the last file that was applied, and FilesRun are the latest of those, oldest first.
 	LastFileAt time.Time `json:"last_file_at,omitzero"`
+	FilesRun   []FileRun `json:"files_run,omitempty"`
+	// Superseded are the files that wait in the folder and are not run by themselves.
+	Superseded []DatedName `json:"superseded,omitempty"`
+	// Unfinished are the files from outside the folder that a run began to write.
+	Unfinished []Unfinished `json:"unfinished,omitempty"`
+	// Untaken are the new files in the folder that no connection takes. UsualNames are the names of the others,
+	// without their dates; it is nil until the first good night.
+	Untaken    []string        `json:"untaken,omitempty"`
+	UsualNames map[string]bool `json:"usual_names,omitzero"`
 	// Kept are the files in elaborati that Espo should now agree with: the last whole list and its corrections.
 	Kept []File `json:"kept,omitempty"`
 	// SplitList is true when some files of a delivery have moved and others have not. The next run would
@@ -47,6 +56,24 @@ type State struct {
 type File struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+}
+
+// FileRun is a file's content, and the time that counted for it when it was run.
+type FileRun struct {
+	Digest string    `json:"digest"`
+	At     time.Time `json:"at"`
+}
+
+// DatedName tells a file from a later one of the same name. ModTime is in Unix nanoseconds.
+type DatedName struct {
+	Name    string `json:"name"`
+	ModTime int64  `json:"mod_time"`
+}
+
+// Unfinished is a file whose copy waits in the data folder.
+type Unfinished struct {
+	File
+	Arrived time.Time `json:"arrived"`
 }
 
 // Undoable says whether there is a night to take back.

@@ -62,6 +62,10 @@ func (u *undoing) write(ctx context.Context, l *work.Locked) error {
 	defer func() { j.Note(j.Result.Undo.Sentences(l.Entry.Kind)...) }()
 	// The rows that the cursor has passed must be read again for the next run to compare them.
 	j.Scope.State.Cursor = ""
+	// Nobody can take Nesso's own copy of an interrupted file out of the way, and the next run would write it again.
+	if len(u.span.Keys)+len(u.span.Fields) == 0 {
+		j.Scope.State.Unfinished = nil
+	}
 	if err := l.StartWriting(ctx, u.span.Night); err != nil {
 		return err
 	}

@@ -5,7 +5,9 @@ package work
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -33,7 +35,7 @@ type Options struct {
 	// waiting, it goes by the last file that was run.
 	Check bool
 	// File is read where it is, after those that wait. A run leaves a copy in elaborati. Naming a superseded
-	// file is the way to run it.
+	// file, by its path or by its name alone, is the way to run it.
 	File string
 	// Example is the body of a webhook call, for a dry run.
 	Example []byte
@@ -130,6 +132,11 @@ func (j *Job) Now() time.Time { return j.data.Now() }
 func (j *Job) Sleep(ctx context.Context, d time.Duration) error { return j.data.Sleep(ctx, d) }
 
 func (j *Job) NewScratch() (*datadir.Scratch, error) { return j.data.NewScratch() }
+
+// UnfinishedFolder holds the copies of State.Unfinished. It need not exist.
+func (j *Job) UnfinishedFolder() string {
+	return filepath.Join(j.data.Path, "unfinished", fmt.Sprint(j.Scope.ID))
+}
 
 // Note adds sentences to the job's result and journal entry.
 func (j *Job) Note(notes ...report.Message) { j.notes = append(j.notes, notes...) }

@@ -21,6 +21,7 @@ type card struct {
 	Rule       rule.Integration
 	Kind       rule.Kind
 	TakesFiles bool
+	Folder     string
 	Runs       []report.Run
 	// Trouble says why the last run went wrong.
 	Trouble string
@@ -130,6 +131,9 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
 		buttons := append(env.Remedies(c.lastWords().Messages...), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal))
 		all.Add(kit.NewNotice(look.Bad, cmp.Or(c.Trouble, env.T("ui.home.went_wrong")), buttons...))
+	}
+	if len(s.Untaken) > 0 {
+		all.Add(c.untakenNotice(env))
 	}
 	if s.Late && c.Rule.Expect != nil {
 		all.Add(kit.NewNotice(look.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))

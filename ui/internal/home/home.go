@@ -35,6 +35,9 @@ type page struct {
 	actions  *fyne.Container
 	shown    *state
 	requests screen.Latest
+	// untaken has the new files that no connection takes, by integration, and listing is true while they are read.
+	untaken map[string][]string
+	listing bool
 }
 
 // Screen has a card for each integration or, with none yet, asks for a file. demo says whether the demo can be offered.
@@ -44,6 +47,7 @@ func Screen(env *screen.Env, demo bool) screen.Screen {
 		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { chooseFile(env) }))
 	s.actions.Hide()
 	s.refresh()
+	s.watchFolders()
 	return screen.Screen{Content: kit.ScrollPage(env.T("ui.nav.home"), "", s.body, s.actions), Refresh: s.refresh}
 }
 
@@ -57,6 +61,7 @@ func (s *page) refresh() {
 			s.shown = now
 			s.show()
 		}
+		s.listUntaken()
 	})
 }
 
@@ -73,6 +78,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 			continue
 		}
 		c := card{State: standing, Rule: in, Kind: saved.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(saved.Config, in)}
+		c.Folder = saved.Connection(in.Connection).Path
 		if c.Runs, err = a.Engine.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}
@@ -91,6 +97,7 @@ func (s *page) show() {
 	}
 	var parts []fyne.CanvasObject
 	for _, c := range s.shown.Cards {
+		c.State.Untaken = s.untaken[c.State.ID]
 		parts = append(parts, c.draw(s.env))
 	}
 	kit.Set(s.body, append(parts, s.switches())...)

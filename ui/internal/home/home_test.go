@@ -1,6 +1,7 @@
 package home_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -108,4 +109,36 @@ func TestAWebhookIsSaidToRunWhenItIsCalled(t *testing.T) {
 	}, false))
 	b.Show(build)
 	b.Sees("As soon as data arrives")
+}
+
+func TestACardShowsANewFileThatIsNotTaken(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	uitest.WriteLines(t, b.Folder, "manual.pdf", "x")
+	b.Night("C1;Alba;Udine;;")
+	b.Show(build)
+	b.DoesNotSee("not taken")
+	file := uitest.WriteLines(t, b.Folder, "customers.dat", uitest.Header)
+	b.Screen.Refresh()
+	b.Sees("customers.dat is in the folder but is not taken")
+	b.Tap("Preview this file")
+	b.WentTo("Preview(accounts, " + file + ")")
+	b.Tap("Change the pattern")
+	b.WentTo("EditConnection(erp)")
+}
+
+func TestACardAsksAboutAnOlderFileThatWasNeverRun(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;;")
+	file := b.Arrive("C1;Alba;Grado;;")
+	b.Must(os.Chtimes(file, time.Time{}, b.Clock.Now().Add(-time.Hour)))
+	result, err := b.App.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
+	b.Must(err)
+	b.Must(result.Close())
+	b.Show(build)
+	b.DoesNotSee("Last run went well")
+	b.Sees("customers.csv is superseded and was not run")
+	b.Tap("Preview this file")
+	b.WentTo("Preview(accounts, " + file + ")")
 }

@@ -59,6 +59,9 @@ func open(t testing.TB, practising bool) *Bench {
 	window := NewWindow(t)
 	window.Resize(fyne.NewSize(820, 640))
 	b := &Bench{Person: Use(t, window), App: a, Clock: clock, Folder: t.TempDir(), tb: t, leave: func() {}}
+	if practising {
+		b.Folder = a.Practice().Files()
+	}
 	b.Env = &screen.Env{App: a, Window: window, Lang: report.English, Go: recorder{b}, Runner: screen.NewRunner(nil)}
 	t.Cleanup(func() {
 		b.leave()

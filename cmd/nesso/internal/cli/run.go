@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -89,7 +90,9 @@ func (p *program) runCommand() *cobra.Command {
 func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 	// A mistyped name must not be journaled as a failed run, which would wake whoever watches the status.
 	if _, err := os.Stat(flags.file); flags.file != "" && err != nil {
-		return cannotRead(flags.file, err)
+		if waiting, _ := p.app.Engine.Waiting(ctx, id); !slices.Contains(waiting.Names, flags.file) {
+			return cannotRead(flags.file, err)
+		}
 	}
 	result, err := p.app.Engine.Run(ctx, id, flags.into(p.runOptions()))
 	if err != nil {

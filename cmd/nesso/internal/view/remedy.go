@@ -17,6 +17,7 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.ListCloses:    {"cli.next.closes", "closes list"},
 	report.SetSecret:     {"cli.next.set_secret", "connection secret"},
 	report.TrustServer:   {"cli.next.trust", "connection trust"},
+	report.RunFile:       {"cli.next.run_file", "run --file"},
 	report.UsePractice:   {"cli.next.practice", "demo --practice"},
 	report.ResetPractice: {"cli.next.reset", "practice reset"},
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},

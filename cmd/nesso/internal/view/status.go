@@ -85,6 +85,9 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 	fact(!state.NextRun.IsZero(), report.Say("cli.status.next_run"), p.when(state.NextRun))
 	fact(waiting != "", report.Say("cli.status.to_review"), waiting)
 	table.Print()
+	if len(state.Untaken) > 0 {
+		p.Say(report.NotTaken(state.Untaken))
+	}
 }
 
 func (p *Printer) suggestFromStatus(status StatusJSON) {

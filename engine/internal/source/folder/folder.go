@@ -45,6 +45,21 @@ func (s *Source) Waiting(ctx context.Context) ([]source.File, error) {
 	return files, explain(err, report.Say("source.folder_unreadable").With("path", s.conn.Path))
 }
 
+// Untaken implements source.Folder.
+func (s *Source) Untaken(ctx context.Context) ([]string, error) {
+	entries, err := s.fs.ReadDir(ctx, ".")
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int {
+		return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(a.Name(), b.Name()))
+	})
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); entry.Mode().IsRegular() && !isTemporary(foldName(name)) && !Matches(s.conn, name) {
+			names = append(names, name)
+		}
+	}
+	return names, explain(err, report.Say("source.folder_unreadable").With("path", s.conn.Path))
+}
+
 func (s *Source) list(ctx context.Context, dir string, matches func(string) bool) ([]source.File, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -84,10 +99,6 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 	for _, file := range files {
 		if changing[file.Name] {
 			delivery.StillChanging = append(delivery.StillChanging, file.Name)
-			continue
-		}
-		if file.ModTime.Before(req.NotBefore) {
-			delivery.Superseded = append(delivery.Superseded, file.Name)
 			continue
 		}
 		switch copied, err := s.take(ctx, file, req); {

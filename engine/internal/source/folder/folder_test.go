@@ -77,17 +77,15 @@ func TestWhichFilesAConnectionTakes(t *testing.T) {
 	}
 }
 
-func TestFilesComeOldestFirstAndOlderThanTheLastAreSetAside(t *testing.T) {
+func TestFilesComeOldestFirst(t *testing.T) {
 	dir := t.TempDir()
 	put(t, dir, "a.csv", list, tonight.Add(time.Hour))
 	put(t, dir, "c.csv", list, tonight)
 	put(t, dir, "b.csv", list+"C2;b\n", tonight)
-	put(t, dir, "old.csv", list, tonight.Add(-time.Second))
 	must(t, os.Mkdir(filepath.Join(dir, "folder.csv"), 0o700))
-	got, err := folder.New(rule.Connection{Path: dir}).Fetch(t.Context(), source.Request{Scratch: t.TempDir(), NotBefore: tonight})
+	got, err := folder.New(rule.Connection{Path: dir}).Fetch(t.Context(), source.Request{Scratch: t.TempDir()})
 	must(t, err)
 	equal(t, names(got.Parts), []string{"b.csv", "c.csv", "a.csv"})
-	equal(t, got.Superseded, []string{"old.csv"})
 	if b, c, a := got.Parts[0].Info().Digest, got.Parts[1].Info().Digest, got.Parts[2].Info().Digest; b == c || c != a {
 		t.Errorf("digests %s, %s, %s do not follow the content", b, c, a)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
+	"path/filepath"
 	"time"
 
 	"nesso/engine/internal/source"
@@ -48,22 +49,35 @@ func (g outsideFile) Info() source.Info {
 func (outsideFile) Unchanged(context.Context) (bool, error) { return true, nil }
 
 func (g outsideFile) Finish(ctx context.Context) (bool, error) {
-	err := g.keep(ctx)
+	err := g.copyInto(ctx, g.folder, func(beside string) error { return (&waitingFile{g.privateCopy, g.folder}).moveFrom(ctx, beside) })
 	return err == nil, explain(err, report.Say("source.not_moved").With("file", g.file.Name))
 }
 
-func (g outsideFile) keep(ctx context.Context) error {
+func (g outsideFile) KeepAt(ctx context.Context, path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = g.copyInto(ctx, local(dir), func(beside string) error { return os.Rename(filepath.Join(dir, beside), path) })
+	}
+	return explain(err, noCopy(g.file.Name))
+}
+
+// copyInto writes under a name that no run takes, and then has it renamed.
+func (g outsideFile) copyInto(ctx context.Context, to FS, rename func(beside string) error) error {
 	content, err := os.Open(g.path)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	beside := ".nesso-" + rand.Text() + ".tmp"
-	if err = g.folder.WriteFile(ctx, beside, content, 0o644, g.arrived); err == nil {
-		err = (&waitingFile{g.privateCopy, g.folder}).moveFrom(ctx, beside)
+	if err = to.WriteFile(ctx, beside, content, 0o644, g.arrived); err == nil {
+		err = rename(beside)
 	}
 	if err != nil {
-		_ = g.folder.Remove(context.WithoutCancel(ctx), beside)
+		_ = to.Remove(context.WithoutCancel(ctx), beside)
 	}
 	return err
 }

@@ -30,6 +30,14 @@ func Matches(conn rule.Connection, name string) bool {
 	return matched || name == foldName(conn.Pattern)
 }
 
+// Pattern spells the names that a connection takes.
+func Pattern(conn rule.Connection) string {
+	if conn.Pattern != "" {
+		return conn.Pattern
+	}
+	return "*" + strings.Join(table.Extensions(), ", *")
+}
+
 // foldName ignores letter case, and joins the accents that macOS stores apart from their letters.
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -130,7 +129,7 @@ func TestBodiesComeInNameOrderWhateverTheirAge(t *testing.T) {
 	for _, name := range []string{"2.json", "1.json", "3.json.tmp"} {
 		store(t, dir, name, `{"a": "`+name+`"}`)
 	}
-	delivery, err := webhook.New("shop", dir).Fetch(t.Context(), source.Request{Columns: []string{"a"}, NotBefore: time.Now().AddDate(1, 0, 0)})
+	delivery, err := webhook.New("shop", dir).Fetch(t.Context(), source.Request{Columns: []string{"a"}})
 	var got []string
 	for _, part := range delivery.Parts {
 		got = append(got, sourcetest.MustRead(t, part)[0].Cells[0].Text)

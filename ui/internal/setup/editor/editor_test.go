@@ -113,6 +113,7 @@ func TestTheLocaleFollowsTheHeadersUntilAPersonChoosesOne(t *testing.T) {
 
 func TestPracticeLeavesTheChosenFileForTheRealWork(t *testing.T) {
 	d := newDesk(t)
+	d.Folder = t.TempDir()
 	file := d.customers()
 	d.open("", file)
 	d.Sees("stays where it is")

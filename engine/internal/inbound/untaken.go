@@ -1,0 +1,101 @@
+package inbound
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// mostUntaken is how many new files are remembered by name.
+const mostUntaken = 50
+
+// Untaken names the new files in an integration's folder that no connection takes, newest first. For a
+// folder on a server it goes by the last run.
+func Untaken(ctx context.Context, j *work.Job) ([]string, error) {
+	conn, err := j.Connection()
+	if err != nil || !conn.Has(rule.FolderPath) || conn.Path == "" {
+		return j.Scope.State.Untaken, err
+	}
+	names, err := untakenIn(ctx, j, conn.Connection, folder.New(conn.Connection))
+	return newAmong(names, j.Scope.State), err
+}
+
+func untakenIn(ctx context.Context, j *work.Job, conn rule.Connection, from source.Source) ([]string, error) {
+	place, ok := from.(source.Folder)
+	if !ok || !conn.Has(rule.FilePattern) {
+		return nil, nil
+	}
+	names, err := place.Untaken(ctx)
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(j.Setup.Integrations, func(other store.Integration) bool {
+			theirs, err := j.Setup.Connection(other.Connection)
+			return err == nil && !other.Draft && sameFolder(conn, theirs.Connection) && folder.Matches(theirs.Connection, name)
+		})
+	}), err
+}
+
+func sameFolder(a, b rule.Connection) bool {
+	return a.Kind == b.Kind && a.Address == b.Address && filepath.Clean(a.Path) == filepath.Clean(b.Path)
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// undated is the same for the files that another program writes every night, with the date in their name.
+func undated(name string) string { return digits.ReplaceAllString(name, "0") }
+
+func newAmong(names []string, state store.State) []string {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return state.UsualNames[undated(name)] })
+	return names[:min(len(names), mostUntaken)]
+}
+
+// rememberUntaken comes after a run that has not failed. A file stops being new once it has been told of and
+// a good night has followed. Those that the first good night finds belong to the folder.
+func (r *run) rememberUntaken() {
+	j, state := r.job, &r.job.Scope.State
+	good := j.Fresh && j.Result.Status == report.OK
+	if good || state.UsualNames != nil {
+		told := map[string]bool{}
+		for _, name := range state.Untaken {
+			told[undated(name)] = true
+		}
+		usual := map[string]bool{}
+		for _, name := range r.fetched.untaken {
+			if name = undated(name); state.UsualNames == nil || state.UsualNames[name] || good && told[name] {
+				usual[name] = true
+			}
+		}
+		state.UsualNames = usual
+	}
+	state.Untaken = newAmong(r.fetched.untaken, *state)
+}
+
+// noteUntaken says where a run with no file has looked, and what it left there. Any other run tells only of what is new.
+func (r *run) noteUntaken() {
+	j, conn, names := r.job, r.fetched.conn, r.fetched.untaken
+	switch {
+	case !conn.Has(rule.FilePattern):
+		if j.Idle {
+			j.Note(report.Say("run.nothing_waiting"))
+		}
+	case j.Idle && !slices.ContainsFunc(r.fetched.superseded, func(part source.Part) bool { return !r.wasRun(part) }):
+		path := strings.TrimPrefix(conn.Address+" "+cmp.Or(conn.Path, "~"), " ")
+		j.Note(report.Say("run.nothing_in_folder").With("path", path).With("pattern", folder.Pattern(conn.Connection)))
+	case j.Scope.State.UsualNames == nil:
+		return
+	default:
+		names = newAmong(names, j.Scope.State)
+	}
+	if len(names) > 0 {
+		j.Note(report.NotTaken(names))
+	}
+}
