@@ -218,15 +218,15 @@ func TestARowThatAnImportCutsShortIsRejectedAndKeepsItsRecord(t *testing.T) {
 	}, espotest.PracticeOnly())
 }
 
-func TestWhatAnImportStoredOtherwiseIsWrittenAgain(t *testing.T) {
+func TestAnEditJustAfterAnImportIsLeftAlone(t *testing.T) {
 	bulkScenario(t, func(w *world) {
 		w.traffic.FailOnce(isImport, 0, func(send func() (*http.Response, error)) (*http.Response, error) {
 			defer w.edit("C1", "billingAddressCity", "Udi")
 			return send()
 		})
 		w.night(report.Counts{Create: 4}, numberedRows(4, "Udine")...)
-		w.holds("C1", "billingAddressCity", "Udine")
-		equal(w, []int{w.singleWrites(), len(w.keyed())}, []int{1, 4})
+		w.holds("C1", "billingAddressCity", "Udi")
+		equal(w, []int{w.singleWrites(), len(w.keyed())}, []int{0, 4})
 	})
 }
 

@@ -27,6 +27,10 @@ func (w *write) failures(wanted func(*schema.Field) bool) []failure {
 	checker := value.Checker{Settings: w.valueSettings(), Schema: w.Schema, Record: w.record, IsNew: w.old == nil}
 	var failures []failure
 	for _, f := range w.entity.Fields {
+		if w.lacks(f) {
+			failures = append(failures, failure{w.entity.Name, f.Name, "required"})
+			continue
+		}
 		if f.ReadOnly || !wanted(f) {
 			continue
 		}

@@ -129,6 +129,7 @@ func (k *call) storeField(e *schema.Entity, old *schema.Field, request table.Rec
 			f.OptionLabels[option] = labels.Text(option)
 		}
 	}
+	storeLogic(e, f.Name, request)
 	return f, e.SetField(f)
 }
 

@@ -97,7 +97,7 @@ func (m *importer) prepare() error {
 	}
 	for i, name := range m.AttributeList {
 		a := m.entity.Attribute(name)
-		if a == nil || name != "id" && !m.rights.admin && (a.Field.ReadOnly || m.rights.forbids(m.entity, a.Field, "edit")) {
+		if a == nil || name != "id" && name != "versionNumber" && !m.rights.admin && (a.Field.ReadOnly || m.rights.forbids(m.entity, a.Field, "edit")) {
 			m.AttributeList[i] = ""
 		}
 	}
@@ -202,7 +202,7 @@ func (m *importer) fill(w *write, row []string) (failures []failure) {
 	for i, cell := range row[:min(len(row), len(m.AttributeList))] {
 		a := m.entity.Attribute(m.AttributeList[i])
 		switch {
-		case a == nil:
+		case a == nil, a.Name == "versionNumber":
 		case a.Name == "id":
 			if w.old == nil && (m.Action == "create" && cell != "" || m.Action != "create" && slices.Contains(m.UpdateBy, i)) {
 				w.record["id"] = cell

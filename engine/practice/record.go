@@ -81,7 +81,7 @@ func (w *write) takeBody() error {
 	for name, v := range body {
 		a := w.entity.Attribute(name)
 		_, isList := v.([]any)
-		if a == nil || !w.accepts(a) || a.Role == schema.LinkName || !isList && a.Role == schema.LinkIDs {
+		if a == nil || !w.accepts(a) || w.isHeld(a.Field) || a.Role == schema.LinkName || !isList && a.Role == schema.LinkIDs {
 			continue
 		}
 		w.set(name, value.Clean(a, v, settings))

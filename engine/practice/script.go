@@ -61,7 +61,11 @@ func (w *write) runScript(kind string) error {
 		err = w.scripts[source].Run(w.scriptEnv())
 	}
 	if thrown, ok := errors.AsType[formula.Thrown](err); ok && kind == apiScript {
-		return refuse.With(thrown.Status, "%s", thrown.Message).Saying(map[string]string{"message": thrown.Message})
+		body := thrown.Body
+		if body == nil {
+			body = map[string]string{"message": thrown.Message}
+		}
+		return refuse.With(thrown.Status, "%s", thrown.Message).Saying(body)
 	}
 	if err != nil && (w.version == version10 || kind == apiScript) {
 		return refuse.Crash()

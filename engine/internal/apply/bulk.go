@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,8 +25,8 @@ type importBatch struct {
 	attempts []*attempt
 }
 
-// importAll imports a batch's loads, reads their records back, and sends one by one what is not as it was
-// meant. So a row that an import refuses gets the answer of an ordinary write.
+// importAll imports a batch's loads, reads their records back, and sends one by one what Espo has not
+// kept. So a row that an import refuses gets the answer of an ordinary write.
 func (w *Writer) importAll(ctx context.Context, imports []importBatch) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(w.Espo.Parallel())
@@ -77,6 +78,7 @@ func (w *Writer) runImport(running context.Context, s importBatch) error {
 	}
 	for _, a := range s.attempts {
 		*a.outcome, a.err, a.imported = Unknown, err, true
+		a.passedOver = s.action == espo.ImportUpdate && result.Updated < len(s.attempts)
 	}
 	if err == nil {
 		w.discard(ctx, upload, result.ID)
@@ -85,17 +87,23 @@ func (w *Writer) runImport(running context.Context, s importBatch) error {
 }
 
 // csv starts each row with its id, since an empty row would end the file, and ends it with a cell that
-// Espo leaves out, since it skips a row's last empty cells.
+// Espo leaves out, since it skips a row's last empty cells. An update finds its record by version too, and
+// so passes over one that has been saved since it was read.
 func (s importBatch) csv(entity string) (espo.Import, []byte) {
-	attributes := slices.Sorted(maps.Keys(s.attributes))
-	job := espo.Import{Entity: entity, Action: s.action, Attributes: slices.Concat([]string{"id"}, attributes, []string{""})}
-	if s.action == espo.ImportUpdate {
-		job.UpdateBy = []int{0}
+	job := espo.Import{Entity: entity, Action: s.action, Attributes: []string{"id"}}
+	update := s.action == espo.ImportUpdate
+	if update {
+		job.Attributes, job.UpdateBy = []string{"id", "versionNumber"}, []int{0, 1}
 	}
+	attributes := slices.Sorted(maps.Keys(s.attributes))
+	job.Attributes = slices.Concat(job.Attributes, attributes, []string{""})
 	var content bytes.Buffer
 	rows := csv.NewWriter(&content)
 	for _, a := range s.attempts {
 		cells := []string{a.write.RecordID}
+		if update {
+			cells = append(cells, strconv.Itoa(a.version))
+		}
 		for _, attribute := range attributes {
 			cells = append(cells, a.decision.Patch.Text(attribute))
 		}
@@ -105,31 +113,32 @@ func (s importBatch) csv(entity string) (espo.Import, []byte) {
 	return job, content.Bytes()
 }
 
-// readBack marks what landed whole, and gives the rest.
+// readBack marks what landed, and gives what has to be written again.
 func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*attempt, err error) {
-	ids := make([]string, len(imported))
-	for i, a := range imported {
-		ids[i] = a.write.RecordID
-	}
-	records, err := w.ByID(ctx, ids, w.Lane.attributes)
+	all, err := w.readSaved(ctx, imported)
 	if err != nil {
 		return nil, err
 	}
 	keyField := w.Entity.Own(crm.KeyField)
 	for _, a := range imported {
-		d, rec := a.decision, records[a.write.RecordID]
-		create := d.Action == report.Create
-		switch {
+		d, saved := a.decision, all[a.write.RecordID]
+		rec, create := saved.Record, d.Action == report.Create
+		switch saved.Imported = true; {
 		case rec == nil && !create:
 			*a.outcome = Stale
-		case create && rec.Text(keyField) != d.Patch.Text(keyField):
+		case create && rec.Text(keyField) != d.Patch.Text(keyField), !create && rec.Version() == a.version:
 			*a.outcome, a.imported, left = Unsent, false, append(left, a)
-		case w.Lane.holds(rec, d):
-			*a.outcome = Landed
-		case create:
-			a.partly, left = true, append(left, a)
+		case a.passedOver && d.Differs(rec) && (saved.Edited || !d.Shows(saved)):
+			// Someone has saved the record, before the import or after it.
+			d.KeepShown(saved)
+			d.Learn(saved)
+			a.amend()
+			*a.outcome, a.partly = Stale, len(d.Changes) > 0
+		case d.Loses(saved):
+			a.partly, a.version, left = create || d.Shows(saved), rec.Version(), append(left, a)
 		default:
-			a.partly, a.version, left = w.Lane.holdsAny(rec, d), rec.Version(), append(left, a)
+			*a.outcome = Landed
+			a.learn(saved)
 		}
 	}
 	return left, nil

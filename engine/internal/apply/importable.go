@@ -17,8 +17,8 @@ import (
 // importable knows which writes Espo's Import stores just as a POST or a PUT would. In doubt it says no.
 type importable struct {
 	entity *crm.Entity
-	// guarded are the fields that people write too. An import cannot say which version of a record it
-	// means, and an e-mail or phone cell would replace all the record's others.
+	// guarded are the fields that people write too. They get the check for a simultaneous save that Espo
+	// documents, and an e-mail or phone cell would replace all the record's others.
 	guarded map[string]bool
 	// amounts are the currency fields that may be empty. An import that updates a record gives each a currency.
 	amounts        []string
@@ -46,8 +46,9 @@ func (c importable) accepts(d *plan.Decision) bool {
 	if !create {
 		guarded := func(change plan.Change) bool { return c.guarded[change.Field] }
 		unwritten := func(amount string) bool { return !d.Patch.Has(amount) }
-		// Espo asks for the right to create even of an import that only updates.
-		if !c.entity.CanCreate || slices.ContainsFunc(d.Changes, guarded) || slices.ContainsFunc(c.amounts, unwritten) {
+		// Espo asks for the right to create even of an import that only updates. Without a version number,
+		// an import would write over a save that came after the read.
+		if !c.entity.CanCreate || d.Version <= 0 || slices.ContainsFunc(d.Changes, guarded) || slices.ContainsFunc(c.amounts, unwritten) {
 			return false
 		}
 	}

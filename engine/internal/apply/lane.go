@@ -32,9 +32,6 @@ const largestLoad = 500_000
 type Lane struct {
 	sizes      Sizes
 	importable importable
-	// fields and attributes are what reading a record back takes.
-	fields     plan.Fields
-	attributes []string
 	ids        *idMaker
 	// fit counts the writes that an import could have taken, and taken those that one did.
 	fit, taken int
@@ -52,17 +49,7 @@ type Load struct {
 // NewLane gives the lane for a planner's decisions. spareIDs are the ids, by identity, that earlier imports
 // were given and did not use.
 func NewLane(schema *crm.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
-	l := &Lane{
-		sizes: sizes, importable: newImportable(planner.Mapping), fields: plan.Fields{},
-		attributes: planner.Attributes(), ids: newIDMaker(schema.UserID, spareIDs),
-	}
-	for _, target := range planner.Mapping.Targets {
-		l.fields[target.Name()] = target.Field
-	}
-	if closing := planner.Closing; closing != nil {
-		l.fields[closing.Field.Name()] = closing.Field
-	}
-	return l
+	return &Lane{sizes: sizes, importable: newImportable(planner.Mapping), ids: newIDMaker(schema.UserID, spareIDs)}
 }
 
 // Taken is how many writes the lane has picked so far.
@@ -83,7 +70,7 @@ func (l *Lane) Loads(decisions []plan.Decision) []*Load {
 	for i := range decisions {
 		d := &decisions[i]
 		// A row that was in an import when Espo failed may be the cause, and alone it harms no other.
-		if d.Patch == nil || d.FailedBefore || !l.importable.accepts(d) || (d.Action == report.Create && l.ids == nil) {
+		if d.Patch == nil || d.FailedBefore || d.Alone || !l.importable.accepts(d) || (d.Action == report.Create && l.ids == nil) {
 			continue
 		}
 		action, shape := l.shapeOf(d)
@@ -117,14 +104,4 @@ func (load *Load) add(row int, patch crm.Record) {
 		load.attributes[attribute] = true
 		load.size += len(raw)
 	}
-}
-
-// holds says whether a record that was read back has all that a decision meant to write.
-func (l *Lane) holds(rec crm.Record, d *plan.Decision) bool {
-	return !slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return !l.fields.Holds(rec, c) })
-}
-
-// holdsAny says whether it has some of it.
-func (l *Lane) holdsAny(rec crm.Record, d *plan.Decision) bool {
-	return slices.ContainsFunc(d.Changes, func(c plan.Change) bool { return l.fields.Holds(rec, c) })
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,7 +29,7 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 		}
 		group.Go(func() error {
 			w.send(running, a)
-			if espo.KindOf(a.err) == espo.Internal {
+			if espo.KindOf(a.err) == espo.Internal && *a.outcome == Unknown {
 				mutex.Lock()
 				defer mutex.Unlock()
 				if serverErrors++; serverErrors < maxServerErrors {
@@ -40,10 +41,7 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 			return a.err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return cmp.Or(group.Wait(), w.learnStored(ctx, attempts), ctx.Err())
 }
 
 // gated gives the context for a write, and says afterwards whether a brake or a cancel kept it from leaving.
@@ -72,10 +70,17 @@ func (w *Writer) send(running context.Context, a *attempt) {
 		w.lists.Lock()
 		defer w.lists.Unlock()
 	}
+	if changed, err := w.changedSinceRead(running, a); changed || err != nil {
+		if a.err = err; changed {
+			*a.outcome = Stale
+		}
+		return
+	}
 	if create {
-		a.write.RecordID, a.err = w.Espo.Create(ctx, w.Entity.Name, a.decision.Patch)
+		a.answer, a.err = w.Espo.Post(ctx, w.Entity.Name, a.decision.Patch)
+		a.write.RecordID = a.answer.ID()
 	} else {
-		a.err = w.Espo.Update(ctx, w.Entity.Name, a.write.RecordID, a.decision.Patch, a.version)
+		a.answer, a.err = w.Espo.Put(ctx, w.Entity.Name, a.write.RecordID, a.decision.Patch, a.version)
 	}
 	switch kind := espo.KindOf(a.err); {
 	case a.err == nil:

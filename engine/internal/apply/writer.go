@@ -5,12 +5,14 @@ package apply
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/plan"
@@ -64,9 +66,14 @@ type attempt struct {
 	err error
 	// version is that of the record when it was last read.
 	version int
-	// imported is true when an import may have written the record, and partly when one is known to have,
-	// though not as it was meant.
+	// imported is true when an import may have written the record, and partly when Espo is known to have
+	// stored only some of the write.
 	imported, partly bool
+	// passedOver is true when the import left some of its rows unwritten, and this may be one.
+	passedOver bool
+	// answer is Espo's to an ordinary write that it took. amended is true once the changes are not those intended.
+	answer  crm.Record
+	amended bool
 }
 
 // Batch is a batch on its way.
@@ -118,7 +125,7 @@ func (w *Writer) attempts(decisions []plan.Decision, outcomes []Outcome) []*atte
 		}
 		attempts[i] = &attempt{decision: d, outcome: &outcomes[i], version: d.Version, write: store.Write{
 			Run: w.Run, Scope: w.Scope, Night: w.Night, At: now,
-			Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: d.Changes,
+			Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: slices.Clone(d.Changes),
 			Intent: store.Intent{After: d.After, Replaces: d.Replaces, KeepsReject: d.StillRejected != nil},
 		}}
 	}
@@ -141,6 +148,9 @@ func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
 	now := w.Now()
 	return w.DB.Update(ctx, func(tx *store.Tx) {
 		for _, a := range attempts {
+			if a.amended {
+				tx.Amend(&a.write)
+			}
 			switch {
 			case *a.outcome == Landed:
 				a.decision.RecordID = a.write.RecordID
@@ -152,14 +162,14 @@ func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
 				w.noteServerError(tx, a)
 				continue
 			case a.partly:
-				// What the import did write must be in the history, and the row must be compared again.
-				a.write.Intent.After.Hash = 0
+				// What Espo did store must be in the history, and the row must be compared again.
+				a.write.Intent.After.Hash, a.decision.RecordID = 0, a.write.RecordID
 				tx.Land(&a.write)
 			default:
 				tx.Abandon(&a.write)
 			}
 			if *a.outcome == NoWrite {
-				a.refuse()
+				w.refuse(a)
 			}
 		}
 	})
@@ -172,7 +182,7 @@ func (w *Writer) noteServerError(tx *store.Tx, a *attempt) {
 	case espo.KindOf(a.err) != espo.Internal:
 	case a.decision.FailedBefore:
 		*a.outcome = NoWrite
-		a.refuse()
+		w.refuse(a)
 	default:
 		tx.Flag(w.Scope, a.write.Identity, plan.FailedBefore, 0)
 		if w.ServerError == nil {
@@ -181,10 +191,29 @@ func (w *Writer) noteServerError(tx *store.Tx, a *attempt) {
 	}
 }
 
-func (a *attempt) refuse() {
-	var field string
+func (w *Writer) refuse(a *attempt) {
+	why := report.Explain(a.err)
+	field := why.Args["field"]
 	if refusal, ok := errors.AsType[*espo.Error](a.err); ok {
 		field = refusal.Field
 	}
-	a.decision.Refuse(field, report.Explain(a.err))
+	if errors.Is(why, espo.ErrLocked) {
+		if field = w.fieldLabelled(field, a.decision.Changes); field != "" {
+			why = report.Say("espo.refused_locked_field").With("field", field)
+		}
+	}
+	a.decision.Refuse(field, why)
+}
+
+// fieldLabelled finds the changed field that Espo names, in its user's language, by its label or its address's.
+func (w *Writer) fieldLabelled(label string, changes []plan.Change) string {
+	for _, change := range changes {
+		for _, field := range w.Entity.Fields {
+			covers := field.Name == change.Field || slices.Contains(field.Parts(), change.Field)
+			if covers && slices.Contains(slices.Collect(maps.Values(field.Labels)), label) {
+				return change.Field
+			}
+		}
+	}
+	return ""
 }

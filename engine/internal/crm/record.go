@@ -40,10 +40,25 @@ func (r Record) Texts(attribute string) []string {
 	return texts
 }
 
+// Unnumbered is the version of a record that has not been saved since its entity began to keep versions.
+// Espo takes it while that is still so, and refuses it afterwards.
+const Unnumbered = -1
+
 // Version is the number for X-Version-Number, or 0 where Espo keeps none.
 func (r Record) Version() int {
+	if string(r["versionNumber"]) == "null" {
+		return Unnumbered
+	}
 	version, _ := strconv.Atoi(r.Text("versionNumber"))
 	return version
+}
+
+// LastSavedBy is the attribute that SavedByOther needs.
+const LastSavedBy = "modifiedById"
+
+// SavedByOther says whether the last to update the record was someone else than a user.
+func (r Record) SavedByOther(userID string) bool {
+	return r.Text(LastSavedBy) != "" && r.Text(LastSavedBy) != userID
 }
 
 // Set stores a value that JSON can hold. Anything else is a fault of the caller's code, so it panics.

@@ -1,6 +1,7 @@
 package crm
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -52,11 +53,14 @@ type Entity struct {
 	// Object is true for business records, as opposed to Espo's own machinery.
 	Object bool
 	// Versioned is true where Espo honours X-Version-Number.
-	Versioned   bool
+	Versioned bool
+	// Lockable is true where Espo 10 lets people lock a record.
+	Lockable    bool
 	StatusField string
 	// CanRead and CanEdit are true only at level "all": with less, a record out of sight would get a twin.
 	CanCreate, CanRead, CanEdit bool
 	Fields                      map[string]*Field
+	Rules                       []Rule
 }
 
 // Field is one field's metadata.
@@ -82,12 +86,15 @@ type Field struct {
 	Target     string
 	Required   bool
 	HasDefault bool
+	Default    json.RawMessage
 	// ReadOnly covers the metadata's readOnly; NoRead and NoEdit, the role's field rights.
 	ReadOnly, ReadOnlyAfterCreate, NoRead, NoEdit bool
 	NotStorable, Utility, Disabled                bool
 	ImportDisabled                                bool
 	// Indexed covers a unique index too. NotCopied keeps the value out of the Duplicate action.
 	Indexed, NotCopied bool
+	// NotLockable is true for a field that may change on a locked record.
+	NotLockable bool
 }
 
 // The fields that prepare adds, without the prefix that Entity.Own gives them.

@@ -19,7 +19,12 @@ type complaint struct {
 	label, field, rule, target string
 	// foreign is true for a page that some other server wrote.
 	foreign bool
+	// scripted is true for a JSON body, which Espo itself never gives with a missing right or the lock-out.
+	scripted bool
 }
+
+// ErrLocked is the refusal of a locked record. Its Error has a label, not a name, in Field.
+var ErrLocked = report.Say("espo.refused_locked")
 
 var linkInReason = regexp.MustCompile(`link: (\w+)`)
 
@@ -38,6 +43,9 @@ func (c *Client) readComplaint(got answer) complaint {
 		reason: c.quotable(reason), text: c.quotable(body.Message),
 		label: body.MessageTranslation.Label, field: data.Field, rule: data.Type, target: data.ForeignEntityType,
 		foreign: reason == "" && len(got.body) > 0 && !json.Valid(got.body),
+	}
+	if said.scripted = json.Valid(got.body); said.text == "" {
+		said.text = c.quotable(lenient[string](got.body))
 	}
 	if link := linkInReason.FindStringSubmatch(reason); link != nil && said.field == "" {
 		said.field = link[1]
@@ -79,14 +87,14 @@ func (s complaint) refusal(status int) (report.Message, bool) {
 	case strings.HasPrefix(s.label, "cannotRelate"):
 		return report.Say("espo.refused_link").With("entity", cmp.Or(s.target, s.field)), true
 	case s.label == "cannotModifyLockedRecord", s.reason == "cannotModifyLockedRecord":
-		return report.Say("espo.refused_locked"), true
+		return ErrLocked, true
 	case s.text != "":
 		return report.Say("espo.refused_because").With("reason", s.text), true
 	case strings.HasPrefix(s.reason, "Assignment failure"):
 		return report.Say("espo.refused_assignment"), true
 	case conflict && s.reason == "duplicate":
 		return report.Say("espo.refused_duplicate"), true
-	case status == http.StatusForbidden, conflict && s.reason == "modified":
+	case status == http.StatusForbidden && !s.scripted, conflict && s.reason == "modified":
 		return report.Message{}, false
 	case s.reason != "":
 		return report.Say("espo.refused_because").With("reason", s.reason), true

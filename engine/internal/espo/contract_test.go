@@ -78,7 +78,7 @@ func TestTheSchemaForeseesEspo(t *testing.T) {
 			"settings":                              schema.Settings.Version != "" && slices.Contains(schema.Settings.Currencies, schema.Settings.DefaultCurrency),
 			"only practice says that it is":         api.Practice() == !crm.Real,
 			"rights on Account":                     account.CanCreate && account.CanRead && account.CanEdit && account.Object && !account.Custom,
-			"only Account is versioned":             account.Versioned && !contact.Versioned,
+			"a prepared entity is versioned":        account.Versioned && contact.Versioned,
 			"no entity outside the role":            schema.Entities["Campaign"] == nil,
 			"teams are read, not written":           schema.Entities["Team"].CanRead && !schema.Entities["Team"].CanEdit,
 			"the name's checks":                     name.Required && name.MaxLength == 249 && name.Pattern == "[^<>=]+",

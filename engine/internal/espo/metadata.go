@@ -18,10 +18,11 @@ type metadata struct {
 		RegExpPatterns map[string]struct{ Pattern string }
 	}
 	Scopes map[string]struct {
-		Entity, Object, IsCustom, Disabled bool
-		StatusField, Type                  string
+		Entity, Object, IsCustom, Disabled, Lockable bool
+		StatusField, Type                            string
 	}
 	EntityDefs map[string]entityDefs
+	LogicDefs  map[string]logicDefs
 	EntityACL  map[string]struct {
 		Fields map[string]struct{ ReadOnly bool }
 	}
@@ -44,7 +45,7 @@ type fieldDefs struct {
 	Required, AllowCustomOptions, Decimal          bool
 	ReadOnly, ReadOnlyAfterCreate                  bool
 	NotStorable, Utility, Disabled, ImportDisabled bool
-	Index, Unique, DuplicateIgnore                 bool
+	Index, Unique, DuplicateIgnore, NotLockable    bool
 }
 
 // Schema reads the session, the metadata and the labels.
@@ -93,7 +94,7 @@ func (b schemaBuilder) schema() *crm.Schema {
 		}
 		entity := &crm.Entity{
 			Name: name, Labels: b.labels.entity(name), Custom: scope.IsCustom, Template: scope.Type, Object: scope.Object,
-			Versioned: defs.OptimisticConcurrencyControl, StatusField: scope.StatusField,
+			Versioned: defs.OptimisticConcurrencyControl, Lockable: scope.Lockable, StatusField: scope.StatusField,
 			CanCreate: can.Create == "yes", CanRead: can.Read == "all", CanEdit: can.Edit == "all",
 			Fields: make(map[string]*crm.Field, len(defs.Fields)),
 		}
@@ -103,6 +104,7 @@ func (b schemaBuilder) schema() *crm.Schema {
 		for _, field := range entity.Fields {
 			copyLimitsToParts(entity, field)
 		}
+		entity.Rules = b.rules(entity)
 		schema.Entities[name] = entity
 	}
 	return schema
@@ -115,12 +117,12 @@ func (b schemaBuilder) field(entity, name string) *crm.Field {
 		Name: name, Type: defs.Type, Labels: b.labels.field(entity, name),
 		Pattern: defs.Pattern, MaxLength: defs.MaxLength, MaxCount: defs.MaxCount,
 		Min: scalar(defs.Min), Max: scalar(defs.Max), Decimal: defs.Decimal,
-		Target: defs.Entity, Required: defs.Required, HasDefault: scalar(defs.Default) != "",
+		Target: defs.Entity, Required: defs.Required, HasDefault: scalar(defs.Default) != "", Default: defs.Default,
 		ReadOnly:            defs.ReadOnly || b.meta.EntityACL[entity].Fields[name].ReadOnly,
 		ReadOnlyAfterCreate: defs.ReadOnlyAfterCreate,
 		NoRead:              can.Read == "no", NoEdit: can.Edit == "no",
 		NotStorable: defs.NotStorable, Utility: defs.Utility, Disabled: defs.Disabled, ImportDisabled: defs.ImportDisabled,
-		Indexed: defs.Index || defs.Unique, NotCopied: defs.DuplicateIgnore,
+		Indexed: defs.Index || defs.Unique, NotCopied: defs.DuplicateIgnore, NotLockable: defs.NotLockable,
 	}
 	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
 		field.Target = link.Entity

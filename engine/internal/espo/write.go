@@ -12,9 +12,9 @@ import (
 	"nesso/engine/report"
 )
 
-type idAnswer struct{ ID string }
+type savedAnswer crm.Record
 
-func (a *idAnswer) fromEspo() bool { return a.ID != "" }
+func (a *savedAnswer) fromEspo() bool { return crm.Record(*a).ID() != "" }
 
 func notFound() *Error { return &Error{Kind: NotFound, Message: report.Say("espo.not_found")} }
 
@@ -48,35 +48,48 @@ func (c *Client) Get(ctx context.Context, entity, id string) (crm.Record, error)
 
 // Create makes a record, however like another it is.
 func (c *Client) Create(ctx context.Context, entity string, patch crm.Record) (id string, err error) {
-	return c.save(ctx, request{method: http.MethodPost, path: url.PathEscape(entity), header: http.Header{}}, patch)
+	answer, err := c.Post(ctx, entity, patch)
+	return answer.ID(), err
 }
 
 // Update changes the attributes in patch. With a version other than 0, a record that has changed since
 // gives Modified.
 func (c *Client) Update(ctx context.Context, entity, id string, patch crm.Record, version int) error {
+	_, err := c.Put(ctx, entity, id, patch, version)
+	return err
+}
+
+// Post is Create with Espo's answer, which is close to the stored record but not the same.
+func (c *Client) Post(ctx context.Context, entity string, patch crm.Record) (answer crm.Record, err error) {
+	return c.save(ctx, request{method: http.MethodPost, path: url.PathEscape(entity), header: http.Header{}}, patch)
+}
+
+// Put is Update with Espo's answer.
+func (c *Client) Put(ctx context.Context, entity, id string, patch crm.Record, version int) (answer crm.Record, err error) {
 	path, err := recordPath(entity, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	req := request{method: http.MethodPut, path: path, header: http.Header{}}
 	if version != 0 {
 		req.header.Set("X-Version-Number", strconv.Itoa(version))
 	}
-	_, err = c.save(ctx, req, patch)
-	return err
+	return c.save(ctx, req, patch)
 }
 
-func (c *Client) save(ctx context.Context, req request, patch crm.Record) (id string, err error) {
+func (c *Client) save(ctx context.Context, req request, patch crm.Record) (answer crm.Record, err error) {
 	if patch == nil {
 		patch = crm.Record{}
 	}
 	if req.body, err = json.Marshal(patch); err != nil {
-		return "", err
+		return nil, err
 	}
 	req.record = true
 	// An administrator can turn the check on for updates too.
 	req.header.Set("X-Skip-Duplicate-Check", "true")
-	var saved idAnswer
-	err = c.do(ctx, req, &saved)
-	return saved.ID, err
+	var saved savedAnswer
+	if err = c.do(ctx, req, &saved); err != nil {
+		return nil, err
+	}
+	return crm.Record(saved), nil
 }

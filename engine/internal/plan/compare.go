@@ -48,7 +48,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 		New: input.Value, NewText: values.linked[i],
 	}
 	field.Seen = field.Seen || !target.Same(target.Stored(rec), "")
-	same := target.Same(current, input.Value)
+	same := field.Agrees(target, current, input.Value)
 	write := !same
 	if target.Owner == rule.OwnerEspo {
 		write = d.respectEspo(target, &field, change, rec)
@@ -80,7 +80,7 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 		field.Kept, field.Refused = false, ""
 	}
 	switch {
-	case target.Same(change.Old, change.New):
+	case field.Agrees(target, change.Old, change.New):
 		d.Agreed = append(d.Agreed, target.Name())
 	case !field.Seen:
 		return true

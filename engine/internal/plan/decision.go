@@ -37,6 +37,11 @@ type Decision struct {
 	Changes []Change
 	Patch   crm.Record
 	Version int
+	// Read is the record as it was read, and nil for a create.
+	Read crm.Record
+	// Alone is true for a write that an import must not carry.
+	Alone   bool
+	watched []watched
 	// After is what to remember once the decision has been carried out.
 	After Memory
 	// FailedBefore is true when Espo failed on this key's last write too.
@@ -145,6 +150,7 @@ func (d *Decision) set(field convert.Field, rec crm.Record, change Change) {
 		field.Put(d.Patch, rec, change.Old, change.New)
 	}
 	d.Changes = append(d.Changes, change)
+	d.watched = append(d.watched, watched{field, change.Old, change.New, true})
 }
 
 const createdBy, modifiedBy = "createdById", "modifiedById"
@@ -158,7 +164,7 @@ func about(identity string, action report.Action, rec crm.Record, memory Memory)
 	}
 	return Decision{
 		Row: Row{Identity: identity}, Action: action, FailedBefore: failedBefore,
-		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), After: memory.copied(),
+		Name: rec.Text("name"), RecordID: rec.ID(), Version: rec.Version(), Read: rec, After: memory.copied(),
 	}
 }
 

@@ -58,6 +58,10 @@ type FieldMemory struct {
 	// Before is the hash that the row had in a file before this field was written back to it. An ERP that
 	// does not read the file again sends that same row the next night, which is no change.
 	Before Hash `json:"before,omitempty"`
+	// Reshaped is set when Espo stored the value that Stored marks in place of the source's, which Sent marks.
+	Reshaped Reshaping    `json:"reshaped,omitempty"`
+	Sent     convert.Mark `json:"sent,omitempty"`
+	Stored   convert.Mark `json:"stored,omitempty"`
 }
 
 // copied gives a memory whose fields can be set without touching this one's.

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/crm"
@@ -28,6 +30,9 @@ type Planner struct {
 	FromFiles bool
 	// Recheck compares rows whose hash matches too.
 	Recheck bool
+	// User is the API user's id in JSON, and Now the time in Espo's zone. Dynamic Logic may test both.
+	User json.RawMessage
+	Now  time.Time
 }
 
 // Values is a row with its cells converted and its links found.
@@ -58,7 +63,7 @@ func (p *Planner) Attributes() []string {
 
 // Attributes are what any decision needs of a record, plus those of some fields.
 func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
-	attributes := []string{"name", entity.Own(crm.KeyField)}
+	attributes := append(logicAttributes(entity), "name", entity.Own(crm.KeyField))
 	if entity.Fields["createdBy"] != nil && entity.Fields["modifiedBy"] != nil {
 		attributes = append(attributes, createdBy, modifiedBy)
 	}
@@ -200,7 +205,11 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	if d.Reject == nil {
 		d.Warnings = append(d.Warnings, values.warnings...)
 	}
+	if d.Patch != nil {
+		p.watchOthers(&d, values)
+	}
 	p.Sign(&d)
+	p.Foresee(&d)
 	return d
 }
 

@@ -35,7 +35,8 @@ type fieldDefs struct {
 	Default           string            `json:"default,omitempty"`
 	Index             bool              `json:"index,omitempty"`
 	DuplicateIgnore   bool              `json:"duplicateIgnore,omitempty"`
-	// Additional must name index and duplicateIgnore, or Espo drops them silently.
+	NotLockable       bool              `json:"notLockable,omitempty"`
+	// Additional must name those three, or Espo drops them silently.
 	Additional []parameter `json:"fieldManagerAdditionalParamList,omitempty"`
 }
 
@@ -89,12 +90,13 @@ func (w *Work) planFields(entity *crm.Entity) (shown []string, err error) {
 func (w *Work) planText(entity *crm.Entity, want textField) error {
 	name, label := entity.Own(want.name), want.label.In(w.request.Language)
 	about := func(m report.Message) report.Message { return m.With("entity", entity.Name).With("field", name) }
-	field := entity.Fields[name]
+	// Unlocking a record in Espo 10 is a save, in which the Formula changes the badge. Espo 9 keeps the setting for its upgrade.
+	field, isBadge := entity.Fields[name], want.name == crm.BadgeField
 	switch {
 	case field == nil:
 		defs := fieldDefs{
 			Name: want.name, Type: "varchar", Label: label, MaxLength: want.length,
-			Index: want.indexed, DuplicateIgnore: want.notCopied,
+			Index: want.indexed, DuplicateIgnore: want.notCopied, NotLockable: isBadge,
 		}
 		w.add(about(report.Say("prepare.add_field")).With("label", label), w.saveField(entity.Name, name, defs))
 		return nil
@@ -110,6 +112,9 @@ func (w *Work) planText(entity *crm.Entity, want textField) error {
 	}
 	if want.notCopied && !field.NotCopied {
 		w.add(about(report.Say("prepare.stop_copy")), w.saveField(entity.Name, name, fieldDefs{Type: field.Type, DuplicateIgnore: true}))
+	}
+	if isBadge && !field.NotLockable {
+		w.add(about(report.Say("prepare.free_badge")), w.saveField(entity.Name, name, fieldDefs{Type: field.Type, NotLockable: true}))
 	}
 	return nil
 }
@@ -151,6 +156,9 @@ func (w *Work) saveField(entity, name string, defs fieldDefs) func(context.Conte
 	}
 	if defs.DuplicateIgnore {
 		defs.Additional = append(defs.Additional, parameter{"duplicateIgnore"})
+	}
+	if defs.NotLockable {
+		defs.Additional = append(defs.Additional, parameter{"notLockable"})
 	}
 	return func(ctx context.Context) error {
 		var saved struct{ Index, DuplicateIgnore bool }

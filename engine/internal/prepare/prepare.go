@@ -65,6 +65,7 @@ func Plan(ctx context.Context, admin *espo.Client, request Request) (*Work, erro
 		if err != nil {
 			return nil, err
 		}
+		w.planVersions(entity)
 		if err := w.planFormula(ctx, entity); err != nil {
 			return nil, err
 		}

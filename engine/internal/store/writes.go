@@ -66,6 +66,11 @@ func (tx *Tx) NoteTimeOut(w *Write, now time.Time) {
 // Abandon drops an intent that is known not to have landed.
 func (tx *Tx) Abandon(w *Write) { tx.exec(`DELETE FROM writes WHERE id = ?`, w.ID) }
 
+// Amend stores an intent's changes again, once they say what Espo stored.
+func (tx *Tx) Amend(w *Write) {
+	tx.exec(`UPDATE writes SET changes_json = ? WHERE id = ?`, encode(w.Changes), w.ID)
+}
+
 // Land turns an intent into history, with all that follows from it.
 func (tx *Tx) Land(w *Write) {
 	tx.exec(`UPDATE writes SET state = 'done', intent_json = '', record_id = ? WHERE id = ?`, w.RecordID, w.ID)

@@ -101,6 +101,9 @@ func (b *Batches[T]) send(ctx context.Context, items []T, try int) error {
 	if err != nil {
 		return err
 	}
+	for i := range decisions {
+		b.Job.Planner.Foresee(&decisions[i])
+	}
 	var loads []*apply.Load
 	if try == 1 {
 		loads = b.Job.Lane.Loads(decisions)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"nesso/engine/internal/apply"
@@ -171,6 +172,7 @@ func (j *Job) Connect(ctx context.Context) error {
 		Mapping: &convert.Mapping{Entity: entity},
 		Prefix:  in.KeyPrefix(), Borrowed: in.KeyOf != "", IdentityColumns: len(in.Identity),
 		Badge: badge, Survey: plan.NewSurvey(),
+		User: []byte(strconv.Quote(schema.UserID)), Now: j.Started.In(schema.Settings.Zone),
 	}
 	return nil
 }
@@ -187,7 +189,7 @@ func (j *Job) ReadChanged(ctx context.Context, changes map[string][]plan.Change)
 			fields[change.Field] = field
 		}
 	}
-	records, err := j.Reader.ByID(ctx, slices.Collect(maps.Keys(changes)), plan.Attributes(j.Reader.Entity, slices.Collect(maps.Values(fields))...))
+	records, err := j.Reader.ByID(ctx, slices.Collect(maps.Keys(changes)), append(plan.Attributes(j.Reader.Entity, slices.Collect(maps.Values(fields))...), crm.LastSavedBy))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -93,6 +93,7 @@ func (l *Locked) rememberLanded(ctx context.Context, intents []store.Write) ([]s
 	}
 	return open, l.Update(ctx, func(tx *store.Tx) {
 		for i := range landed {
+			tx.Amend(&landed[i])
 			tx.Land(&landed[i])
 		}
 	})
@@ -109,38 +110,47 @@ func (l *Locked) abandon(ctx context.Context, intents []store.Write) error {
 	})
 }
 
-// findLanded also gives a landed create its record's id.
+// findLanded also gives a landed create its record's id, and each landed write what Espo stored of it.
 func (j *Job) findLanded(ctx context.Context, intents []store.Write) (landed, open []store.Write, err error) {
 	writesKey := func(w store.Write) bool { return w.Action == report.Create || w.Action == report.Link }
 	var keyed []string
-	changes := map[string][]plan.Change{}
 	for _, w := range intents {
 		if writesKey(w) {
 			keyed = append(keyed, w.Identity)
-		} else {
-			changes[w.RecordID] = append(changes[w.RecordID], w.Changes...)
 		}
 	}
 	byKey, err := j.Reader.ByKey(ctx, keyed, plan.Attributes(j.Reader.Entity))
 	if err != nil {
 		return nil, nil, err
 	}
+	var found []store.Write
+	changes := map[string][]plan.Change{}
+	for _, w := range intents {
+		if writesKey(w) {
+			if len(byKey[w.Identity]) == 0 {
+				open = append(open, w)
+				continue
+			}
+			w.RecordID = byKey[w.Identity][0].ID()
+		}
+		found, changes[w.RecordID] = append(found, w), append(changes[w.RecordID], w.Changes...)
+	}
 	fields, byID, err := j.ReadChanged(ctx, changes)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, w := range intents {
-		// One field is proof enough: a person may have changed the others since.
-		holds := func(c plan.Change) bool { return fields.Holds(byID[w.RecordID], c) }
-		switch found := byKey[w.Identity]; {
-		case writesKey(w) && len(found) > 0:
-			w.RecordID = found[0].ID()
-			landed = append(landed, w)
-		case !writesKey(w) && byID[w.RecordID] != nil && slices.ContainsFunc(w.Changes, holds):
-			landed = append(landed, w)
-		default:
+	for _, w := range found {
+		rec, sent := byID[w.RecordID], fields.Sent(w.Action, w.Changes, w.Intent.After)
+		saved := plan.Saved{Record: rec, Edited: rec.SavedByOther(j.Schema.UserID), Imported: j.Schema.CanImport}
+		if !writesKey(w) && (rec == nil || !sent.Shows(saved)) {
 			open = append(open, w)
+			continue
 		}
+		if rec != nil {
+			sent.Learn(saved) // the row has lost its hash, so its next comparison tells of a value that was not kept
+		}
+		w.Changes, w.Intent.After = sent.Changes, sent.After
+		landed = append(landed, w)
 	}
 	return landed, open, nil
 }

@@ -66,7 +66,7 @@ func TestUnknownFunctionStopsTheScriptWhereItIsCalled(t *testing.T) {
 
 func TestScriptCanRefuseWithItsOwnText(t *testing.T) {
 	_, err := execute(t, `recordService\throwBadRequest('No code');`, "")
-	if want := (Thrown{http.StatusBadRequest, "No code"}); !errors.Is(err, want) {
+	if want := (Thrown{Status: http.StatusBadRequest, Message: "No code"}); !errors.Is(err, want) {
 		t.Errorf("got %v, want %v", err, want)
 	}
 }

@@ -29,6 +29,7 @@ type Env struct {
 type Thrown struct {
 	Status  int
 	Message string
+	Body    any // nil unless the script gave one
 }
 
 func (t Thrown) Error() string { return t.Message }
@@ -139,6 +140,8 @@ func (r *run) call(name string, values []any) any {
 	switch name {
 	case `string\concatenate`:
 		return strings.Join(args, "")
+	case "list":
+		return values
 	case `string\upperCase`:
 		return strings.ToUpper(args[0])
 	case `string\lowerCase`:
@@ -157,7 +160,7 @@ func (r *run) call(name string, values []any) any {
 		return r.formatTime(args[0], cmp.Or(args[1], r.Zone), cmp.Or(args[2], "DD.MM.YYYY HH:mm"))
 	}
 	if status, throws := throwStatus[name]; throws {
-		r.err = Thrown{status, args[0]}
+		r.err = Thrown{status, args[0], append(values, nil, nil)[1]}
 	} else {
 		r.err = fmt.Errorf("unknown function %s", name)
 	}

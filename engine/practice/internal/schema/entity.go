@@ -7,25 +7,26 @@ import (
 
 // Entity is a kind of record.
 type Entity struct {
-	Name         string            `json:"name"`
-	Singular     string            `json:"singular,omitempty"` // only for entities that an administrator labelled
-	Plural       string            `json:"plural,omitempty"`
-	Custom       bool              `json:"custom,omitempty"`
-	System       bool              `json:"system,omitempty"` // users, teams and roles
-	Stream       bool              `json:"stream,omitempty"`
-	Stars        bool              `json:"stars,omitempty"`
-	Versioned    bool              `json:"versioned,omitempty"`
-	Lockable     bool              `json:"lockable,omitempty"`
-	FindsTwins   bool              `json:"findsTwins,omitempty"`
-	StatusField  string            `json:"statusField,omitempty"`
-	OrderBy      string            `json:"orderBy"`
-	Descending   bool              `json:"descending,omitempty"`
-	TextFilter   []string          `json:"textFilter"`
-	Declared     []*Field          `json:"fields"`
-	Layouts      map[string]any    `json:"layouts,omitempty"`
-	Scripts      map[string]string `json:"scripts,omitempty"`
-	Fields       []*Field          `json:"-"` // the declared fields and their parts, in the order of validation
-	Attributes   []*Attribute      `json:"-"`
+	Name         string                    `json:"name"`
+	Singular     string                    `json:"singular,omitempty"` // only for entities that an administrator labelled
+	Plural       string                    `json:"plural,omitempty"`
+	Custom       bool                      `json:"custom,omitempty"`
+	System       bool                      `json:"system,omitempty"` // users, teams and roles
+	Stream       bool                      `json:"stream,omitempty"`
+	Stars        bool                      `json:"stars,omitempty"`
+	Versioned    bool                      `json:"versioned,omitempty"`
+	Lockable     bool                      `json:"lockable,omitempty"`
+	FindsTwins   bool                      `json:"findsTwins,omitempty"`
+	StatusField  string                    `json:"statusField,omitempty"`
+	OrderBy      string                    `json:"orderBy"`
+	Descending   bool                      `json:"descending,omitempty"`
+	TextFilter   []string                  `json:"textFilter"`
+	Declared     []*Field                  `json:"fields"`
+	Layouts      map[string]any            `json:"layouts,omitempty"`
+	Scripts      map[string]string         `json:"scripts,omitempty"`
+	Logic        map[string]map[string]any `json:"logic,omitempty"` // by field, then by rule
+	Fields       []*Field                  `json:"-"`               // the declared fields and their parts, in the order of validation
+	Attributes   []*Attribute              `json:"-"`
 	fieldsByName map[string]*Field
 	attributes   map[string]*Attribute
 }

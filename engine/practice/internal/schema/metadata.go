@@ -3,9 +3,11 @@ package schema
 // Metadata gives the answer to GET Metadata, with the entities that visible accepts.
 func (s Schema) Metadata(visible func(entity string) bool) map[string]any {
 	definitions, scopes, patterns := map[string]any{}, map[string]any{}, map[string]any{}
+	logic := map[string]any{}
 	for name, e := range s {
 		if visible(name) {
 			definitions[name], scopes[name] = e.definition(), e.scope()
+			logic[name] = map[string]any{"fields": e.Logic}
 		}
 	}
 	for name, pattern := range Patterns {
@@ -13,6 +15,7 @@ func (s Schema) Metadata(visible func(entity string) bool) map[string]any {
 	}
 	return map[string]any{
 		"entityDefs": definitions,
+		"logicDefs":  logic,
 		"scopes":     scopes,
 		"app":        map[string]any{"regExpPatterns": patterns},
 	}
