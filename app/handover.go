@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"os"
+	"strings"
 	"time"
 
 	"nesso/app/internal/handover"
@@ -129,13 +130,19 @@ func (h handoverWriter) overviewSection() Section {
 }
 
 func (h handoverWriter) alerts() string {
-	switch posted := h.settings.AlertURL != ""; {
-	case posted && h.settings.AlertDesktop:
-		return h.text(report.Say("handover.alerts.both"))
-	case posted:
-		return h.text(report.Say("handover.alerts.posted"))
+	var ways []string
+	add := func(on bool, way report.Message) {
+		if on {
+			ways = append(ways, h.text(way))
+		}
 	}
-	return h.either(h.settings.AlertDesktop, report.Say("handover.alerts.desktop"), report.Say("handover.alerts.none"))
+	s := h.settings
+	add(s.Mails(), report.Say("handover.alerts.mailed").With("server", s.MailServer))
+	add(s.AlertURL != "", report.Say("handover.alerts.posted"))
+	add(s.AlertDesktop, report.Say("handover.alerts.desktop"))
+	add(s.Mails() && s.MorningMail != "", report.Say("handover.alerts.morning").With("time", s.MorningMail))
+	add(len(ways) == 0, report.Say("handover.alerts.none"))
+	return strings.Join(ways, "\n")
 }
 
 func (h handoverWriter) stateInWords(state report.IntegrationState) string {

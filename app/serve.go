@@ -72,14 +72,15 @@ func (a *App) CallAddress(ctx context.Context, c rule.Connection) (string, error
 // NewToken gives a random token for a webhook or an inbox.
 func NewToken() string { return rand.Text() }
 
-// TestAlert posts a test message to the alert address.
+// TestAlert sends a test by e-mail and to the alert address, whichever are set.
 func (a *App) TestAlert(ctx context.Context, lang report.Language) error {
-	address, err := a.Engine.AlertAddress(ctx)
-	if err != nil {
-		return err
+	return alert.Test(ctx, a.Engine.unchecked, a.now(), lang)
+}
+
+// UndeliveredAlerts says why the process that is scheduling could not deliver its last alerts.
+func (a *App) UndeliveredAlerts() []report.Message {
+	if !a.Served() {
+		return nil
 	}
-	if address == "" {
-		return report.Say("alert.no_address")
-	}
-	return alert.Post(ctx, nil, address, alert.Title(a.now(), lang)+"\n"+report.Say("alert.test").In(lang))
+	return alert.Undelivered(a.Engine.Dir())
 }

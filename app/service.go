@@ -43,7 +43,7 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 		return wanted, err
 	}
 	settings, err := a.Engine.Settings(ctx)
-	places := append(slices.Collect(maps.Values(overview.Secrets)), overview.Espo.Secret, settings.AlertURL)
+	places := append(slices.Collect(maps.Values(overview.Secrets)), overview.Espo.Secret, settings.AlertURL, settings.MailPassword)
 	switch {
 	case err != nil:
 	case overview.Espo.URL == "":

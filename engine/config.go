@@ -140,3 +140,15 @@ func (e *Engine) AlertAddress(ctx context.Context) (string, error) {
 	}
 	return s.Secret(config.AlertURL)
 }
+
+// MailAccount is how alerts leave by e-mail. It holds a secret.
+type MailAccount = config.MailAccount
+
+// MailAccount gives the account, or names the setting that it lacks.
+func (e *Engine) MailAccount(ctx context.Context) (MailAccount, error) {
+	s, err := config.Load(ctx, e.data)
+	if err != nil {
+		return MailAccount{}, err
+	}
+	return s.MailAccount()
+}

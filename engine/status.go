@@ -65,6 +65,10 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 		LastCounts: last.LastCounts, Conflicts: pending.Conflicts, Closes: pending.Closes, Rejects: pending.Rejects,
 		LastTakenBack: takenBack,
 	}
+	state.LastCleared = last.LastCleared
+	if err == nil && pending.Rejects > 0 {
+		state.RowRejects, state.NewestRowReject, err = e.data.DB.CountRejects(ctx, scope.ID, report.RowLevel)
+	}
 	if pending.Running {
 		if state.Running = e.isLocked(in.ID); !state.Running {
 			state.LastStatus = report.Failed

@@ -71,6 +71,8 @@ type Filter struct {
 	Action Action
 	// Warned keeps the rows that carry a warning.
 	Warned bool
+	// Cleared keeps the rows that empty a field.
+	Cleared bool
 	// Search keeps the rows whose key or name holds the text, whatever its letter case.
 	Search string
 }

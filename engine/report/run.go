@@ -82,6 +82,14 @@ func (c Counts) In(lang Language) string {
 	return strings.Join(parts, ", ")
 }
 
+// Line is In with the fields that were emptied, such as "31 changed; 4 fields cleared".
+func (c Counts) Line(cleared int, lang Language) string {
+	if cleared == 0 {
+		return c.In(lang)
+	}
+	return c.In(lang) + "; " + Say("count.cleared").Count(cleared).In(lang)
+}
+
 // CountsLine is the journal's sentence for a run's counts.
 var CountsLine = Say("run.counts")
 
@@ -89,6 +97,8 @@ var CountsLine = Say("run.counts")
 type Summary struct {
 	Status Status
 	Counts Counts
+	// Cleared counts the fields that are emptied, in the rows that Counts has as changed or reopened.
+	Cleared int
 	// Files names what was read.
 	Files []string
 	// Notes say what the counts cannot: why nothing closes, which brake held the run, which files moved.
@@ -154,6 +164,8 @@ type Run struct {
 	Started     time.Time `json:"started"`
 	Finished    time.Time `json:"finished,omitzero"`
 	Counts      Counts    `json:"counts"`
+	// Cleared counts the fields that were emptied.
+	Cleared int `json:"cleared,omitempty"`
 	// Idle is true when nothing was waiting to be read.
 	Idle bool `json:"idle,omitempty"`
 	// Cancelled is true when the status is Failed only because the run was told to stop.

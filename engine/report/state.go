@@ -78,6 +78,11 @@ type IntegrationState struct {
 	LastAttempt time.Time `json:"last_attempt,omitzero"`
 	// LastRun is what the cadence counts from. With retry_failed, a run that fails leaves it as it was.
 	LastRun time.Time `json:"last_run,omitzero"`
+	// RowRejects are the rejects of whole rows, and NewestRowReject is when the latest of them was first seen.
+	RowRejects      int       `json:"-"`
+	NewestRowReject time.Time `json:"-"`
+	// LastCleared is how many fields the run behind LastCounts emptied.
+	LastCleared int `json:"last_cleared,omitempty"`
 	// LastSuccess is the last run that had something to read and ended well.
 	LastSuccess time.Time `json:"last_success,omitzero"`
 	// LastCounts are those of the last run that had something to read.
@@ -143,12 +148,24 @@ type Settings struct {
 	Keyring           bool     `json:"keyring"`
 	Listen            string   `json:"listen"`
 	AlertDesktop      bool     `json:"alert_desktop"`
-	// AlertURL and ModelKey are secrets, so only their place is told.
-	AlertURL  SecretPlace `json:"alert_url"`
-	ModelURL  string      `json:"model_url"`
-	ModelName string      `json:"model_name"`
-	ModelKey  SecretPlace `json:"model_key"`
+	// AlertURL, MailPassword and ModelKey are secrets, so only their place is told.
+	AlertURL   SecretPlace `json:"alert_url"`
+	MailServer string      `json:"mail_server"`
+	// MailSecurity is starttls or tls. Empty goes by the port.
+	MailSecurity string      `json:"mail_security"`
+	MailUser     string      `json:"mail_user"`
+	MailPassword SecretPlace `json:"mail_password"`
+	MailFrom     string      `json:"mail_from"`
+	MailTo       string      `json:"mail_to"`
+	// MorningMail is a time such as 07:00, or empty for none.
+	MorningMail string      `json:"morning_mail"`
+	ModelURL    string      `json:"model_url"`
+	ModelName   string      `json:"model_name"`
+	ModelKey    SecretPlace `json:"model_key"`
 }
+
+// Mails says whether alerts go by e-mail.
+func (s Settings) Mails() bool { return s.MailServer != "" && s.MailTo != "" }
 
 // Setting describes one setting, for help pages and forms.
 type Setting struct {

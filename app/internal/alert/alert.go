@@ -1,10 +1,11 @@
-// Package alert tells a person, once, of each trouble in automatic runs. It sends only fixed sentences
-// and counts, never a customer's data.
+// Package alert tells a person, once, of each trouble in automatic runs, and again when it has ended. It also
+// writes the morning mail. Both name integrations and causes, and never a customer's data.
 package alert
 
 import (
 	"bytes"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -25,34 +26,45 @@ const (
 	memoryFile = "alerts.json"
 	// gather is the wait before an alert. Troubles that begin within it share one alert, and one that ends within it sends none.
 	gather = 20 * time.Second
-	// A post that fails is tried again after firstWait, then after twice as long each time.
-	firstWait = time.Minute
-	maxWait   = 30 * time.Minute
-	// maxUnsent is how many alerts are kept while the address cannot be reached. The oldest give way.
-	maxUnsent = 20
 )
 
-// Options are the alerter's surroundings. Only Transport may be nil.
+// Options are the alerter's surroundings.
 type Options struct {
-	Engine    *engine.Engine
-	Now       func() time.Time
-	Language  func(context.Context) report.Language
-	Log       *slog.Logger
-	Notify    func(title, text string)
-	Transport http.RoundTripper
+	Engine   *engine.Engine
+	Now      func() time.Time
+	Language func(context.Context) report.Language
+	Log      *slog.Logger
+	// Notify is nil where there is no desktop.
+	Notify  func(title, text string)
+	Network Network
+}
+
+// Network is the way out. The zero value is the real one.
+type Network struct {
+	Posts http.RoundTripper
+	// Mail stands in for the mail server.
+	Mail func(subject, text string) error
+	// roots stand in for the certificates that the system trusts.
+	roots *x509.CertPool
 }
 
 // memory outlives a restart, so that nothing is told twice or lost.
 type memory struct {
 	Troubles troubles `json:"troubles"`
-	Unsent   []string `json:"unsent"`
+	// An unsent text has its title, or its subject, on the first line.
+	UnsentPosts []string `json:"unsent"`
+	UnsentMail  []string `json:"unsent_mail"`
+	// Faults says, by channel, why its last delivery failed.
+	Faults      map[string]report.Message `json:"faults,omitempty"`
+	LastMorning time.Time                 `json:"last_morning,omitzero"`
 }
 
 // Alerter is safe for concurrent use.
 type Alerter struct {
-	options Options
-	path    string
-	queued  chan struct{}
+	options    Options
+	chat, mail *channel
+	// morningDue is when a look first found today's morning mail due. Only Look uses it.
+	morningDue time.Time
 
 	mutex sync.Mutex
 	memory
@@ -61,11 +73,32 @@ type Alerter struct {
 
 // New picks up what an earlier process had told.
 func New(options Options) *Alerter {
-	a := &Alerter{options: options, path: filepath.Join(options.Engine.Dir(), memoryFile), queued: make(chan struct{}, 1)}
-	if a.saved, _ = os.ReadFile(a.path); json.Unmarshal(a.saved, &a.memory) != nil {
-		a.memory = memory{} // at worst a trouble is told again
-	}
+	a := &Alerter{options: options}
+	a.memory, a.saved = recall(options.Engine.Dir())
+	a.chat = newChannel("chat", &a.UnsentPosts, options.Network.post)
+	a.mail = newChannel("mail", &a.UnsentMail, options.Network.mail)
 	return a
+}
+
+func recall(dir string) (m memory, saved []byte) {
+	if saved, _ = os.ReadFile(filepath.Join(dir, memoryFile)); json.Unmarshal(saved, &m) != nil {
+		m = memory{} // at worst a trouble is told again
+	}
+	if m.Faults == nil {
+		m.Faults = map[string]report.Message{}
+	}
+	return m, saved
+}
+
+func (a *Alerter) save() {
+	data, _ := json.Marshal(a.memory)
+	if bytes.Equal(data, a.saved) {
+		return
+	}
+	if err := atomic.WriteFile(filepath.Join(a.options.Engine.Dir(), memoryFile), bytes.NewReader(data)); err != nil {
+		a.options.Log.Error("cannot keep the alerts that were told", "error", err)
+	}
+	a.saved = data
 }
 
 // Failed notes an automatic run's error, for the next Look.
@@ -76,108 +109,62 @@ func (a *Alerter) Failed(id string, source rule.Connection, failure report.Messa
 	a.save()
 }
 
-// Look tells of new troubles. cannotListen says that calls are expected and the listener has no port.
-func (a *Alerter) Look(ctx context.Context, overview report.Overview, settings report.Settings, cannotListen bool) {
-	s := situation{states: map[string]report.IntegrationState{}, cannotListen: cannotListen}
-	for _, state := range overview.Integrations {
-		s.states[state.ID] = state
-	}
-	if title, text := a.compose(ctx, s, settings); text != "" && settings.AlertDesktop {
-		a.options.Notify(title, text)
-	}
+// Situation is how things stand at one look.
+type Situation struct {
+	Config   rule.Config
+	Overview report.Overview
+	Settings report.Settings
+	// CannotListen says that calls are expected and the listener has no port.
+	CannotListen bool
 }
 
-func (a *Alerter) compose(ctx context.Context, s situation, settings report.Settings) (title, text string) {
+func (s Situation) stateOf(id string) (state report.IntegrationState, exists bool) {
+	for _, state := range s.Overview.Integrations {
+		if state.ID == id {
+			return state, true
+		}
+	}
+	return state, false
+}
+
+// Look tells of the troubles that have begun or ended, and sends the morning mail when it is due.
+func (a *Alerter) Look(ctx context.Context, s Situation) {
+	w := writer{Situation: s, engine: a.options.Engine, lang: a.options.Language(ctx)}
+	desktop := s.Settings.AlertDesktop && a.options.Notify != nil
+	if title, text := a.tell(ctx, w, desktop); text != "" && desktop {
+		a.options.Notify(title, forDesktop.Replace(text))
+	}
+	a.lookAtMorning(ctx, w)
+}
+
+// On Windows a notification is a string in a PowerShell script, where $ runs a command and a curly quote ends the string.
+var forDesktop = strings.NewReplacer("$", "＄", "“", "«", "”", "»", "„", "«")
+
+func (a *Alerter) tell(ctx context.Context, w writer, desktop bool) (title, text string) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	defer a.save()
 	now := a.options.Now()
-	a.Troubles.follow(s, now)
-	if settings.AlertURL == "" {
-		a.Unsent = nil
-		if !settings.AlertDesktop {
-			return "", ""
-		}
-	}
-	sentences := a.Troubles.tell(s, now)
-	if len(sentences) == 0 {
+	a.Troubles.follow(w.Situation, now)
+	a.use(a.chat, w.Settings.AlertURL != "")
+	a.use(a.mail, w.Settings.Mails())
+	if !a.chat.on && !a.mail.on && !desktop {
 		return "", ""
 	}
-	lang := a.options.Language(ctx)
-	var lines []string
-	for _, sentence := range sentences {
-		a.options.Log.Warn("alert", "about", sentence.Code)
-		lines = append(lines, sentence.In(lang))
+	news := a.Troubles.takeNews(now)
+	if len(news) == 0 {
+		return "", ""
 	}
-	title, text = Title(now, lang), strings.Join(lines, "\n")
-	if settings.AlertURL != "" {
-		a.Unsent = append(a.Unsent[max(0, len(a.Unsent)+1-maxUnsent):], title+"\n"+text)
-		select {
-		case a.queued <- struct{}{}:
-		default:
-		}
+	for _, t := range news {
+		a.options.Log.Warn("alert", "about", t.Kind, "integration", t.Integration, "ended", t.ended())
 	}
+	title, text = titleAt(now, w.lang), w.alert(ctx, news, a.Troubles)
+	a.chat.queue(title + "\n" + text)
+	a.mail.queue(w.subject(news) + "\n" + title + "\n\n" + text)
 	return title, text
 }
 
-// Title includes the time, since an alert may be delivered much later.
-func Title(now time.Time, lang report.Language) string {
+// titleAt includes the time, since an alert may be delivered much later.
+func titleAt(now time.Time, lang report.Language) string {
 	return report.Say("alert.title").With("when", lang.Time(now)).In(lang)
-}
-
-func (a *Alerter) save() {
-	data, _ := json.Marshal(a.memory)
-	if bytes.Equal(data, a.saved) {
-		return
-	}
-	if err := atomic.WriteFile(a.path, bytes.NewReader(data)); err != nil {
-		a.options.Log.Error("cannot keep the alerts that were told", "error", err)
-	}
-	a.saved = data
-}
-
-// Deliver posts the alerts in order until ctx ends, apart from Look so that a slow address holds up nothing.
-func (a *Alerter) Deliver(ctx context.Context) {
-	for wait := firstWait; ctx.Err() == nil; {
-		var again <-chan time.Time
-		if err := a.postAll(ctx); err == nil {
-			wait = firstWait
-		} else if ctx.Err() == nil {
-			cause := report.Explain(err)
-			a.options.Log.Error("cannot post an alert", "cause", cause.Code, "status", cause.Args["status"], "again_in", wait.String())
-			again, wait = time.After(wait), min(2*wait, maxWait)
-		}
-		select {
-		case <-ctx.Done():
-		case <-a.queued:
-		case <-again:
-		}
-	}
-}
-
-func (a *Alerter) postAll(ctx context.Context) error {
-	for text := a.nextUnsent(""); text != ""; text = a.nextUnsent(text) {
-		address, err := a.options.Engine.AlertAddress(ctx)
-		if err != nil || address == "" {
-			return err
-		}
-		if err := Post(ctx, a.options.Transport, address, text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// nextUnsent forgets the alert that was just sent, and gives the oldest that is left, or "".
-func (a *Alerter) nextUnsent(sent string) string {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if len(a.Unsent) > 0 && a.Unsent[0] == sent {
-		a.Unsent = a.Unsent[1:]
-		a.save()
-	}
-	if len(a.Unsent) == 0 {
-		return ""
-	}
-	return a.Unsent[0]
 }

@@ -9,14 +9,28 @@ import (
 	"strings"
 	"time"
 
+	"nesso/engine"
 	"nesso/engine/report"
 )
 
 const postTime = 20 * time.Second
 
-// Post sends a text to a chat tool's webhook. The address is a secret, so no error quotes it or the reply.
-// A nil transport is the network.
-func Post(ctx context.Context, transport http.RoundTripper, address, text string) error {
+// A chat tool would take <!channel> or @everyone in a name as a call to everybody.
+var forChat = strings.NewReplacer("<", "‹", "@", "＠")
+
+func (n Network) post(ctx context.Context, settings *engine.Engine, text string) error {
+	address, err := settings.AlertAddress(ctx)
+	switch {
+	case err != nil:
+		return report.Say("alert.address_shut").Because(err)
+	case address == "":
+		return errNoChannel
+	}
+	return postTo(ctx, n.Posts, address, forChat.Replace(text))
+}
+
+// postTo sends a text to a chat tool's webhook. The address is a secret, so no error quotes it or the reply.
+func postTo(ctx context.Context, transport http.RoundTripper, address, text string) error {
 	unreachable := report.Say("alert.unreachable")
 	target, err := url.Parse(address)
 	if err != nil {

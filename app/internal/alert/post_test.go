@@ -31,7 +31,7 @@ func TestEachChatToolGetsTheBodyThatItTakes(t *testing.T) {
 		"https://x.environment.api.powerplatform.com/workflows":   card,
 	} {
 		var got []byte
-		err := Post(t.Context(), transport(func(r *http.Request) (*http.Response, error) {
+		err := postTo(t.Context(), transport(func(r *http.Request) (*http.Response, error) {
 			got, _ = io.ReadAll(r.Body)
 			return httptest.NewRecorder().Result(), nil
 		}), address, "Late")
@@ -43,7 +43,7 @@ func TestEachChatToolGetsTheBodyThatItTakes(t *testing.T) {
 
 func TestARedirectIsNotFollowedAndTheErrorQuotesNothing(t *testing.T) {
 	calls := 0
-	err := Post(t.Context(), transport(func(r *http.Request) (*http.Response, error) {
+	err := postTo(t.Context(), transport(func(r *http.Request) (*http.Response, error) {
 		calls++
 		recorder := httptest.NewRecorder()
 		http.Redirect(recorder, r, "https://elsewhere.invalid/s3cr3t", http.StatusTemporaryRedirect)

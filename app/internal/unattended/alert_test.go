@@ -3,10 +3,12 @@ package unattended
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"nesso/app/internal/alert"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -19,7 +21,6 @@ func expectedBy(clock string) func(*rule.Integration) {
 func TestEspoDownAllNightIsOneAlert(t *testing.T) {
 	inOffice(t, evening, func(_ *testing.T, o *office) {
 		o.set("alert_url", alertURL)
-		o.set("alert_desktop", "1")
 		o.add("arrival", rule.Folder, rule.OnArrival, expectedBy("07:00"))
 		o.add("follower", rule.Folder, rule.OnArrival, expectedBy("07:00"), after("arrival"))
 		o.add("often", rule.Folder, "20m")
@@ -32,17 +33,18 @@ func TestEspoDownAllNightIsOneAlert(t *testing.T) {
 			o.pass(2 * time.Minute)
 			o.lidClosed(time.Hour)
 		}
-		down := report.Say("alert.espo")
+		down := "arrival: The run failed. EspoCRM does not answer at " + espoURL
 		o.wantAlerts(down)
-		o.same("on the desktop", []string{down.In(report.English)}, o.shown)
+		o.same("on the desktop", 1, len(o.shown))
 
 		// The nightly one still shows its error, which must not hide the next outage.
 		o.espoDown.Store(false)
 		o.pass(3 * time.Minute)
-		o.wantAlerts(down)
+		const back = "arrival, often: Runs no longer fail.\nStill in trouble: nightly."
+		o.wantAlerts(down, back)
 		o.espoDown.Store(true)
 		o.pass(25 * time.Minute)
-		o.wantAlerts(down, down)
+		o.wantAlerts(down, back, "often: The run failed. EspoCRM does not answer")
 	})
 }
 
@@ -58,7 +60,7 @@ func TestOneLastingTroubleDoesNotHideAnother(t *testing.T) {
 		o.pass(2 * time.Minute)
 		o.must(os.Remove(filepath.Dir(o.file("third"))))
 		o.pass(2 * time.Minute)
-		o.wantAlerts(report.Say("alert.failed").Count(2), report.Say("alert.failed").Count(1))
+		o.wantAlerts("first: The run failed.", "third: The run failed.")
 	})
 }
 
@@ -92,12 +94,12 @@ func TestLateIsToldOnceAndOnlyARealRunClearsIt(t *testing.T) {
 		o.must(o.StopWrites(o.ctx, false))
 		wantLate("after a real run", false)
 		o.wantStatuses("erp", report.ReadMode, report.Held, report.OK)
-		late := report.Say("alert.late").Count(1)
-		o.wantAlerts(late)
+		const late, ended = "erp: Late", "erp: No longer late."
+		o.wantAlerts(late, ended)
 
 		o.lidClosed(48 * time.Hour)
 		wantLate("two days on", true)
-		o.wantAlerts(late, late)
+		o.wantAlerts(late, ended, late)
 	})
 }
 
@@ -112,21 +114,55 @@ func TestClosesThatWaitAreToldWithTheirCount(t *testing.T) {
 			o.drop("erp", content)
 			o.pass(2 * time.Minute)
 		}
-		o.wantAlerts(report.Say("alert.closes").Count(2))
+		o.wantAlerts("erp: 2 records wait for your yes")
 	})
 }
 
-func TestAlertsAreOffUntilSet(t *testing.T) {
+func TestDesktopAlertsStartOnAndAreOnlyText(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.add("erp", rule.Folder, rule.OnArrival, func(in *rule.Integration) { in.Name = "“Price” in $" })
+		o.drop("erp", badFile)
+		o.serve()
+		o.pass(2 * time.Minute)
+		o.set("alert_desktop", "0")
+		o.drop("erp", oneRow)
+		o.pass(2 * time.Minute)
+		o.same("on the desktop", 1, len(o.shown))
+		o.same("its start", true, strings.HasPrefix(o.shown[0], "«Price» in ＄: A file was rejected"))
+	})
+}
+
+func TestWithNoDesktopATroubleIsToldOnceMailIsSetUp(t *testing.T) {
 	inOffice(t, evening, func(_ *testing.T, o *office) {
 		o.add("erp", rule.Folder, rule.OnArrival)
 		o.drop("erp", badFile)
-		o.serve()
-		o.pass(5 * time.Minute)
-		o.same("on the desktop", 0, len(o.shown))
-		o.set("alert_desktop", "1")
+		service := o.options()
+		service.Notify = nil
+		o.serveWith(service)
+		o.pass(2 * time.Minute)
+		o.setUpMail()
 		o.pass(time.Minute)
-		o.same("on the desktop", 1, len(o.shown))
-		o.wantAlerts()
+		o.drop("erp", oneRow)
+		o.pass(2 * time.Minute)
+		var subjects []string
+		for _, mail := range o.mails {
+			subjects = append(subjects, strings.Split(mail, "\n")[0])
+		}
+		o.same("subjects", []string{"Nesso needs you: erp", "Nesso, a trouble has ended: erp"}, subjects)
+	})
+}
+
+func TestOnlyANewRejectedRowIsTold(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.set("alert_url", alertURL)
+		o.add("erp", rule.Folder, rule.OnArrival)
+		o.serve()
+		for _, rows := range []string{"C2;\n", "C2;\nC3;Gamma\n", "C2;\nC3;Gamma\nC4;\n", "C2;Beta\nC3;Gamma\n"} {
+			o.drop("erp", oneRow+rows)
+			o.pass(2 * time.Minute)
+			o.lidClosed(24 * time.Hour)
+		}
+		o.wantAlerts("erp: 1 row is rejected.", "erp: 2 rows are rejected.", "erp: No row is rejected any more.")
 	})
 }
 
@@ -136,6 +172,7 @@ func TestAFailedPostIsTriedAgainAndNothingPrivateIsLoggedOrSent(t *testing.T) {
 		o.add("erp", rule.Folder, rule.OnArrival)
 		o.add("shop", rule.Webhook, "")
 		o.drop("erp", badFile)
+		o.setUpMail()
 		o.chatDown.Store(true)
 		o.serve()
 		o.post("/webhook/shop", `{"code": "C1", "name": "Alfa <"}`)
@@ -144,11 +181,13 @@ func TestAFailedPostIsTriedAgainAndNothingPrivateIsLoggedOrSent(t *testing.T) {
 		o.serve()
 		o.chatDown.Store(false)
 		o.wantAlerts()
+		o.same("mails and faults while the chat is down", []int{1, 1}, []int{len(o.mails), len(alert.Undelivered(o.Dir()))})
 		o.pass(10 * time.Minute)
-		o.wantAlerts(report.Say("alert.rejected").Count(1))
+		o.wantAlerts("erp: A file was rejected")
+		o.same("faults", 0, len(alert.Undelivered(o.Dir())))
 
-		everything := o.log.String() + strings.Join(o.posts, "\n")
-		o.same("the failed post is in the log", true, strings.Contains(everything, "cannot post an alert"))
+		everything := o.log.String() + strings.Join(slices.Concat(o.posts, o.mails, o.shown), "\n")
+		o.same("the failed post is in the log", true, strings.Contains(everything, "cannot deliver an alert"))
 		for _, private := range []string{"s3cr3t", "chat.invalid", "clienti", "Alfa", "surname"} {
 			if strings.Contains(everything, private) {
 				t.Errorf("%q is in the log or an alert:\n%s", private, everything)

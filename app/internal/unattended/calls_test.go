@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
@@ -224,7 +223,7 @@ func TestATakenPortIsToldAndStopsNoRun(t *testing.T) {
 		o.serve()
 		o.pass(5 * time.Minute)
 		o.wantAccounts("Alfa")
-		o.wantAlerts(report.Say("alert.listener"))
+		o.wantAlerts("Nesso cannot open its port")
 		o.same("problem", "serve.cannot_listen", ListenerStatus(o.Dir()).Problem.Code)
 		o.portTaken.Store(false)
 		o.pass(time.Minute)

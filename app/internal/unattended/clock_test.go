@@ -271,7 +271,7 @@ func TestAPanicInOneRunStopsNothingElse(t *testing.T) {
 		o.wantAccounts("Beta")
 		o.pass(2 * time.Minute)
 		o.wantAccounts("Alfa", "Beta")
-		o.wantAlerts(report.Say("alert.failed").Count(1))
+		o.wantAlerts("faulty: The run failed. The run stopped because of a fault in Nesso.", "faulty: Runs no longer fail.")
 		if log := o.log.String(); !strings.Contains(log, "msg=panic") || strings.Contains(log, "Alfa") {
 			t.Errorf("the log should tell of the panic and not quote it:\n%s", log)
 		}

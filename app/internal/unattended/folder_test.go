@@ -71,8 +71,9 @@ func TestARejectedFileIsReportedOnceAndAgainWhenItChanges(t *testing.T) {
 		o.drop("erp", oneRow)
 		o.pass(time.Minute)
 		o.wantStatuses("erp", report.FileRejected, report.FileRejected, report.OK)
-		rejected := report.Say("alert.rejected").Count(1)
-		o.wantAlerts(rejected)
+		const ended = "erp: No rejected file waits any more."
+		rejected := `erp: A file was rejected, and nothing of it was written. The column "name" is missing. The file has: ….`
+		o.wantAlerts(rejected, ended)
 
 		o.drop("erp", badFile)
 		o.pass(2 * time.Minute)
@@ -80,7 +81,7 @@ func TestARejectedFileIsReportedOnceAndAgainWhenItChanges(t *testing.T) {
 		o.pass(16 * time.Minute)
 		o.drop("erp", badFile)
 		o.pass(2 * time.Minute)
-		o.wantAlerts(rejected, rejected, rejected)
+		o.wantAlerts(rejected, ended, rejected, ended, rejected)
 	})
 }
 
@@ -125,8 +126,8 @@ func TestAMissingFolderIsOneErrorAndOneAlert(t *testing.T) {
 		o.wantStatuses("erp", report.Failed, report.OK)
 		o.must(os.Remove(folder))
 		o.pass(5 * time.Minute)
-		failed := report.Say("alert.failed").Count(1)
-		o.wantAlerts(failed, failed)
+		failed := "erp: The run failed. The folder " + folder + " does not exist."
+		o.wantAlerts(failed, "erp: Runs no longer fail.", failed)
 	})
 }
 

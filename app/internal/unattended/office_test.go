@@ -23,6 +23,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"nesso/app/internal/alert"
 	"nesso/app/internal/person"
 	"nesso/engine"
 	"nesso/engine/practice"
@@ -60,9 +61,9 @@ type office struct {
 	// beforeWrite is called as a write reaches Espo.
 	beforeWrite atomic.Pointer[func(*http.Request)]
 
-	mutex        sync.Mutex
-	log          bytes.Buffer
-	posts, shown []string
+	mutex               sync.Mutex
+	log                 bytes.Buffer
+	posts, mails, shown []string
 }
 
 // inOffice runs a test on synctest's clock, starting at a local time.
@@ -151,7 +152,7 @@ func (o *office) options() Options {
 			defer o.mutex.Unlock()
 			o.shown = append(o.shown, text)
 		},
-		noEvents: !o.realTime, listen: o.openPort, posts: transport(o.chat),
+		noEvents: !o.realTime, listen: o.openPort, alerts: alert.Network{Posts: transport(o.chat), Mail: o.mail},
 	}
 }
 
@@ -183,6 +184,19 @@ func (o *office) chat(r *http.Request) (*http.Response, error) {
 	defer o.mutex.Unlock()
 	o.posts = append(o.posts, body.Text)
 	return httptest.NewRecorder().Result(), err
+}
+
+func (o *office) mail(subject, text string) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.mails = append(o.mails, subject+"\n"+text)
+	return nil
+}
+
+func (o *office) setUpMail() {
+	o.set("mail_server", "mail.invalid")
+	o.set("mail_from", "nesso@example.com")
+	o.set("mail_to", "anna@example.com")
 }
 
 func (o *office) set(name, value string) {
@@ -269,20 +283,20 @@ func (o *office) wantAccounts(want ...string) {
 	o.same("accounts", want, o.accounts())
 }
 
-// wantAlerts compares what was posted, without its title, with one message an alert.
-func (o *office) wantAlerts(want ...report.Message) {
+// wantAlerts compares what was posted, without its title, with how each alert begins.
+func (o *office) wantAlerts(want ...string) {
 	o.t.Helper()
-	var texts, got []string
-	for _, sentence := range want {
-		texts = append(texts, sentence.In(report.English))
-	}
+	var got []string
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	for _, post := range o.posts {
+	for i, post := range o.posts {
 		_, text, _ := strings.Cut(post, "\n")
+		if i < len(want) && strings.HasPrefix(text, want[i]) {
+			text = want[i]
+		}
 		got = append(got, text)
 	}
-	o.same("alerts", texts, got)
+	o.same("alerts", want, got)
 }
 
 func (o *office) same(what string, want, got any) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"net/http"
 	"reflect"
 	"slices"
 	"sync"
@@ -36,18 +35,15 @@ type Options struct {
 	Changed  func()
 	Progress func(id string, p report.Progress)
 
-	// These stand in for the system: no file events, another port, another way to the alert address.
+	// These stand in for the system: no file events, another port, another way out for alerts.
 	noEvents bool
 	listen   func(ctx context.Context, network, address string) (net.Listener, error)
-	posts    http.RoundTripper
+	alerts   alert.Network
 }
 
 func (o *Options) fillIn() {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
-	}
-	if o.Notify == nil {
-		o.Notify = func(string, string) {}
 	}
 	if o.Changed == nil {
 		o.Changed = func() {}
@@ -102,7 +98,7 @@ func Serve(ctx context.Context, options Options) error {
 
 func newServer(o Options) *server {
 	s := &server{Options: o, watcher: watch.New(o.Log), woken: make(chan struct{}, 1)}
-	s.alerter = alert.New(alert.Options{Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Notify: o.Notify, Transport: o.posts})
+	s.alerter = alert.New(alert.Options{Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Notify: o.Notify, Network: o.alerts})
 	s.scheduler = schedule.New(schedule.Options{
 		Engine: o.Engine, Now: o.Now, Language: o.Language, Log: o.Log, Progress: o.Progress, Changed: s.wake, Failed: s.alerter.Failed,
 	})
@@ -155,7 +151,7 @@ func (s *server) look(ctx context.Context) error {
 		s.overview = overview
 		s.Changed()
 	}
-	s.alerter.Look(ctx, overview, settings, listening.Problem != nil)
+	s.alerter.Look(ctx, alert.Situation{Config: config, Overview: overview, Settings: settings, CannotListen: listening.Problem != nil})
 	s.prune(ctx)
 	return nil
 }

@@ -44,8 +44,15 @@ var settingRules = []settingRule{
 	{report.Setting{Name: "parallel", About: report.Say("setting.parallel").Num("most", maxParallel).Num("default", defaultParallel)}, upTo(maxParallel)},
 	{report.Setting{Name: keyringSetting, About: report.Say("setting.keyring")}, parseSwitch},
 	{report.Setting{Name: "listen", About: report.Say("setting.listen").With("default", defaultListen)}, parseHostPort},
-	{report.Setting{Name: "alert_desktop", About: report.Say("setting.alert_desktop")}, parseSwitch},
+	{report.Setting{Name: "alert_desktop", About: report.Say("setting.alert_desktop")}, parseSwitchThatStartsOn},
 	{report.Setting{Name: AlertURL, About: report.Say("setting.alert_url"), Secret: true}, webAddress(true)},
+	{report.Setting{Name: mailServer, About: report.Say("setting.mail_server")}, parseServer},
+	{report.Setting{Name: "mail_security", About: report.Say("setting.mail_security")}, oneOf("starttls", "tls")},
+	{report.Setting{Name: "mail_user", About: report.Say("setting.mail_user")}, anyText},
+	{report.Setting{Name: mailPassword, About: report.Say("setting.mail_password"), Secret: true}, anyText},
+	{report.Setting{Name: "mail_from", About: report.Say("setting.mail_from")}, parseMailAddress},
+	{report.Setting{Name: "mail_to", About: report.Say("setting.mail_to")}, parseMailAddresses},
+	{report.Setting{Name: "morning_mail", About: report.Say("setting.morning_mail")}, parseClock},
 	{report.Setting{Name: "model_url", About: report.Say("setting.model_url")}, webAddress(false)},
 	{report.Setting{Name: "model_name", About: report.Say("setting.model_name")}, anyText},
 	{report.Setting{Name: ModelKey, About: report.Say("setting.model_key"), Secret: true}, anyText},
@@ -79,6 +86,13 @@ func parseSwitch(value string) (string, bool) {
 	return SwitchValue(on), on || off
 }
 
+const switchedOff = "0"
+
+func parseSwitchThatStartsOn(value string) (string, bool) {
+	stored, fits := parseSwitch(value)
+	return cmp.Or(stored, switchedOff), fits
+}
+
 func parseHostPort(value string) (string, bool) {
 	_, port, err := net.SplitHostPort(value)
 	_, portErr := strconv.ParseUint(port, 10, 16)
@@ -110,8 +124,15 @@ func readSettings(stored map[string]string) report.Settings {
 		Parallel:          number("parallel", defaultParallel),
 		Keyring:           stored[keyringSetting] != "",
 		Listen:            cmp.Or(stored["listen"], defaultListen),
-		AlertDesktop:      stored["alert_desktop"] != "",
+		AlertDesktop:      stored["alert_desktop"] != switchedOff,
 		AlertURL:          secret.PlaceOf(stored[AlertURL]),
+		MailServer:        stored[mailServer],
+		MailSecurity:      stored["mail_security"],
+		MailUser:          stored["mail_user"],
+		MailPassword:      secret.PlaceOf(stored[mailPassword]),
+		MailFrom:          stored["mail_from"],
+		MailTo:            stored["mail_to"],
+		MorningMail:       stored["morning_mail"],
 		ModelURL:          stored["model_url"],
 		ModelName:         stored["model_name"],
 		ModelKey:          secret.PlaceOf(stored[ModelKey]),
@@ -147,12 +168,17 @@ func Set(ctx context.Context, data *datadir.Dir, name, value string) error {
 			return report.Say("setting.bad_value").With("name", name).Because(setting.About)
 		}
 	}
-	if !setting.Secret {
-		return data.DB.Update(ctx, func(tx *store.Tx) { tx.Set(name, value) })
-	}
 	s, err := Load(ctx, data)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case setting.Secret:
+		return s.replaceSecret(ctx, s.stored[name], value, func(tx *store.Tx, stored string) { tx.Set(name, stored) })
+	case s.movesMail(name, value):
+		return updateSecrets(ctx, data, []string{s.stored[mailPassword]}, func(tx *store.Tx) {
+			tx.Set(name, value)
+			tx.Set(mailPassword, "")
+		})
 	}
-	return s.replaceSecret(ctx, s.stored[name], value, func(tx *store.Tx, stored string) { tx.Set(name, stored) })
+	return data.DB.Update(ctx, func(tx *store.Tx) { tx.Set(name, value) })
 }

@@ -64,7 +64,7 @@ func (*pairing) close(context.Context, *run) error { return nil }
 // write counts the paired rows as if they were linked already.
 func (p *pairing) write(ctx context.Context, r *run) error {
 	j := r.job
-	j.Result.Counts = report.Counts{}
+	j.Result.Counts, j.Result.Cleared = report.Counts{}, 0
 	return r.eachBatch(func(rows []plan.Row) error {
 		rows = slices.DeleteFunc(rows, func(row plan.Row) bool { return row.Problem != nil || p.claims[p.recordOf[row.Identity]] != 1 })
 		decisions, err := r.decideAgainst(ctx, rows, func(identities []string) (map[string][]crm.Record, error) { return p.records(ctx, j, identities) })

@@ -26,6 +26,7 @@ type tag struct {
 	actions uint16
 	rank    uint8
 	warned  bool
+	clears  bool
 }
 
 // order lists the actions by how much they deserve a person's attention. Cleared fields rank with conflicts,
@@ -60,7 +61,7 @@ func (l *Ledger) Add(row report.Row) error {
 	switch {
 	case row.Reject != nil && row.Reject.Level == report.FileLevel:
 	case slices.ContainsFunc(row.Changes, report.Change.Clears):
-		t.rank = 1
+		t.rank, t.clears = 1, true
 	default:
 		t.rank = 1 + uint8(slices.IndexFunc(order, func(a report.Action) bool { return t.actions&bit(a) != 0 }))
 	}
@@ -116,7 +117,7 @@ func (l *Ledger) match(filter report.Filter) ([]int, error) {
 	search := strings.ToLower(strings.TrimSpace(filter.Search))
 	matches := []int{}
 	for i, t := range l.tags {
-		if (filter.Action != "" && t.actions&bit(filter.Action) == 0) || (filter.Warned && !t.warned) {
+		if (filter.Action != "" && t.actions&bit(filter.Action) == 0) || (filter.Warned && !t.warned) || (filter.Cleared && !t.clears) {
 			continue
 		}
 		if search != "" {

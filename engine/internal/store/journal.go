@@ -33,8 +33,8 @@ func (tx *Tx) DropRun(run int64) { tx.exec(`DELETE FROM runs WHERE id = ?`, run)
 
 // EndRun closes a journal entry.
 func (tx *Tx) EndRun(run report.Run) {
-	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = ? WHERE id = ?`,
-		string(run.Status), run.Idle, run.Cancelled, run.Finished.UnixMilli(), encode(run.Counts), run.ID)
+	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = json_set(?, '$.cleared', ?) WHERE id = ?`,
+		string(run.Status), run.Idle, run.Cancelled, run.Finished.UnixMilli(), encode(run.Counts), run.Cleared, run.ID)
 }
 
 // EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
@@ -49,10 +49,11 @@ func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
 func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
 	return list(ctx, db, func(r *report.Run) []any {
 		return []any{
-			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled,
+			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled, &r.Cleared,
 			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.TakenBack}, decoded{&r.Lines}, decoded{&r.Messages},
 		}
-	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, started_at, finished_at, counts_json,
+	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, coalesce(counts_json ->> 'cleared', 0),
+			started_at, finished_at, counts_json,
 			kind != 'undo' AND night = last_night AND last_night > undone_night, `+takenBackOf+`,
 			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id),
 			(SELECT json_group_array(json(message_json) ORDER BY id) FROM sentences WHERE run = r.id)

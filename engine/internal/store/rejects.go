@@ -91,6 +91,13 @@ func (db *Reader) Rejects(ctx context.Context, scope ScopeID) ([]Reject, error) 
 	return db.rejects(ctx, `scope = ?`, scope)
 }
 
+// CountRejects counts the open rejects of one level, and says when the latest of them was first seen.
+func (db *Reader) CountRejects(ctx context.Context, scope ScopeID, level report.Level) (n int, newest time.Time, err error) {
+	err = db.sql.QueryRowContext(ctx, `SELECT count(*), max(first_seen) FROM rejects WHERE scope = ? AND reject_json ->> 'level' = ?`,
+		scope, string(level)).Scan(&n, moment{&newest})
+	return n, newest, db.explain(err)
+}
+
 // AnsweredRejects gives the rows that AnswerReject kept, for the next run to write.
 func (db *Reader) AnsweredRejects(ctx context.Context, scope ScopeID) ([]Reject, error) {
 	return db.rejects(ctx, `scope = ? AND reject_json ->> '$.message.code' = ?`, scope, answered.Code)

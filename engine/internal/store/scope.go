@@ -47,6 +47,7 @@ type State struct {
 	Counted     string        `json:"counted,omitempty"`
 	LastStatus  report.Status `json:"last_status,omitempty"`
 	LastCounts  report.Counts `json:"last_counts,omitzero"`
+	LastCleared int           `json:"last_cleared,omitempty"`
 	LastAttempt time.Time     `json:"last_attempt,omitzero"`
 	LastRun     time.Time     `json:"last_run,omitzero"`
 	LastSuccess time.Time     `json:"last_success,omitzero"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -50,7 +51,7 @@ func (l *Locked) Run(ctx context.Context, kind report.RunKind, count, write func
 	if kind != report.RetryRun {
 		j.noteAttempt()
 	}
-	l.Entry.Counts, j.Result.RunID = j.Result.Counts, l.Entry.ID
+	l.Entry.Counts, l.Entry.Cleared, j.Result.RunID = j.Result.Counts, j.Result.Cleared, l.Entry.ID
 	if err := l.end(ctx, j.Result.Status, failure); err != nil && failure == nil {
 		j.conclude(err)
 	}
@@ -105,10 +106,10 @@ func (l *Locked) end(ctx context.Context, status report.Status, failure error) e
 	j, entry := l.Job, &l.Entry
 	entry.Status, entry.Idle, entry.Cancelled, entry.Finished = status, j.Idle, errors.Is(failure, context.Canceled), j.Now()
 	return l.Update(ctx, func(tx *store.Tx) {
-		if line := entry.Counts.In(entry.Language); line != "" {
+		if line := entry.Counts.Line(entry.Cleared, entry.Language); line != "" {
 			tx.AddMessage(entry.ID, entry.Language, report.CountsLine.With("counts", line))
 		}
-		for _, note := range j.notes {
+		for _, note := range slices.Concat(j.Result.journaledWarnings(), j.notes) {
 			tx.AddMessage(entry.ID, entry.Language, note)
 		}
 		if failure != nil {
@@ -153,7 +154,7 @@ func (j *Job) noteAttempt() {
 		state.LastRun = j.Started
 	}
 	if !j.Idle && status != report.Failed {
-		state.LastCounts = j.Result.Counts
+		state.LastCounts, state.LastCleared = j.Result.Counts, j.Result.Cleared
 	}
 	if status == report.OK && j.Fresh {
 		state.LastSuccess = j.Now()

@@ -24,6 +24,7 @@ type Result struct {
 
 	rows    *ledger.Ledger
 	scratch *datadir.Scratch
+	warned  []report.Message
 }
 
 // StartResult gives the job an empty Result, which someone has to close.
@@ -73,10 +74,12 @@ func (j *Job) Count(row report.Row) error {
 	for _, change := range row.Changes {
 		if change.Action != row.Action {
 			r.count(change.Action)
+		} else if change.Clears() && (row.Action == report.Update || row.Action == report.Reopen) {
+			r.Cleared++
 		}
 	}
 	if len(row.Warnings) > 0 {
-		r.Warnings++
+		r.noteWarnings(row)
 	}
 	if row.Action == report.Unchanged && len(row.Changes) == 0 && len(row.Warnings) == 0 && !j.ListUnchanged {
 		return nil

@@ -36,7 +36,7 @@ func (c card) draw(env *screen.Env) fyne.CanvasObject {
 	if !c.State.LastSuccess.IsZero() {
 		last = env.When(c.State.LastSuccess)
 	}
-	counts := cmp.Or(c.State.LastCounts.In(env.Lang), "—")
+	counts := cmp.Or(c.State.LastCounts.Line(c.State.LastCleared, env.Lang), "—")
 	if c.State.LastTakenBack.Any() {
 		counts += " · " + env.Say(c.State.LastTakenBack.Sentence())
 	}

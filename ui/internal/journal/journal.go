@@ -127,7 +127,7 @@ func (s *page) findUndoable() {
 func (s *page) row(run report.Run) kit.TableRow {
 	env := s.env
 	tone, icon, status := env.RunStatus(run)
-	what := outcome(run.Counts, env.Lang)
+	what := outcome(run, env.Lang)
 	if what == "" && len(run.Lines) > 0 {
 		what = env.Wording(nil).Lines(run)[0]
 	}
@@ -141,10 +141,10 @@ func (s *page) row(run report.Run) kit.TableRow {
 }
 
 // outcome counts the unchanged rows only when they are all there is, or they would push the rejects out of sight.
-func outcome(counts report.Counts, lang report.Language) string {
-	telling := counts
+func outcome(run report.Run, lang report.Language) string {
+	telling := run.Counts
 	telling.Unchanged = 0
-	return cmp.Or(telling.In(lang), counts.In(lang))
+	return cmp.Or(telling.Line(run.Cleared, lang), run.Counts.In(lang))
 }
 
 func duration(env *screen.Env, run report.Run) string {

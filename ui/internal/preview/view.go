@@ -121,6 +121,9 @@ func (v *view) countTiles() []fyne.CanvasObject {
 			add(report.Filter{Action: tile.action}, tone, icon, tile.n, tile.code)
 		}
 	}
+	if v.Cleared > 0 {
+		add(report.Filter{Cleared: true}, look.Warn, theme.ContentClearIcon(), v.Cleared, "ui.tile.cleared")
+	}
 	if v.Warnings > 0 {
 		add(report.Filter{Warned: true}, look.Warn, look.Warn.Icon(), v.Warnings, "ui.tile.warnings")
 	}

@@ -12,6 +12,8 @@ var settingLabels = map[string]string{
 	"match_by": "form.match.title", "key_of": "form.rare.key_of", "write_fields": "form.back.fields",
 	"after": "form.rare.after", "close": "form.close.label", "table": "form.conn.table",
 	"alert_url": "form.set.alert_url", "listen": "form.set.listen",
+	"mail_server": "form.mail.server", "mail_security": "form.mail.security", "mail_user": "form.mail.user",
+	"mail_password": "form.mail.password", "mail_from": "form.mail.from", "mail_to": "form.mail.to",
 	"encoding": "form.file.encoding", "separator": "form.file.separator", "sheet": "form.file.sheet",
 }
 

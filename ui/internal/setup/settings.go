@@ -21,10 +21,15 @@ type settings struct {
 	env     *screen.Env
 	form    *form.Form
 	atLogin bool
-	// typed tells, for each entry, whether it holds something unsaved.
-	typed []func() bool
+	typed   []typedSetting
 	// refreshes redraw the parts that hold nothing typed.
 	refreshes []func()
+}
+
+// typedSetting is an entry. save calls then only if the value was taken.
+type typedSetting struct {
+	unsaved func() bool
+	save    func(then func())
 }
 
 // Settings holds what applies to all integrations.
@@ -42,7 +47,7 @@ func Settings(env *screen.Env) screen.Screen {
 				refresh()
 			}
 		},
-		Unsaved: func() bool { return slices.ContainsFunc(s.typed, func(unsaved func() bool) bool { return unsaved() }) },
+		Unsaved: func() bool { return slices.ContainsFunc(s.typed, func(t typedSetting) bool { return t.unsaved() }) },
 	}
 }
 
@@ -80,18 +85,20 @@ func (s *settings) entry(name, label, hint, saved, placeholder string) *kit.Fiel
 	save := kit.Primary(s.env.T("ui.save"), nil, nil)
 	field := s.form.Field(name, label, kit.Spread(entry, save), hint)
 	unsaved := func() bool { return entry.Text != saved }
-	s.typed, save.Hidden = append(s.typed, unsaved), true
 	entry.OnChanged = func(string) {
 		kit.ShowIf(unsaved(), save)
 		field.SetError("")
 	}
-	save.OnTapped = func() {
+	store := func(then func()) {
 		value := entry.Text
 		s.try(name, value, field, func() {
 			saved = value
 			entry.OnChanged(value)
+			then()
 		})
 	}
+	s.typed, save.Hidden = append(s.typed, typedSetting{unsaved, store}), true
+	save.OnTapped = func() { store(func() {}) }
 	entry.OnSubmitted = func(string) { save.OnTapped() }
 	return field
 }
@@ -120,9 +127,14 @@ func (s *settings) try(name, value string, field *kit.Field, done func()) {
 func (s *settings) secret(name, label, hint string, place func(report.Settings) report.SecretPlace) *kit.Field {
 	env, entry := s.env, kit.Entry("")
 	entry.Password = true
-	s.typed = append(s.typed, func() bool { return entry.Text != "" })
 	var field *kit.Field
 	store := func(value string) { s.try(name, value, field, func() { entry.SetText("") }) }
+	s.typed = append(s.typed, typedSetting{func() bool { return entry.Text != "" }, func(then func()) {
+		s.try(name, entry.Text, field, func() {
+			entry.SetText("")
+			then()
+		})
+	}})
 	read := func(ctx context.Context, env *screen.Env) (report.Settings, error) {
 		return env.App.Engine.Settings(ctx)
 	}

@@ -16,7 +16,6 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
-	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
@@ -74,24 +73,6 @@ func (s *settings) serviceField() fyne.CanvasObject {
 	env, command := s.env, `nesso service install --home "`+s.env.App.Home()+`"`
 	button := kit.Button(env.T("form.set.service_copy"), theme.ContentCopyIcon(), func() { env.Copy(command) })
 	return s.form.Field("service", "form.set.service", kit.Row(button), "form.set.service_hint")
-}
-
-func (s *settings) alertsCard() fyne.CanvasObject {
-	env, outcome := s.env, kit.NewNotice(look.Good, "")
-	test := kit.Button(env.T("form.set.test_alert"), theme.MailSendIcon(), func() {
-		screen.Work(env, env.T("form.set.test_alert"), func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
-			return struct{}{}, env.App.TestAlert(ctx, env.Lang)
-		}, func(_ struct{}, err error) {
-			if env.ShowErrorIn(outcome, err); err == nil {
-				outcome.Set(look.Good, env.T("form.set.alert_sent"))
-			}
-		})
-	})
-	return kit.Card(env.T("form.set.alerts"),
-		s.flag("alert_desktop", "form.set.alert_desktop", "form.set.alert_desktop_hint", s.AlertDesktop),
-		s.secret("alert_url", "form.set.alert_url", "form.set.alert_url_hint",
-			func(now report.Settings) report.SecretPlace { return now.AlertURL }),
-		kit.NewField("", kit.Stack(look.GapSmall, kit.Row(test), outcome), ""))
 }
 
 func (s *settings) modelCard() fyne.CanvasObject {

@@ -179,7 +179,7 @@ func TestTheAlertAddressIsTestedAndNeverShown(t *testing.T) {
 	defer chat.Close()
 	b := uitest.New(t)
 	b.Show(Settings)
-	b.Type("Also send them to", chat.URL)
+	b.Type("Chat address", chat.URL)
 	b.Tap("Save")
 	b.Tap("Send a test alert")
 	b.Sees("set, in clear text", "Sent.")
@@ -187,6 +187,25 @@ func TestTheAlertAddressIsTestedAndNeverShown(t *testing.T) {
 	equal(t, []any{calls, b.Screen.Unsaved()}, []any{1, false})
 	b.Tap("Remove it")
 	equal(t, settingsOf(t, b).AlertURL, "")
+}
+
+func TestTheTestAlertSavesTheMailSettingsThatWereTyped(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	b := uitest.New(t)
+	b.Show(Settings)
+	b.Type("Mail server", gone.Listener.Addr().String())
+	b.Type("Mail user", "nesso@example.com")
+	b.Type("Mail password", "hunter2")
+	b.Tap("Send a test alert")
+	b.Sees("Give one in “Recipients”")
+	b.Type("Recipients", "anna@example.com")
+	b.Type("Morning mail at", "7.30")
+	b.Tap("Send a test alert")
+	b.Sees("cannot be reached", "set, in clear text")
+	b.DoesNotSee("hunter2")
+	saved := settingsOf(t, b)
+	equal(t, []any{saved.MorningMail, saved.AlertDesktop, b.Screen.Unsaved()}, []any{"07:30", true, false})
 }
 
 func TestSecretsAreNotSealedWithoutAKey(t *testing.T) {

@@ -46,7 +46,7 @@ func (p *program) linkAll(ctx context.Context, id string, flags runFlags, yes bo
 	}
 	p.aboutToAsk(yes)
 	p.out.Say(report.Say("cli.link.pairs").Count(len(result.Pairs)))
-	if counts := result.Counts.In(p.out.Lang); counts != "" {
+	if counts := result.Counts.Line(result.Cleared, p.out.Lang); counts != "" {
 		p.out.Say(report.Say("cli.link.then").With("counts", counts))
 	}
 	p.out.FieldLabel = p.fieldLabel(ctx, id)

@@ -32,6 +32,10 @@ func (p *program) setCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		before, err := p.app.Engine.Settings(ctx)
+		if err != nil {
+			return err
+		}
 		if err := p.app.Engine.Set(ctx, name, value); err != nil {
 			return err
 		}
@@ -40,14 +44,37 @@ func (p *program) setCommand() *cobra.Command {
 			return err
 		}
 		values := view.SettingValues(settings)
-		if name == "alert_url" && value != "" {
-			defer p.out.Next(report.Say("cli.next.test"), "alert test")
+		if value != "" {
+			defer p.suggestForAlerts(name, before, settings)
 		}
 		if setting.Secret {
 			return p.secretKept(name, report.SecretPlace(values[name]))
 		}
 		return p.out.Done(view.Either(values[name] == "", report.Say("cli.settings.unset"), report.Say("cli.settings.set")).With("name", name).With("value", values[name]))
 	})
+}
+
+// suggestForAlerts leads from one setting of the alerts to the next that they lack, and then to the test.
+func (p *program) suggestForAlerts(name string, before, now report.Settings) {
+	lacks := func(command string) { p.out.Next(report.Say("cli.next.mail"), command) }
+	switch {
+	case name != "alert_url" && name != "morning_mail" && !strings.HasPrefix(name, "mail_"):
+	case name == "alert_url":
+		p.out.Next(report.Say("cli.next.test"), "alert test")
+	case before.MailPassword != "" && now.MailPassword == "":
+		p.out.Say(report.Say("alert.mail.password_dropped"))
+		lacks("set mail_password")
+	case now.MailServer == "":
+		lacks("set mail_server HOST:PORT")
+	case now.MailTo == "":
+		lacks("set mail_to ADDRESS")
+	case now.MailUser == "" && now.MailFrom == "":
+		lacks("set mail_user NAME")
+	case now.MailUser != "" && now.MailPassword == "":
+		lacks("set mail_password")
+	default:
+		p.out.Next(report.Say("cli.next.test"), "alert test")
+	}
 }
 
 func settingCalled(name string) (report.Setting, error) {

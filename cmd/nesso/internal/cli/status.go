@@ -18,6 +18,7 @@ func (p *program) statusCommand() *cobra.Command {
 		if err := p.app.ListenProblem(); err != nil {
 			problems = append(problems, report.Explain(err))
 		}
+		problems = append(problems, p.app.UndeliveredAlerts()...)
 		if err := p.out.Status(overview, p.app.Served(), problems); err != nil || len(problems) == 0 {
 			return err
 		}

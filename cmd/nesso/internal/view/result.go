@@ -27,7 +27,7 @@ func (p *Printer) Result(title report.Message, result *engine.Result, everything
 		return nil
 	}
 	p.Screen.Heading(p.Text(title))
-	if counts := result.Counts.In(p.Lang); counts != "" {
+	if counts := result.Counts.Line(result.Cleared, p.Lang); counts != "" {
 		if len(result.Files) > 0 {
 			counts = strings.Join(result.Files, ", ") + ": " + counts
 		}

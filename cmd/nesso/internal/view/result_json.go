@@ -17,6 +17,7 @@ type SummaryJSON struct {
 	Code    string        `json:"code,omitempty"`
 	Remedy  string        `json:"remedy,omitempty"`
 	Counts  report.Counts `json:"counts"`
+	Cleared int           `json:"cleared,omitempty"`
 	Files   []string      `json:"files"`
 	Notes   []string      `json:"notes"`
 	Lane    string        `json:"lane"`
@@ -52,6 +53,7 @@ func orNull(text string) *string {
 
 func (p *Printer) Summary(summary report.Summary) SummaryJSON {
 	head := SummaryJSON{Status: summary.Status, Counts: summary.Counts, Files: List(summary.Files), Notes: p.Texts(summary.Notes...), Lane: "records"}
+	head.Cleared = summary.Cleared
 	if summary.Bulk {
 		head.Lane = "bulk"
 	}

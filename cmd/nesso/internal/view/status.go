@@ -74,7 +74,7 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 			table.Add(p.Text(label), value)
 		}
 	}
-	counts := state.LastCounts.In(p.Lang)
+	counts := state.LastCounts.Line(state.LastCleared, p.Lang)
 	if state.LastTakenBack.Any() {
 		counts += " · " + p.Text(state.LastTakenBack.Sentence())
 	}

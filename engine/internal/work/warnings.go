@@ -1,0 +1,26 @@
+package work
+
+import "nesso/engine/report"
+
+// maxJournaledWarnings is how many rows of a run have their warnings in the journal.
+const maxJournaledWarnings = 20
+
+// noteWarnings keeps a row's warnings for the journal, since nobody sees the result of an automatic run.
+func (r *Result) noteWarnings(row report.Row) {
+	if r.Warnings++; r.Warnings > maxJournaledWarnings {
+		return
+	}
+	for _, warning := range row.Warnings {
+		r.warned = append(r.warned, report.Say("run.row_warned").With("key", row.Key).Because(warning))
+	}
+}
+
+func (r *Result) journaledWarnings() []report.Message {
+	switch {
+	case r == nil:
+		return nil
+	case r.Warnings > maxJournaledWarnings:
+		return append(r.warned, report.Say("run.more_warned").Count(r.Warnings-maxJournaledWarnings))
+	}
+	return r.warned
+}
