@@ -27,9 +27,11 @@ func TestClearedFieldsAreCountedApartFromChangedRows(t *testing.T) {
 
 func TestTheWarningsOfAnAutomaticRunReachTheJournal(t *testing.T) {
 	scenario(t, func(w *world) {
+		w.in.Locale = "it-IT"
+		w.save()
 		var rows []string
 		for i := range 22 {
-			rows = append(rows, fmt.Sprintf("C%d;Firm %d;;0000%d00000;", i, i, 10+i))
+			rows = append(rows, fmt.Sprintf("C%d;Firm %d;;12%d;", i, i, 10+i))
 		}
 		w.drop(rows...)
 		result := w.keep(w.Run(w.ctx, w.in.ID, engine.RunOptions{Automatic: true}))

@@ -14,6 +14,7 @@ const (
 	espoFails    kind = "espo"
 	runFails     kind = "failed"
 	rejected     kind = "rejected"
+	suspect      kind = "suspect"
 	late         kind = "late"
 	closesWait   kind = "closes"
 	rowsRejected kind = "rows"
@@ -44,6 +45,16 @@ var kinds = []description{
 	{
 		kind: rejected, began: report.Say("alert.rejected"), end: report.Say("alert.end.rejected"), holdsInput: true,
 		holds: func(s state) bool { return s.LastStatus == report.FileRejected },
+	},
+	{
+		kind: suspect, began: report.Say("alert.suspect.waits"), end: report.Say("alert.end.suspect"), holdsInput: true,
+		holds: func(s state) bool { return len(s.Suspicions) > 0 },
+		newest: func(s state) time.Time {
+			if s.LastStatus != report.Suspect {
+				return time.Time{}
+			}
+			return s.LastAttempt
+		},
 	},
 	{kind: late, began: report.Say("alert.late"), end: report.Say("alert.end.late"), holds: func(s state) bool { return s.Late }},
 	{kind: cannotHear, began: report.Say("alert.listener"), end: report.Say("alert.end.listener")},

@@ -83,7 +83,7 @@ func (s Situation) cleared(t trouble) bool {
 	case t.isFailure():
 		return recovered(state, t.Since)
 	case t.Kind == rejected:
-		return state.LastStatus == report.OK
+		return state.LastStatus == report.OK || state.LastStatus == report.Suspect
 	}
 	holds := t.Kind.description().holds
 	return holds == nil || !holds(state)

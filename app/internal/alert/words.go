@@ -8,6 +8,7 @@ import (
 
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // recentRuns is how far back the journal is searched for a cause: retries and a person's steps may have come since.
@@ -22,7 +23,9 @@ type writer struct {
 
 // alert has a line for each piece of news. The integrations that have the same news share its line.
 func (w writer) alert(ctx context.Context, news, open troubles) string {
-	slices.SortStableFunc(news, func(a, b trouble) int { return a.Kind.rank() - b.Kind.rank() })
+	slices.SortStableFunc(news, func(a, b trouble) int {
+		return cmp.Or(a.Kind.rank()-b.Kind.rank(), cmp.Compare(a.Integration, b.Integration))
+	})
 	var sentences []string
 	about := map[string]troubles{}
 	for _, t := range slices.Concat(news.where(false), news.where(true)) {
@@ -82,6 +85,8 @@ func (w writer) sentence(ctx context.Context, t trouble) string {
 		sentence = sentence.Because(w.journaledCause(ctx, s.ID, report.Failed))
 	case t.Kind == rejected:
 		sentence = sentence.Because(w.journaledCause(ctx, s.ID, report.FileRejected))
+	case t.Kind == suspect:
+		return sentence.With("why", w.suspicions(s)).In(w.lang)
 	case d.count != nil:
 		sentence = sentence.Count(d.count(s))
 	}
@@ -101,4 +106,28 @@ func (w writer) journaledCause(ctx context.Context, id string, status report.Sta
 		}
 	}
 	return report.Say("alert.see_journal")
+}
+
+var suspicionWords = map[report.SuspicionKind]report.Message{
+	report.Cleared: report.Say("alert.suspect.cleared"), report.Rewritten: report.Say("alert.suspect.rewritten"),
+	report.Swapped: report.Say("alert.suspect.swapped"), report.Garbled: report.Say("alert.suspect.garbled"),
+	report.Recoded: report.Say("alert.suspect.recoded"), report.Flood: report.Say("alert.suspect.flood"),
+	report.MassRejected: report.Say("alert.suspect.rejected"),
+}
+
+// suspicions gives each one's kind, column and count. Its examples are customers, and stay out.
+func (w writer) suspicions(s state) string {
+	column := func(field string) string {
+		for _, in := range w.Config.Integrations {
+			if at := slices.IndexFunc(in.Mapping, func(row rule.MappingRow) bool { return row.Field == field }); in.ID == s.ID && at >= 0 {
+				return cmp.Or(in.Mapping[at].Column, field)
+			}
+		}
+		return field
+	}
+	var parts []string
+	for _, why := range s.Suspicions {
+		parts = append(parts, suspicionWords[why.Kind].Count(why.Count).With("column", column(why.Field)).With("other", column(why.Other)).In(w.lang))
+	}
+	return oneLine(strings.Join(parts, "; "))
 }
