@@ -25,7 +25,7 @@ func TestARejectedFileWritesNothingClosesNothingAndStays(t *testing.T) {
 		counted int
 	}{
 		"missing column": {[]string{"code;name;vat;note", "B;Beta;;"}, "city", 0},
-		"totals row":     {[]string{header, "B;Beta;;;", ";Totale;;;", "C;Gamma;;;"}, "drop_last", 2},
+		"totals row":     {[]string{header, "B;Beta;;;", "C;Gamma;;;", ";Totale;;;"}, "drop_last", 2},
 		"cut short":      {[]string{header, "B;Beta;;;", "C;Gam"}, "3", 1},
 		"open quote":     {[]string{header, "B;Beta;;;", `C;"Da Mario;;;`, "A;Alfa;;;"}, "3", 1},
 	} {
@@ -326,7 +326,7 @@ func TestATotalsRowWithAWordForItsCodeIsRejectedUntilAPersonChooses(t *testing.T
 			w.contains(w.reasons(w.ended(w.preview(), report.OK, report.Counts{Create: 1, Reject: 1})), word, "drop_last")
 		}
 		w.night(report.Counts{Create: 2}, "TOT;Totip;;;", "TOTAL ITALIA;Total;;;")
-		rows := []string{"TOT;Totip;;;", "TOTAL ITALIA;Total;;;", "TOTAL;Total SA;;;"}
+		rows := []string{"TOT;Totip;;;", "TOTAL ITALIA;Total;;;", "TOTAL;Total;;;"}
 		w.night(report.Counts{Unchanged: 2, Reject: 1}, rows...)
 		w.must(w.CreateAnyway(w.ctx, w.in.ID, []string{"TOTAL"}))
 		w.night(report.Counts{Unchanged: 2, Create: 1}, rows...)

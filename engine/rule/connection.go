@@ -27,7 +27,9 @@ type Connection struct {
 	// NoHeader names the columns 1, 2, 3 and so on.
 	NoHeader bool `json:"no_header,omitempty" yaml:"no_header,omitempty"`
 	// DropLast is how many last rows, such as totals, are not data.
-	DropLast      int  `json:"drop_last,omitempty" yaml:"drop_last,omitempty"`
+	DropLast int `json:"drop_last,omitempty" yaml:"drop_last,omitempty"`
+	// NullIsText reads an unquoted NULL or \N as it stands, and not as an empty cell.
+	NullIsText    bool `json:"null_is_text,omitempty" yaml:"null_is_text,omitempty"`
 	SettleSeconds *int `json:"settle_seconds,omitempty" yaml:"settle_seconds,omitempty"`
 
 	// Address is host:port/database for a database, the file for SQLite, and host:port for SFTP.

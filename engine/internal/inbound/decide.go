@@ -54,6 +54,9 @@ func (r *run) decide(ctx context.Context) (err error) {
 
 func (r *run) countRejectedFiles() error {
 	for _, part := range r.index.Parts {
+		for _, note := range part.Notes() {
+			r.job.Note(note)
+		}
 		if len(part.Faults) > 0 {
 			r.job.Result.Status = report.FileRejected
 			r.job.Note(r.manner.fileRejected.With("file", part.Info().Name).Because(part.Faults[0].Message))
@@ -137,7 +140,6 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 	}
 	for i, values := range converted {
 		decisions[i] = planner.Decide(values, memories[values.Row.Identity], records[values.Row.Identity])
-		r.rejectTotalsRow(&decisions[i], memories[values.Row.Identity])
 		r.rejectCutRow(&decisions[i])
 	}
 	return decisions, nil

@@ -2,7 +2,6 @@ package inbound
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,19 +29,6 @@ func (r *run) rejectCutRow(d *plan.Decision) {
 			part.Doubtful = true
 			return
 		}
-	}
-}
-
-// totalsWord matches how exports label their line of sums.
-var totalsWord = regexp.MustCompile(`(?i)^(tot|(grand |sub)?totals?|total[ei]( [\pL ]+)?)[.: |]*$`)
-
-// rejectTotalsRow keeps a file's line of sums from becoming a record. A customer may really have such a
-// code, so a person can have it created anyway.
-func (r *run) rejectTotalsRow(d *plan.Decision, memory plan.Memory) {
-	part := r.index.Parts[d.Row.Part]
-	if d.Action == report.Create && d.Row.Line == part.LastLine && r.fetched.conn.Kind.Can(rule.ReadsFiles) && !memory.Flags.Has(plan.CreateAnyway) &&
-		totalsWord.MatchString(d.Row.Identity) {
-		d.Refuse("", report.Say("row.looks_like_totals").With("key", d.Row.Identity), report.ChooseCreate, report.ChooseIgnore)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"nesso/engine/internal/plan"
 	"nesso/engine/internal/scan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
@@ -47,7 +48,7 @@ func (r rejectedRow) Info() source.Info {
 }
 
 func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
-	row := source.Row{Line: r.reject.Line, All: r.reject.Cells}
+	row := source.Row{Line: r.reject.Line, All: r.reject.Cells, Role: plan.RoleOf(&r.reject.Message)}
 	for _, column := range r.columns {
 		cell, wasMapped := r.reject.Row.Cells[source.ColumnKey(column)]
 		if !wasMapped {

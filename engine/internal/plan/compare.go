@@ -13,7 +13,7 @@ import (
 func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision {
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
-	d.After.Hash = values.Row.Hash
+	d.After.Hash, d.After.Flags = values.Row.Hash, d.After.Flags&^FirstReading
 	d.After.Flags &^= Absent | Declined | Ignored | CreateAnyway
 
 	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be written back.

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -71,6 +72,17 @@ func (h *Hasher) Cells(cells []source.Cell) Hash {
 	}
 	// The low bit keeps a real hash apart from zero.
 	return Hash(xxh3.HashSeed(h.buffer, h.seed) | 1)
+}
+
+// Earlier gives the hash that the first release made of the same row.
+func (h *Hasher) Earlier(cells []source.Cell) Hash {
+	earlier := slices.Clone(cells)
+	for i, cell := range cells {
+		if earlier[i].Text = cmp.Or(cell.Earlier, cell.Text); cell.Earlier == source.EarlierBlank {
+			earlier[i] = source.Cell{}
+		}
+	}
+	return h.Cells(earlier)
 }
 
 func (h *Hasher) add(text string) {

@@ -32,6 +32,10 @@ const (
 	Edited
 )
 
+// FirstReading means that the hash is of the cells as the first release read them. The row counts as unchanged while
+// they stay so, since an upgrade alone writes nothing. A migration sets it, so its value is fixed.
+const FirstReading Flags = 1 << 15
+
 // Has says whether any of the other flags is set.
 func (f Flags) Has(other Flags) bool { return f&other != 0 }
 

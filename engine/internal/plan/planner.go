@@ -82,6 +82,9 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 	rejected := &Decision{Row: row}
 	if row.Problem != nil {
 		rejected.Refuse("", *row.Problem)
+		if RoleOf(row.Problem) != source.Record {
+			rejected.Reject.Choices = []report.Choice{report.ChooseCreate, report.ChooseIgnore}
+		}
 		return Values{}, rejected
 	}
 	inputs, warnings, problem := p.Mapping.Convert(row.Cells)
@@ -166,6 +169,7 @@ func (p *Planner) Respell(row Row, header []string) []string {
 			all[at] = target.Format(typed.Value).Text
 		}
 	}
+	p.spellKeyAsStored(row, header, all)
 	return all
 }
 

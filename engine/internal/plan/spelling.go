@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/source"
 )
 
 // StoredKeys finds the stored identity that a code stands for. A key is never rewritten, so one that was
@@ -108,4 +109,19 @@ func eachPart(identity string, columns int, change func(string) string) string {
 		}
 	}
 	return strings.Join(append(parts, change(identity[start:])), "|")
+}
+
+// spellKeyAsStored gives the identity's cells their earlier reading where the key is stored under it. As plain text,
+// today's reading would be another key.
+func (p *Planner) spellKeyAsStored(row Row, header, all []string) {
+	cells := row.Cells[:min(p.IdentityColumns, len(row.Cells))]
+	if EarlierIdentity(cells, Identity(cells)) != row.Identity {
+		return
+	}
+	for i, cell := range cells {
+		at := slices.IndexFunc(header, func(name string) bool { return source.SameColumn(name, p.Mapping.Columns[i]) })
+		if cell.Earlier != "" && at >= 0 && at < len(all) {
+			all[at] = strings.TrimSpace(cell.Earlier)
+		}
+	}
 }

@@ -78,6 +78,7 @@ type Part struct {
 	Doubtful bool
 	// LastLine is where its last row starts.
 	LastLine int
+	skipped  skipped
 	dropped  bool
 }
 
@@ -153,7 +154,7 @@ func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
 		for row, err := range x.rows.All(x.live) {
 			row.Identity = cmp.Or(x.adopted[row.Identity], row.Identity)
-			if i, ok := x.find(row.Identity); ok && !row.Doubtful && x.keys[i].clash != 0 {
+			if i, ok := x.find(row.Identity); ok && !row.Doubtful && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
 				other := x.keys[i].line
 				if int(other) == row.Line {
 					other = x.keys[i].clash

@@ -80,8 +80,9 @@ func (x *Index) onlyFilter() func(source.Row) bool {
 	}
 	want := strings.TrimSpace(only.Equals)
 	return func(row source.Row) bool {
-		text := row.Cells[x.onlyColumn].Text
-		return strings.EqualFold(strings.TrimSpace(text), want) || convert.SheetError(text)
+		cell := row.Cells[x.onlyColumn]
+		earlier := strings.TrimSpace(cell.Earlier) // a filter may ask for NULL, or for the 12 that is shown as C0012
+		return strings.EqualFold(strings.TrimSpace(cell.Text), want) || convert.SheetError(cell.Text) || earlier != "" && strings.EqualFold(earlier, want)
 	}
 }
 
@@ -112,6 +113,12 @@ func (x *Index) take(part *Part, from source.Row) error {
 		Identity: x.stored.Find(identity, earlier), Part: int(x.current()), Line: from.Line,
 		Cells: from.Cells, All: from.All, Problem: from.Flaw,
 	}
+	if role := x.role(from, row.Identity); role == source.Filler {
+		part.skipped.add(from.Line)
+		return nil
+	} else if role != source.Record {
+		row.Problem = plan.NoRecord(role, row.Identity)
+	}
 	if row.Identity == "" {
 		why := report.Say("row.empty_identity")
 		if _, isFile := part.Part.(source.Finisher); isFile && !part.Info().Partial {
@@ -132,7 +139,7 @@ func (x *Index) take(part *Part, from source.Row) error {
 		x.earlier[x.keys[i].identity] = strings.Clone(earlier)
 	}
 	x.keys[i].glimpsed = true
-	if row.Problem != nil {
+	if row.Problem != nil && plan.RoleOf(row.Problem) == source.Record {
 		part.Doubtful, row.Doubtful = true, true
 		_, err := x.spool(noKey, row)
 		return err
@@ -177,8 +184,9 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
+	unchanged := row.Hash == k.remembered || k.flags.Has(plan.FirstReading) && x.hasher.Earlier(row.Cells) == k.remembered
 	toReopen := x.options.Reopens && k.flags.Has(plan.Closed)
-	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || row.Hash != k.remembered) {
+	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || !unchanged) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err

@@ -90,6 +90,8 @@ type Info struct {
 	OpenEnded bool
 	// KeptAs is the file's name in elaborati, once it has been finished.
 	KeptAs string
+	// Notes tell of what the part has besides its rows. Each is given the part's name as "file".
+	Notes []report.Message
 }
 
 // Finisher is a part that leaves its place when a run is done with it.
@@ -133,7 +135,20 @@ type Row struct {
 	All []string
 	// Flaw is set when the row has too many or too few cells. Cells is then a guess.
 	Flaw *report.Message
+	Role Role
 }
+
+// Role says what a row of a file looks like.
+type Role uint8
+
+// The roles. A person may know better of any but Filler.
+const (
+	Record     Role = iota
+	Filler          // a ruler, a row count, a page's heading: surely no data
+	Heading         // mostly names of columns
+	Totals          // a label with sums
+	LastTotals      // the same, at the end of a file of which the connection drops no rows
+)
 
 // Kind says what a source knew about a cell beyond its text.
 type Kind uint8
@@ -158,6 +173,9 @@ type Cell struct {
 	// Earlier is the text that the first release read, where it differs. A key may be stored under it.
 	Earlier string `json:",omitempty"`
 }
+
+// EarlierBlank is the Earlier of a cell that the first release read as empty.
+const EarlierBlank = " "
 
 // Fault rejects a part whole.
 type Fault struct {

@@ -112,6 +112,7 @@ func (c *privateCopy) Info() source.Info {
 	info := source.Info{Name: c.file.Name, ModTime: c.file.ModTime, Digest: c.digest, KeptAs: c.keptAs}
 	if c.reader != nil {
 		info.Header, info.Partial, info.OpenEnded = c.reader.Header(), c.reader.Partial(), c.reader.OpenEnded()
+		info.Notes = c.reader.Notes()
 	}
 	return info
 }

@@ -15,7 +15,7 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/folder"
 	"nesso/engine/internal/source/sourcetest"
-	"nesso/engine/internal/source/table"
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -176,7 +176,7 @@ func TestAFileTooLargeIsRejectedWithoutBeingCopied(t *testing.T) {
 		t.Skip("the file would not be sparse")
 	}
 	dir, scratch := t.TempDir(), t.TempDir()
-	must(t, os.Truncate(put(t, dir, "a.csv", list, tonight), table.MaxFileSize+1))
+	must(t, os.Truncate(put(t, dir, "a.csv", list, tonight), limit.File+1))
 	got, err := folder.New(rule.Connection{Path: dir}).Fetch(t.Context(), source.Request{Scratch: scratch})
 	must(t, err)
 	if _, err := sourcetest.Read(t, got.Parts[0]); !errors.Is(err, report.Say("source.file_too_large")) {

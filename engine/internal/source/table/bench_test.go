@@ -7,6 +7,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"nesso/engine/internal/source/table/tabletest"
 	"nesso/engine/rule"
 )
 
@@ -53,4 +54,15 @@ func BenchmarkHundredThousandRowsOfWorkbook(b *testing.B) {
 	}
 	must(b, sheet.Flush())
 	benchmarkRows(b, saved(b, book), rows)
+}
+
+func BenchmarkFullSheetInEveryFormat(b *testing.B) {
+	const rows = 65_000
+	lines := []string{strings.Join(benchColumns, ";")}
+	for i := range rows {
+		lines = append(lines, fmt.Sprintf("C%07d;Officina %d srl;Forlì;%011d;040 5550100;mattina", i, i, i))
+	}
+	for _, format := range tabletest.Formats {
+		b.Run(format.File, func(b *testing.B) { benchmarkRows(b, format.Save(tabletest.OneSheet(tabletest.Texts(lines...))), rows) })
+	}
 }

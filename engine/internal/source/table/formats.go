@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/source"
-	"nesso/engine/report"
+	"nesso/engine/internal/source/table/workbook"
 )
 
-// fileFormat is one way of saving a table. Each is declared in the file that holds its reader.
+// fileFormat is one way of saving a table. Each is declared in the file that opens it.
 type fileFormat struct {
 	// extensions are in lower case, with the dot. They pick a folder's files, but never the reader.
 	extensions []string
@@ -26,24 +25,23 @@ type fileFormat struct {
 
 // formats is the one list of what Nesso reads. The first to recognise a file reads it, and a file that
 // none recognises is text.
-var formats = []*fileFormat{&textFormat, &xlsxFormat, &oldWorkbookFormat}
-
-// oldWorkbookFormat is .xls, and any workbook with a password. It is recognised only to be refused by name.
-var oldWorkbookFormat = fileFormat{
-	recognises: startsWith("\xD0\xCF\x11\xE0"),
-	read: func(*Reader, context.Context) (layout, error) {
-		return layout{}, source.Fault{Message: report.Say("source.old_workbook")}
-	},
-}
+var formats = []*fileFormat{&textFormat, &xlsFormat, &zippedFormat, &htmlFormat}
 
 const startSize = 4096
 
-func startsWith(mark string) func([]byte) bool {
-	return func(start []byte) bool { return bytes.HasPrefix(start, []byte(mark)) }
+func startsWith(marks ...string) func([]byte) bool {
+	return func(start []byte) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(start, []byte(mark)) })
+	}
 }
 
 func (r *Reader) fileFormat() (*fileFormat, error) {
 	start, err := r.start()
+	for _, other := range otherKinds {
+		if other.recognises(start) {
+			return nil, workbook.OtherKind(other.name)
+		}
+	}
 	for _, f := range formats {
 		if f.recognises != nil && f.recognises(start) {
 			return f, err

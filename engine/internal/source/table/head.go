@@ -7,27 +7,33 @@ import (
 	"slices"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
 )
 
 // The header is looked for in the first headRows rows that are not blank, or as many as fit in headSize bytes.
 const (
 	headRows = 100
-	headSize = 2 * MaxRowSize
+	headSize = 2 * limit.Row
 )
+
+// longestName is the size in bytes past which a cell is not worth the time of folding it as a column's name.
+const longestName = 64 << 10
 
 // grid is one way to read a file: a sheet, or text split by one separator.
 type grid struct {
 	separator string // empty for a sheet
-	open      func() (records, error)
+	// open is told how many cells a sound row has, or 0 while that is not known.
+	open func(width int) (records, error)
 }
 
 // head is the beginning of a grid, and how well it suits the columns wanted.
 type head struct {
 	grid
 	rows    []record
-	fault   error // what ended the reading early
-	header  int   // index in rows
-	matches int   // wanted columns in the header
+	above   [][]string // the titles, and the rows that the header was made of
+	fault   error      // what ended the reading early
+	header  int        // index in rows
+	matches int        // wanted columns in the header
 	export  bool
 }
 
@@ -42,13 +48,18 @@ func (r *Reader) readHead(ctx context.Context, g grid) (*head, error) {
 	case at >= 0:
 		h.export, h.header, h.matches = true, at, len(r.columns)
 	case !r.conn.NoHeader:
-		h.findHeader(columnKeys(r.columns))
+		wanted := columnKeys(r.columns)
+		h.findHeader(wanted)
+		h.joinHeaderRows(wanted)
+		for _, title := range h.rows[:h.header] {
+			h.above = append(h.above, title.cells)
+		}
 	}
 	return h, nil
 }
 
 func (h *head) read(ctx context.Context) error {
-	rows, err := h.open()
+	rows, err := h.open(0)
 	if err != nil {
 		return err
 	}
@@ -59,7 +70,9 @@ func (h *head) read(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		h.rows = append(h.rows, rec)
+		if !rec.isRuler() {
+			h.rows = append(h.rows, rec)
+		}
 		for _, cell := range rec.cells {
 			size += len(cell)
 		}
@@ -176,7 +189,9 @@ func (h *head) hasDataAbove() bool {
 func columnKeys(names []string) []string {
 	keys := make([]string, len(names))
 	for i, name := range names {
-		keys[i] = source.ColumnKey(name)
+		if keys[i] = name; len(name) <= longestName {
+			keys[i] = source.ColumnKey(name)
+		}
 	}
 	return keys
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 )
 
@@ -20,10 +21,13 @@ type layout struct {
 	grid
 	sheets     []string
 	header     []string
-	headerLine int   // 0 with no header
-	positions  []int // of the wanted columns
-	expected   int   // cells in a sound row of text: more than the header names if rows end with a separator
-	spaced     bool  // a space follows every separator of the header, so it belongs to the separator
+	headerLine int        // 0 with no header
+	positions  []int      // of the wanted columns
+	expected   int        // cells in a sound row of text: more than the header names if rows end with a separator
+	spaced     bool       // a space follows every separator of the header, so it belongs to the separator
+	above      [][]string // rows that a report may print again on each page
+	holdsCodes []bool     // by column
+	readsNull  bool       // NULL and \N stand for an empty cell
 	dropLast   int
 	export     bool
 	surplus    int // position of an export's column of surplus cells, or -1
@@ -36,15 +40,18 @@ func (r *Reader) layOut(h *head) (layout, error) {
 	case len(h.rows) == 0:
 		return layout{}, source.Fault{Message: report.Say("source.empty_file")}
 	}
-	l := layout{grid: h.grid, export: h.export, surplus: -1}
+	l := layout{grid: h.grid, above: h.above, export: h.export, surplus: -1}
 	if !h.export {
-		l.dropLast = max(r.conn.DropLast, 0)
+		l.dropLast, l.readsNull = max(r.conn.DropLast, 0), !r.conn.NullIsText
 	}
+	below := h.rows
 	if r.conn.NoHeader && !h.export {
 		l.numberColumns(h, r.columns)
 	} else {
 		l.nameColumns(h)
+		below = h.rows[h.header+1:]
 	}
+	l.holdsCodes = columnsOfCodes(below, len(l.header))
 	if err := l.locate(r.columns); err != nil {
 		return layout{}, err
 	}
@@ -67,7 +74,7 @@ func (l *layout) numberColumns(h *head, wanted []string) {
 			l.expected = max(l.expected, h.rows[i].reach())
 		}
 		for _, name := range wanted {
-			if n, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && n <= MaxColumns && len(h.rows) == headRows {
+			if n, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && n <= limit.Columns && len(h.rows) == headRows {
 				l.expected = max(l.expected, n)
 			}
 		}
@@ -125,6 +132,15 @@ func (l *layout) locate(columns []string) error {
 	return nil
 }
 
+func shortened(text string, length int) string {
+	if len(text) > length {
+		if letters := []rune(text); len(letters) > length {
+			return string(letters[:length]) + "…"
+		}
+	}
+	return text
+}
+
 func list(names []string) string {
 	var shown []string
 	for _, name := range names {
@@ -132,11 +148,8 @@ func list(names []string) string {
 			shown = append(shown, "…")
 			break
 		}
-		if letters := []rune(name); len(letters) > listedLength {
-			name = string(letters[:listedLength]) + "…"
-		}
 		if name != "" {
-			shown = append(shown, `"`+name+`"`)
+			shown = append(shown, `"`+shortened(name, listedLength)+`"`)
 		}
 	}
 	return strings.Join(shown, ", ")

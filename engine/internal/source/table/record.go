@@ -19,9 +19,9 @@ type record struct {
 	breaks       int    // line breaks inside quotes
 	unterminated bool   // the file ends with no line break after it
 
-	// Of a workbook:
+	// typed is what is known of the cells beyond their text, and is empty for most rows of text.
 	typed      []source.Cell
-	uncomputed []int // cells with a formula but no saved result
+	uncomputed []int // a workbook's cells with a formula but no saved result
 }
 
 // records yields a file's rows in order, blank ones too, and then io.EOF. It reuses the slices of into.

@@ -30,7 +30,7 @@ func (r *Reader) Rewrite(ctx context.Context, w io.Writer, identity []string, ed
 	} else if found != &textFormat {
 		return report.Say("source.write_back_workbook")
 	}
-	set, err := r.charset()
+	set, err := r.charset(r.conn.Encoding)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (e *editor) spell(edit source.Edit, quoted bool) (string, error) {
 	if _, err := e.set.encoding.NewEncoder().String(text); err != nil || strings.Contains(text, "\x00") {
 		return "", about(edit, report.Say("source.write_back_encoding").With("encoding", e.set.name))
 	}
-	if quoted || safecsv.NeedsQuotes(text, e.layout.separator) {
+	if quoted || isNull(text) && !e.conn.NullIsText || safecsv.NeedsQuotes(text, e.layout.separator) {
 		text = safecsv.Quote(text)
 	}
 	return text, nil

@@ -23,7 +23,7 @@ func TestWriteBackLeavesEveryOtherByte(t *testing.T) {
 	const odd = "sep=;\r\nCittà\n\ncodice;note;x\r\"C1\";\"a\nb\"; 3/4\"\r\nC2 ;OLD;\"\"\n;;\n;Totale\r\n\x1a"
 	conn := rule.Connection{DropLast: 1}
 	for value, spelt := range map[string]string{
-		"più": "più", "": "", `a;"b"`: `"a;""b"""`, "a\nb": "\"a\nb\"", "+39 040 5550100": "+39 040 5550100", "-4,20": "-4,20",
+		"più": "più", "NULL": `"NULL"`, "": "", `a;"b"`: `"a;""b"""`, "a\nb": "\"a\nb\"", "+39 040 5550100": "+39 040 5550100", "-4,20": "-4,20",
 	} {
 		for _, encode := range []func(string) string{
 			func(text string) string { return text },

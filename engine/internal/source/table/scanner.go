@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 )
 
@@ -17,27 +18,32 @@ type scanner struct {
 	charset   charset
 	separator []byte
 	skipHint  bool
+	width     int // the cells in a sound row, or 0 while that is not known
 
-	line   int   // the last line read
-	offset int64 // bytes of text read
-	row    []byte
-	end    int // where the last line in row ends, before its line break
+	line   int    // the last line read
+	offset int64  // bytes of text read
+	ahead  []byte // lines that were read and given back
+
+	row []byte
+	end int // where the last line in row ends, before its line break
+	// Of the standard reading of row:
+	strayQuote, quoteFailed bool
 }
 
 // span is where a cell lies in its row: start to end as typed, and from to to for its content.
 type span struct {
 	start, end int
 	from, to   int
-	escaped    bool // the content has doubled quotes
+	quoting    quoting
 }
 
 func (s span) quoted() bool { return s.from != s.start }
 
-func newScanner(text io.Reader, set charset, separator string, skipHint bool) *scanner {
+func newScanner(text io.Reader, set charset, separator string, skipHint bool, width int) *scanner {
 	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, MaxRowSize+len("\r\n"))
+	lines.Buffer(nil, limit.Row+len("\r\n"))
 	lines.Split(splitLines())
-	return &scanner{lines: lines, charset: set, separator: []byte(separator), skipHint: skipHint}
+	return &scanner{lines: lines, charset: set, separator: []byte(separator), skipHint: skipHint, width: width}
 }
 
 func (s *scanner) next(into *record) error {
@@ -46,44 +52,62 @@ func (s *scanner) next(into *record) error {
 			return err
 		}
 	}
-	s.row, into.offset = s.row[:0], s.offset
+	s.row, s.strayQuote, s.quoteFailed, into.offset = s.row[:0], false, false, s.offset
 	if err := s.readLine(); err != nil {
 		return err
 	}
 	into.line = s.line
-	if err := s.split(into); err != nil {
-		return err
+	err := s.split(into)
+	if err == nil {
+		err = s.fill(into)
 	}
+	if s.mayBeRequoted(into, err) && s.requote(into, err != nil) {
+		return nil
+	}
+	return err
+}
+
+// fill gives a record the cells that its spans mark.
+func (s *scanner) fill(into *record) error {
 	into.raw = string(s.row[:s.end]) // one allocation, which the cells share
 	into.breaks, into.unterminated = s.line-into.line, s.end == len(s.row)
-	into.cells = into.cells[:0]
+	into.cells, into.typed = into.cells[:0], into.typed[:0]
 	for _, at := range into.spans {
-		text := into.raw[at.from:at.to]
-		if at.escaped {
-			text = strings.ReplaceAll(text, `""`, `"`)
+		into.cells = append(into.cells, withoutZeroKeeper(at.quoting.text(into.raw[at.from:at.to])))
+	}
+	if strings.IndexByte(into.raw, 0) >= 0 {
+		return dropPadding(into)
+	}
+	return nil
+}
+
+// dropPadding takes off the null characters that fill a cell to its width. Any other is a hole in the file, and so is
+// a whole disk block of them at its end: room was made there for rows that never came.
+func dropPadding(rec *record) error {
+	const diskBlock = 512
+	isHole := rec.unterminated && len(rec.raw)-len(strings.TrimRight(rec.raw, "\x00")) >= diskBlock
+	for i, text := range rec.cells {
+		if at := strings.IndexByte(text, 0); at >= 0 {
+			rec.cells[i], isHole = text[:at], isHole || strings.Trim(text[at:], "\x00 ") != ""
 		}
-		into.cells = append(into.cells, withoutZeroKeeper(text))
+	}
+	if isHole {
+		return faultAt(rec.line, report.Say("source.not_text"))
 	}
 	return nil
 }
 
 func (s *scanner) split(into *record) error {
 	into.spans = into.spans[:0]
-	start := 0
-	if bytes.HasPrefix(s.row, []byte(byteOrderMark)) { // files that were joined keep each one's mark
-		start = len(byteOrderMark)
-	}
-	for {
+	for start := s.rowStart(); ; {
 		at, err := s.cell(start)
 		switch {
 		case err != nil:
 			return err
-		case at.to-at.from > MaxCellSize:
-			return cellTooLarge(into.line)
-		case len(into.spans) < MaxColumns:
+		case len(into.spans) < limit.Columns:
 			into.spans = append(into.spans, at)
 		case at.to > at.from: // a formatted but empty sheet is saved as thousands of separators
-			return tooManyColumns(into.line)
+			return limit.TooManyColumns(into.line)
 		}
 		if at.end == s.end {
 			return nil
@@ -92,16 +116,33 @@ func (s *scanner) split(into *record) error {
 	}
 }
 
-func (s *scanner) cell(start int) (span, error) {
-	open := start
-	for open < s.end && s.row[open] == ' ' && s.separator[0] != ' ' {
-		open++
+// rowStart is past a byte order mark, since files that were joined keep each one's.
+func (s *scanner) rowStart() int {
+	if bytes.HasPrefix(s.row, []byte(byteOrderMark)) {
+		return len(byteOrderMark)
 	}
-	if open < s.end && s.row[open] == '"' {
+	return 0
+}
+
+func (s *scanner) cell(start int) (span, error) {
+	if open := s.skipSpaces(start); open < s.end && s.row[open] == '"' {
 		return s.quotedCell(start, open)
 	}
 	end := s.cellEnd(start)
 	return span{start: start, end: end, from: start, to: end}, nil
+}
+
+func (s *scanner) skipSpaces(at int) int {
+	for at < s.end && (s.row[at] == ' ' && s.separator[0] != ' ' || s.row[at] == 0) {
+		at++
+	}
+	return at
+}
+
+// closesAt says whether a quote before this place can close a cell, and where the cell then ends.
+func (s *scanner) closesAt(at int) (end int, closes bool) {
+	end = s.skipSpaces(at)
+	return end, end == s.end || bytes.HasPrefix(s.row[end:s.end], s.separator)
 }
 
 func (s *scanner) cellEnd(from int) int {
@@ -112,41 +153,42 @@ func (s *scanner) cellEnd(from int) int {
 }
 
 func (s *scanner) quotedCell(start, open int) (span, error) {
-	line, at, escaped := s.line, open+1, false
+	line, at, inside := s.line, open+1, asTyped
 	for {
 		i := bytes.IndexByte(s.row[at:s.end], '"')
 		if i < 0 {
 			at = s.end
-			if err := s.continueCell(line, at-open); err != nil {
+			if err := s.continueCell(line); err != nil {
+				s.quoteFailed = true
 				return span{}, err
 			}
 			continue
 		}
 		at += i + 1
 		if at < s.end && s.row[at] == '"' {
-			at, escaped = at+1, true
+			at, inside = at+1, doubled
 			continue
 		}
-		end := s.cellEnd(at)
-		if len(bytes.TrimLeft(s.row[at:end], " ")) == 0 {
-			return span{start: start, end: end, from: open + 1, to: at - 1, escaped: escaped}, nil
+		if end, closes := s.closesAt(at); closes {
+			return span{start: start, end: end, from: open + 1, to: at - 1, quoting: inside}, nil
 		}
-		if s.line != line || bytes.Contains(s.row[open:at], s.separator) {
+		if s.quoteFailed = s.line != line || bytes.Contains(s.row[open:at], s.separator); s.quoteFailed {
 			return span{}, openQuote(line) // this quote opens a later cell
 		}
-		return s.strayQuoteCell(start, at-1, end), nil
+		s.strayQuote = true
+		return s.strayQuoteCell(start, at-1, s.cellEnd(at)), nil
 	}
 }
 
-func (s *scanner) continueCell(line, size int) error {
-	if size > MaxCellSize {
-		return faultAt(line, report.Say("source.open_quote_or_large").Num("limit", MaxCellSize/megabyte))
-	}
-	err := s.readLine()
-	if errors.Is(err, io.EOF) {
+func (s *scanner) continueCell(line int) error {
+	switch err := s.readLine(); {
+	case errors.Is(err, io.EOF):
 		return openQuote(line)
+	case s.end > limit.Row:
+		return limit.QuoteTooLong(line)
+	default:
+		return err
 	}
-	return err
 }
 
 // strayQuoteCell keeps `"Da Mario" snc` as typed. Only `"Bar "Da Mario""`, from a program that encloses
@@ -175,13 +217,13 @@ func withoutZeroKeeper(text string) string {
 
 // swallowsRows tells a cell with line breaks from a quote left open that some later row's stray quote closed.
 // Both are well-formed CSV, but in the second the lines are whole rows by themselves.
-func (l *layout) swallowsRows(rec *record) bool {
-	if len(rec.cells) != l.expected {
-		return swallowsSeparator(rec, l.separator)
+func swallowsRows(rec *record, width int, separator string) bool {
+	if len(rec.cells) != width {
+		return swallowsSeparator(rec, separator)
 	}
 	lines := strings.FieldsFunc(rec.raw, func(r rune) bool { return r == '\n' || r == '\r' })
-	whole := func(line string) bool { return countCells(line, l.separator) == l.expected }
-	if l.expected < 2 || len(lines) < 2 || !whole(lines[0]) || !whole(lines[len(lines)-1]) {
+	whole := func(line string) bool { return countCells(line, separator) == width }
+	if width < 2 || len(lines) < 2 || !whole(lines[0]) || !whole(lines[len(lines)-1]) {
 		return false
 	}
 	wholeLines := 0
@@ -190,8 +232,8 @@ func (l *layout) swallowsRows(rec *record) bool {
 			wholeLines++
 		}
 	}
-	first, _, _ := strings.Cut(lines[0], l.separator)
-	last, _, _ := strings.Cut(lines[len(lines)-1], l.separator)
+	first, _, _ := strings.Cut(lines[0], separator)
+	last, _, _ := strings.Cut(lines[len(lines)-1], separator)
 	startAlike := looksLikeCode(first) == looksLikeCode(last)
 	return 2*wholeLines > len(lines) && (startAlike || wholeLines > 2)
 }

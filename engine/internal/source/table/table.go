@@ -9,22 +9,13 @@ import (
 	"iter"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
-// Input past these limits is refused. Sizes are in bytes.
-const (
-	MaxFileSize     = 2 * 1024 * megabyte
-	MaxUnpackedSize = 2 * 1024 * megabyte // all of a workbook's parts together
-	MaxTextsSize    = 512 * megabyte      // a workbook's table of texts, which is held in memory
-	MaxOutlineSize  = 64 * megabyte       // its list of sheets, and its styles
-	MaxRowSize      = 8 * megabyte
-	MaxCellSize     = 1 * megabyte
-	MaxColumns      = 2000
-
-	megabyte = 1 << 20
-)
+// sampledLength is how many characters a sample shows of a cell.
+const sampledLength = 10_000
 
 // Reader reads one file with a connection's settings. What the file is goes by its content, not its name.
 type Reader struct {
@@ -33,6 +24,7 @@ type Reader struct {
 	columns   []string
 	layout    layout
 	openEnded bool
+	notes     []report.Message
 }
 
 // NewReader prepares to read the given columns from size bytes of data.
@@ -49,10 +41,13 @@ func (r *Reader) Partial() bool { return r.layout.export }
 // OpenEnded says whether the file turned out to be text with no line break at its end.
 func (r *Reader) OpenEnded() bool { return r.openEnded }
 
+// Notes tell of what the file has besides the rows that were read.
+func (r *Reader) Notes() []report.Message { return r.notes }
+
 // CheckSize gives the Fault for a file too large to read, so that nobody need copy it first.
 func CheckSize(size int64) error {
-	if size > MaxFileSize {
-		return source.Fault{Message: report.Say("source.file_too_large").Num("limit", MaxFileSize/megabyte)}
+	if size > limit.File {
+		return limit.FileTooLarge(limit.File)
 	}
 	return nil
 }
@@ -70,18 +65,20 @@ func (r *Reader) Rows(ctx context.Context) iter.Seq2[source.Row, error] {
 	}
 }
 
-// Sample shows the columns and up to limit first rows. A fault further down is left for the preview to report.
-func (r *Reader) Sample(ctx context.Context, limit int) (report.Sample, error) {
+// Sample shows the columns and up to most first rows. A fault further down is left for the preview to report.
+func (r *Reader) Sample(ctx context.Context, most int) (report.Sample, error) {
 	if err := r.find(ctx); err != nil {
 		return report.Sample{}, err
 	}
 	sample := report.Sample{Sheets: r.layout.sheets, Columns: r.named(r.layout.header), Rows: [][]string{}}
-	if limit <= 0 {
+	if most <= 0 {
 		return sample, nil
 	}
 	err := r.layout.walk(ctx, func(row source.Row, _ *record) bool {
-		sample.Rows = append(sample.Rows, r.named(row.All))
-		return len(sample.Rows) < limit
+		if row.Role == source.Record {
+			sample.Rows = append(sample.Rows, r.named(row.All))
+		}
+		return len(sample.Rows) < most
 	})
 	if errors.Is(err, errCutShort) {
 		err = nil // most often a totals line, and the form that drops it needs the sample
@@ -94,7 +91,7 @@ func (r *Reader) named(cells []string) (kept []string) {
 	row := record{cells: cells}
 	for i, name := range r.layout.header {
 		if name != "" {
-			kept = append(kept, row.cell(i))
+			kept = append(kept, shortened(row.cell(i), sampledLength))
 		}
 	}
 	return kept

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 )
 
@@ -41,8 +43,8 @@ type charset struct {
 	mark     []byte // the byte order mark, if the file has one
 }
 
-// charset follows the byte order mark, or else the setting. It never guesses.
-func (r *Reader) charset() (charset, error) {
+// charset follows the byte order mark, or else the encoding of the given name. It never guesses.
+func (r *Reader) charset(name string) (charset, error) {
 	mark, err := r.start()
 	switch {
 	case err != nil:
@@ -54,7 +56,7 @@ func (r *Reader) charset() (charset, error) {
 	case bytes.HasPrefix(mark, []byte{0xFE, 0xFF}):
 		return charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16", mark[:2]}, nil
 	}
-	name := cmp.Or(r.conn.Encoding, "utf-8")
+	name = cmp.Or(name, "utf-8")
 	named, err := htmlindex.Get(name)
 	if err != nil {
 		named, _ = ianaindex.IANA.Encoding(name) // has the DOS code pages, and gives nil for a name it lacks
@@ -84,7 +86,7 @@ func (c charset) valid(line []byte) bool {
 
 // findInText tries each separator on the head of the file.
 func (r *Reader) findInText(ctx context.Context) (layout, error) {
-	set, err := r.charset()
+	set, err := r.charset(r.conn.Encoding)
 	if err != nil {
 		return layout{}, err
 	}
@@ -100,8 +102,8 @@ func (r *Reader) findInText(ctx context.Context) (layout, error) {
 	}
 	var best *head
 	for _, separator := range tried {
-		h, err := r.readHead(ctx, grid{separator: separator, open: func() (records, error) {
-			return newScanner(r.decoded(set), set, separator, hint != ""), nil
+		h, err := r.readHead(ctx, grid{separator: separator, open: func(width int) (records, error) {
+			return newScanner(r.decoded(set), set, separator, hint != "", width), nil
 		}})
 		if err != nil {
 			return layout{}, err
@@ -157,41 +159,45 @@ func splitLines() bufio.SplitFunc {
 
 // readLine adds the next line to the row being read.
 func (s *scanner) readLine() error {
+	line, err := s.nextLine()
+	if err != nil {
+		return err
+	}
+	s.line++
+	s.offset += int64(len(line))
+	s.end = len(s.row) + len(bytes.TrimRight(line, "\r\n"+endOfFileMark))
+	s.row = append(s.row, line...)
+	switch {
+	case s.end > limit.Row:
+		return limit.RowTooLarge(s.line)
+	case s.charset.valid(line):
+		return nil
+	case bytes.IndexByte(bytes.TrimRight(line, "\x00\r\n"), 0) >= 0 && !bytes.Contains(line, append([]byte{0}, s.separator...)):
+		return faultAt(s.line, report.Say("source.not_text"))
+	}
+	return faultAt(s.line, report.Say("source.wrong_encoding").With("encoding", s.charset.name))
+}
+
+func (s *scanner) nextLine() ([]byte, error) {
+	if len(s.ahead) > 0 {
+		size, line, _ := splitLines()(s.ahead, true)
+		s.ahead = s.ahead[size:]
+		return line, nil
+	}
 	more := s.lines.Scan()
 	// After a failed read the scanner still hands over the half line that it holds.
 	if err := s.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return rowTooLarge(s.line + 1)
+		return nil, limit.RowTooLarge(s.line + 1)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	if !more {
-		return io.EOF
+		return nil, io.EOF
 	}
-	line := s.lines.Bytes()
-	s.line++
-	s.offset += int64(len(line))
-	if bytes.IndexByte(line, 0) >= 0 {
-		return faultAt(s.line, report.Say("source.not_text"))
-	}
-	if !s.charset.valid(line) {
-		return faultAt(s.line, report.Say("source.wrong_encoding").With("encoding", s.charset.name))
-	}
-	s.end = len(s.row) + len(bytes.TrimRight(line, "\r\n"+endOfFileMark))
-	s.row = append(s.row, line...)
-	if s.end > MaxRowSize {
-		return rowTooLarge(s.line)
-	}
-	return nil
+	return s.lines.Bytes(), nil
 }
 
-func rowTooLarge(line int) error {
-	return faultAt(line, report.Say("source.row_too_large").Num("limit", MaxRowSize/megabyte))
-}
-
-func cellTooLarge(line int) error {
-	return faultAt(line, report.Say("source.cell_too_large").Num("limit", MaxCellSize/megabyte))
-}
-
-func tooManyColumns(line int) error {
-	return faultAt(line, report.Say("source.too_many_columns").Num("limit", MaxColumns))
+// unread gives back the lines of the row, which starts at the given line and offset.
+func (s *scanner) unread(line int, offset int64) {
+	s.ahead, s.row, s.line, s.offset = slices.Concat(s.row, s.ahead), nil, line-1, offset
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -134,7 +135,24 @@ var awkwardFiles = []struct {
 	{"a row that starts like the header", "codice;a;x\n", []string{"codice¦a¦x"}},
 	{"invalid bytes", "C1;a;x\nC2;Forl\xec;y\n", []string{"C1¦a¦x", "source.wrong_encoding at 3"}},
 	{"character lost earlier", "C1;Forl\uFFFD;x\nC2;b;y\n", []string{"source.lost_character", "C2¦b¦y"}},
-	{"rest never written", "C1;a;x\n\x00\x00\x00", []string{"C1¦a¦x", "source.not_text at 3"}},
+	{"marks for nothing", "C1;NULL;\\N\nC2;\"NULL\";\"\\N\"\nC3;Null;NULL  \nC4;NULLA;\\n\n", []string{"C1¦¦", `C2¦NULL¦\N`, "C3¦Null¦", `C4¦NULLA¦\n`}},
+	{"backslash quotes", `"C1";"Bar \"Sole\" snc";"\"Luna\""`, []string{`C1¦Bar "Sole" snc¦"Luna"`}},
+	{"backslash quote before a separator", `C1;"Tubo 3/4\"; zincato";x`, []string{`C1¦Tubo 3/4"; zincato¦x`}},
+	{"backslash quote at the end", "C1;\"Tubo 3/4\\\"\";x\nC2;b;\"y\"\n", []string{`C1¦Tubo 3/4"¦x`, "C2¦b¦y"}},
+	{"backslash quotes over two lines", "C1;\"Bar \\\"Sole\\\"\nsnc\";x\nC2;b;y\n", []string{"C1¦Bar \"Sole\"\nsnc¦x", "C2¦b¦y"}},
+	{"backslashes escaped too", `C1;"\"a\" in C:\\dati";"\"b\" in \\server\dati"`, []string{`C1¦"a" in C:\dati¦"b" in \\server\dati`}},
+	{"paths", `C1;"C:\dati\";"\\server\dati\"`, []string{`C1¦C:\dati\¦\\server\dati\`}},
+	{"a path beside backslash quotes", `C1;"C:\dati\";"Bar \"Sole\""`, []string{`C1¦C:\dati\¦Bar "Sole"`}},
+	{"a path in doubled quotes", `C1;"apri ""C:\dati\"" ora";x`, []string{`C1¦apri "C:\dati\" ora¦x`}},
+	{"a path in a short row", "C1;\"C:\\dati\\\"\nC2;\"b\";\"y\"\n", []string{"source.too_few_cells", "C2¦b¦y"}},
+	{"inch mark not doubled", "C1;\"Tubo 3/4\"\";x\nC2;b;\"Tubo 1/2\"\"\nC3;c;z\n", []string{`C1¦Tubo 3/4"¦x`, `C2¦b¦Tubo 1/2"`, "C3¦c¦z"}},
+	{"inch marks among quoted cells", "\"C1\";\"Tubo; 3/4\"\";\"\"\n\"C2\";\"24\"\";\"2\"\"\n", []string{`C1¦Tubo; 3/4"¦`, `C2¦24"¦2"`}},
+	{"inch mark before a bare one", "C1;a;\"Tubo 3/4\"\"\nC2;b;Tubo 1/2\"\n", []string{`C1¦a¦Tubo 3/4"`, `C2¦b¦Tubo 1/2"`}},
+	{"doubled inch mark before a line break", "C1;a;\"Tubo 3/4\"\"\nzincato\"\n", []string{"C1¦a¦Tubo 3/4\"\nzincato"}},
+	{"cut after a doubled quote", `C1;a;"disse ""`, []string{"source.open_quote at 2"}},
+	{"null padding", "C1\x00;\"Alfa\x00\x00\";\x00\x00\nC2;\"b\"\x00;y\x00 \x00\r\n\x00\x00", []string{"C1¦Alfa¦", "C2¦b¦y"}},
+	{"a hole", "C1;Al\x00\x00ta;x\n", []string{"source.not_text at 2"}},
+	{"rest never written", "C1;a;x\n" + strings.Repeat("\x00", 512), []string{"C1¦a¦x", "source.not_text at 3"}},
 }
 
 func TestAwkwardRowsAreKeptOrRefusedButNeverShifted(t *testing.T) {
@@ -149,9 +167,9 @@ func TestFilesThatCannotBeUsed(t *testing.T) {
 	for file, fault := range map[string]string{
 		"":                                  "source.empty_file at 0",
 		"\uFEFF\r\n;;\r\n":                  "source.empty_file at 0",
-		"\xD0\xCF\x11\xE0\xA1\xB1":          "source.old_workbook at 0",
+		"\xD0\xCF\x11\xE0\xA1\xB1":          "source.damaged_workbook at 0",
 		"PK\x03\x04 cut":                    "source.damaged_workbook at 0",
-		"\x1f\x8b\x08\x00\x00":              "source.not_text at 1",
+		"\x01\x8b\x00\x08\x00":              "source.not_text at 1",
 		"c\x00o\x00d\x00":                   "source.not_text at 1",
 		"codice;note;NOTE\nC1;a;b\n":        "source.duplicate_column at 1",
 		"Titolo\ncodice;nome\nC1;a\n":       "source.missing_column at 2",
@@ -167,7 +185,7 @@ func TestMessagesNameWhatToFix(t *testing.T) {
 	for file, words := range map[string][]string{
 		"codice;ragione;cap\nC1;a;b\n": {`"nome"`, `"codice", "ragione", "cap"`},
 		"codice;nome\nC1;Forl\xec\n":   {" 2 ", "encoding", "windows-1252"},
-		"codice;nome\nC1;a\nTotale\n":  {" 3", "drop_last"},
+		"codice;nome\nC1;a\nSaluti\n":  {" 3", "drop_last"},
 	} {
 		_, err := readAll(t, reader(file, rule.Connection{}, "codice", "nome"))
 		for _, language := range []report.Language{report.English, report.Italian} {
@@ -192,6 +210,7 @@ func TestSettings(t *testing.T) {
 		"the mark wins":          {rule.Connection{Encoding: "windows-1252"}, "\uFEFF1;2\nForlì;b\n", []string{"Forlì¦b"}},
 		"separator":              {rule.Connection{Separator: ",", NoHeader: true}, "a;1,b\n", []string{"a;1¦b"}},
 		"separator over hint":    {rule.Connection{Separator: "tab"}, "sep=;\n1\t2\na\tb\n", []string{"a¦b"}},
+		"NULL is text":           {rule.Connection{NullIsText: true}, "1;2\nNULL;\\N\n", []string{`NULL¦\N`}},
 		"no header":              {rule.Connection{NoHeader: true}, "1;4,20\n2;5,50\n", []string{"1¦4,20", "2¦5,50"}},
 		"no header, stray cell":  {rule.Connection{NoHeader: true}, "a;b;c\nd;e\n", []string{"source.too_many_cells", "d¦e"}},
 		"no header, cut short":   {rule.Connection{NoHeader: true}, "a;b;c\nd;e", []string{"a¦b", "source.cut_short at 2"}},
@@ -226,8 +245,8 @@ func TestLinesCountAsInAnEditor(t *testing.T) {
 }
 
 func TestALineBreakSplitBetweenTwoReadsIsOne(t *testing.T) {
-	set, _ := reader("", rule.Connection{}).charset()
-	s := newScanner(iotest.OneByteReader(strings.NewReader("a\r\nb\r\n")), set, ";", false)
+	set, _ := reader("", rule.Connection{}).charset("")
+	s := newScanner(iotest.OneByteReader(strings.NewReader("a\r\nb\r\n")), set, ";", false, 0)
 	var rec record
 	if err := errors.Join(s.next(&rec), s.next(&rec)); err != nil || rec.line != 2 || rec.raw != "b" {
 		t.Errorf("record %+v, error %v", rec, err)
@@ -235,17 +254,17 @@ func TestALineBreakSplitBetweenTwoReadsIsOne(t *testing.T) {
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
-	cell := strings.Repeat("x", MaxCellSize)
+	cell := strings.Repeat("x", limit.Cell)
 	for rows, fault := range map[string]string{
-		"1;" + cell + "y\n":                    "source.cell_too_large at 2",
-		"1;\"" + cell + "\n" + cell:            "source.open_quote_or_large at 2",
-		strings.Repeat(cell+";", 9):            "source.row_too_large at 2",
-		strings.Repeat("x;", MaxColumns) + "x": "source.too_many_columns at 2",
+		cell + "y;1\n":                            "source.cell_too_large at 2",
+		"1;\"" + strings.Repeat(cell+"\n", 8):     "source.open_quote_or_large at 2",
+		strings.Repeat(cell+";", 9):               "source.row_too_large at 2",
+		strings.Repeat("x;", limit.Columns) + "x": "source.too_many_columns at 2",
 	} {
 		want(t, reader("a;b\n"+rows, rule.Connection{}, "a"), fault)
 	}
-	want(t, reader("a;b\n1;"+cell, rule.Connection{}, "a"), "1")
-	want(t, NewReader(nil, MaxFileSize+1, rule.Connection{}, nil), "source.file_too_large at 0")
+	want(t, reader("a;b\n1;\""+cell+"\n"+cell+"\"\n2;b\n", rule.Connection{}, "a"), "1", "2")
+	want(t, NewReader(nil, limit.File+1, rule.Connection{}, nil), "source.file_too_large at 0")
 }
 
 type failingAt struct {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/report"
 )
 
@@ -15,7 +17,7 @@ var errCutShort = report.Say("source.cut_short")
 
 // walk visits the rows below the header until visit returns false. It reads ahead, to know which are last.
 func (l *layout) walk(ctx context.Context, visit func(source.Row, *record) bool) error {
-	rows, err := l.open()
+	rows, err := l.open(l.expected)
 	if err != nil {
 		return err
 	}
@@ -40,7 +42,11 @@ func (l *layout) walk(ctx context.Context, visit func(source.Row, *record) bool)
 		return err
 	}
 	for _, rec := range ahead {
-		if !visit(l.row(rec, cells), rec) {
+		row := l.row(rec, cells)
+		if row.Role == source.Totals && l.dropLast == 0 && row.Flaw == nil {
+			row.Role = source.LastTotals
+		}
+		if !visit(row, rec) {
 			return nil
 		}
 	}
@@ -52,10 +58,17 @@ func (l *layout) withoutLast(last []*record) ([]*record, error) {
 	if l.dropLast > 0 || len(last) == 0 {
 		return last[:max(len(last)-l.dropLast, 0)], nil
 	}
-	if rec := last[0]; len(rec.cells) < l.expected && !l.fits(rec) {
+	if rec := last[0]; len(rec.cells) < l.expected && !l.fits(rec) && !l.endsList(rec) {
 		return nil, faultAt(rec.line, errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected))
 	}
 	return last, nil
+}
+
+// endsList says whether a short last line is one that programs put under a list. A name that was cut, such as
+// Total for Total Quality Srl, has no line break after it.
+func (l *layout) endsList(rec *record) bool {
+	role := l.role(rec)
+	return role == source.Filler || role == source.Totals && (!rec.unterminated || strings.ContainsAny(rec.raw, ":="))
 }
 
 func (l *layout) nextData(ctx context.Context, rows records, into *record) error {
@@ -66,7 +79,10 @@ func (l *layout) nextData(ctx context.Context, rows records, into *record) error
 		if into.line <= l.headerLine {
 			continue
 		}
-		if into.breaks > 0 && !l.export && l.swallowsRows(into) {
+		if slices.ContainsFunc(l.positions, func(at int) bool { return len(into.cell(at)) > limit.Cell }) {
+			return limit.CellTooLarge(into.line)
+		}
+		if into.breaks > 0 && !l.export && swallowsRows(into, l.expected, l.separator) {
 			return openQuote(into.line)
 		}
 		if l.headerLine == 0 || !l.isHeader(into) {
@@ -107,11 +123,15 @@ func (l *layout) fits(rec *record) bool {
 
 func (l *layout) row(rec *record, cells []source.Cell) source.Row {
 	l.undress(rec)
-	row := source.Row{Line: rec.line, Cells: cells}
+	if l.readsNull {
+		rec.emptyNulls()
+	}
+	row := source.Row{Line: rec.line, Cells: cells, Role: l.role(rec)}
 	for i, at := range l.positions {
 		cells[i] = source.Cell{Text: rec.cell(at)}
-		if at < len(rec.typed) && rec.typed[at].Kind != source.Text {
+		if at < len(rec.typed) {
 			cells[i] = rec.typed[at]
+			cells[i].Text = rec.cells[at]
 		}
 	}
 	if !l.fits(rec) {
@@ -136,6 +156,24 @@ func (l *layout) undress(rec *record) {
 		} else if !rec.spans[i].quoted() {
 			rec.cells[i] = strings.TrimPrefix(text, " ")
 		}
+	}
+}
+
+// isNull is true of the marks that databases export for no value. Null and null may be names.
+func isNull(text string) bool {
+	text = strings.Trim(text, " ")
+	return text == "NULL" || text == `\N`
+}
+
+func (r *record) emptyNulls() {
+	for i, text := range r.cells {
+		if !isNull(text) || i < len(r.spans) && r.spans[i].quoted() {
+			continue
+		}
+		for len(r.typed) <= i {
+			r.typed = append(r.typed, source.Cell{})
+		}
+		r.cells[i], r.typed[i].Earlier = "", cmp.Or(r.typed[i].Earlier, text)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/table/limit"
+	"nesso/engine/internal/source/table/tabletest"
 	"nesso/engine/rule"
 )
 
@@ -37,24 +39,14 @@ func fill(t testing.TB, book *excelize.File, sheet string, rows ...[]any) {
 }
 
 // handMade is a workbook whose one sheet is the given XML, for what excelize would not write.
-func handMade(t testing.TB, sheet, shared string) string {
+func handMade(sheet, shared string) string {
 	const kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	for _, part := range [][2]string{
-		{"_rels/.rels", `<Relationships><Relationship Id="a" Type="` + kinds + `/officeDocument" Target="xl/book.xml"/></Relationships>`},
-		{"xl/book.xml", `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="` + kinds + `"><sheets><sheet name="S" r:id="s"/></sheets></workbook>`},
-		{"xl/_rels/book.xml.rels", `<Relationships><Relationship Id="s" Type="` + kinds + `/worksheet" Target="/xl/S.xml"/><Relationship Id="t" Type="` + kinds + `/sharedStrings" Target="t.xml"/></Relationships>`},
-		{"xl/S.xml", sheet},
-		{"xl/t.xml", "<sst>" + shared + "</sst>"},
-	} {
-		w, err := archive.CreateHeader(&zip.FileHeader{Name: part[0]})
-		must(t, err)
-		_, err = w.Write([]byte(part[1]))
-		must(t, err)
-	}
-	must(t, archive.Close())
-	return file.String()
+	return tabletest.Zip(
+		"_rels/.rels", `<Relationships><Relationship Id="a" Type="`+kinds+`/officeDocument" Target="xl/book.xml"/></Relationships>`,
+		"xl/book.xml", `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="`+kinds+`"><sheets><sheet name="S" r:id="s"/></sheets></workbook>`,
+		"xl/_rels/book.xml.rels", `<Relationships><Relationship Id="s" Type="`+kinds+`/worksheet" Target="/xl/S.xml"/><Relationship Id="t" Type="`+kinds+`/sharedStrings" Target="t.xml"/></Relationships>`,
+		"xl/S.xml", sheet, "xl/t.xml", "<sst>"+shared+"</sst>",
+	)
 }
 
 const (
@@ -81,7 +73,7 @@ func TestWorkbookCellsKeepTheirMeaning(t *testing.T) {
 		{value: -1234.5, format: `#,##0.00 "days";[Red]-#,##0.00\ \h`, want: number("-1234.5", "-1234.5")},
 		{value: 5.63, format: `[$€-410] #,##0.00`, want: number("5.63", "5.63")},
 		{value: 0.30000000000000004, want: number("0.3", "0.3")},
-		{value: 0.22, format: 9, want: number("0.22", "0.22")},
+		{value: 0.22, format: 9, want: source.Cell{Text: "22%", Exact: "0.22", Kind: source.Number, Earlier: "0.22"}},
 		{value: 45355, format: 14, want: date},
 		{value: 45355, format: `[$-410]d\ mmmm\ yyyy;@`, want: date},
 		{value: 43893, format: 14, date1904: true, want: date},
@@ -117,6 +109,8 @@ func TestCellsAsOtherProgramsStoreThem(t *testing.T) {
 	for cell, text := range map[string]string{
 		`<c t="s"><v>1</v></c>`:                      "Forlì\r",
 		`<c t="e"><f>NA()</f><v>#N/A</v></c>`:        "#N/A",
+		`<c t="e"><v>#NEW!</v></c>`:                  "#VALUE!",
+		`<c t="str"><v>Alfa_x0000_</v></c>`:          "Alfa",
 		`<c><f>1+1</f><v>2</v></c>`:                  "2",
 		`<c t="str"><f>""</f><v></v></c>`:            "",
 		`<c><f>1+1</f><v/></c>`:                      "source.formula_not_computed",
@@ -126,7 +120,7 @@ func TestCellsAsOtherProgramsStoreThem(t *testing.T) {
 		`<c r="D2" t="str"><v>a side remark</v></c>`: "",
 		`<c t="s"><v>2</v></c>`:                      "source.damaged_workbook at 0",
 	} {
-		want(t, reader(handMade(t, sheetStart+`<row><c><v>1</v></c>`+cell+`</row>`+sheetEnd, shared), rule.Connection{}, "b"), text)
+		want(t, reader(handMade(sheetStart+`<row><c><v>1</v></c>`+cell+`</row>`+sheetEnd, shared), rule.Connection{}, "b"), text)
 	}
 }
 
@@ -154,20 +148,20 @@ func TestTheSheetIsTheNamedOneOrTheFirstVisibleThatSuits(t *testing.T) {
 
 func TestADamagedSheetIsNeverAShorterList(t *testing.T) {
 	const row = `<row><c><v>1</v></c><c><v>777</v></c></row>`
-	want(t, reader(handMade(t, sheetStart+row, ""), rule.Connection{}, "b"), "777", "source.damaged_workbook at 0")
-	altered := strings.Replace(handMade(t, sheetStart+row+sheetEnd, ""), "777", "778", 1)
-	want(t, reader(altered, rule.Connection{}, "b"), "778", "source.damaged_workbook at 0")
+	want(t, reader(handMade(sheetStart+row, ""), rule.Connection{}, "b"), "777", "source.damaged_workbook at 0")
+	altered := strings.Replace(handMade(sheetStart+row+sheetEnd, ""), "777", "778", 1)
+	want(t, reader(altered, rule.Connection{}, "b"), "source.damaged_workbook at 0")
 }
 
 func TestAWorkbookPastALimitIsRefused(t *testing.T) {
-	long := strings.Repeat("x", MaxCellSize+1)
-	want(t, reader(handMade(t, sheetStart+`<row><c t="str"><v>`+long+`</v></c></row>`+sheetEnd, ""), rule.Connection{}, "a"), "source.cell_too_large at 2")
-	want(t, reader(handMade(t, sheetStart+sheetEnd, "<si><t>"+long+"</t></si>"), rule.Connection{}, "a"), "source.workbook_cell_too_large at 0")
-	want(t, reader(handMade(t, sheetStart+`<row><c r="XFD2"><v>1</v></c></row>`+sheetEnd, ""), rule.Connection{}, "a"), "source.too_many_columns at 2")
+	long := strings.Repeat("x", limit.Cell+1)
+	want(t, reader(handMade(sheetStart+`<row><c t="str"><v>`+long+`</v></c></row>`+sheetEnd, ""), rule.Connection{}, "a"), "source.cell_too_large at 2")
+	want(t, reader(handMade(sheetStart+sheetEnd, "<si><t>"+strings.Repeat(long, 8)+"</t></si>"), rule.Connection{}, "a"), "source.workbook_cell_too_large at 0")
+	want(t, reader(handMade(sheetStart+`<row><c r="XFD2"><v>1</v></c></row>`+sheetEnd, ""), rule.Connection{}, "a"), "source.too_many_columns at 2")
 
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/sheet.xml", UncompressedSize64: MaxUnpackedSize + 1})
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/sheet.xml", UncompressedSize64: limit.Unpacked + 1})
 	must(t, err)
 	must(t, archive.Close())
 	want(t, reader(file.String(), rule.Connection{}, "a"), "source.unpacked_too_large at 0")

@@ -142,6 +142,7 @@ func (e *Editor) test(file string) {
 			dialog.Hide()
 			c := &e.conn
 			c.Encoding, c.Separator, c.Sheet, c.DropLast, c.NoHeader = tried.Encoding, tried.Separator, tried.Sheet, tried.DropLast, tried.NoHeader
+			c.NullIsText = tried.NullIsText
 			e.draw()
 		}))
 	})

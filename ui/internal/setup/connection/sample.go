@@ -69,7 +69,7 @@ func (s *Sampler) drawSettings() {
 	}
 }
 
-// fileSettings is one line of inputs. A workbook has a sheet in place of the separator, which is typed while
+// fileSettings are the inputs. A workbook has a sheet in place of the separator, which is typed while
 // the sheets are not known.
 func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string, sheets []string) fyne.CanvasObject {
 	encodings := append(form.Coded(env, "", "form.file.utf8"),
@@ -83,11 +83,12 @@ func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string
 	} else if c.Sheet != "" || engine.HasSheets(cmp.Or(file, c.Pattern)) {
 		middle = form.Over(env.T("form.file.sheet"), f.Text(&c.Sheet, env.T("form.file.sheet_found")))
 	}
-	return kit.Even(
+	line := kit.Even(
 		form.Over(env.T("form.file.encoding"), f.Pick(encodings, &c.Encoding)),
 		middle,
 		form.Over(env.T("form.file.drop_last"), f.Number(&c.DropLast, "0")),
 		form.Over(" ", f.Flag("form.file.no_header", &c.NoHeader)))
+	return kit.Stack(0, line, f.Flag("form.file.null_is_text", &c.NullIsText))
 }
 
 // Read takes the sample again, in the background.

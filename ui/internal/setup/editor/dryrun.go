@@ -35,7 +35,8 @@ func (e *editor) dryRunButton() fyne.CanvasObject {
 func (e *editor) readsDifferently() bool {
 	saved := e.config.Connection(e.edited.conn.ID)
 	c := e.edited.conn
-	return c.Encoding != saved.Encoding || c.Separator != saved.Separator || c.Sheet != saved.Sheet || c.NoHeader != saved.NoHeader || c.DropLast != saved.DropLast
+	return c.Encoding != saved.Encoding || c.Separator != saved.Separator || c.Sheet != saved.Sheet || c.NoHeader != saved.NoHeader || c.DropLast != saved.DropLast ||
+		c.NullIsText != saved.NullIsText
 }
 
 func (e *editor) askToSaveConnection() {
