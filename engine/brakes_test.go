@@ -144,19 +144,6 @@ func TestTroubleWithEspoFailsTheRunAndRejectsNothing(t *testing.T) {
 	}
 }
 
-func TestARowOnWhichEspoFailsTwiceBecomesAReject(t *testing.T) {
-	scenario(t, func(w *world) {
-		w.must(w.Set(w.ctx, "parallel", "1"))
-		w.drop("A;Alfa;;;", "B;Beta;;;")
-		internal := espotest.Answer(http.StatusInternalServerError, "")
-		w.traffic.FailOnce(espotest.Request.Writes, 0, internal)
-		w.ended(w.tryRun(), report.Failed, report.Counts{Create: 1})
-		w.traffic.FailOnce(espotest.Request.Writes, 0, internal)
-		w.ended(w.tryRun(), report.OK, report.Counts{Unchanged: 1, Reject: 1})
-		equal(w, w.files(), nil)
-	})
-}
-
 func TestTheActivationPlanTurnsStepsOnInOrder(t *testing.T) {
 	scenario(t, func(w *world) {
 		second := w.another("Contact", rule.MappingRow{Column: "last", Field: "lastName"})

@@ -45,8 +45,9 @@ func numberedRows(n int, city string) []string {
 	return rows
 }
 
-func isImport(r espotest.Request) bool { return r.Writes() && r.Path == "Import" }
-func isUpload(r espotest.Request) bool { return r.Path == "Import/file" }
+func isImport(r espotest.Request) bool  { return r.Writes() && r.Path == "Import" }
+func isUpload(r espotest.Request) bool  { return r.Path == "Attachment" }
+func isContent(r espotest.Request) bool { return strings.HasPrefix(r.Path, "Attachment/chunk/") }
 
 func (w *world) singleWrites() int {
 	return len(w.traffic.Requests(func(r espotest.Request) bool { return r.Writes() && r.About(w.in.Entity) }))
@@ -84,9 +85,9 @@ func (w *world) watchUploads(choose func(espotest.Request) espotest.Fault) (allG
 				return nil, err
 			}
 			body, _ := io.ReadAll(resp.Body)
-			var answer struct{ AttachmentID string }
+			var answer struct{ ID string }
 			_ = json.Unmarshal(body, &answer)
-			uploads <- answer.AttachmentID
+			uploads <- answer.ID
 			return espotest.Answer(resp.StatusCode, string(body))(send)
 		}
 	})
@@ -268,6 +269,20 @@ func TestTheNextRunRemovesTheImportsThatAnInterruptedOneLeft(t *testing.T) {
 	}
 }
 
+func TestACSVWhoseUploadLostItsAnswerLeavesEspo(t *testing.T) {
+	bulkScenario(t, func(w *world) {
+		allGone := w.watchUploads(once(isContent, espotest.CutAfter))
+		w.drop(numberedRows(5, "Udine")...)
+		w.ended(w.tryRun(), report.Failed, report.Counts{})
+		allGone()
+
+		// An Espo that takes no attachments still imports.
+		w.traffic.FailOnce(isUpload, 0, espotest.Answer(http.StatusForbidden, "", "X-Status-Reason", "Not allowed file type."))
+		equal(w, w.run(report.Counts{Create: 5}).Bulk, true)
+		equal(w, w.singleWrites(), 0)
+	})
+}
+
 func TestAnImportThatEspoCarriesOutLateCreatesNothing(t *testing.T) {
 	bulkScenario(t, func(w *world) {
 		var late func() (*http.Response, error)
@@ -278,7 +293,7 @@ func TestAnImportThatEspoCarriesOutLateCreatesNothing(t *testing.T) {
 					late = send
 					return espotest.CutBefore(send)
 				}
-			case strings.HasPrefix(r.Path, "Attachment/"):
+			case r.Method == http.MethodDelete && r.About("Attachment"):
 				return espotest.Answer(http.StatusOK, "true") // Espo has read the file already
 			}
 			return nil

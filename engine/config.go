@@ -13,7 +13,11 @@ import (
 
 // Connect checks an API user's key, and its secret if it signs with HMAC, and keeps them.
 func (e *Engine) Connect(ctx context.Context, url, apiKey, hmacSecret string) (report.Espo, error) {
-	return config.Connect(ctx, e.data, url, apiKey, hmacSecret)
+	connected, err := config.Connect(ctx, e.data, url, apiKey, hmacSecret)
+	if err != nil {
+		return connected, err
+	}
+	return connected, config.LookForLacks(ctx, e.data)
 }
 
 // Ping says whether Espo answers to Nesso's key.

@@ -71,7 +71,12 @@ func TestAWriteThatTimedOutLongAgoIsNotWaitedFor(t *testing.T) {
 func TestAnImportStillUnderWayIsWaitedFor(t *testing.T) {
 	bulkScenario(t, func(w *world) {
 		w.drop(numberedRows(5, "Udine")...)
-		w.traffic.FailOnce(isUpload, 0, espotest.After(espotest.Answer(http.StatusOK, `{"attachmentId":"slow"}`)))
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if isUpload(r) || isContent(r) {
+				return espotest.Answer(http.StatusOK, `{"id":"slow"}`)
+			}
+			return nil
+		})
 		equal(w, w.tryRun().Status, report.Failed)
 		underWay := espotest.Answer(http.StatusOK, `{"total":1,"list":[{"id":"i","fileId":"slow","status":"In Process"}]}`)
 		var waited time.Duration
@@ -110,7 +115,7 @@ func TestAPreviewSeesACloseWhoseAnswerWasLost(t *testing.T) {
 func TestAnImportThatTheServerBarsSaysHowToDoWithout(t *testing.T) {
 	bulkScenario(t, func(w *world) {
 		w.drop(numberedRows(5, "Udine")...)
-		w.traffic.FailOnce(isUpload, 0, espotest.Answer(http.StatusRequestEntityTooLarge, ""))
+		w.traffic.FailOnce(isContent, 0, espotest.Answer(http.StatusRequestEntityTooLarge, ""))
 		w.contains(fmt.Sprint(w.ended(w.tryRun(), report.Failed, report.Counts{}).Failure), "too large", "no_bulk")
 	})
 }

@@ -386,7 +386,7 @@ func TestAVATNumberThatIsOnlyRespeltOrHasABadCheckDigitIsWritten(t *testing.T) {
 func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 	scenario(t, func(w *world) {
 		vat, company := w.crm.VAT(), w.crm.Unique("Typed ")
-		id := w.crm.Create("Account", espotest.Values{"name": company, "cVatNumber": "IT" + vat})
+		id := w.crm.Create("Account", espotest.Values{"name": company, "cVatNumber": "IT " + vat[:3] + " " + vat[3:]})
 		contacts := w.another("Contact", mapped("lastName", "account")...)
 		contacts.save()
 		isCount := func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"maxSize":0`) }
@@ -401,7 +401,8 @@ func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 		contacts.run(report.Counts{Create: 1})
 		contacts.holds("1", "accountId", id)
 		readsAll := func(r espotest.Request) bool {
-			return r.About("Account") && !r.Writes() && !isCount(r) && !strings.Contains(r.Query.Get("searchParams"), `"in"`)
+			search := r.Query.Get("searchParams")
+			return r.About("Account") && !r.Writes() && !isCount(r) && !strings.Contains(search, `"in"`) && !strings.Contains(search, `"like"`)
 		}
 		equal(w, w.traffic.Requests(readsAll), nil)
 	})

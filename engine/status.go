@@ -22,7 +22,7 @@ func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
 		return report.Overview{}, err
 	}
 	overview := report.Overview{
-		Espo: s.Espo.Shown(), WritesStopped: s.WritesStopped(), Switches: switchesOf(s),
+		Espo: s.Espo.Shown(), WritesStopped: s.WritesStopped(), Switches: switchesOf(s), Lacks: s.Lacks(),
 		Integrations: []report.IntegrationState{}, Secrets: map[string]report.SecretPlace{},
 	}
 	for _, c := range s.Connections {

@@ -67,7 +67,11 @@ func (w *write) storeChannels(f *schema.Field) {
 		delete(w.record, name)
 		if w.sent.Has(name) && primary != "" {
 			*flag = w.sent.Is(name)
-			w.Channels[primary] = ch
+			if w.sent.Has(all) {
+				w.share(f, primary, ch)
+			} else {
+				w.Channels[primary] = ch
+			}
 		}
 	}
 }
@@ -91,11 +95,19 @@ func (w *write) replaceChannels(f *schema.Field, entries []table.Record) (keys [
 	return keys, primary
 }
 
-// share leaves a user's own address or number to administrators.
+// share leaves an address or number as it is when it is on a record that the user may not edit.
 func (w *write) share(f *schema.Field, key string, ch channel) {
-	if w.rights.admin || w.table("User").First(f.Name+"Data", key) == nil {
-		w.Channels[key] = ch
+	for name, e := range w.Schema {
+		if w.rights.admin || e.Field(f.Name) == nil {
+			continue
+		}
+		for other := range w.table(name).Holding(f.Name+"Data", key) {
+			if !other.Deleted() && !w.may("edit", e, other) {
+				return
+			}
+		}
 	}
+	w.Channels[key] = ch
 }
 
 // replacePrimary gives the new primary the flags of the old one, even if it had opted out by itself.

@@ -187,15 +187,16 @@ func (w *write) checkVersion() error {
 	return nil
 }
 
+// checkLock names the first changed field by its label in the user's language, and an address as a whole.
 func (w *write) checkLock() error {
 	if !w.entity.Lockable || !w.old.Is("isLocked") {
 		return nil
 	}
 	changes := w.changes()
 	for _, a := range w.entity.Attributes {
-		if changes.Has(a.Name) {
-			return refuse.Conflict("cannotModifyLockedRecord").
-				Labelled("cannotModifyLockedRecord", "", map[string]string{"field": a.Field.Name})
+		if changes.Has(a.Name) && !a.Field.NotLockable {
+			label := w.entity.Label(cmp.Or(a.Field.Parent, a.Field.Name), w.language())
+			return refuse.Conflict("cannotModifyLockedRecord").Labelled("cannotModifyLockedRecord", "", map[string]string{"field": label})
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package practice
 
 import (
 	"cmp"
+	"encoding/base64"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,6 +47,23 @@ func (k *call) upload() (any, error) {
 	id := k.newID(k.at)
 	k.Uploads[id] = k.body
 	return map[string]string{"attachmentId": id}, nil
+}
+
+func (k *call) startUpload() (any, error) {
+	id := k.newID(k.at)
+	k.Uploads[id] = []byte{}
+	return map[string]string{"id": id}, nil
+}
+
+func (k *call) fillUpload() (any, error) {
+	id := k.PathValue("id")
+	if _, found := k.Uploads[id]; !found {
+		return nil, refuse.Bare(http.StatusNotFound)
+	}
+	_, encoded, _ := strings.Cut(string(k.body), ";base64,")
+	content, err := base64.StdEncoding.DecodeString(encoded)
+	k.Uploads[id] = content
+	return true, err
 }
 
 func (k *call) deleteUpload() (any, error) {

@@ -155,6 +155,20 @@ func (k *call) lock() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	k.amend(e, record, table.Record{"isLocked": action == "lock"})
+	// It is a save, so what the Formula changes must be free of the lock.
+	w := k.newWrite(e, record)
+	if err := w.runScript(saveScript); err != nil {
+		return nil, err
+	}
+	for _, a := range e.Attributes {
+		if a.Role == schema.Stored && w.record.Differs(record, a.Name) {
+			w.sent[a.Name] = w.record[a.Name]
+		}
+	}
+	if err := w.checkLock(); err != nil {
+		return nil, err
+	}
+	w.record["isLocked"] = action == "lock"
+	k.table(e.Name).Put(w.record)
 	return k.show(e, k.table(e.Name).Get(record.ID())), nil
 }

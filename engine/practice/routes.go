@@ -53,6 +53,8 @@ var routes = []route{
 	on("POST", "Import/{id}/revert", withImport((*call).revertImport)),
 	on("GET", "Import/{id}/errors", withImport((*call).importErrors)),
 	on("GET", "Import/{id}/{link}", withImport((*call).importedRecords)),
+	on("POST", "Attachment", (*call).startUpload),
+	on("POST", "Attachment/chunk/{id}", (*call).fillUpload),
 	on("DELETE", "Attachment/{id}", (*call).deleteUpload),
 
 	on("POST", "Action", (*call).lock),

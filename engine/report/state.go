@@ -50,6 +50,8 @@ type Overview struct {
 	Integrations  []IntegrationState `json:"integrations"`
 	// Secrets says where each connection's secret is, by connection id.
 	Secrets map[string]SecretPlace `json:"secrets"`
+	// Lacks says what Espo has to be prepared again for, as it was last seen.
+	Lacks []Message `json:"-"`
 }
 
 // Switches are the four things that start off.

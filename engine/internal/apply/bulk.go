@@ -62,15 +62,11 @@ func explainRefusedImport(err error) error {
 func (w *Writer) runImport(running context.Context, s importBatch) error {
 	ctx, held := w.gated(running)
 	job, content := s.csv(w.Entity.Name)
-	var err error
-	if job.AttachmentID, err = w.Espo.UploadImport(ctx, content); err != nil {
+	upload, err := w.upload(ctx, content)
+	if err != nil {
 		return err
 	}
-	upload := store.Upload{Scope: w.Scope, AttachmentID: job.AttachmentID, At: w.Now()}
-	if err := w.DB.Update(ctx, func(tx *store.Tx) { tx.NoteUpload(upload) }); err != nil {
-		w.discard(ctx, upload, "")
-		return err
-	}
+	job.AttachmentID = upload.AttachmentID
 	result, err := w.Espo.RunImport(ctx, job)
 	if err != nil && (*held || !mayHaveLanded(err)) {
 		w.discard(ctx, upload, "")
@@ -84,6 +80,28 @@ func (w *Writer) runImport(running context.Context, s importBatch) error {
 		w.discard(ctx, upload, result.ID)
 	}
 	return err
+}
+
+// upload notes a CSV's id before its content leaves, so that it can be removed whatever becomes of an answer.
+func (w *Writer) upload(ctx context.Context, content []byte) (store.Upload, error) {
+	id, err := w.Espo.StartUpload(ctx, len(content))
+	failure, _ := errors.AsType[*espo.Error](err)
+	// An Espo that takes no such attachment still takes a file for its Import, in one request.
+	atOnce := failure != nil && (failure.Status == http.StatusBadRequest || failure.Status == http.StatusForbidden)
+	if atOnce {
+		id, err = w.Espo.UploadImport(ctx, content)
+	}
+	upload := store.Upload{Scope: w.Scope, AttachmentID: id, At: w.Now()}
+	if err != nil {
+		return upload, err
+	}
+	if err = w.DB.Update(ctx, func(tx *store.Tx) { tx.NoteUpload(upload) }); err == nil && !atOnce {
+		err = w.Espo.FillUpload(ctx, id, content)
+	}
+	if err != nil {
+		w.discard(ctx, upload, "")
+	}
+	return upload, err
 }
 
 // csv starts each row with its id, since an empty row would end the file, and ends it with a cell that
@@ -178,6 +196,9 @@ func (w *Writer) splitByLoad(loads []*Load, attempts []*attempt) (imports []impo
 		for _, i := range load.rows {
 			if a := attempts[i]; load.action == espo.ImportCreate {
 				a.write.RecordID = w.Lane.ids.next(a.write.Identity, a.write.At)
+			}
+			for attribute := range attempts[i].decision.Patch {
+				load.attributes[attribute] = true // it may have gained an opt-out
 			}
 			s.attempts, attempts[i] = append(s.attempts, attempts[i]), nil
 		}

@@ -17,14 +17,14 @@ type Sizes struct {
 	Few int
 	// Batch is how many rows are decided and imported together.
 	Batch int
-	// Load is the fewest rows that are worth an import, which takes four calls.
+	// Load is the fewest rows that are worth an import, which takes five calls.
 	Load int
 }
 
 // UsualSizes makes a batch three pages of a list, which a small server imports in a few seconds.
 var UsualSizes = Sizes{Few: 200, Batch: 600, Load: 5}
 
-// largestLoad keeps a CSV well under the megabyte that nginx accepts unless told otherwise.
+// largestLoad keeps a CSV, in base 64, under the megabyte that nginx accepts unless told otherwise.
 const largestLoad = 500_000
 
 // Lane picks the writes that go through Espo's Import API. It goes by the decisions alone, so that a preview

@@ -29,7 +29,7 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 		}
 		group.Go(func() error {
 			w.send(running, a)
-			if espo.KindOf(a.err) == espo.Internal && *a.outcome == Unknown {
+			if a.metServerError() {
 				mutex.Lock()
 				defer mutex.Unlock()
 				if serverErrors++; serverErrors < maxServerErrors {
@@ -70,17 +70,18 @@ func (w *Writer) send(running context.Context, a *attempt) {
 		w.lists.Lock()
 		defer w.lists.Unlock()
 	}
-	if changed, err := w.changedSinceRead(running, a); changed || err != nil {
-		if a.err = err; changed {
+	now, changed, err := w.readAgain(running, a)
+	if changed || err != nil {
+		if *a.outcome, a.err = Unsent, err; changed {
 			*a.outcome = Stale
 		}
 		return
 	}
 	if create {
-		a.answer, a.err = w.Espo.Post(ctx, w.Entity.Name, a.decision.Patch)
+		a.answer, a.err = w.Espo.Post(ctx, w.Entity.Name, a.body(nil))
 		a.write.RecordID = a.answer.ID()
 	} else {
-		a.answer, a.err = w.Espo.Put(ctx, w.Entity.Name, a.write.RecordID, a.decision.Patch, a.version)
+		a.answer, a.err = w.Espo.Put(ctx, w.Entity.Name, a.write.RecordID, a.body(now), a.version)
 	}
 	switch kind := espo.KindOf(a.err); {
 	case a.err == nil:

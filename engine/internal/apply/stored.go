@@ -14,7 +14,9 @@ func (w *Writer) readSaved(ctx context.Context, attempts []*attempt) (map[string
 	var ids []string
 	attributes := append(plan.Attributes(w.Entity), crm.LastSavedBy)
 	for _, a := range attempts {
-		ids = append(ids, a.write.RecordID)
+		if a.write.RecordID != "" {
+			ids = append(ids, a.write.RecordID)
+		}
 		for _, attribute := range a.decision.Watched() {
 			if !slices.Contains(attributes, attribute) {
 				attributes = append(attributes, attribute)

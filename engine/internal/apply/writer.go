@@ -36,6 +36,8 @@ type Writer struct {
 	// ServerError is the first unexplained failure of Espo's. The other rows go on, but the run must end in
 	// error, so that its input stays and the next run finds out what happened. It is read between batches.
 	ServerError error
+	// SomeAreFine is true once the run has met rows that Espo holds.
+	SomeAreFine bool
 
 	// lists is held by an update that writes a list field.
 	lists sync.Mutex
@@ -71,6 +73,10 @@ type attempt struct {
 	imported, partly bool
 	// passedOver is true when the import left some of its rows unwritten, and this may be one.
 	passedOver bool
+	// blamed is true when the row, and not Espo, is the cause of a 500.
+	blamed bool
+	// unseen are the fields whose new address or number is on no record that Nesso can see.
+	unseen []string
 	// answer is Espo's to an ordinary write that it took. amended is true once the changes are not those intended.
 	answer  crm.Record
 	amended bool
@@ -100,6 +106,10 @@ func (w *Writer) Apply(ctx context.Context, decisions []plan.Decision, loads []*
 		return b
 	}
 	attempts := w.attempts(decisions, b.outcomes)
+	if b.err = w.keepOptOuts(ctx, attempts); b.err != nil {
+		clear(b.outcomes)
+		return b
+	}
 	imports, alone := w.splitByLoad(loads, attempts)
 	if b.err = w.intend(ctx, decisions, attempts); b.err != nil {
 		clear(b.outcomes)
@@ -109,7 +119,11 @@ func (w *Writer) Apply(ctx context.Context, decisions []plan.Decision, loads []*
 		b.imports.Go(func() error { return w.importAll(ctx, imports) })
 	}
 	if len(alone) > 0 {
-		b.err = errors.Join(w.sendEach(ctx, alone), w.remember(ctx, alone))
+		if b.err = w.sendEach(ctx, alone); b.err == nil {
+			unchanged := func(d plan.Decision) bool { return d.Action == report.Unchanged }
+			b.err = w.blameRows(ctx, alone, w.SomeAreFine || slices.ContainsFunc(decisions, unchanged))
+		}
+		b.err = errors.Join(b.err, w.remember(ctx, alone))
 	}
 	return b
 }
@@ -173,22 +187,6 @@ func (w *Writer) remember(ctx context.Context, attempts []*attempt) error {
 			}
 		}
 	})
-}
-
-// noteServerError handles a bare 500, which may be a passing fault or this row's for ever. The second in a
-// row makes it a reject, or one row would hold its file back night after night.
-func (w *Writer) noteServerError(tx *store.Tx, a *attempt) {
-	switch {
-	case espo.KindOf(a.err) != espo.Internal:
-	case a.decision.FailedBefore:
-		*a.outcome = NoWrite
-		w.refuse(a)
-	default:
-		tx.Flag(w.Scope, a.write.Identity, plan.FailedBefore, 0)
-		if w.ServerError == nil {
-			w.ServerError = report.Say("run.stumbled").With("key", a.write.Identity).Because(a.err)
-		}
-	}
 }
 
 func (w *Writer) refuse(a *attempt) {

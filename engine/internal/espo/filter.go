@@ -41,6 +41,15 @@ func EndsWith(attribute, suffix string) Filter {
 	return Filter{"endsWith", attribute, wildcards.Replace(suffix)}
 }
 
+// Spread matches a value that has the characters of text in their order, with anything around and between them.
+func Spread(attribute, text string) Filter {
+	pattern := []string{""}
+	for _, r := range text {
+		pattern = append(pattern, wildcards.Replace(string(r)))
+	}
+	return Filter{"like", attribute, strings.Join(pattern, "%") + "%"}
+}
+
 // Or matches what any of the filters matches.
 func Or(filters ...Filter) Filter { return Filter{Type: "or", Value: orEmpty(filters)} }
 

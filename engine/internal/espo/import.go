@@ -2,7 +2,11 @@ package espo
 
 import (
 	"context"
+	"encoding/base64"
 	"net/http"
+	"net/url"
+
+	"nesso/engine/internal/crm"
 )
 
 // ImportAction says what an import does with a row.
@@ -46,7 +50,27 @@ type uploadAnswer struct{ AttachmentID string }
 
 func (a *uploadAnswer) fromEspo() bool { return a.AttachmentID != "" }
 
-// UploadImport stores a CSV in Espo. If no import comes of it, DeleteUpload removes it.
+// StartUpload makes an empty attachment for a CSV of some size. If no import comes of it, DeleteUpload removes it.
+// Espo wants to know the field that it is meant for, and fails on the Import's own, so it is given a post's.
+// Until a post takes it, which none does, only the API user and administrators can read it.
+func (c *Client) StartUpload(ctx context.Context, size int) (attachmentID string, err error) {
+	body := map[string]any{
+		"name": "nesso-import.csv", "type": "text/csv", "parentType": "Note", "field": "attachments", "isBeingUploaded": true, "size": size,
+	}
+	var got savedAnswer
+	err = c.Call(ctx, http.MethodPost, "Attachment", body, &got)
+	return crm.Record(got).ID(), err
+}
+
+// FillUpload gives that attachment its content.
+func (c *Client) FillUpload(ctx context.Context, attachmentID string, csv []byte) error {
+	return c.do(ctx, request{
+		method: http.MethodPost, path: "Attachment/chunk/" + url.PathEscape(attachmentID), header: http.Header{"Content-Type": {"text/plain"}},
+		body: base64.StdEncoding.AppendEncode([]byte("data:text/csv;base64,"), csv),
+	}, nil)
+}
+
+// UploadImport stores a CSV in one request. If the answer is lost, the API user has no way to find the file.
 func (c *Client) UploadImport(ctx context.Context, csv []byte) (attachmentID string, err error) {
 	req := request{method: http.MethodPost, path: "Import/file", body: csv, header: http.Header{"Content-Type": {"text/csv"}}}
 	var got uploadAnswer

@@ -12,8 +12,8 @@ import (
 	"nesso/engine/report"
 )
 
-// Reading every holder of a field finds any spelling, and costs one call for 200 records; asking for a value's
-// usual spellings costs one for about 100 rows. So all are read unless they far outnumber the rows.
+// Reading every holder of a field costs one call for 200 records; asking for a value's
+// spellings costs one for about 100 rows. So all are read unless they far outnumber the rows.
 const (
 	alwaysReadAll = 5000
 	holdersPerRow = 2
@@ -144,7 +144,7 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 		records = slices.DeleteFunc(records, r.Entity.Withdrawn)
 		for i, pointer := range plan.Pointers(records, r.keyField()) {
 			claim := plan.ClaimOf(attribute, records[i].Text(attribute))
-			if _, claimed := q.claims[claim]; claimed {
+			if _, claimed := q.claims[claim]; claimed && !slices.Contains(found[claim], pointer) {
 				found[claim] = append(found[claim], pointer)
 			}
 		}
@@ -158,10 +158,14 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 	if err != nil {
 		return err
 	}
-	return keep(records)
+	spaced, err := r.spaced(ctx, attribute, q.spellings, query)
+	if err != nil {
+		return err
+	}
+	return keep(append(records, spaced...))
 }
 
-// Holders gives the records that hold some values of a field, under their usual spellings.
+// Holders gives the records that hold some values of a field, however they are spelt.
 func (r Reader) Holders(ctx context.Context, field string, values []string) (map[plan.Claim][]report.Record, error) {
 	survey := plan.NewSurvey()
 	q := &question{probe: plan.Probe{Attribute: field}, unique: true, claims: map[plan.Claim]struct{}{}}

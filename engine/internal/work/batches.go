@@ -38,6 +38,9 @@ func (NoEffects) apply(_ context.Context, decisions []plan.Decision, _ []*apply.
 
 func (l *Locked) apply(ctx context.Context, decisions []plan.Decision, loads []*apply.Load) *apply.Batch {
 	l.Writer.Lane = l.Job.Lane
+	if r := l.Job.Result; r != nil {
+		l.Writer.SomeAreFine = r.Counts.Unchanged+r.Counts.Create+r.Counts.Update > 0
+	}
 	return l.Writer.Apply(ctx, decisions, loads)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 )
@@ -116,6 +117,9 @@ func (l *Locked) end(ctx context.Context, status report.Status, failure error) e
 			tx.AddMessage(entry.ID, entry.Language, report.Explain(failure))
 		}
 		tx.EndRun(*entry)
+		if j.Schema != nil {
+			config.NoteLacks(tx, j.Schema)
+		}
 		tx.SaveState(j.Scope.ID, j.Scope.State)
 	})
 }

@@ -23,6 +23,7 @@ import (
 // state is all that the screen shows.
 type state struct {
 	Switches report.Switches
+	Lacks    []report.Message
 	Cards    []card
 	// Today changes the words for times at midnight.
 	Today string
@@ -71,7 +72,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	now := &state{Switches: saved.Overview.Switches, Today: a.Now().Format(time.DateOnly)}
+	now := &state{Switches: saved.Overview.Switches, Lacks: saved.Overview.Lacks, Today: a.Now().Format(time.DateOnly)}
 	for _, standing := range saved.Overview.Integrations {
 		in, err := app.FindIntegration(saved.Config, standing.ID)
 		if err != nil {
@@ -96,6 +97,9 @@ func (s *page) show() {
 		return
 	}
 	var parts []fyne.CanvasObject
+	for _, lack := range s.shown.Lacks {
+		parts = append(parts, kit.NewNotice(look.Warn, s.env.Say(lack), s.env.Remedies(lack)...))
+	}
 	for _, c := range s.shown.Cards {
 		c.State.Untaken = s.untaken[c.State.ID]
 		parts = append(parts, c.draw(s.env))

@@ -9,7 +9,7 @@ import (
 )
 
 func (p *Printer) Status(overview report.Overview, serving bool, problems []report.Message) error {
-	status := StatusJSON{Status: report.OK, Problems: p.Texts(problems...), Serving: serving, Overview: overview}
+	status := StatusJSON{Status: report.OK, Problems: p.Texts(problems...), Warnings: p.Texts(overview.Lacks...), Serving: serving, Overview: overview}
 	p.showStatus(status)
 	if len(problems) == 0 {
 		p.suggestFromStatus(status)
@@ -26,6 +26,7 @@ type StatusJSON struct {
 	Status   report.Status `json:"status"`
 	Message  string        `json:"message,omitempty"`
 	Problems []string      `json:"problems"`
+	Warnings []string      `json:"warnings,omitempty"`
 	Serving  bool          `json:"serving"`
 	report.Overview
 }
@@ -36,6 +37,7 @@ func (p *Printer) showStatus(status StatusJSON) {
 		Either(status.WritesStopped, report.Say("cli.brake.stopped"), report.Say("cli.brake.allowed")),
 		Either(status.Serving, report.Say("cli.status.serving"), report.Say("cli.status.not_serving")),
 	)
+	p.Say(status.Lacks...)
 	for _, state := range status.Integrations {
 		p.showIntegration(state)
 	}

@@ -26,6 +26,7 @@ type Rules struct {
 	ReadOnly            bool
 	ReadOnlyAfterCreate bool
 	NotStorable         bool
+	NotLockable         bool
 	Unique              bool
 	AllowCustomOptions  bool
 	NoEmptyString       bool

@@ -52,6 +52,16 @@ func (s Schema) Labels(language string, visible func(entity string) bool) (map[s
 	return labels, nil
 }
 
+// Label gives a field's label as Labels does.
+func (e *Entity) Label(field, language string) string {
+	w, _ := readWords() // Labels tells of the error
+	side := 0
+	if language == "it_IT" {
+		side = 1
+	}
+	return cmp.Or(e.Field(field).Label, w.Fields[field][side], w.Global[field][side], field)
+}
+
 func (w words) entity(e *Entity, side int) map[string]any {
 	fields, options := map[string]string{}, map[string]map[string]string{}
 	for _, f := range e.Fields {
