@@ -56,6 +56,9 @@ func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 		connection = h.text(report.Say("handover.job.secret").With("id", c.ID).Because(place.Label()))
 	}
 	h.fact(block, report.Say("handover.label.connection"), connection)
+	if place := h.state.Overview.SecretURLs[c.ID]; place != "" {
+		h.fact(block, report.Say("form.conn.secret_url"), h.text(place.Label()))
+	}
 }
 
 func (h handoverWriter) timeFacts(block *Block, in rule.Integration, c rule.Connection) {

@@ -44,6 +44,7 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 	}
 	settings, err := a.Engine.Settings(ctx)
 	places := append(slices.Collect(maps.Values(overview.Secrets)), overview.Espo.Secret, settings.AlertURL, settings.MailPassword)
+	places = slices.AppendSeq(places, maps.Values(overview.SecretURLs))
 	switch {
 	case err != nil:
 	case overview.Espo.URL == "":

@@ -68,7 +68,7 @@ func keepThisRelease(t *testing.T, name string) {
 
 	kept := filepath.Join(releases, name)
 	w.must(os.MkdirAll(kept, 0o750))
-	w.must(w.Backup(w.ctx, filepath.Join(kept, "nesso.db")))
+	w.must(w.Backup(w.ctx, filepath.Join(kept, "nesso.db"), true))
 	stop()
 	crm, err := os.ReadFile(filepath.Join(dir, releaseCRM))
 	w.must(err)

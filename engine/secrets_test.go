@@ -75,8 +75,8 @@ func TestABackupOpensWithEverythingAndOnlyForItsOwner(t *testing.T) {
 		queued(w)
 		restored := w.t.TempDir()
 		backup := filepath.Join(restored, "nesso.db")
-		w.must(w.Backup(w.ctx, backup))
-		w.fails(w.Backup(w.ctx, backup), report.Say("data.backup_exists"))
+		w.must(w.Backup(w.ctx, backup, true))
+		w.fails(w.Backup(w.ctx, backup, true), report.Say("data.backup_exists"))
 		files, _ := filepath.Glob(filepath.Join(w.Dir(), "nesso.db*"))
 		for _, file := range append(files, backup) {
 			if info, err := os.Stat(file); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {

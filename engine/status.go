@@ -25,7 +25,11 @@ func (e *Engine) Overview(ctx context.Context) (report.Overview, error) {
 		Espo: s.Espo.Shown(), WritesStopped: s.WritesStopped(), Switches: switchesOf(s), Lacks: s.Lacks(),
 		Integrations: []report.IntegrationState{}, Secrets: map[string]report.SecretPlace{},
 	}
+	overview.SecretURLs, overview.SecretsToType = map[string]report.SecretPlace{}, s.SecretsToType()
 	for _, c := range s.Connections {
+		if c.SecretURL != "" {
+			overview.SecretURLs[c.ID] = secret.PlaceOf(c.SecretURL)
+		}
 		overview.Secrets[c.ID] = secret.PlaceOf(c.Secret)
 	}
 	for _, in := range s.Integrations {

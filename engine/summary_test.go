@@ -37,6 +37,6 @@ func TestTheWarningsOfAnAutomaticRunReachTheJournal(t *testing.T) {
 		result := w.keep(w.Run(w.ctx, w.in.ID, engine.RunOptions{Automatic: true}))
 		journal := strings.Join(w.journal()[0].Lines, "\n")
 		equal(w, []int{result.Warnings, strings.Count(journal, "Warning for C")}, []int{22, 20})
-		w.contains(journal, "check digit", "2 more rows have warnings")
+		w.contains(journal, "fails the check", "2 more rows have warnings")
 	}, espotest.PracticeOnly())
 }

@@ -7,31 +7,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/source/folder"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 )
-
-// Forget removes one key's values from the history, the journal, the rejects and the queues. It touches
-// nothing in Espo, nor the files in elaborati.
-func (e *Engine) Forget(ctx context.Context, id, key string) error {
-	if _, err := e.job(ctx, id); err != nil {
-		return err
-	}
-	if key == "" {
-		return report.Say("link.bad_key").With("key", key)
-	}
-	unlock, err := e.data.Lock(id)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := e.data.DB.Update(ctx, func(tx *store.Tx) { tx.Forget(id, key) }); err != nil {
-		return err
-	}
-	return e.data.DB.Scrub(ctx)
-}
 
 // Prune removes the journal, the history and the uploaded files that are older than keep_days. The last
 // run that can be undone always stays.
@@ -60,8 +41,8 @@ func (e *Engine) pruneUploads(before time.Time) error {
 }
 
 // Backup writes a consistent copy of the data file to a new file, even while runs go on. To restore it,
-// name it nesso.db in an empty data folder.
-func (e *Engine) Backup(ctx context.Context, path string) error {
+// name it nesso.db in an empty data folder. Secrets in clear text are left out, unless withSecrets.
+func (e *Engine) Backup(ctx context.Context, path string, withSecrets bool) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, os.ErrExist) {
 		return report.Say("data.backup_exists").With("path", path)
@@ -72,7 +53,12 @@ func (e *Engine) Backup(ctx context.Context, path string) error {
 	if err != nil {
 		return report.Say("data.cannot_open").With("path", path).Because(err)
 	}
-	if err := e.data.DB.Backup(ctx, path); err != nil {
+	if withSecrets {
+		err = e.data.DB.Backup(ctx, path)
+	} else {
+		err = config.BackupWithoutSecrets(ctx, e.data, path)
+	}
+	if err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

@@ -21,6 +21,8 @@ const (
 	SetSecret     RemedyKind = "set_secret"   // connection
 	TrustServer   RemedyKind = "trust_server" // connection
 	RunFile       RemedyKind = "run_file"     // file, integration
+	ConnectEspo   RemedyKind = "connect_espo" // address
+	SetSetting    RemedyKind = "set_setting"  // setting
 	UsePractice   RemedyKind = "use_practice"
 	ResetPractice RemedyKind = "reset_practice"
 	StartTrial    RemedyKind = "start_trial"

@@ -13,6 +13,8 @@ const (
 	ClearText SecretPlace = "clear"
 	Sealed    SecretPlace = "sealed"
 	Keyring   SecretPlace = "keyring"
+	// LeftOut is a secret that was not in the backup from which the data folder was restored.
+	LeftOut SecretPlace = "left_out"
 )
 
 // Label names the place.
@@ -24,6 +26,8 @@ func (p SecretPlace) Label() Message {
 		return Say("status.secret_sealed")
 	case Keyring:
 		return Say("status.secret_keyring")
+	case LeftOut:
+		return Say("status.secret_left_out")
 	default:
 		return Say("status.secret_none")
 	}
@@ -52,6 +56,10 @@ type Overview struct {
 	Secrets map[string]SecretPlace `json:"secrets"`
 	// Lacks says what Espo has to be prepared again for, as it was last seen.
 	Lacks []Message `json:"-"`
+	// SecretURLs says the same of the addresses that are kept as secrets.
+	SecretURLs map[string]SecretPlace `json:"secret_urls,omitempty"`
+	// SecretsToType names the secrets that a backup or an export left out.
+	SecretsToType []Message `json:"-"`
 }
 
 // Switches are the four things that start off.

@@ -46,7 +46,10 @@ type Connection struct {
 	Table          string `json:"table,omitempty" yaml:"table,omitempty"`
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty" yaml:"timeout_seconds,omitempty"`
 
+	// URL is where records are sent. Once saved it has no query: see ShownURL.
 	URL string `json:"url,omitempty" yaml:"url,omitempty"`
+	// AcceptPage takes a web page as a receiver's yes. Otherwise it is taken for a login page.
+	AcceptPage bool `json:"accept_page,omitempty" yaml:"accept_page,omitempty"`
 }
 
 // SteadyTime is how long a file must stay the same before it is read.

@@ -54,7 +54,7 @@ func (c Connection) checkSetting(p *problems, s Setting) {
 		p.addIf(need.mayBePath && strings.ContainsFunc(text, unicode.IsControl), need.key, report.Say("rule.connection.path_escape"))
 	case s == Driver:
 		p.choice("driver", c.Driver, "postgres", "mysql", "sqlserver", "oracle", "firebird", sqlite)
-	case s == TargetURL:
+	case s == TargetURL && c.URL != Hidden:
 		address, err := url.Parse(c.URL)
 		p.addIf(err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "",
 			"url", report.Say("rule.connection.url"))
@@ -90,13 +90,14 @@ var (
 // checkNoCredentials guards the promise that a connection is safe to show and to export.
 func (c Connection) checkNoCredentials(p *problems) {
 	m := report.Say("rule.connection.credentials").Offer(report.SetSecret, c.ID)
-	p.addIf(userBeforeHost.MatchString(strings.TrimSpace(c.URL)) || hasSecretParameter(c.URL), "url", m)
+	p.addIf(userBeforeHost.MatchString(strings.TrimSpace(c.URL)) || HasSecretParameter(c.ShownURL()), "url", m)
 	// A password may hold a slash, so any @ counts, except in a file's name.
-	p.addIf((c.Driver != sqlite && strings.Contains(c.Address, "@")) || hasSecretParameter(c.Address), "address", m)
+	p.addIf((c.Driver != sqlite && strings.Contains(c.Address, "@")) || HasSecretParameter(c.Address), "address", m)
 	p.addIf(strings.Contains(c.Path, "://") && userBeforeHost.MatchString(c.Path), "path", m)
 }
 
-func hasSecretParameter(address string) bool {
+// HasSecretParameter says whether an address has a parameter that is named like a secret.
+func HasSecretParameter(address string) bool {
 	for _, found := range parameterName.FindAllStringSubmatch(address, -1) {
 		if namesSecret(found[1]) || strings.EqualFold(found[1], "key") {
 			return true

@@ -56,7 +56,7 @@ var kinds = []kindDescription{
 		report.Say("handover.kind.sftp")},
 	{Webhook, IsSource | ReadsEvents | ReceivesCalls | IsWatchable, []Setting{Token}, report.Say("handover.kind.webhook")},
 	{Inbox, fileSource | ReceivesCalls | HasLocalFolder, []Setting{Token}, report.Say("handover.kind.inbox")},
-	{HTTP, IsTarget, []Setting{TargetURL, Headers}, report.Say("handover.kind.http")},
+	{HTTP, IsTarget, []Setting{TargetURL, Headers, AcceptPage}, report.Say("handover.kind.http")},
 }
 
 // sqliteSettings stand in for a database's own: SQLite is a file, with no server to log in to.
@@ -105,7 +105,7 @@ func (c Connection) Describe() report.Message {
 	}
 	address := c.Address
 	if c.Has(TargetURL) {
-		address = c.URL
+		address = c.ShownURL()
 	}
 	return c.Kind.description().sentence.With("path", path).With("driver", c.Driver).With("address", cmp.Or(address, unset))
 }

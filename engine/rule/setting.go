@@ -28,6 +28,7 @@ const (
 	PasswordOrKey
 	Token
 	Headers
+	AcceptPage
 )
 
 // requiredSetting is a text that a connection cannot be saved without.

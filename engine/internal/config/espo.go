@@ -78,7 +78,7 @@ func (s *Setup) Client() (*espo.Client, error) {
 	}
 	credentials, err := s.data.Secrets.Get(s.Espo.Secret)
 	if err != nil {
-		return nil, report.Say("config.espo_secret").Because(err)
+		return nil, report.Say("config.espo_secret").Because(err).Offer(report.ConnectEspo, s.Espo.URL)
 	}
 	key, hmacSecret, _ := strings.Cut(credentials, "\n")
 	return espo.New(espo.Config{URL: s.Espo.URL, APIKey: key, Secret: hmacSecret, Transport: s.data.Transport, Parallel: s.Settings.Parallel, Sleep: s.data.Sleep})

@@ -65,13 +65,12 @@ func Save(ctx context.Context, data *datadir.Dir, change rule.Config, rekey bool
 		if err := makeAbsolute(&c); err != nil {
 			return err
 		}
-		saved := store.Connection{Connection: c}
-		if old, err := s.Connection(c.ID); err == nil && SamePlace(old.Connection, c) {
-			saved.Secret, saved.HostKey = old.Secret, cmp.Or(c.HostKey, old.HostKey)
-		} else if err == nil {
-			dropped = append(dropped, old.Secret)
+		old, _ := s.Connection(c.ID) // a new one has nothing to keep
+		saved, err := s.withSecrets(c, old)
+		if err != nil {
+			return err
 		}
-		connections = append(connections, saved)
+		connections, dropped = append(connections, saved), append(dropped, droppedBy(old, saved)...)
 	}
 	return updateSecrets(ctx, data, dropped, func(tx *store.Tx) {
 		for _, c := range connections {
@@ -131,5 +130,5 @@ func RemoveConnection(ctx context.Context, data *datadir.Dir, id string) error {
 			return report.Say("config.in_use").With("id", id).With("other", in.Title())
 		}
 	}
-	return updateSecrets(ctx, data, []string{c.Secret}, func(tx *store.Tx) { tx.DeleteConnection(id) })
+	return updateSecrets(ctx, data, []string{c.Secret, c.SecretURL}, func(tx *store.Tx) { tx.DeleteConnection(id) })
 }

@@ -53,7 +53,7 @@ func updateSecrets(ctx context.Context, data *datadir.Dir, dropped []string, cha
 func (s *Setup) ConnectionSecret(c store.Connection) (string, error) {
 	plain, err := s.data.Secrets.Get(c.Secret)
 	if err != nil {
-		return "", report.Say("config.connection_secret").With("id", c.ID).Because(err)
+		return "", report.Say("config.connection_secret").With("id", c.ID).Because(err).Offer(report.SetSecret, c.ID)
 	}
 	return plain, nil
 }
@@ -67,16 +67,34 @@ func SetSecret(ctx context.Context, data *datadir.Dir, connection, plain string)
 	if err != nil {
 		return err
 	}
-	return s.replaceSecret(ctx, c.Secret, plain, func(tx *store.Tx, stored string) {
-		c.Secret = stored
-		tx.SaveConnection(c)
-	})
+	old := c
+	rest, err := s.takeURL(&c, plain)
+	// An address alone leaves the headers as they are.
+	if err == nil && (rest != "" || plain == "") {
+		c.Secret, err = data.Secrets.Put(s.NewSecretsPlace(), rest)
+	}
+	if err != nil {
+		return err
+	}
+	return updateSecrets(ctx, data, droppedBy(old, c), func(tx *store.Tx) { tx.SaveConnection(c) })
+}
+
+// droppedBy lists what a change to a connection drops of its secrets, and of an address that may have been one.
+func droppedBy(old, changed store.Connection) (dropped []string) {
+	for _, pair := range [][2]string{{old.Secret, changed.Secret}, {old.SecretURL, changed.SecretURL}, {old.URL, changed.URL}} {
+		if pair[0] != pair[1] {
+			dropped = append(dropped, pair[0])
+		}
+	}
+	return dropped
 }
 
 // storedSecret is one stored secret and the way to replace it.
 type storedSecret struct {
 	stored string
 	save   func(tx *store.Tx, stored string)
+	// leftOut asks for the secret after a restore.
+	leftOut report.Message
 }
 
 func (s *Setup) storedSecrets() []storedSecret {
@@ -84,16 +102,21 @@ func (s *Setup) storedSecrets() []storedSecret {
 		link := s.Espo
 		link.Secret = stored
 		link.save(tx)
-	}}}
+	}, report.Say("config.espo_left_out").Offer(report.ConnectEspo, s.Espo.URL)}}
 	for _, c := range s.Connections {
-		all = append(all, storedSecret{c.Secret, func(tx *store.Tx, stored string) {
-			c.Secret = stored
-			tx.SaveConnection(c)
-		}})
+		into := func(field *string) func(*store.Tx, string) {
+			return func(tx *store.Tx, stored string) {
+				*field = stored
+				tx.SaveConnection(c)
+			}
+		}
+		leftOut := report.Say("config.connection_left_out").With("id", c.ID).Offer(report.SetSecret, c.ID)
+		all = append(all, storedSecret{c.Secret, into(&c.Secret), leftOut}, storedSecret{stored: c.SecretURL, save: into(&c.SecretURL)})
 	}
 	for _, setting := range settingRules {
 		if setting.Secret {
-			all = append(all, storedSecret{s.stored[setting.Name], func(tx *store.Tx, stored string) { tx.Set(setting.Name, stored) }})
+			leftOut := report.Say("config.setting_left_out").With("setting", setting.Name).Offer(report.SetSetting, setting.Name)
+			all = append(all, storedSecret{s.stored[setting.Name], func(tx *store.Tx, stored string) { tx.Set(setting.Name, stored) }, leftOut})
 		}
 	}
 	return slices.DeleteFunc(all, func(h storedSecret) bool { return h.stored == "" })
@@ -108,7 +131,7 @@ func MoveSecrets(ctx context.Context, data *datadir.Dir, to report.SecretPlace) 
 	if err != nil {
 		return 0, err
 	}
-	moving := slices.DeleteFunc(s.storedSecrets(), func(h storedSecret) bool { return secret.PlaceOf(h.stored) == to })
+	moving := slices.DeleteFunc(s.storedSecrets(), func(h storedSecret) bool { return secret.PlaceOf(h.stored) == to || h.stored == secret.LeftOut })
 	var old, fresh []string
 	for _, h := range moving {
 		stored, err := copySecret(data.Secrets, h.stored, to)

@@ -13,6 +13,7 @@ import (
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 const (
@@ -103,7 +104,8 @@ func parseHostPort(value string) (string, bool) {
 func webAddress(secret bool) func(string) (string, bool) {
 	return func(value string) (string, bool) {
 		u, err := url.Parse(value)
-		return value, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") && (secret || u.User == nil)
+		return value, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") &&
+			(secret || (u.User == nil && !rule.HasSecretParameter(value)))
 	}
 }
 

@@ -26,3 +26,5 @@ func BatchKind(t *testing.T, size int, take func([]Item) error) rule.Kind {
 
 // CanOpen says whether a kind has a target.
 func CanOpen(kind rule.Kind) bool { return targets[kind] != nil }
+
+var IsPage = isPage

@@ -2,6 +2,7 @@ package outbound
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -22,6 +23,7 @@ import (
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
 	"nesso/engine/retry"
+	"nesso/engine/rule"
 )
 
 const (
@@ -44,7 +46,7 @@ type httpTarget struct {
 }
 
 func openHTTP(transfer Transfer) (target, error) {
-	address, err := url.Parse(strings.TrimSpace(transfer.Connection.URL))
+	address, err := url.Parse(strings.TrimSpace(cmp.Or(transfer.URL, transfer.Connection.URL)))
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, report.Say("outbound.bad_address")
 	}
@@ -72,9 +74,9 @@ func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// Only the host is named, since the path and the query often hold a token.
-		cause := failure(status, err).With("host", s.address.Host).Num("status", status)
-		stopped := report.Say("outbound.stopped").With("name", item.title()).Because(cause)
+		cause := failure(status, err).With("host", s.name()).Num("status", status)
+		// The key and the record are there for Forget to find the name by.
+		stopped := report.Say("outbound.stopped").With("name", item.title()).With("key", item.Key).With("record", item.RecordID).Because(cause)
 		wait := retry.After(header)
 		invited := header.Get("Retry-After") != "" && (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable)
 		if !invited || wait > retry.LongestWait {
@@ -89,6 +91,14 @@ func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
 			return err
 		}
 	}
+}
+
+// name is only the host, since the path and the query often hold a token, and not even that of a secret address.
+func (s *httpTarget) name() string {
+	if c := s.transfer.Connection; c.URL == rule.Hidden {
+		return cmp.Or(c.Name, c.ID)
+	}
+	return s.address.Host
 }
 
 // idempotencyKey covers the body too, as receivers refuse a known key that comes with another one.
@@ -118,8 +128,22 @@ func (s *httpTarget) post(parent context.Context, body []byte, key string) (stat
 		return 0, nil, err
 	}
 	defer resp.Body.Close()
-	_, _ = io.CopyN(io.Discard, resp.Body, drained)
-	return resp.StatusCode, resp.Header, nil
+	answer, _ := io.ReadAll(io.LimitReader(resp.Body, drained))
+	if resp.StatusCode/100 == 2 && !s.transfer.Connection.AcceptPage && isPage(resp.Header.Get("Content-Type"), answer) {
+		err = errWebPage
+	}
+	return resp.StatusCode, resp.Header, err
+}
+
+var (
+	errWebPage = report.Say("outbound.web_page")
+	pageStart  = regexp.MustCompile(`(?is)^\x{feff}?\s*(<.*)?<(!doctype html|html|head|body|form|script|meta)[\s>]`)
+)
+
+// isPage goes by the answer itself, since many receivers label even a plain "OK" as HTML.
+func isPage(contentType string, answer []byte) bool {
+	isData := strings.Contains(contentType, "xml") && !strings.Contains(contentType, "xhtml")
+	return !isData && pageStart.Match(answer)
 }
 
 // failure quotes nothing of the answer or of err, either of which may repeat a secret.
@@ -127,6 +151,8 @@ func failure(status int, err error) report.Message {
 	op, _ := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
+	case errors.Is(err, errWebPage):
+		return errWebPage
 	case op != nil && op.Op == "dial":
 		return report.Say("outbound.unreachable")
 	case badCertificate:

@@ -60,6 +60,19 @@ func TestAFailureStopsThereAndShowsNoSecret(t *testing.T) {
 	}
 }
 
+func TestOnlyAWholeWebPageIsTakenForALoginPage(t *testing.T) {
+	for answer, want := range map[[2]string]bool{
+		{"text/html", "<HTML lang=it><title>Accedi"}:                   true,
+		{"", "<!-- portal -->\n<script>location='/login'</script>"}:    true,
+		{"application/xhtml+xml", `<?xml version="1.0"?><html><body>`}: true,
+		{"text/html", "<p>OK</p>"}:                                     false,
+		{"text/html", `{"ok": true, "note": "<html> was kept"}`}:       false,
+		{"application/xml", "<answer><head>1</head><body>ok</body>"}:   false,
+	} {
+		same(t, answer[1], outbound.IsPage(answer[0], []byte(answer[1])), want)
+	}
+}
+
 func TestRetryAfterIsWaitedOutWithinBounds(t *testing.T) {
 	f := practiceFixture(t, "A")
 	for retryAfter, want := range map[string][]time.Duration{"7": {7 * time.Second, 7 * time.Second, 7 * time.Second}, "3600": nil} {

@@ -18,6 +18,8 @@ type Transfer struct {
 	Integration rule.Integration
 	Connection  rule.Connection
 	Secret      string
+	// URL, unless empty, is the address that the connection's own stands for.
+	URL string
 	// Cursor is the last one that Advance was given, or empty to start from the oldest record.
 	Cursor string
 	Sleep  func(context.Context, time.Duration) error

@@ -15,7 +15,7 @@ func PreviewOf(ctx context.Context, j *work.Job, limit int) (*work.Result, error
 	return j.Preview(func() error { return count(ctx, j, limit) })
 }
 
-// RunOf sends what has changed or, under a brake, only counts it.
+// RunOf sends what has changed, and a check every record. Under a brake it only counts.
 func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
 	j := l.Job
 	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, 0) }, func() error {
@@ -25,6 +25,13 @@ func RunOf(ctx context.Context, l *work.Locked) (*work.Result, error) {
 		}
 		if transfer.Secret, err = j.Setup.ConnectionSecret(conn); err != nil {
 			return err
+		}
+		if transfer.URL, err = j.Setup.TargetURL(conn); err != nil {
+			return err
+		}
+		// The cursor itself goes back, so that the next run completes a check that stops.
+		if j.Options.Check {
+			j.Scope.State.Cursor = ""
 		}
 		transfer.Gate = j.Brake
 		transfer.Advance = func(cursor string) error {
@@ -62,9 +69,13 @@ func open(ctx context.Context, j *work.Job) (Transfer, store.Connection, error) 
 	if err == nil {
 		err = j.Connect(ctx)
 	}
+	cursor := j.Scope.State.Cursor
+	if j.Options.Check {
+		cursor = ""
+	}
 	return Transfer{
 		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, Connection: conn.Connection, Sleep: j.Sleep,
-		Cursor: j.Scope.State.Cursor, Seen: func(item Item) error { return countSent(j, item) },
+		Cursor: cursor, Seen: func(item Item) error { return countSent(j, item) },
 	}, conn, err
 }
 

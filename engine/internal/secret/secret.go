@@ -12,6 +12,8 @@ const (
 	referencePrefix = "keyring:"
 	// escapePrefix marks a clear secret that begins with one of these three prefixes.
 	escapePrefix = "clear:"
+	// LeftOut is what a backup holds in the place of a secret. Put never gives it.
+	LeftOut = escapePrefix + "left-out"
 )
 
 // Keeper stores and opens secrets. It is safe for concurrent use, and its errors hold no secret, seal or reference.
@@ -50,6 +52,8 @@ func (k *Keeper) Put(place report.SecretPlace, secret string) (stored string, er
 // Get gives back the secret that Put stored, wherever it is.
 func (k *Keeper) Get(stored string) (string, error) {
 	switch place := PlaceOf(stored); {
+	case place == report.LeftOut:
+		return "", report.Say("secret.left_out")
 	case place == report.Sealed && !k.HasKey():
 		return "", report.Say("secret.no_key_to_open")
 	case place == report.Sealed:
@@ -73,6 +77,8 @@ func PlaceOf(stored string) report.SecretPlace {
 	switch {
 	case stored == "":
 		return ""
+	case stored == LeftOut:
+		return report.LeftOut
 	case strings.HasPrefix(stored, sealPrefix):
 		return report.Sealed
 	case strings.HasPrefix(stored, referencePrefix):
@@ -80,3 +86,6 @@ func PlaceOf(stored string) report.SecretPlace {
 	}
 	return report.ClearText
 }
+
+// IsMissing says whether there is no secret behind a stored value.
+func IsMissing(stored string) bool { return stored == "" || stored == LeftOut }

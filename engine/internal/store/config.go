@@ -47,6 +47,8 @@ func (db *Reader) Brakes(ctx context.Context, integration string) (Brakes, error
 type Connection struct {
 	rule.Connection
 	Secret string `json:"secret,omitempty"`
+	// SecretURL is the whole address, stored in the same way, when the URL only stands for it.
+	SecretURL string `json:"secret_url,omitempty"`
 }
 
 // Connections come in the order in which they were first saved.

@@ -46,7 +46,7 @@ func TestForgetRemovesTheMessagesAboutAKey(t *testing.T) {
 		return report.Say("closing.refused").With("key", key).With("cause", "Alba")
 	}
 	db, entry := journaled(t, about("A"), report.Say("closing.not_judged").Because(about("A")), about("B"))
-	must(t, db.Update(t.Context(), func(tx *Tx) { tx.Forget("accounts", "A") }))
+	must(t, db.Forget(t.Context(), Customer{Integrations: []string{"accounts"}, Identity: "A", Key: "accounts:A"}))
 	if run := entry(); len(run.Lines) != 1 || !reflect.DeepEqual(run.Messages, []report.Message{about("B")}) {
 		t.Errorf("what is left is %q, %#v", run.Lines, run.Messages)
 	}

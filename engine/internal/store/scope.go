@@ -121,14 +121,3 @@ func (db *Reader) Pending(ctx context.Context, scope ScopeID) (Pending, error) {
 		Scan(&p.Conflicts, &p.Closes, &p.Rejects, moment{&p.NextRetry}, &p.Running)
 	return p, db.explain(err)
 }
-
-// Forget removes one key's values from the history, the journal, the rejects and the queues, in every
-// Espo. The key itself, and what is remembered of its fields, hold no values and stay.
-func (tx *Tx) Forget(integration, identity string) {
-	const scopes = `(SELECT id FROM scopes WHERE integration = ?1)`
-	for _, table := range []string{"writes", "conflicts", "rejects", "closes", "retries"} {
-		tx.exec(`DELETE FROM `+table+` WHERE scope IN `+scopes+` AND identity = ?2`, integration, identity)
-	}
-	tx.exec(`DELETE FROM rejects WHERE scope IN `+scopes+` AND reject_json ->> 'key' = ?2`, integration, identity)
-	tx.exec(`DELETE FROM sentences WHERE identity = ?2 AND run IN (SELECT id FROM runs WHERE scope IN `+scopes+`)`, integration, identity)
-}

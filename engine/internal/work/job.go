@@ -33,7 +33,7 @@ type Options struct {
 	// Automatic marks the scheduler's runs in the journal.
 	Automatic bool
 	// Check ignores the hashes, to find edits made in Espo and records that are gone. With nothing
-	// waiting, it goes by the last file that was run.
+	// waiting, it goes by the last file that was run. On the way out it sends every record again.
 	Check bool
 	// File is read where it is, after those that wait. A run leaves a copy in elaborati. Naming a superseded
 	// file, by its path or by its name alone, is the way to run it.

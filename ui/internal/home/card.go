@@ -110,6 +110,7 @@ func (c card) buttons(env *screen.Env) []fyne.CanvasObject {
 		env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { env.Go.Preview(id, path) })
 	})
 	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id) })
+	add(c.Rule.Direction == rule.Outbound, "ui.home.resend", func() { env.Go.Check(id) })
 	add(!s.Paused, "ui.home.pause", set(env.App.Engine.SetPaused, true))
 	add(s.Paused, "ui.home.resume", set(env.App.Engine.SetPaused, false))
 	add(!s.ReadMode, "ui.home.read_mode_on", set(env.App.Engine.SetReadMode, true))

@@ -25,6 +25,8 @@ type state struct {
 	Switches report.Switches
 	Lacks    []report.Message
 	Cards    []card
+	// SecretsToType were left out of a backup or an export.
+	SecretsToType []report.Message
 	// Today changes the words for times at midnight.
 	Today string
 }
@@ -73,6 +75,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 		return nil, err
 	}
 	now := &state{Switches: saved.Overview.Switches, Lacks: saved.Overview.Lacks, Today: a.Now().Format(time.DateOnly)}
+	now.SecretsToType = saved.Overview.SecretsToType
 	for _, standing := range saved.Overview.Integrations {
 		in, err := app.FindIntegration(saved.Config, standing.ID)
 		if err != nil {
@@ -99,6 +102,9 @@ func (s *page) show() {
 	var parts []fyne.CanvasObject
 	for _, lack := range s.shown.Lacks {
 		parts = append(parts, kit.NewNotice(look.Warn, s.env.Say(lack), s.env.Remedies(lack)...))
+	}
+	for _, missing := range s.shown.SecretsToType {
+		parts = append(parts, s.env.ErrorNotice(missing))
 	}
 	for _, c := range s.shown.Cards {
 		c.State.Untaken = s.untaken[c.State.ID]

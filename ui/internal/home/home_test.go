@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nesso/engine"
+	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/screen"
@@ -24,6 +25,17 @@ func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
 	b.Tap("Choose your file…")
 	b.GivePath(file)
 	b.WentTo("NewIntegration(" + file + ")")
+}
+
+func TestHomeAsksForASecretAddressThatAnImportLeftOut(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	shop := rule.Connection{ID: "shop", Kind: rule.HTTP, URL: "https://shop.invalid/in?…"}
+	b.Must(b.App.Engine.Save(t.Context(), rule.Config{Connections: []rule.Connection{shop}}, false))
+	b.Show(build)
+	b.Sees("The address of the connection shop is a secret")
+	b.Tap(report.Say("ui.remedy.set_secret").Error())
+	b.WentTo("EditConnection(shop)")
 }
 
 func TestACardTellsHowTheLastRunsWent(t *testing.T) {

@@ -22,6 +22,8 @@ var remedyButtons = map[report.RemedyKind]struct {
 	report.SetSecret:     {"ui.remedy.set_secret", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 	report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 	report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
+	report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
+	report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
 	report.UsePractice:   {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
 	report.SeparateTrial: {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
 	report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},

@@ -14,6 +14,7 @@ var settingLabels = map[string]string{
 	"alert_url": "form.set.alert_url", "listen": "form.set.listen",
 	"mail_server": "form.mail.server", "mail_security": "form.mail.security", "mail_user": "form.mail.user",
 	"mail_password": "form.mail.password", "mail_from": "form.mail.from", "mail_to": "form.mail.to",
+	"model_key": "form.set.model_key", "accept_page": "form.conn.accept_page",
 	"encoding": "form.file.encoding", "separator": "form.file.separator", "sheet": "form.file.sheet",
 }
 

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -96,7 +97,8 @@ func (c *connections) standing(conn rule.Connection) fyne.CanvasObject {
 	case !conn.TakesSecret():
 		return words
 	}
-	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, c.state.Overview.Secrets[conn.ID])), words)
+	place := cmp.Or(c.state.Overview.Secrets[conn.ID], c.state.Overview.SecretURLs[conn.ID])
+	return kit.Lead(kit.Row(kit.Caption(env.T("form.conns.secret")).Unwrapped(), connection.SecretChip(env, place)), words)
 }
 
 func (c *connections) remove(conn rule.Connection) {

@@ -63,6 +63,22 @@ func TestASecretShowsOnlyAsSetAndIsAskedForAgainAtAnotherAddress(t *testing.T) {
 	b.Sees("the old secret was removed")
 }
 
+func TestAnAddressLosesItsQueryFromViewAndCanBeHiddenWhole(t *testing.T) {
+	b := newConnection(t, "Web address")
+	b.Type("Address", "https://shop.example.com/a?code=s3cret")
+	b.Type("Token or headers", "t0ken")
+	b.Tap("Save")
+	b.Sees("https://shop.example.com/a?…")
+	b.Tap("Edit")
+	b.DoesNotSee("s3cret")
+	b.Tap("Keep the whole address secret")
+	b.Tap("Save")
+	b.DoesNotSee("shop.example.com")
+	saved := stateOf(t, b)
+	equal(t, []any{saved.Connections[0].URL, saved.Overview.Secrets["web-address"], saved.Overview.SecretURLs["web-address"]},
+		[]any{rule.Hidden, report.ClearText, report.ClearText})
+}
+
 func TestADatabaseTestSaysWhatIsWrongOrShowsRows(t *testing.T) {
 	b := newConnection(t, "Database")
 	b.Choose("Kind of database", "SQLite")

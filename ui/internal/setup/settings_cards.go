@@ -16,6 +16,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 )
@@ -88,19 +89,22 @@ func (s *settings) dataCard() fyne.CanvasObject {
 	open := kit.Button(env.T("ui.file.open"), theme.FolderOpenIcon(), func() {
 		env.OpenURL((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(folder), "/")}).String())
 	})
+	var withSecrets bool
 	return kit.Card(env.T("form.set.data"),
 		s.form.Field("home", "form.set.folder", kit.Spread(kit.Body(folder), open), ""),
 		s.entry("keep_days", "form.set.keep", "form.set.keep_hint", strconv.Itoa(s.KeepDays), ""),
-		s.form.Field("backup", "form.set.backup", kit.Row(kit.Button(env.T("form.set.backup_now"), theme.DocumentSaveIcon(), s.backUp)),
+		s.form.Field("backup", "form.set.backup", kit.Stack(look.GapTiny,
+			kit.Row(kit.Button(env.T("form.set.backup_now"), theme.DocumentSaveIcon(), func() { s.backUp(withSecrets) })),
+			s.form.Flag("form.set.backup_secrets", &withSecrets)),
 			"form.set.backup_hint"),
 		kit.Caption("Nesso "+app.Version()))
 }
 
-func (s *settings) backUp() {
+func (s *settings) backUp(withSecrets bool) {
 	env, title := s.env, s.env.T("form.set.backup")
 	env.SaveFile(title, "nesso-"+env.App.Now().Format("2006-01-02-150405")+".db", func(path string) {
 		screen.Work(env, title, func(ctx context.Context, _ func(report.Progress)) (struct{}, error) {
-			return struct{}{}, replaceWithBackup(ctx, env.App, path)
+			return struct{}{}, replaceWithBackup(ctx, env.App, path, withSecrets)
 		}, func(_ struct{}, err error) {
 			if env.ShowError(err); err == nil {
 				env.Toast(env.Say(report.Say("ui.file.saved").With("path", path)))
@@ -110,12 +114,12 @@ func (s *settings) backUp() {
 }
 
 // replaceWithBackup goes by way of a new file, since Backup never overwrites and an older copy must outlast a failure.
-func replaceWithBackup(ctx context.Context, data *app.App, path string) error {
+func replaceWithBackup(ctx context.Context, data *app.App, path string, withSecrets bool) error {
 	if _, err := os.Lstat(path); err != nil {
-		return data.Engine.Backup(ctx, path)
+		return data.Engine.Backup(ctx, path, withSecrets)
 	}
 	fresh := path + "." + rand.Text()[:8]
-	if err := data.Engine.Backup(ctx, fresh); err != nil {
+	if err := data.Engine.Backup(ctx, fresh, withSecrets); err != nil {
 		return err
 	}
 	if err := os.Rename(fresh, path); err != nil {

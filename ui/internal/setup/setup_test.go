@@ -219,9 +219,11 @@ func TestSecretsAreNotSealedWithoutAKey(t *testing.T) {
 func TestABackupIsADataFileAndReplacesOneWhenTold(t *testing.T) {
 	b, folder := uitest.New(t), t.TempDir()
 	fresh, old := filepath.Join(folder, "copy.db"), uitest.WriteLines(t, folder, "old.db", "old")
+	b.Must(b.App.Engine.Set(t.Context(), "model_key", "hunter2"))
 	b.Show(Settings)
 	b.Tap("Save a copy…")
 	b.GivePath(fresh)
+	b.Tap("Include the secrets that are in clear text")
 	b.Tap("Save a copy…")
 	b.GivePath(old)
 	b.Tap("Replace")
@@ -229,6 +231,7 @@ func TestABackupIsADataFileAndReplacesOneWhenTold(t *testing.T) {
 		saved, err := os.ReadFile(path)
 		b.Must(err)
 		equal(t, bytes.HasPrefix(saved, []byte("SQLite")), true)
+		equal(t, bytes.Contains(saved, []byte("hunter2")), path == old)
 	}
 	left, _ := os.ReadDir(folder)
 	equal(t, len(left), 2)

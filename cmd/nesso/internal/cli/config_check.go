@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,7 +28,7 @@ func (p *program) review(ctx context.Context, config rule.Config) (findings, err
 	}
 	found := findings{connected: overview.Espo.URL != ""}
 	for _, c := range config.Connections {
-		if c.TakesSecret() && overview.Secrets[c.ID] == "" {
+		if place := cmp.Or(overview.Secrets[c.ID], overview.SecretURLs[c.ID]); c.TakesSecret() && (place == "" || place == report.LeftOut) {
 			found.secretless = append(found.secretless, c.ID)
 		}
 	}

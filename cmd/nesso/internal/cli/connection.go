@@ -47,7 +47,7 @@ func (p *program) listConnections(ctx context.Context, _ []string) error {
 	}
 	var connections []view.Connection
 	for _, c := range saved.Connections {
-		entry := view.Connection{Connection: c, Secret: saved.Overview.Secrets[c.ID]}
+		entry := view.Connection{Connection: c, Secret: saved.Overview.Secrets[c.ID], SecretURL: saved.Overview.SecretURLs[c.ID]}
 		if c.Kind.Can(rule.ReceivesCalls) {
 			if entry.CallAddress, err = p.app.CallAddress(ctx, c); err != nil {
 				return err

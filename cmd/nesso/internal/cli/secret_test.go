@@ -24,7 +24,7 @@ connections:
   - {id: sftp, kind: sftp, address: "%[1]s", user: reader, path: /out}
   - {id: hook, kind: webhook}
   - {id: inbox, kind: inbox}
-  - {id: shop, kind: http, url: "%[2]s"}
+  - {id: shop, kind: http, url: "%[2]s?code=` + planted + `"}
 integrations:
   - {id: db, connection: db, entity: Account, identity: code, mapping: [{column: name, field: name}]}
   - {id: sftp, connection: sftp, entity: Account, identity: code, mapping: [{column: name, field: name}]}
@@ -66,6 +66,7 @@ func plant(o *office) (secrets []string, shown *strings.Builder) {
 	}
 	do("Authorization: Bearer "+planted+"\nX-Key: "+planted+"\n", "connection", "secret", "shop", "--json")
 	do(echo.URL+"/"+planted, "set", "alert_url")
+	do(planted, "set", "mail_password")
 	do(planted, "set", "model_key", "--json")
 	do("", "set", "listen", gone.Listener.Addr().String())
 	return []string{planted, apiKey.Load().(string), "enc1:", "keyring:"}, shown
@@ -158,7 +159,7 @@ func TestNoSecretIsEverShown(t *testing.T) {
 			}
 			o := officeWithEspo(t)
 			secrets, shown := plant(o)
-			o.nesso("status").says("8 secrets are in clear text")
+			o.nesso("status").says("10 secrets are in clear text")
 			o.equal(true, o.dataFolderHolds(planted))
 			if place == report.Sealed {
 				t.Setenv("NESSO_SECRET_KEY", planted+"seal")
@@ -178,11 +179,16 @@ func TestNoSecretIsEverShown(t *testing.T) {
 				}
 			}
 			if place == report.ClearText {
+				o.nesso("backup", "whole.db", "--with-secrets").exits(exitDone).says("holds secrets in clear text")
+				o.must(os.Mkdir("restored", 0o700))
+				o.nesso("backup", "restored/nesso.db").exits(exitDone).says("10 secrets in clear text were left out")
+				o.equal([]bool{true, false}, []bool{strings.Contains(o.read("whole.db"), planted), strings.Contains(o.read("restored/nesso.db"), planted)})
+				o.nesso("status", "--home", "restored").exits(exitFailed).says("Espo's key was left out", "“mail_password”", "nesso espo connect --url")
 				return
 			}
 			o.nesso("backup", "home/backup.db").exits(exitDone)
 			o.equal([]bool{false, false}, []bool{o.dataFolderHolds(planted), o.dataFolderHolds(secrets[1])})
-			o.nesso("secrets", "move", "clear").exits(exitDone).says("8 secrets moved")
+			o.nesso("secrets", "move", "clear").exits(exitDone).says("10 secrets moved")
 		})
 	}
 }

@@ -36,6 +36,10 @@ func (p *program) secretCommand() *cobra.Command {
 				return err
 			}
 		}
+		before, err := p.app.Engine.Overview(ctx)
+		if err != nil {
+			return err
+		}
 		if err := p.app.Engine.SetSecret(ctx, connection.ID, secret); err != nil {
 			return err
 		}
@@ -43,11 +47,18 @@ func (p *program) secretCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := p.secretKept(connection.ID, overview.Secrets[connection.ID]); err != nil {
+		place := overview.Secrets[connection.ID]
+		kept := place
+		if !remove && (place == "" || place == report.LeftOut) { // only an address was typed
+			kept = overview.SecretURLs[connection.ID]
+		}
+		if err := p.secretKept(connection.ID, kept); err != nil {
 			return err
 		}
 		switch {
 		case remove:
+		case place == "" && before.Secrets[connection.ID] != "":
+			p.out.Say(report.Say("cli.secret.dropped"))
 		case connection.Kind.Can(rule.ReceivesCalls):
 			p.out.Next(report.Say("cli.next.serve"), "serve")
 		case connection.Has(rule.HostKey) && connection.HostKey == "":

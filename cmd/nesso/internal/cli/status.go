@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ func (p *program) statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		problems := problemsIn(overview)
+		problems := slices.Concat(overview.SecretsToType, problemsIn(overview))
 		if err := p.app.ListenProblem(); err != nil {
 			problems = append(problems, report.Explain(err))
 		}

@@ -12,19 +12,26 @@ import (
 )
 
 func (p *program) backupCommand() *cobra.Command {
-	return p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
+	var withSecrets bool
+	c := p.command("backup FILE", report.Say("cli.about.backup"), func(ctx context.Context, args []string) error {
 		overview, err := p.app.Engine.Overview(ctx)
 		if err != nil {
 			return err
 		}
-		if err := p.app.Engine.Backup(ctx, args[0]); err != nil {
+		if err := p.app.Engine.Backup(ctx, args[0], withSecrets); err != nil {
 			return err
 		}
-		if overview.Switches.ClearSecrets > 0 {
-			defer p.out.Say(report.Say("cli.backup.holds_secrets"))
+		leftOut := overview.Switches.ClearSecrets
+		if leftOut > 0 {
+			defer p.out.Say(view.Either(withSecrets, report.Say("cli.backup.holds_secrets"), report.Say("cli.backup.left_out").Count(leftOut)))
 		}
-		return p.out.Done(report.Say("cli.backup.written").With("path", args[0]), view.Object{"file": args[0]})
+		if withSecrets {
+			leftOut = 0
+		}
+		return p.out.Done(report.Say("cli.backup.written").With("path", args[0]), view.Object{"file": args[0], "secrets_left_out": leftOut})
 	})
+	c.Flags().BoolVar(&withSecrets, "with-secrets", false, p.out.Text(report.Say("cli.flag.with_secrets")))
+	return c
 }
 
 func (p *program) handoverCommand() *cobra.Command {

@@ -14,13 +14,14 @@ const sampleRowsShown = 5
 type Connection struct {
 	rule.Connection
 	Secret      report.SecretPlace `json:"secret"`
+	SecretURL   report.SecretPlace `json:"secret_url,omitempty"`
 	CallAddress string             `json:"call_address,omitempty"`
 }
 
 func (p *Printer) Connections(connections []Connection) error {
 	table := p.table(report.Say("cli.column.id"), report.Say("cli.column.kind"), report.Say("cli.column.secret"), report.Say("cli.column.where")).EndingInProse()
 	for _, c := range connections {
-		table.Add(c.ID, string(c.Kind), p.Text(c.Secret.Label()), cmp.Or(c.CallAddress, c.URL, strings.TrimSpace(c.Address+" "+c.Path), nothing))
+		table.Add(c.ID, string(c.Kind), p.Text(cmp.Or(c.Secret, c.SecretURL).Label()), cmp.Or(c.CallAddress, c.URL, strings.TrimSpace(c.Address+" "+c.Path), nothing))
 	}
 	table.Print()
 	if len(connections) == 0 {

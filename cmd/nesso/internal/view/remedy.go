@@ -18,6 +18,8 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.SetSecret:     {"cli.next.set_secret", "connection secret"},
 	report.TrustServer:   {"cli.next.trust", "connection trust"},
 	report.RunFile:       {"cli.next.run_file", "run --file"},
+	report.ConnectEspo:   {"cli.next.espo_key", "espo connect --url"},
+	report.SetSetting:    {"cli.next.set_secret", "set"},
 	report.UsePractice:   {"cli.next.practice", "demo --practice"},
 	report.ResetPractice: {"cli.next.reset", "practice reset"},
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},

@@ -32,9 +32,10 @@ type Editor struct {
 	conn, saved rule.Connection
 	taken       []string
 	// secret is one that has been typed, and place is where the saved one is.
-	secret string
-	place  report.SecretPlace
-	byKey  bool
+	secret  string
+	place   report.SecretPlace
+	byKey   bool
+	hideURL bool
 	// checked is true once problems have been shown. From then on they follow each edit.
 	checked bool
 	form    *form.Form
@@ -46,6 +47,7 @@ func New(env *screen.Env, conn rule.Connection, place report.SecretPlace, taken 
 	env = new(*env)
 	env.OwnRemedies = []report.RemedyKind{report.SetSecret, report.TrustServer}
 	e := &Editor{Content: kit.Column(), Fault: kit.NewNotice(look.Bad, ""), env: env, conn: conn, saved: conn, place: place, taken: taken}
+	e.hideURL = conn.URL == rule.Hidden
 	e.draw()
 	return e
 }
@@ -60,7 +62,7 @@ func (e *Editor) draw() {
 		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, "", nil)))
 	}
 	if c := e.conn; rare != nil {
-		inUse := c.SettleSeconds != nil || c.Cursor != "" || c.Table != "" || c.TimeoutSeconds != 0
+		inUse := c.SettleSeconds != nil || c.Cursor != "" || c.Table != "" || c.TimeoutSeconds != 0 || c.AcceptPage
 		cards = append(cards, form.Fold(env.T("form.conn.more"), "", inUse, rare...))
 	}
 	kit.Set(e.Content, cards...)
@@ -79,7 +81,9 @@ func (e *Editor) current() rule.Connection {
 }
 
 // Unsaved says whether something has been typed since the last save.
-func (e *Editor) Unsaved() bool { return e.secret != "" || !reflect.DeepEqual(e.conn, e.saved) }
+func (e *Editor) Unsaved() bool {
+	return e.secret != "" || !reflect.DeepEqual(e.conn, e.saved) || (e.hideURL && e.saved.URL != rule.Hidden)
+}
 
 func (e *Editor) changed() {
 	if e.checked {
@@ -154,11 +158,11 @@ func (e *Editor) Save(done func(rule.Connection)) {
 	if !e.check() {
 		return
 	}
-	env, conn, secret := e.env, e.current(), e.secret
+	env, conn, secret, hideURL := e.env, e.current(), e.secret, e.hideURL
 	var place report.SecretPlace
 	var refused error
 	env.Do(func(ctx context.Context) error {
-		place, refused = save(ctx, env.App.Engine, conn, secret)
+		place, refused = save(ctx, env.App.Engine, &conn, secret, hideURL)
 		return nil
 	}, func() {
 		if env.ShowErrorIn(e.Fault, refused); refused != nil {
@@ -178,8 +182,16 @@ func (e *Editor) Save(done func(rule.Connection)) {
 	})
 }
 
-func save(ctx context.Context, to app.Engine, conn rule.Connection, secret string) (report.SecretPlace, error) {
-	if err := to.Save(ctx, rule.Config{Connections: []rule.Connection{conn}}, false); err != nil {
+// save leaves conn with its address as it is shown from now on.
+func save(ctx context.Context, to app.Engine, conn *rule.Connection, secret string, hideURL bool) (report.SecretPlace, error) {
+	store := func() error { return to.Save(ctx, rule.Config{Connections: []rule.Connection{*conn}}, false) }
+	// An address is saved and then hidden.
+	err := store()
+	if conn.URL = conn.ShownURL(); err == nil && hideURL && conn.URL != rule.Hidden {
+		conn.URL = rule.Hidden
+		err = store()
+	}
+	if err != nil {
 		return "", err
 	}
 	if secret != "" {

@@ -24,7 +24,7 @@ var drivers = []form.Option{
 func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
 	for _, setting := range e.conn.Settings() {
 		switch setting {
-		case rule.SteadySeconds, rule.CursorColumn, rule.WriteBackTable, rule.QueryTimeout:
+		case rule.SteadySeconds, rule.CursorColumn, rule.WriteBackTable, rule.QueryTimeout, rule.AcceptPage:
 			rare = append(rare, e.field(setting))
 		default:
 			usual = append(usual, e.field(setting))
@@ -78,7 +78,10 @@ func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
 	case rule.QueryTimeout:
 		return f.Field("timeout_seconds", "form.conn.timeout", e.seconds(f.Number(&c.TimeoutSeconds, wholeSeconds(rule.Connection{}.Timeout()))), "")
 	case rule.TargetURL:
-		return f.Field("url", "form.conn.url", f.Text(&c.URL, "https://shop.example.com/customers"), "form.conn.url_hint")
+		address := f.Field("url", "form.conn.url", f.Text(&c.URL, "https://shop.example.com/customers"), "form.conn.url_hint")
+		return kit.Stack(0, address, kit.NewField("", f.Flag("form.conn.hide_url", &e.hideURL), ""))
+	case rule.AcceptPage:
+		return form.Explained(f.Flag("form.conn.accept_page", &c.AcceptPage), e.env.T("form.conn.accept_page_hint"))
 	case rule.Password:
 		return e.secretField("ui.password", "", false)
 	case rule.PasswordOrKey:

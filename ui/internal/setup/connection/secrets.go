@@ -17,7 +17,10 @@ import (
 
 // SecretChip says whether a secret is set, and where it is kept.
 func SecretChip(env *screen.Env, place report.SecretPlace) fyne.CanvasObject {
-	tone := map[report.SecretPlace]look.Tone{"": look.Quiet, report.ClearText: look.Warn, report.Sealed: look.Good, report.Keyring: look.Good}[place]
+	tone := map[report.SecretPlace]look.Tone{
+		"": look.Quiet, report.ClearText: look.Warn, report.Sealed: look.Good, report.Keyring: look.Good,
+		report.LeftOut: look.Bad,
+	}[place]
 	return kit.Chip(tone, nil, env.Say(place.Label()))
 }
 
