@@ -3,6 +3,7 @@ package database
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"net"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ func exactInOracle(name string, c class) string {
 	switch c {
 	case wall, instant:
 		return "TO_CHAR(CAST(" + name + " AS TIMESTAMP(9)), 'YYYYMMDDHH24MISSFF9')"
+	case plain:
+		// A CLOB cannot be compared, and a string holds 2,000 characters: a longer text goes by its length and its two ends.
+		return fmt.Sprintf("LENGTH(%[1]s) || ':' || TO_NCHAR(SUBSTR(%[1]s, 1, 990)) || TO_NCHAR(SUBSTR(%[1]s, GREATEST(LENGTH(%[1]s) - 989, 991)))", name)
 	case binary:
 		return "RAWTOHEX(" + name + ")"
 	}
