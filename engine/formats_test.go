@@ -220,6 +220,7 @@ func TestAnOldWorkbookThatLayInTheFolderIsNotRun(t *testing.T) {
 		w.putFile("2019.xls", tabletest.XLS(tabletest.OneSheet(tabletest.Texts(header, "A;Old", "B;Beta"))))
 		lastYear := w.now().AddDate(-1, 0, 0)
 		w.must(os.Chtimes(filepath.Join(w.conn.Path, "2019.xls"), lastYear, lastYear))
-		w.contains(notes(w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;")), "2019.xls")
+		w.drop("A;Alfa;;;")
+		w.contains(notes(w.ended(w.tryRun(), report.FileRejected, report.Counts{Unchanged: 1})), "2019.xls")
 	})
 }
