@@ -35,24 +35,26 @@ type bench struct {
 
 func eachSize(b *testing.B, measure func(bench)) {
 	for _, rows := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			e := bench{B: b, crm: espotest.Start(b, espotest.PracticeOnly()), folder: b.TempDir(), rows: rows}
-			e.in = rule.Integration{
-				ID: "bench", Connection: "erp", Entity: "Account", Identity: rule.Names{"code"},
-				Mapping: mapped("name", "billingAddressStreet", "billingAddressCity", "billingAddressPostalCode", "cVatNumber", "description"),
-				Close:   &rule.Close{Field: "cStatus", Closed: "Closed", Open: "Active"},
-			}
-			var err error
-			e.engine, err = engine.Open(b.Context(), b.TempDir(), engine.Options{})
-			e.must(err)
-			defer func() { e.must(e.engine.Close()) }()
-			e.link, err = e.engine.Connect(b.Context(), e.crm.URL, e.crm.PrepareFor(prepare.Request{Bulk: true}).APIKey, "")
-			e.must(err)
-			conn := rule.Connection{ID: "erp", Kind: rule.Folder, Path: e.folder, SettleSeconds: new(0)}
-			e.must(e.engine.Save(b.Context(), rule.Config{Connections: []rule.Connection{conn}, Integrations: []rule.Integration{e.in}}, false))
-			measure(e)
-		})
+		b.Run(fmt.Sprint(rows), func(b *testing.B) { withRows(b, rows, measure) })
 	}
+}
+
+func withRows(b *testing.B, rows int, measure func(bench)) {
+	e := bench{B: b, crm: espotest.Start(b, espotest.PracticeOnly()), folder: b.TempDir(), rows: rows}
+	e.in = rule.Integration{
+		ID: "bench", Connection: "erp", Entity: "Account", Identity: rule.Names{"code"},
+		Mapping: mapped("name", "billingAddressStreet", "billingAddressCity", "billingAddressPostalCode", "cVatNumber", "description"),
+		Close:   &rule.Close{Field: "cStatus", Closed: "Closed", Open: "Active"},
+	}
+	var err error
+	e.engine, err = engine.Open(b.Context(), b.TempDir(), engine.Options{})
+	e.must(err)
+	defer func() { e.must(e.engine.Close()) }()
+	e.link, err = e.engine.Connect(b.Context(), e.crm.URL, e.crm.PrepareFor(prepare.Request{Bulk: true}).APIKey, "")
+	e.must(err)
+	conn := rule.Connection{ID: "erp", Kind: rule.Folder, Path: e.folder, SettleSeconds: new(0)}
+	e.must(e.engine.Save(b.Context(), rule.Config{Connections: []rule.Connection{conn}, Integrations: []rule.Integration{e.in}}, false))
+	measure(e)
 }
 
 func (b bench) must(err error) {
@@ -74,7 +76,8 @@ func benchRow(i int) []string {
 	}
 }
 
-func (b bench) drop() {
+// dropChanged writes the file, with another city in its first rows.
+func (b bench) dropChanged(changed int, city string) {
 	file, err := os.Create(filepath.Join(b.folder, "clienti.csv"))
 	b.must(err)
 	lines := bufio.NewWriter(file)
@@ -83,15 +86,19 @@ func (b bench) drop() {
 		fmt.Fprint(lines, ";", row.Column)
 	}
 	for i := range b.rows {
-		fmt.Fprint(lines, "\n", strings.Join(benchRow(i), ";"))
+		row := benchRow(i)
+		if i < changed {
+			row[3] = city
+		}
+		fmt.Fprint(lines, "\n", strings.Join(row, ";"))
 	}
 	fmt.Fprintln(lines)
 	b.must(lines.Flush())
 	b.must(file.Close())
 }
 
-// remember fills the data file as a load of every row would have.
-func (b bench) remember() {
+// rememberFrom fills the data file as a load would have, from one row on.
+func (b bench) rememberFrom(first int) {
 	ctx := b.Context()
 	schema, err := b.crm.API(b.crm.Prepare(), nil).Schema(ctx)
 	b.must(err)
@@ -100,14 +107,19 @@ func (b bench) remember() {
 	db, err := store.Open(ctx, filepath.Join(b.engine.Dir(), "nesso.db"))
 	b.must(err)
 	hasher := plan.NewHasher(mapping.Fingerprint)
+	espo := b.link.URL + " " + schema.UserID
+	scope, err := db.Scope(ctx, espo, b.in.ID, b.in.Entity)
+	b.must(err)
 	b.must(db.Update(ctx, func(tx *store.Tx) {
-		scope := tx.AddScope(b.link.URL+" "+schema.UserID, b.in.ID, b.in.Entity)
-		for i := range b.rows {
+		if scope.ID == 0 {
+			scope.ID = tx.AddScope(espo, b.in.ID, b.in.Entity)
+		}
+		for i := first; i < b.rows; i++ {
 			var cells []source.Cell
 			for _, text := range benchRow(i) {
 				cells = append(cells, source.Cell{Text: text})
 			}
-			tx.Remember(scope, cells[0].Text, plan.Memory{RecordID: fmt.Sprintf("%017x", i), Hash: hasher.Cells(cells)})
+			tx.Remember(scope.ID, cells[0].Text, plan.Memory{RecordID: fmt.Sprintf("%017x", i), Hash: hasher.Cells(cells)})
 		}
 	}))
 	b.must(db.Close())
@@ -118,7 +130,7 @@ func (b bench) measure(want report.Counts, work func() (*engine.Result, error)) 
 	var peak uint64
 	for b.Loop() {
 		b.StopTimer()
-		b.drop()
+		b.dropChanged(0, "")
 		debug.FreeOSMemory()
 		stop, stopped := make(chan struct{}), make(chan uint64)
 		go func() { stopped <- peakMemory(stop) }()
@@ -150,7 +162,7 @@ func peakMemory(stop <-chan struct{}) (peak uint64) {
 
 func BenchmarkRunOfUnchangedRows(b *testing.B) {
 	eachSize(b, func(b bench) {
-		b.remember()
+		b.rememberFrom(0)
 		b.measure(report.Counts{Unchanged: b.rows}, func() (*engine.Result, error) {
 			return b.engine.Run(b.Context(), b.in.ID, engine.RunOptions{})
 		})

@@ -23,7 +23,7 @@ import (
 func (w *world) allowBulk(entities ...string) {
 	w.t.Helper()
 	w.crm.PrepareFor(prepare.Request{Entities: entities, Bulk: true, Language: report.English})
-	w.in.NoBulk = false
+	w.in.NoBulk, w.in.Guard = false, lenient
 	w.save()
 }
 
@@ -322,6 +322,7 @@ func newLanes(w *world, entity string, visibility *rule.Visibility, mapping ...r
 	l := lanes{bulk: w.another(entity, mapping...), single: w.another(entity, mapping...), columns: []string{"code"}}
 	l.bulk.in.Visibility, l.single.in.Visibility = visibility, visibility
 	l.bulk.allowBulk(entity)
+	l.single.in.Guard = lenient
 	l.single.save()
 	for _, row := range mapping {
 		l.columns = append(l.columns, row.Column)

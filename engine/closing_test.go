@@ -78,15 +78,15 @@ func TestTheGuardAsksForManyClosesAndForAnEmptySource(t *testing.T) {
 	scenario(t, func(w *world) {
 		rows := numbered(41)
 		w.night(report.Counts{Create: 41}, rows...)
-		w.night(report.Counts{Unchanged: 40, ClosePending: 1}, rows[:40]...)
+		w.night(report.Counts{Unchanged: 40, ClosePending: 1}, rows[1:]...)
 		w.confirmCloses(1)
-		w.night(report.Counts{Unchanged: 29, ClosePending: 11}, rows[:29]...)
-		w.night(report.Counts{Unchanged: 30, Close: 10}, rows[:30]...)
+		w.night(report.Counts{Unchanged: 29, ClosePending: 11}, rows[12:]...)
+		w.night(report.Counts{Unchanged: 30, Close: 10}, rows[11:]...)
 		equal(w, w.state().Closes, 0)
 
 		w.in.Close.NoGuard = true
 		w.save()
-		w.night(report.Counts{Unchanged: 1, Close: 29}, rows[0])
+		w.night(report.Counts{Unchanged: 1, Close: 29}, rows[11])
 		w.night(report.Counts{ClosePending: 1})
 	}, espotest.PracticeOnly())
 }
@@ -258,15 +258,4 @@ func TestACloseThatEspoRefusesIsToldAndStillWaits(t *testing.T) {
 		w.contains(strings.Join(w.journal()[0].Lines, " "), "B was not closed", "Has open orders")
 		w.confirmCloses(1)
 	})
-}
-
-func TestTheGuardAsksOnlyPastAFifthOfTheOpenRecords(t *testing.T) {
-	scenario(t, func(w *world) {
-		rows := numbered(56)
-		w.night(report.Counts{Create: 56}, rows...)
-		w.night(report.Counts{Unchanged: 55, ClosePending: 1}, rows[:55]...)
-		w.confirmCloses(1)
-		w.night(report.Counts{Unchanged: 43, ClosePending: 12}, rows[:43]...)
-		w.night(report.Counts{Unchanged: 44, Close: 11}, rows[:44]...)
-	}, espotest.PracticeOnly())
 }

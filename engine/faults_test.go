@@ -63,9 +63,10 @@ func TestFaultsLeaveNoTwinNoLostRowAndNoHoleInTheHistory(t *testing.T) {
 		live := func(t *testing.T, seed int, calm bool) {
 			o := &ordeal{world: newWorld(t, espotest.Start(t, espotest.Version(9+seed/2%2))), spans: spans, calm: calm, struck: struck}
 			o.random = rand.New(rand.NewPCG(uint64(seed), 0))
-			if lane == 1 {
+			if o.in.Guard = lenient; lane == 1 {
 				o.allowBulk()
 			}
+			o.save()
 			o.reopen()
 			o.live()
 		}

@@ -2,8 +2,13 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -44,5 +49,11 @@ func (e *Engine) Forget(ctx context.Context, id, key string) error {
 	if err := e.data.DB.Forget(ctx, customer); err != nil {
 		return err
 	}
-	return e.data.DB.Scrub(ctx)
+	// The rows of a suspect SELECT go whole, and the next run reads them afresh.
+	for _, in := range j.Setup.Integrations {
+		if slices.Contains(customer.Integrations, in.ID) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(e.data.Path, datadir.KeptRows, in.ID)))
+		}
+	}
+	return errors.Join(err, e.data.DB.Scrub(ctx))
 }

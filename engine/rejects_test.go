@@ -129,6 +129,8 @@ func TestBetweenTwoRowsTheHolderOfAVATNumberWins(t *testing.T) {
 
 func TestAnEarlierBatchDoesNotChangeWhatALaterOneDoes(t *testing.T) {
 	scenario(t, func(w *world) {
+		w.in.Guard = lenient
+		w.save()
 		freed := w.crm.VAT()
 		w.night(report.Counts{Create: 1}, "A;Alfa;;"+freed+";")
 		rows := []string{"A;Alfa;;;"}
@@ -224,7 +226,8 @@ func TestAnEspoInUseTakesItsFileWithNoTwin(t *testing.T) {
 		w.must(err)
 		equal(w, linked, typed)
 		w.holds("C1", "billingAddressCity", "Typed")
-		w.run(report.Counts{Create: 1, Update: typed})
+		w.held(report.Rewritten, report.Cleared, report.Rewritten)
+		w.ended(w.accept(), report.OK, report.Counts{Create: 1, Update: typed})
 		for code, id := range ids {
 			w.holds(code, "id", id)
 		}

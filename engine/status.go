@@ -61,6 +61,10 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	if err != nil {
 		return report.IntegrationState{}, err
 	}
+	suspect, err := e.data.DB.Suspect(ctx, store.SuspectKey{Espo: s.Espo.ID(), Integration: in.ID, Entity: in.Entity})
+	if err != nil {
+		return report.IntegrationState{}, err
+	}
 	pending, err := e.data.DB.Pending(ctx, scope.ID)
 	last := scope.State
 	state := report.IntegrationState{
@@ -68,6 +72,9 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 		LastStatus: last.LastStatus, LastAttempt: last.LastAttempt, LastRun: last.LastRun, LastSuccess: last.LastSuccess,
 		LastCounts: last.LastCounts, Conflicts: pending.Conflicts, Closes: pending.Closes, Rejects: pending.Rejects,
 		LastTakenBack: takenBack,
+	}
+	if suspect.Waits() {
+		state.Suspicions, state.Shown = suspect.Suspicions, suspect.ID()
 	}
 	state.LastCleared = last.LastCleared
 	if err == nil && pending.Rejects > 0 {

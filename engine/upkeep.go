@@ -27,9 +27,13 @@ func (e *Engine) Prune(ctx context.Context) error {
 
 func (e *Engine) pruneUploads(before time.Time) error {
 	inboxes, _ := os.ReadDir(filepath.Join(e.data.Path, datadir.Received)) // there may be none
-	var failures []error
+	var dirs []string
 	for _, inbox := range inboxes {
-		dir := filepath.Join(e.data.Path, datadir.Received, inbox.Name(), folder.Done)
+		path := filepath.Join(e.data.Path, datadir.Received, inbox.Name())
+		dirs = append(dirs, filepath.Join(path, folder.Done), filepath.Join(path, folder.SetAside))
+	}
+	var failures []error
+	for _, dir := range dirs {
 		files, _ := os.ReadDir(dir)
 		for _, file := range files {
 			if info, err := file.Info(); err == nil && info.ModTime().Before(before) {

@@ -22,6 +22,9 @@ import (
 
 const header = "code;name;city;vat;note"
 
+// lenient is the guard for tests that change most of their rows on purpose.
+var lenient = &rule.Guard{AskOver: new(1_000_000)}
+
 // world is an engine with one integration, its folder and a CRM.
 type world struct {
 	*engine.Engine

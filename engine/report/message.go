@@ -20,6 +20,8 @@ type Message struct {
 
 const (
 	countArg     = "count"
+	outOfArg     = "of"
+	rowsArg      = "rows"
 	recordsNamed = 5
 )
 
@@ -40,6 +42,9 @@ func (m Message) Num(name string, n int) Message { return m.With(name, strconv.I
 
 // Count picks the plural form and fills {{.count}}, with the language's thousands separator.
 func (m Message) Count(n int) Message { return m.Num(countArg, n) }
+
+// OutOf fills {{.of}}, with the language's thousands separator.
+func (m Message) OutOf(n int) Message { return m.Num(outOfArg, n) }
 
 // Naming fills {{.records}} with the first few records. One more is kept, to show that the list goes on.
 func (m Message) Naming(records []Record) Message {

@@ -107,6 +107,8 @@ type Summary struct {
 	Failure *Message
 	// Suspicions are why the status is Suspect.
 	Suspicions []Suspicion
+	// Shown stands for the suspect input, so that a yes can insist on it.
+	Shown string
 	// Bulk is true when the writes go through Espo's Import API.
 	Bulk bool
 	// Warnings counts the rows that carry one.
@@ -122,14 +124,15 @@ type RunKind string
 
 // The kinds of journal entry. They are stored values; Label gives the words to show.
 const (
-	SourceRun RunKind = "run"
-	CheckRun  RunKind = "check"
-	RetryRun  RunKind = "retry"
-	CloseRun  RunKind = "close"
-	SettleRun RunKind = "settle"
-	LinkRun   RunKind = "link"
-	UndoRun   RunKind = "undo"
-	RewindRun RunKind = "rewind"
+	SourceRun   RunKind = "run"
+	CheckRun    RunKind = "check"
+	RetryRun    RunKind = "retry"
+	CloseRun    RunKind = "close"
+	SettleRun   RunKind = "settle"
+	LinkRun     RunKind = "link"
+	SetAsideRun RunKind = "set_aside"
+	UndoRun     RunKind = "undo"
+	RewindRun   RunKind = "rewind"
 )
 
 // Label names the kind.
@@ -143,6 +146,8 @@ func (k RunKind) Label() Message {
 		return Say("kind.close")
 	case SettleRun:
 		return Say("kind.settle")
+	case SetAsideRun:
+		return Say("kind.set_aside")
 	case LinkRun:
 		return Say("kind.link")
 	case UndoRun:

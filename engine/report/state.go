@@ -111,6 +111,8 @@ type IntegrationState struct {
 	// Suspicions are those of the input that waits for a person. They stay, whatever LastStatus becomes,
 	// until it has been accepted, set aside or replaced.
 	Suspicions []Suspicion `json:"suspicions,omitempty"`
+	// Shown stands for that input, so that a yes can insist on it.
+	Shown string `json:"-"`
 }
 
 // Waiting is the input that waits for an integration whose source is files or webhook calls.

@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // SuspicionKind says what looks wrong with a run as a whole.
 type SuspicionKind string
 
@@ -26,6 +28,8 @@ type Suspicion struct {
 	// Message names columns and counts and never a customer's data, so an alert may quote it.
 	Message  Message   `json:"message"`
 	Examples []Example `json:"examples,omitempty"`
+	// MayRecur is true when marking the field as volatile would let the like through.
+	MayRecur bool `json:"may_recur,omitempty"`
 }
 
 // Example is one of the records that a suspicion is about. Old and New are a field's values or, for a
@@ -37,4 +41,60 @@ type Example struct {
 	New  string `json:"new,omitempty"`
 	// Reject is why the row would be rejected.
 	Reject *Message `json:"reject,omitempty"`
+}
+
+// Sentence says the example in words.
+func (e Example) Sentence() Message {
+	said := Say("suspect.example.changed")
+	switch {
+	case e.Reject != nil:
+		said = Say("suspect.example.rejected").Because(*e.Reject)
+	case e.Old == "" && e.New == "":
+		said = Say("suspect.example.row")
+	case e.Old == "":
+		said = Say("suspect.example.filled")
+	case e.New == "":
+		said = Say("suspect.example.cleared")
+	case e.New == e.Key:
+		said = Say("suspect.example.recoded")
+	}
+	return said.With("key", e.Key).With("name", e.Name).With("old", e.Old).With("new", e.New)
+}
+
+// HasKind says whether one of some suspicions is of a kind.
+func HasKind(suspicions []Suspicion, kind SuspicionKind) bool {
+	return slices.ContainsFunc(suspicions, func(s Suspicion) bool { return s.Kind == kind })
+}
+
+// Recurring names the fields whose suspicions a person may tell Nesso to expect again.
+func Recurring(suspicions []Suspicion) (fields []string) {
+	for _, s := range suspicions {
+		if s.MayRecur && !slices.Contains(fields, s.Field) {
+			fields = append(fields, s.Field)
+		}
+	}
+	return fields
+}
+
+// Recodes are the new codes of a list. Unpaired counts those that stand for no record.
+type Recodes struct {
+	Pairs    []Recode `json:"pairs"`
+	Unpaired int      `json:"unpaired"`
+}
+
+// Sentences says what moving the keys would do.
+func (r Recodes) Sentences() []Message {
+	said := []Message{Say("suspect.pairs").Count(len(r.Pairs))}
+	if r.Unpaired > 0 {
+		said = append(said, Say("suspect.unpaired").Count(r.Unpaired))
+	}
+	return said
+}
+
+// Recode is a record whose code the source has respelt.
+type Recode struct {
+	Old      string `json:"old"`
+	New      string `json:"new"`
+	Name     string `json:"name"`
+	RecordID string `json:"record_id"`
 }

@@ -58,6 +58,11 @@ func (w Wording) say(m Message) (text string, known bool) {
 		config.PluralCount = n
 		data[countArg] = w.Language.Number(n)
 	}
+	for _, name := range []string{outOfArg, rowsArg} {
+		if n, err := strconv.Atoi(m.Args[name]); err == nil {
+			data[name] = w.Language.Number(n)
+		}
+	}
 	if field := m.Args["field"]; field != "" && w.Field != nil {
 		data["field"] = w.Field(field)
 	}

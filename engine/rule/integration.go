@@ -65,6 +65,7 @@ type Integration struct {
 	// MatchBy names the fields on which a new row may turn out to be a record that has no key yet.
 	MatchBy    Names       `json:"match_by,omitempty" yaml:"match_by,omitempty"`
 	Close      *Close      `json:"close,omitempty" yaml:"close,omitempty"`
+	Guard      *Guard      `json:"guard,omitempty" yaml:"guard,omitempty"`
 	Visibility *Visibility `json:"visibility,omitempty" yaml:"visibility,omitempty"`
 	// ReadHours is a reminder shown beside read mode. Nothing acts on it.
 	ReadHours string `json:"read_hours,omitempty" yaml:"read_hours,omitempty"`
@@ -85,6 +86,8 @@ type MappingRow struct {
 	Required  bool      `json:"required,omitempty" yaml:"required,omitempty"`
 	// Unique refuses a value that another record holds. Unset, it is on for VAT number and fiscal code.
 	Unique *bool `json:"unique,omitempty" yaml:"unique,omitempty"`
+	// Volatile marks a field that changes in most rows from one run to the next.
+	Volatile bool `json:"volatile,omitempty" yaml:"volatile,omitempty"`
 	// KeyOf looks a link up by that integration's key instead of by name.
 	KeyOf string `json:"key_of,omitempty" yaml:"key_of,omitempty"`
 }
@@ -105,6 +108,23 @@ type Close struct {
 	AskOverPercent *int `json:"ask_over_percent,omitempty" yaml:"ask_over_percent,omitempty"`
 	NoGuard        bool `json:"no_guard,omitempty" yaml:"no_guard,omitempty"`
 }
+
+// Guard says when a whole run is suspect: when something holds for more than AskOver records and for more
+// than AskOverPercent of those concerned.
+type Guard struct {
+	AskOver        *int `json:"ask_over,omitempty" yaml:"ask_over,omitempty"`
+	AskOverPercent *int `json:"ask_over_percent,omitempty" yaml:"ask_over_percent,omitempty"`
+	NoGuard        bool `json:"no_guard,omitempty" yaml:"no_guard,omitempty"`
+}
+
+// IsOff is false for nil, since the guard starts on.
+func (g *Guard) IsOff() bool { return g != nil && g.NoGuard }
+
+// The limits of a Guard and of a Close that set none.
+const (
+	GuardAskOver, GuardAskOverPercent = 10, 30
+	CloseAskOver, CloseAskOverPercent = 10, 5
+)
 
 // Visibility gives each record a team and an assignee.
 type Visibility struct {

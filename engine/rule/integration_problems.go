@@ -63,6 +63,7 @@ func (i Integration) checkOutbound(p *problems) {
 	inboundOnly(i.Only != nil, "only")
 	inboundOnly(len(i.MatchBy) > 0, "match_by")
 	inboundOnly(i.Close != nil, "close")
+	inboundOnly(i.Guard != nil, "guard")
 	inboundOnly(i.Visibility != nil, "visibility")
 	inboundOnly(bool(i.WriteBack), "write_back")
 }
@@ -83,6 +84,10 @@ func (i Integration) checkInbound(p *problems) {
 	}
 	if i.Close != nil {
 		i.Close.check(p)
+	}
+	if i.Guard != nil {
+		p.upTo("guard.ask_over", i.Guard.AskOver, math.MaxInt32)
+		p.upTo("guard.ask_over_percent", i.Guard.AskOverPercent, 100)
 	}
 	if i.Visibility != nil {
 		i.checkVisibility(p)

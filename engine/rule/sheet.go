@@ -26,6 +26,7 @@ type sheetRow struct {
 	Required  sheetCell `csv:"required"`
 	Unique    sheetCell `csv:"unique"`
 	KeyOf     sheetCell `csv:"key_of"`
+	Volatile  sheetCell `csv:"volatile"`
 }
 
 // sheetCell is read without the apostrophes that guarded it.
@@ -37,11 +38,11 @@ func (c *sheetCell) UnmarshalCSV(text string) error {
 }
 
 var (
-	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of"}
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "volatile"}
 	italianHeaders = map[string]string{
 		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
 		"obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
-		"univoco": "unique", "unico": "unique", "chiave_di": "key_of",
+		"univoco": "unique", "unico": "unique", "chiave_di": "key_of", "variabile": "volatile",
 	}
 	sheetOwners = map[string]Owner{
 		"": "", "source": "", "origine": "", "sorgente": "", "gestionale": "", "espo": OwnerEspo, "espocrm": OwnerEspo,
@@ -56,13 +57,18 @@ func (i Integration) Sheet(w io.Writer) error {
 		separator = ","
 	}
 	out := safecsv.NewWriter(w, separator, "\n")
-	out.Write(sheetHeaders...)
+	width := len(sheetHeaders)
+	if !slices.ContainsFunc(i.Mapping, func(row MappingRow) bool { return row.Volatile }) {
+		width-- // few mappings need the last column
+	}
+	out.Write(sheetHeaders[:width]...)
 	for _, row := range i.Mapping {
 		unique := ""
 		if row.Unique != nil {
 			unique = yesNo[*row.Unique]
 		}
-		out.Write(row.Column, row.Field, string(row.Transform), string(cmp.Or(row.Owner, OwnerSource)), yesNo[row.Required], unique, row.KeyOf)
+		owner := string(cmp.Or(row.Owner, OwnerSource))
+		out.Write([]string{row.Column, row.Field, string(row.Transform), owner, yesNo[row.Required], unique, row.KeyOf, yesNo[row.Volatile]}[:width]...)
 	}
 	return out.Flush()
 }
@@ -222,6 +228,9 @@ func (r sheetRow) mappingRow() (MappingRow, error) {
 	row := MappingRow{
 		Column: string(r.Column), Field: string(r.Field), Transform: Transform(r.Transform),
 		Owner: owner, Required: required, KeyOf: string(r.KeyOf),
+	}
+	if row.Volatile, err = r.Volatile.answer("volatile"); err != nil {
+		return MappingRow{}, err
 	}
 	if r.Unique != "" {
 		unique, err := r.Unique.answer("unique")

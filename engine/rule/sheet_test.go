@@ -30,6 +30,18 @@ func TestTheSheetRunsNoFormulaAndReadsBack(t *testing.T) {
 	}
 }
 
+func TestTheSheetKeepsAFieldVolatile(t *testing.T) {
+	in := rule.Integration{Mapping: []rule.MappingRow{{Column: "nome", Field: "name"}, {Column: "stato", Field: "description", Volatile: true}}}
+	var sheet strings.Builder
+	if err := in.Sheet(&sheet); err != nil {
+		t.Fatal(err)
+	}
+	rows, err := rule.ReadSheet(strings.NewReader(sheet.String()))
+	if diff := cmp.Diff(in.Mapping, rows); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestTheSheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want := []rule.MappingRow{{Column: "Città, Paese", Field: "name", Required: true}, {Column: "note", Field: "description", Owner: rule.OwnerEspo}}
 	const plain = "column;field;owner;required\nCittà, Paese;name;source;yes\nnote;description;espo;no\n"

@@ -83,7 +83,9 @@ func (w *worker) run(ctx context.Context, v view, kind report.RunKind, start run
 
 func levelOf(summary report.Summary) slog.Level {
 	switch {
-	case summary.Status == report.FileRejected:
+	case summary.Status == report.Suspect && summary.RunID == 0:
+		return slog.LevelDebug // the same input as before
+	case summary.Status == report.FileRejected, summary.Status == report.Suspect:
 		return slog.LevelWarn
 	case summary.Counts == report.Counts{} && len(summary.Files) == 0:
 		return slog.LevelDebug

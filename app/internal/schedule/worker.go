@@ -165,7 +165,7 @@ func (w *worker) inputWantsRun(v view, waiting report.Waiting) bool {
 	case v.fresh(v.state, waiting):
 		// While Espo is down, a busy webhook would otherwise journal an error for each call.
 		return !failed || !v.conn.Kind.Can(rule.ReadsEvents) || w.reached(v.state.LastAttempt.Add(LookEvery))
-	case failed, v.state.LastStatus == report.FileRejected && waiting.Files == 0:
+	case failed, (v.state.LastStatus == report.FileRejected || v.state.LastStatus == report.Suspect) && waiting.Files == 0:
 		// With the input taken away, a run that finds nothing is what ends the bad status.
 		return w.reached(v.state.LastAttempt.Add(w.errorWait))
 	}
@@ -175,7 +175,7 @@ func (w *worker) inputWantsRun(v view, waiting report.Waiting) bool {
 // mustWait is true while an integration that goes first is running, is due, or has input still to write.
 func (w *worker) mustWait(ctx context.Context, v view) bool {
 	for _, first := range v.before {
-		busy := first.Running || due(first.NextRun, w.Now())
+		busy := first.Running || due(first.NextRun, w.Now()) || len(first.Suspicions) > 0
 		if !busy {
 			waiting, _ := w.Engine.Waiting(ctx, first.ID) // its own worker reports a source that cannot be listed
 			busy = v.fresh(first, waiting) || (waiting.Files > 0 && first.LastStatus == report.Failed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -113,7 +114,10 @@ func RemoveIntegration(ctx context.Context, data *datadir.Dir, id string) error 
 		return err
 	}
 	defer unlock()
-	return data.DB.Update(ctx, func(tx *store.Tx) { tx.DeleteIntegration(id) })
+	if err := data.DB.Update(ctx, func(tx *store.Tx) { tx.DeleteIntegration(id) }); err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(data.Path, datadir.KeptRows, id))
 }
 
 func RemoveConnection(ctx context.Context, data *datadir.Dir, id string) error {

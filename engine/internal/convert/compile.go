@@ -121,7 +121,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	def := c.Entity.Fields[row.Field]
 	t := Target{
 		Field: field, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
-		Required: row.Required, CreateOnly: def.ReadOnlyAfterCreate,
+		Required: row.Required, Volatile: row.Volatile, CreateOnly: def.ReadOnlyAfterCreate,
 		def: def, recipe: c.recipe(row.Column, steps),
 		taxCode: def.Name == c.Entity.Own(crm.VATField) || def.Name == c.Entity.Own(crm.FiscalCodeField),
 	}

@@ -41,7 +41,7 @@ type Target struct {
 	// Owner is never empty.
 	Owner rule.Owner
 	// Required is the mapping row's own setting.
-	Required, Unique, MatchBy, WriteBack bool
+	Required, Unique, MatchBy, WriteBack, Volatile bool
 	// Link is set when the value is a text to look up.
 	Link *Link
 	// CreateOnly is true where Espo drops the value from an update.
@@ -54,6 +54,9 @@ type Target struct {
 	// country makes the cell that says where a phone number is. It is nil when no country is mapped.
 	country *recipe
 }
+
+// IsQuantity is true for a number, a date or a yes-or-no.
+func (t Target) IsQuantity() bool { return t.def.IsQuantity() }
 
 // Link says how a text finds its record.
 type Link struct {

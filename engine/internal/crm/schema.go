@@ -141,6 +141,11 @@ func (f *Field) Parts() []string {
 	return nil
 }
 
+// IsQuantity is true for a number, a date or a yes-or-no.
+func (f *Field) IsQuantity() bool {
+	return slices.Contains([]string{"int", "float", "decimal", "currency", "bool", "date", "datetime", "datetimeOptional"}, f.Type)
+}
+
 // OffLimits says whether an entity is one that Nesso never targets: people, their rights, portals and mail.
 func OffLimits(entity string) bool {
 	return slices.Contains([]string{"User", "Team", "Role", "Email"}, entity) || strings.HasPrefix(entity, "Portal")

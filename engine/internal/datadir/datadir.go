@@ -23,6 +23,8 @@ const (
 	DataFile = "nesso.db"
 	// Received is the subfolder where webhook calls and uploads wait, in a folder for each connection.
 	Received = "received"
+	// KeptRows is the subfolder where the rows of a suspect SELECT wait, in a folder for each integration.
+	KeptRows = "suspect"
 )
 
 // ErrRunning means that another piece of work holds the integration's lock.

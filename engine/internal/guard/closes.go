@@ -1,33 +1,32 @@
 package guard
 
 import (
-	"cmp"
-
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
-// A run asks before it closes more than so many records and more than this share of the open ones.
-const defaultAskOver, defaultAskOverPercent = 10, 20
+// TailRows is how many of a list's last rows must all be missing for the next to look cut short.
+const TailRows = 5
 
-func reasonToAsk(c *rule.Close, habits Habits, totals Totals) error {
-	switch {
-	case totals.Closing == 0:
+func reasonToAsk(c *rule.Close, habits Habits, totals *Totals) error {
+	switch list := totals.list; {
+	case list.Closing == 0:
 		return nil
-	case totals.Rows == 0:
+	case list.Unchanged+totals.rows == 0:
 		return report.Say("closing.ask_empty")
+	case list.LostTail && !c.NoGuard:
+		return report.Say("closing.ask_tail")
 	case !habits.ClosesAgreed:
 		return report.Say("closing.ask_first")
 	case habits.SplitList:
 		return report.Say("closing.ask_split")
-	case tooMany(c, totals.Closing, totals.Open):
-		return report.Say("closing.ask_many").Count(totals.Open)
+	case tooMany(c, list.Closing, list.Open):
+		return report.Say("closing.ask_many").Count(list.Open)
 	default:
 		return nil
 	}
 }
 
 func tooMany(c *rule.Close, closing, open int) bool {
-	records, percent := cmp.Or(c.AskOver, new(defaultAskOver)), cmp.Or(c.AskOverPercent, new(defaultAskOverPercent))
-	return !c.NoGuard && closing > *records && closing*100 > *percent*open
+	return !c.NoGuard && limitOf(c.AskOver, c.AskOverPercent, limit{rule.CloseAskOver, rule.CloseAskOverPercent}).passedBy(closing, open)
 }

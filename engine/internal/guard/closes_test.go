@@ -13,8 +13,8 @@ func TestClosingAsksOnlyPastBothLimits(t *testing.T) {
 		asks          bool
 	}{
 		{rule.Close{}, 10, 10, false},
-		{rule.Close{}, 11, 55, false},
-		{rule.Close{}, 11, 54, true},
+		{rule.Close{}, 11, 220, false},
+		{rule.Close{}, 11, 219, true},
 		{rule.Close{NoGuard: true}, 500, 500, false},
 		{rule.Close{AskOver: new(0), AskOverPercent: new(0)}, 1, 9000, true},
 	} {

@@ -5,7 +5,6 @@ import (
 
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/crm"
-	"nesso/engine/internal/guard"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
@@ -28,7 +27,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.inDoubt(lookAlikes)); err != nil {
 		return err
 	}
-	r.totals = guard.Totals{Rows: r.tally.Unchanged, Open: r.tally.Open, Closing: len(r.absent.Open)}
+	r.startTotals()
 	if r.tally.ToPlan == 0 {
 		return nil
 	}
@@ -44,8 +43,8 @@ func (r *run) decide(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		for i := range decisions {
-			r.totals.Add(&decisions[i])
+		if err := r.addUp(ctx, decisions); err != nil {
+			return err
 		}
 		done += len(rows)
 		return r.effects.decided(r, decisions)

@@ -27,7 +27,7 @@ func (w *writing) finish(ctx context.Context, r *run) error {
 	if slices.ContainsFunc(r.index.Parts, isAppliedList) {
 		state.Kept = nil
 	}
-	several := len(r.index.Parts)+len(r.fetched.delivery.StillChanging) > 1
+	several := len(r.index.Parts)+len(r.parts)+len(r.fetched.delivery.StillChanging) > 1
 	for i, part := range r.index.Parts {
 		if len(part.Faults) > 0 {
 			continue
@@ -44,7 +44,7 @@ func (w *writing) finish(ctx context.Context, r *run) error {
 		}
 	}
 	state.SplitList = state.SplitList && !w.wholeList
-	return nil
+	return w.endSuspect(ctx, r)
 }
 
 func isAppliedList(part scan.Part) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"nesso/engine/internal/plan"
+	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -12,13 +13,17 @@ import (
 
 // Preview counts the whole run.
 func Preview(ctx context.Context, j *work.Job) (*work.Result, error) {
-	return j.Preview(func() error { return count(ctx, j, (*run).allThatWaits) })
+	shown, err := recallSuspect(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	return j.Preview(func() error { return count(ctx, j, shown) })
 }
 
 // DryRun shows what each of the first rows would send.
 func DryRun(ctx context.Context, j *work.Job) (*work.Result, error) {
 	j.ListUnchanged = true
-	return j.Preview(func() error { return count(ctx, j, (*run).firstRows) })
+	return j.Preview(func() error { return newPreview(j, (*run).firstRows, counting{}).count(ctx) })
 }
 
 // Listed says which keys are in the input that waits, for a job that is about to close some.
@@ -53,8 +58,14 @@ func newPreview(j *work.Job, from input, effects effects) *run {
 	return &run{job: j, input: from, effects: effects, manner: manner{tellMore: true, fileRejected: report.Say("run.file_would_be_rejected")}}
 }
 
-func count(ctx context.Context, j *work.Job, from input) error {
-	r := newPreview(j, from, counting{})
+// count judges all that waits, as a run would.
+func count(ctx context.Context, j *work.Job, shown *store.Suspect) error {
+	r := newPreview(j, (*run).allThatWaits, counting{})
+	r.manner.judged, r.shown = true, shown
+	return r.count(ctx)
+}
+
+func (r *run) count(ctx context.Context) error {
 	defer r.noteEnd(report.Say("bulk.will_import"))
 	return r.do(ctx)
 }
@@ -83,9 +94,16 @@ func (counting) close(ctx context.Context, r *run) error {
 
 // finish stops before the calls that could be decided only once these were written.
 func (counting) finish(_ context.Context, r *run) error {
-	if len(r.parts) > 0 {
-		r.job.Note(report.Say("run.more_calls").Count(len(r.parts)))
-		r.parts = nil
+	if len(r.replaced) > 0 {
+		r.job.Note(report.Say("suspect.would_replace"))
 	}
+	switch {
+	case len(r.parts) == 0:
+	case r.fetched.conn.Kind.Can(rule.ReadsEvents):
+		r.job.Note(report.Say("run.more_calls").Count(len(r.parts)))
+	default:
+		r.job.Note(report.Say("suspect.behind").Count(len(r.parts)))
+	}
+	r.parts = nil
 	return nil
 }

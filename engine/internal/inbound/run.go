@@ -10,6 +10,7 @@ import (
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/scan"
 	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -34,8 +35,17 @@ type run struct {
 	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
 	anyKey  bool
 	absent  *closing.Absent
-	totals  guard.Totals
+	census  scan.Census
+	fields  []guard.Field
+	totals  *guard.Totals
+	recodes report.Recodes
 	verdict guard.Verdict
+
+	// shown is what was last shown as suspect, if anything. accepted is true when a yes covers the parts that
+	// were examined, and replaced holds the suspect ones whose place they take.
+	shown    *store.Suspect
+	accepted bool
+	replaced []source.Part
 }
 
 // effects are all that a run does besides reading and deciding. Only those in write.go can change anything.
@@ -44,6 +54,8 @@ type effects interface {
 	prepare(context.Context, *run) error
 	// decided is shown each batch of decisions, before the run is judged.
 	decided(*run, []plan.Decision) error
+	// hold takes the place of the three steps below when the run is suspect.
+	hold(context.Context, *run) error
 	write(context.Context, *run) error
 	close(context.Context, *run) error
 	finish(context.Context, *run) error
@@ -56,23 +68,26 @@ type manner struct {
 	// tellMore counts the rows of a rejected file too, and warns of new rows that look like existing records.
 	tellMore     bool
 	fileRejected report.Message
+	// judged is false for a sample and for rows that are tried again, which cannot be suspect.
+	judged bool
+	// pairsCodes looks for respelt codes however few are new.
+	pairsCodes bool
 }
 
-// do is the whole run. It loops only for webhook calls about one key: each may leave fields out, so each has
-// to be written in its turn.
+// do is the whole run. It loops for webhook calls about one key, since each may leave fields out and has
+// to be written in its turn, and for what waited behind a suspect input.
 func (r *run) do(ctx context.Context) error {
 	defer r.release()
 	if err := r.fetch(ctx); err != nil {
 		return err
 	}
 	for len(r.parts) > 0 {
-		if err := r.scan(ctx); err != nil {
+		if err := r.examineNext(ctx); err != nil {
 			return err
 		}
-		if err := r.decide(ctx); err != nil {
-			return err
+		if len(r.verdict.Suspicions) > 0 {
+			return r.effects.hold(ctx, r)
 		}
-		r.judge()
 		if err := r.effects.write(ctx, r); err != nil {
 			return err
 		}
@@ -117,12 +132,6 @@ func (r *run) scan(ctx context.Context) (err error) {
 	return err
 }
 
-// judge sees the whole run's totals before its first write.
-func (r *run) judge() {
-	state := r.job.Scope.State
-	r.verdict = guard.Judge(r.job.Integration.Integration, guard.Habits{ClosesAgreed: state.ClosesAgreed, SplitList: state.SplitList}, r.totals)
-}
-
 func (r *run) closeIndex() {
 	if r.index != nil {
 		_ = r.index.Close() // its file goes with the private copies
@@ -139,7 +148,9 @@ func (r *run) release() {
 
 // noteEnd says which lane the writes took, and which input is left waiting, so that the scheduler counts it once.
 func (r *run) noteEnd(imported report.Message) {
-	r.job.NoteLane(imported)
+	if r.job.Result.Status != report.Suspect {
+		r.job.NoteLane(imported)
+	}
 	r.notePractice()
 	r.noteSuperseded()
 	r.needPerson(r.fetched.lost...)

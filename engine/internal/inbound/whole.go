@@ -10,15 +10,19 @@ import (
 )
 
 // meantAsWhole says whether the input is supposed to list every row that the source has today.
-func (r *run) meantAsWhole() bool {
-	lists := slices.ContainsFunc(r.index.Parts, func(part scan.Part) bool { return !part.Info().Partial })
-	return lists && !r.job.Integration.ChangesOnly && !r.fetched.outOfDate
+func (r *run) meantAsWhole() bool { return r.listsEveryRow() && !r.fetched.outOfDate }
+
+func (r *run) listsEveryRow() bool {
+	return !r.job.Integration.ChangesOnly && slices.ContainsFunc(r.index.Parts, func(part scan.Part) bool { return !part.Info().Partial })
 }
 
 // flaw says why rows may be missing from what was read, or gives nil.
 func (r *run) flaw() error {
 	if growing := r.fetched.delivery.StillChanging; len(growing) > 0 {
 		return report.Say("closing.doubt_changed").With("file", growing[0])
+	}
+	if len(r.parts) > 0 {
+		return report.Say("closing.doubt_later").With("file", r.parts[0].Info().Name)
 	}
 	for _, part := range r.index.Parts {
 		if len(part.Faults) > 0 {

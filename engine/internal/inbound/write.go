@@ -18,18 +18,33 @@ const maxJournaledRejects = 20
 func Run(ctx context.Context, l *work.Locked) (*work.Result, error) {
 	j := l.Job
 	defer removeFinishedCopies(j)
-	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, (*run).allThatWaits) }, func() error {
+	shown, err := recallSuspect(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	return l.Run(ctx, j.RunKind(), func() error { return count(ctx, j, shown) }, func() error {
+		if alreadyHeld(ctx, j, shown) {
+			stillSuspect(j, shown)
+			return nil
+		}
 		w := &writing{locked: l}
 		w.night, w.queue = w.openNight, w.queueRetry
 		r := newRun(j, (*run).allThatWaits, w)
+		r.manner.judged, r.shown = true, shown
 		defer r.noteEnd(report.Say("bulk.imported"))
 		if err := r.do(ctx); err != nil {
 			return err
 		}
-		if r.rememberUntaken(); j.Idle {
+		switch r.rememberUntaken(); {
+		case j.Result.Status == report.Suspect:
+			return nil
+		case j.Idle:
+			if err := w.endIdle(ctx, r); err != nil {
+				return err
+			}
 			return l.Update(ctx, func(tx *store.Tx) { tx.DropKeylessRejects(j.Scope.ID, l.Entry.ID, false) })
 		}
-		j.Scope.State.OpenNight = 0
+		j.Scope.State.OpenNight, j.Scope.State.FirstLoad = 0, false
 		return nil
 	})
 }
@@ -69,7 +84,7 @@ func (w *writing) prepare(ctx context.Context, r *run) error {
 }
 
 func (w *writing) decided(r *run, decisions []plan.Decision) error {
-	if len(decisions) == r.tally.ToPlan {
+	if w.onlyBatch = nil; len(decisions) == r.tally.ToPlan {
 		w.onlyBatch = decisions
 	}
 	return nil
@@ -82,6 +97,12 @@ func (w *writing) write(ctx context.Context, r *run) error {
 		if err := w.startWriting(ctx, r); err != nil {
 			return err
 		}
+	}
+	if err := w.takeAnswer(ctx, r); err != nil {
+		return err
+	}
+	if err := w.noteHabits(ctx, r); err != nil {
+		return err
 	}
 	if err := w.keepOutsideFiles(ctx, r); err != nil {
 		return err
@@ -180,6 +201,9 @@ func (w *writing) close(ctx context.Context, r *run) (err error) {
 	}
 	if err := closing.RememberPresence(ctx, w.locked, r.index, w.wholeList); err != nil {
 		return err
+	}
+	if w.wholeList {
+		r.absent.RememberTails(r.index)
 	}
 	if err := w.dropOutdatedRejects(ctx, r); err != nil || !w.wholeList {
 		return err

@@ -80,6 +80,7 @@ type Part struct {
 	LastLine int
 	skipped  skipped
 	dropped  bool
+	census   census
 }
 
 type key struct {

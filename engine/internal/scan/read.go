@@ -184,6 +184,7 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
+	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), row.Cells)
 	unchanged := row.Hash == k.remembered || k.flags.Has(plan.FirstReading) && x.hasher.Earlier(row.Cells) == k.remembered
 	toReopen := x.options.Reopens && k.flags.Has(plan.Closed)
 	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || !unchanged) {

@@ -53,6 +53,8 @@ type Request struct {
 	Cursor string
 	// Sleep waits for a file to become steady, which is to stop growing. When nil, files are taken as they are.
 	Sleep func(context.Context, time.Duration) error
+	// MayKeep has a Fleeting part copy its rows as they are read.
+	MayKeep bool
 	// Now is the engine's clock.
 	Now func() time.Time
 }
@@ -106,6 +108,20 @@ type Finisher interface {
 type Outsider interface {
 	// KeepAt leaves a copy of what was read at a path of this machine, whole or not at all.
 	KeepAt(ctx context.Context, path string) error
+}
+
+// Removable is a part that can be taken out of the way without being run.
+type Removable interface {
+	// SetAside does so if the original is unchanged, and says what became of it.
+	SetAside(ctx context.Context) (report.Message, error)
+}
+
+// Fleeting is a part whose rows may differ when it is fetched again. With Request.MayKeep, it has a digest once Rows has ended.
+type Fleeting interface {
+	// Keep moves the copy of the rows that were read to a path on the same disk as Request.Scratch.
+	Keep(path string) error
+	// Kept gives a part that reads such a copy instead.
+	Kept(path, digest string) Part
 }
 
 // BackWriter is a part that can take Espo's values back.

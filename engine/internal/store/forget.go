@@ -54,6 +54,8 @@ func (db *DB) Forget(ctx context.Context, c Customer) error {
 		tx.exec(`DELETE FROM rejects WHERE scope IN `+scopes+` AND reject_json ->> 'key' = ?2`, integrations, c.Identity)
 		tx.exec(`DELETE FROM sentences WHERE identity = ?2`+myRuns, integrations, c.Identity)
 		tx.exec(`DELETE FROM sentences WHERE identity = ?`, c.Key)
+		tx.forgetExamples(`integration IN (SELECT value FROM json_each(?1))
+			AND EXISTS (SELECT 1 FROM json_tree(suspect_json) WHERE key IN ('key', 'old') AND atom = ?2)`, integrations, c.Identity)
 		tx.forgetUntracedSends()
 		for _, name := range names {
 			tx.exec(`DELETE FROM sentences WHERE identity = '' AND instr(text, ?2)`+myRuns, integrations, name)
@@ -67,6 +69,7 @@ func (db *DB) Forget(ctx context.Context, c Customer) error {
 // forgetMentions takes a record's name out of what was said about other keys, such as a twin's reject or a contact's link.
 func (tx *Tx) forgetMentions(id string) {
 	tx.exec(`DELETE FROM sentences WHERE instr(text, ?1) OR instr(message_json, ?1)`, id)
+	tx.forgetExamples(`instr(suspect_json, ?)`, id)
 	inRecords := func(records []report.Record) {
 		for i := range records {
 			if records[i].ID == id {

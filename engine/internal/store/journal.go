@@ -64,6 +64,7 @@ func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bo
 // Prune removes the journal, the history, the keys of calls and the ended retries from before a time. It keeps each scope's
 // last night, and every run with a write whose outcome is not known.
 func (tx *Tx) Prune(before time.Time) {
+	tx.pruneRewrites(before.UnixMilli())
 	const old = `started_at < ?1 AND (night = 0 OR night != (SELECT last_night FROM scopes s WHERE s.id = runs.scope))
 		AND runs.id NOT IN (SELECT run FROM writes INDEXED BY open_intents WHERE state = 'intent')`
 	tx.exec(`UPDATE scopes SET kept_from = max(kept_from, coalesce((SELECT max(started_at) + 1 FROM runs

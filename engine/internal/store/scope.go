@@ -41,6 +41,10 @@ type State struct {
 	SplitList bool `json:"split_list,omitempty"`
 	// ClosesAgreed is true once a person has said yes to a close.
 	ClosesAgreed bool `json:"closes_agreed,omitempty"`
+	// Tails are the last few codes of each file of the last whole list.
+	Tails [][]string `json:"tails,omitempty"`
+	// FirstLoad is true from the start of the first load to its end.
+	FirstLoad bool `json:"first_load,omitempty"`
 	// OpenNight is the night of an interrupted run, which the next one completes.
 	OpenNight int64 `json:"open_night,omitempty"`
 	// Counted is the signature of the input that the last run left waiting.

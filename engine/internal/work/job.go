@@ -42,6 +42,12 @@ type Options struct {
 	Example []byte
 	// Fingerprint, taken from a preview, makes a run give ErrChanged if its files or mapping differ.
 	Fingerprint string
+	// Accept is the yes to the input that was last shown as suspect. Any other is judged as usual.
+	Accept bool
+	// ExpectAgain, with a yes that counts, marks as volatile the fields for which the input was suspect.
+	ExpectAgain bool
+	// Shown, taken from where a suspect input was shown, gives ErrChanged if another has been shown since.
+	Shown string
 }
 
 // Job is what is known of one integration while it is worked on.
@@ -65,6 +71,8 @@ type Job struct {
 	ListUnchanged bool
 	// Idle is true when nothing was waiting, and Fresh when the input was new, so that a success counts as one.
 	Idle, Fresh bool
+	// Repeats is true when an automatic run only found again the suspect input that the journal already tells of.
+	Repeats bool
 	// Unrecovered are the writes that ForeseeRecovery found to have landed.
 	Unrecovered []store.Write
 
@@ -141,6 +149,9 @@ func (j *Job) UnfinishedFolder() string {
 
 // Note adds sentences to the job's result and journal entry.
 func (j *Job) Note(notes ...report.Message) { j.notes = append(j.notes, notes...) }
+
+// Notes gives them back.
+func (j *Job) Notes() []report.Message { return j.notes }
 
 func (j *Job) Progress(step report.Message, done, total int) {
 	if j.Options.Progress != nil {

@@ -52,6 +52,10 @@ func (l *Locked) Run(ctx context.Context, kind report.RunKind, count, write func
 	if kind != report.RetryRun {
 		j.noteAttempt()
 	}
+	if j.Repeats && err == nil && l.Writer == nil {
+		return j.Result, l.Update(ctx, func(tx *store.Tx) { tx.DropRun(l.Entry.ID); tx.SaveState(j.Scope.ID, j.Scope.State) })
+	}
+	l.journalSuspicions()
 	l.Entry.Counts, l.Entry.Cleared, j.Result.RunID = j.Result.Counts, j.Result.Cleared, l.Entry.ID
 	if err := l.end(ctx, j.Result.Status, failure); err != nil && failure == nil {
 		j.conclude(err)
@@ -157,7 +161,7 @@ func (j *Job) noteAttempt() {
 	if status != report.Failed || !j.Setup.Settings.RetryFailed {
 		state.LastRun = j.Started
 	}
-	if !j.Idle && status != report.Failed {
+	if !j.Idle && status != report.Failed && status != report.Suspect {
 		state.LastCounts, state.LastCleared = j.Result.Counts, j.Result.Cleared
 	}
 	if status == report.OK && j.Fresh {

@@ -21,6 +21,7 @@ const (
 	exitRejectedRows
 	exitRunning
 	exitHeld
+	exitSuspect
 )
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
@@ -32,6 +33,7 @@ var exitMeanings = []report.Message{
 	exitRejectedRows: report.Say("cli.exit.rejected_rows"),
 	exitRunning:      report.Say("cli.exit.running"),
 	exitHeld:         report.Say("cli.exit.held"),
+	exitSuspect:      report.Say("cli.suspect.exit"),
 }
 
 // partError is an error that came after some of the work was done.
@@ -52,6 +54,8 @@ func outcome(summary report.Summary) error {
 		return exitFailed
 	case summary.Status == report.Held:
 		return exitHeld
+	case summary.Status == report.Suspect:
+		return exitSuspect
 	case summary.Counts.Reject > 0:
 		return exitRejectedRows
 	}

@@ -41,7 +41,8 @@ func (p *program) root() *cobra.Command {
 	chapter(report.Say("cli.chapter.set_up"), p.espoCommands(), p.initCommand(), p.configCommands(), p.connectionCommands(),
 		p.integrationCommands(), p.mappingCommands(), p.fieldsCommand(), p.recipesCommand(), p.planCommands())
 	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand(), p.rewindCommand())
-	chapter(report.Say("cli.chapter.decide"), p.conflictCommands(), p.closeCommands(), p.rejectsCommand(), p.linkCommand(),
+	chapter(report.Say("cli.chapter.decide"), p.setAsideCommand(), p.recodeCommand(), p.learnedCommand(),
+		p.conflictCommands(), p.closeCommands(), p.rejectsCommand(), p.linkCommand(),
 		p.createAnywayCommand(), p.ignoreCommand(), p.forgetCommand())
 	chapter(report.Say("cli.chapter.brake"), p.writesCommands(), p.readModeCommand(), p.pauseCommand(), p.resumeCommand())
 	chapter(report.Say("cli.chapter.read"), p.statusCommand(), p.journalCommand(), p.historyCommand(), p.retriesCommand())

@@ -17,6 +17,8 @@ import (
 type runFlags struct {
 	changes, check bool
 	file, export   string
+	// accept and expectAgain answer a suspect run.
+	accept, expectAgain bool
 }
 
 func (p *program) addRunFlags(c *cobra.Command, flags *runFlags) {
@@ -27,6 +29,7 @@ func (p *program) addRunFlags(c *cobra.Command, flags *runFlags) {
 
 func (f runFlags) into(options engine.RunOptions) engine.RunOptions {
 	options.Check, options.File = f.check, f.file
+	options.Accept, options.ExpectAgain = f.accept, f.expectAgain
 	return options
 }
 
@@ -74,6 +77,8 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	}
 	if result.Status == report.OK && result.Counts != (report.Counts{}) {
 		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
+	} else if result.Status == report.Suspect {
+		p.out.SuggestAnswers(id, result.Suspicions)
 	}
 	return p.conclude(result)
 }
@@ -84,6 +89,8 @@ func (p *program) runCommand() *cobra.Command {
 		return p.run(ctx, args[0], flags)
 	})
 	p.addRunFlags(c, &flags)
+	c.Flags().BoolVar(&flags.accept, "accept", false, p.out.Text(report.Say("cli.suspect.flag_accept")))
+	c.Flags().BoolVar(&flags.expectAgain, "expect-again", false, p.out.Text(report.Say("cli.suspect.flag_expect")))
 	return c
 }
 
@@ -93,6 +100,9 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 		if waiting, _ := p.app.Engine.Waiting(ctx, id); !slices.Contains(waiting.Names, flags.file) {
 			return cannotRead(flags.file, err)
 		}
+	}
+	if flags.expectAgain && !flags.accept {
+		return misuse(report.Say("cli.suspect.expect_alone"))
 	}
 	result, err := p.app.Engine.Run(ctx, id, flags.into(p.runOptions()))
 	if err != nil {
@@ -108,6 +118,8 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 		p.out.Next(report.Say("cli.next.allow"), "writes allow")
 	case report.ReadMode:
 		p.out.Next(report.Say("cli.next.leave_read_mode"), "read-mode", id, "off")
+	case report.Suspect:
+		p.out.SuggestAnswers(id, result.Suspicions)
 	case report.OK:
 		p.out.SuggestAfterRun(id, result.Counts)
 	}

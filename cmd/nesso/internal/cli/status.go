@@ -37,6 +37,9 @@ func problemsIn(overview report.Overview) []report.Message {
 		if state.Late {
 			problems = append(problems, report.Say("cli.status.late").With("id", state.ID))
 		}
+		if len(state.Suspicions) > 0 {
+			problems = append(problems, report.Say("cli.suspect.problem").With("id", state.ID))
+		}
 		switch state.LastStatus {
 		case report.Failed:
 			problems = append(problems, report.Say("cli.status.failed").With("id", state.ID))

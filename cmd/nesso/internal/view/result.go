@@ -33,8 +33,11 @@ func (p *Printer) Result(title report.Message, result *engine.Result, everything
 		}
 		p.Screen.Sentence(counts)
 	}
-	if err := p.Rows(result, everything); err != nil {
-		return err
+	// A suspicion's examples say more than the first few of its many changes.
+	if p.showSuspicions(result.Suspicions); everything || result.Status != report.Suspect {
+		if err := p.Rows(result, everything); err != nil {
+			return err
+		}
 	}
 	if len(result.Notes) > 0 && result.Counts != (report.Counts{}) {
 		p.Screen.Blank()

@@ -12,15 +12,16 @@ import (
 )
 
 type SummaryJSON struct {
-	Status  report.Status `json:"status"`
-	Message string        `json:"message,omitempty"`
-	Code    string        `json:"code,omitempty"`
-	Remedy  string        `json:"remedy,omitempty"`
-	Counts  report.Counts `json:"counts"`
-	Cleared int           `json:"cleared,omitempty"`
-	Files   []string      `json:"files"`
-	Notes   []string      `json:"notes"`
-	Lane    string        `json:"lane"`
+	Status     report.Status   `json:"status"`
+	Message    string          `json:"message,omitempty"`
+	Code       string          `json:"code,omitempty"`
+	Remedy     string          `json:"remedy,omitempty"`
+	Counts     report.Counts   `json:"counts"`
+	Cleared    int             `json:"cleared,omitempty"`
+	Files      []string        `json:"files"`
+	Notes      []string        `json:"notes"`
+	Lane       string          `json:"lane"`
+	Suspicions []suspicionJSON `json:"suspicions,omitempty"`
 }
 
 // rejectJSON is a reject whose message is a sentence.
@@ -53,7 +54,7 @@ func orNull(text string) *string {
 
 func (p *Printer) Summary(summary report.Summary) SummaryJSON {
 	head := SummaryJSON{Status: summary.Status, Counts: summary.Counts, Files: List(summary.Files), Notes: p.Texts(summary.Notes...), Lane: "records"}
-	head.Cleared = summary.Cleared
+	head.Cleared, head.Suspicions = summary.Cleared, p.suspicionsJSON(summary.Suspicions)
 	if summary.Bulk {
 		head.Lane = "bulk"
 	}

@@ -10,6 +10,10 @@ import (
 
 func (p *Printer) Status(overview report.Overview, serving bool, problems []report.Message) error {
 	status := StatusJSON{Status: report.OK, Problems: p.Texts(problems...), Warnings: p.Texts(overview.Lacks...), Serving: serving, Overview: overview}
+	status.Integrations = make([]integrationJSON, len(overview.Integrations))
+	for i, state := range overview.Integrations {
+		status.Integrations[i] = integrationJSON{state, p.suspicionsJSON(state.Suspicions)}
+	}
 	p.showStatus(status)
 	if len(problems) == 0 {
 		p.suggestFromStatus(status)
@@ -29,6 +33,12 @@ type StatusJSON struct {
 	Warnings []string      `json:"warnings,omitempty"`
 	Serving  bool          `json:"serving"`
 	report.Overview
+	Integrations []integrationJSON `json:"integrations"`
+}
+
+type integrationJSON struct {
+	report.IntegrationState
+	Worded []suspicionJSON `json:"suspicions,omitempty"`
 }
 
 func (p *Printer) showStatus(status StatusJSON) {
@@ -39,7 +49,7 @@ func (p *Printer) showStatus(status StatusJSON) {
 	)
 	p.Say(status.Lacks...)
 	for _, state := range status.Integrations {
-		p.showIntegration(state)
+		p.showIntegration(state.IntegrationState)
 	}
 	p.Heading(report.Say("handover.switch.title"))
 	table := p.Screen.Table().EndingInProse()
@@ -90,6 +100,7 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 	if len(state.Untaken) > 0 {
 		p.Say(report.NotTaken(state.Untaken))
 	}
+	p.showSuspicions(state.Suspicions)
 }
 
 func (p *Printer) suggestFromStatus(status StatusJSON) {
@@ -104,6 +115,9 @@ func (p *Printer) suggestFromStatus(status StatusJSON) {
 	for _, state := range status.Integrations {
 		if state.LastStatus == report.Failed || state.LastStatus == report.FileRejected {
 			p.Next(report.Say("cli.next.journal"), "journal", state.ID)
+		}
+		if len(state.Suspicions) > 0 {
+			p.SuggestAnswers(state.ID, state.Suspicions)
 		}
 		p.suggestReview(state.ID, report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes})
 	}

@@ -19,11 +19,24 @@ type part struct {
 	// cursor is nil when the connection has no cursor column.
 	cursor *cursor
 	info   source.Info
+	// copy is the file that holds the rows. kept is true when they are read from there.
+	copy string
+	kept bool
 }
 
 func (p *part) Info() source.Info { return p.info }
 
 func (p *part) Rows(ctx context.Context) iter.Seq2[source.Row, error] {
+	switch {
+	case p.kept:
+		return func(yield func(source.Row, error) bool) { p.keptRows(ctx, yield) }
+	case p.request.MayKeep:
+		return p.copied(p.selected(ctx))
+	}
+	return p.selected(ctx)
+}
+
+func (p *part) selected(ctx context.Context) iter.Seq2[source.Row, error] {
 	return func(yield func(source.Row, error) bool) {
 		limited, cancel := context.WithTimeout(ctx, p.from.conn.Timeout())
 		defer cancel()

@@ -54,7 +54,7 @@ func (s *Source) update(ctx context.Context, identity []string, edits []source.E
 // checkUnchanged runs the SELECT again. A row that has left it has changed too.
 func (p *part) checkUnchanged(ctx context.Context, identity []string, edits []source.Edit) error {
 	request, wanted, met := p.request, map[string][]source.Edit{}, map[string]bool{}
-	request.Columns = slices.Clone(identity)
+	request.Columns, request.MayKeep = slices.Clone(identity), false
 	for _, edit := range edits {
 		if !slices.Contains(request.Columns, edit.Column) {
 			request.Columns = append(request.Columns, edit.Column)

@@ -56,16 +56,25 @@ func (w *waitingFile) Finish(ctx context.Context) (bool, error) {
 	if same, err := w.Unchanged(ctx); !same {
 		return false, err
 	}
-	err := w.moveFrom(ctx, w.file.Name)
+	err := w.move(ctx, w.file.Name, Done)
 	return err == nil, explain(err, report.Say("source.not_moved").With("file", w.file.Name))
 }
 
-func (w *waitingFile) moveFrom(ctx context.Context, name string) error {
-	if err := w.fs.MkdirAll(ctx, Done); err != nil {
+// SetAside implements source.Removable.
+func (w *waitingFile) SetAside(ctx context.Context) (report.Message, error) {
+	if same, err := w.Unchanged(ctx); !same {
+		return report.Say("run.file_changed").With("file", w.file.Name), err
+	}
+	err := w.move(ctx, w.file.Name, SetAside)
+	return report.Say("suspect.file_moved").With("file", w.file.Name), explain(err, report.Say("suspect.not_moved").With("file", w.file.Name))
+}
+
+func (w *waitingFile) move(ctx context.Context, name, dir string) error {
+	if err := w.fs.MkdirAll(ctx, dir); err != nil {
 		return err
 	}
 	for attempt := 0; ; attempt++ {
-		target := path.Join(Done, w.finishedName(attempt))
+		target := path.Join(dir, w.finishedName(attempt))
 		if _, err := w.fs.Stat(ctx, target); errors.Is(err, fs.ErrNotExist) {
 			w.keptAs = path.Base(target)
 			return w.fs.Rename(ctx, name, target)

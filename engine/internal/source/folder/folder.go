@@ -15,8 +15,8 @@ import (
 	"nesso/engine/rule"
 )
 
-// Done is where finished files go, in every language.
-const Done = "elaborati"
+// Done is where finished files go, and SetAside where suspect ones do, in every language.
+const Done, SetAside = "elaborati", "sospetti"
 
 // Source is a folder of CSV files and workbooks.
 type Source struct {

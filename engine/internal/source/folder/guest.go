@@ -49,7 +49,7 @@ func (g outsideFile) Info() source.Info {
 func (outsideFile) Unchanged(context.Context) (bool, error) { return true, nil }
 
 func (g outsideFile) Finish(ctx context.Context) (bool, error) {
-	err := g.copyInto(ctx, g.folder, func(beside string) error { return (&waitingFile{g.privateCopy, g.folder}).moveFrom(ctx, beside) })
+	err := g.copyInto(ctx, g.folder, func(beside string) error { return (&waitingFile{g.privateCopy, g.folder}).move(ctx, beside, Done) })
 	return err == nil, explain(err, report.Say("source.not_moved").With("file", g.file.Name))
 }
 

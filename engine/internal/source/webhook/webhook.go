@@ -106,6 +106,12 @@ func (b storedBody) Finish(ctx context.Context) (bool, error) {
 	return err == nil, storeError(filepath.Dir(b.path), err)
 }
 
+// SetAside implements source.Removable.
+func (b storedBody) SetAside(ctx context.Context) (report.Message, error) {
+	_, err := b.Finish(ctx)
+	return report.Say("suspect.call_dropped"), err
+}
+
 // Example is a source that has one given body, for a dry run or to check a call before it is stored.
 func Example(name string, content []byte) source.Source { return example{name, content} }
 
