@@ -297,7 +297,8 @@ func TestWriteBackWithNoColumnNamedWritesNothing(t *testing.T) {
 		w.run(report.Counts{Create: 2})
 		w.edit("A", "billingAddressCity", "Typed")
 		w.traffic.Reset()
-		w.run(report.Counts{Unchanged: 2})
-		equal(w, w.recordCalls(), 0)
+		w.run(report.Counts{Unchanged: 2, Drift: 1})
+		w.run(report.Counts{Unchanged: 2, Drift: 1})
+		equal(w, w.traffic.Writes(), 0)
 	})
 }

@@ -104,17 +104,17 @@ func TestWriteBackCarriesEsposValueToTheFileOnlyWhenItIsOn(t *testing.T) {
 		w.edit("A", "billingAddressCity", "Forlì; centro")
 		w.edit("B", "name", "Not named")
 		w.drop("A;Alfa;Udine;;", "B;Beta;Grado;;")
-		equal(w, run(report.Counts{Unchanged: 2}), original)
+		equal(w, run(report.Counts{Unchanged: 2, Drift: 2}), original)
 
 		w.in.WriteBack = true
 		w.save()
 		w.drop("A;Alfa;Udine;;", "B;Beta;Grado;;")
-		written := run(report.Counts{Unchanged: 2, WriteBack: 1})
+		written := run(report.Counts{Unchanged: 2, Drift: 1, WriteBack: 1})
 		equal(w, written, header+"\nA;Alfa;\"Forlì; centro\";;\nB;Beta;Grado;;\n")
 
 		w.edit("A", "billingAddressCity", "Again")
 		w.put("clienti.csv", written)
-		w.contains(run(report.Counts{Unchanged: 2, WriteBack: 1}), `A;Alfa;"Again";;`)
+		w.contains(run(report.Counts{Unchanged: 2, Drift: 1, WriteBack: 1}), `A;Alfa;"Again";;`)
 	})
 }
 

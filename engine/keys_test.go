@@ -42,7 +42,7 @@ func TestAKeyStoredUnderAnEarlierReadingKeepsItsRecord(t *testing.T) {
 			w.night(report.Counts{Unchanged: 4}, oddRows(first, ";;;")...)
 			w.traffic.Reset()
 			w.night(report.Counts{Unchanged: 4}, oddRows(first, ";;;")...)
-			equal(w, w.recordCalls(), 0)
+			equal(w, w.traffic.Writes(), 0)
 			w.night(report.Counts{Update: 4}, oddRows(1-first, ";Udine;;")...)
 			for _, key := range oddKeys {
 				w.holds(key[0], "cExternalKey", w.in.KeyPrefix()+key[0])

@@ -116,7 +116,11 @@ func (o *randomOffice) playNight() {
 	o.traffic.Reset()
 	o.ended(o.tryRun(), report.OK, foreseen.Counts)
 	c := foreseen.Counts
-	equal(o.world, o.traffic.Writes(), c.Create+c.Update+c.Reopen+c.Close)
+	// A create that Espo takes for a duplicate is sent a second time.
+	again := o.traffic.Requests(func(r espotest.Request) bool {
+		return r.Method == http.MethodPost && r.Header.Get("X-Skip-Duplicate-Check") != ""
+	})
+	equal(o.world, o.traffic.Writes()-len(again), c.Create+c.Update+c.Reopen+c.Close)
 	outOfBounds := func(r espotest.Request) bool {
 		return r.Method == http.MethodDelete || (r.Writes() && !r.About(o.in.Entity))
 	}

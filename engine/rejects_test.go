@@ -162,8 +162,7 @@ func TestARecordThatIsGoneWaitsForAPersonsChoice(t *testing.T) {
 		for _, code := range []string{"A", "B", "C"} {
 			w.crm.Delete("Account", w.record(code).ID())
 		}
-		w.night(report.Counts{Unchanged: 3}, rows...)
-		w.contains(w.reasons(w.ended(w.check(), report.OK, report.Counts{Reject: 3})), "gone")
+		w.contains(w.reasons(w.night(report.Counts{Reject: 3}, rows...)), "gone")
 		w.night(report.Counts{Reject: 3}, rows...)
 
 		survivor := w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Merged ")})
@@ -405,7 +404,7 @@ func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 		contacts.holds("1", "accountId", id)
 		readsAll := func(r espotest.Request) bool {
 			search := r.Query.Get("searchParams")
-			return r.About("Account") && !r.Writes() && !isCount(r) && !strings.Contains(search, `"in"`) && !strings.Contains(search, `"like"`)
+			return r.About("Account") && !r.Writes() && !isCount(r) && !isLook(r) && !strings.Contains(search, `"in"`) && !strings.Contains(search, `"like"`)
 		}
 		equal(w, w.traffic.Requests(readsAll), nil)
 	})

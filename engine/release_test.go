@@ -28,7 +28,7 @@ const (
 
 var lastNight = []string{"A;Alfa;;;Pays late", "B;;;;", "N;New;Forlì;;"}
 
-// inProcess reaches a CRM at any address, since memory is filed under the address.
+// inProcess reaches a CRM at whatever address a kept data folder has for it.
 type inProcess struct{ http.Handler }
 
 func (p inProcess) RoundTrip(r *http.Request) (*http.Response, error) {

@@ -87,6 +87,6 @@ func TestABackupOpensWithEverythingAndOnlyForItsOwner(t *testing.T) {
 		equal(w, len(w.conflicts()), 1)
 		w.traffic.Reset()
 		w.night(report.Counts{Unchanged: 1}, "A;Alfa;;;theirs")
-		equal(w, w.recordCalls(), 0)
+		equal(w, w.traffic.Writes(), 0)
 	}, espotest.PracticeOnly())
 }

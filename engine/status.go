@@ -80,6 +80,10 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	if err == nil && pending.Rejects > 0 {
 		state.RowRejects, state.NewestRowReject, err = e.data.DB.CountRejects(ctx, scope.ID, report.RowLevel)
 	}
+	if err == nil {
+		state.Drift, err = e.data.DB.CountDrift(ctx, scope.ID)
+		state.NewDrift = min(last.NewDrift, state.Drift)
+	}
 	if pending.Running {
 		if state.Running = e.isLocked(in.ID); !state.Running {
 			state.LastStatus = report.Failed

@@ -80,7 +80,7 @@ func TestAFormulaThatCameLaterCostsOneWriteAtMost(t *testing.T) {
 		w.night(report.Counts{Create: 2}, "A;Alfa;Udine;;", "B;Beta;Udine;;")
 		w.setScripts(`name = string\upperCase(name);`, "")
 		w.edit("B", "description", "saved by a person")
-		w.night(report.Counts{Update: 1, Unchanged: 1}, "A;Alfa;Roma;;", "B;Beta;Udine;;")
+		w.night(report.Counts{Update: 1, Unchanged: 1, Drift: 1}, "A;Alfa;Roma;;", "B;Beta;Udine;;")
 		w.ended(w.check(), report.OK, report.Counts{Update: 1, Unchanged: 1})
 		w.ended(w.check(), report.OK, report.Counts{Unchanged: 2})
 	})

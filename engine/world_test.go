@@ -316,7 +316,14 @@ func (w *world) files(below ...string) (names []string) {
 	return names
 }
 
-// recordCalls counts the requests about the integration's entity since the traffic was last reset.
+// isLook is true for the few calls with which each run asks Espo what others have done.
+func isLook(r espotest.Request) bool {
+	params := r.Query.Get("searchParams")
+	return strings.Contains(params, `"createdAt","createdById","modifiedAt"`) ||
+		(strings.Contains(params, `"startsWith"`) && strings.Contains(params, `"maxSize":0`))
+}
+
+// recordCalls counts the other requests about the integration's entity since the traffic was last reset.
 func (w *world) recordCalls() int {
-	return len(w.traffic.Requests(func(r espotest.Request) bool { return r.About(w.in.Entity) }))
+	return len(w.traffic.Requests(func(r espotest.Request) bool { return r.About(w.in.Entity) && !isLook(r) }))
 }

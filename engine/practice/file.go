@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -65,6 +66,19 @@ func (c *CRM) load(file string) error {
 		c.tables[entity] = table.New(records)
 	}
 	return nil
+}
+
+// Dump notes the records as they are. Calling restore puts them back, as restoring Espo's database would.
+func (c *CRM) Dump() (restore func()) {
+	saved, _ := c.snapshot() // only the schema can fail, and it is not restored
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		clear(c.tables)
+		for entity, records := range saved.Records {
+			c.tables[entity] = table.New(slices.Clone(records))
+		}
+	}
 }
 
 // snapshot holds the lock only to copy references, so that requests go on while the file is written.

@@ -23,6 +23,8 @@ const (
 	RunFile       RemedyKind = "run_file"     // file, integration
 	ConnectEspo   RemedyKind = "connect_espo" // address
 	SetSetting    RemedyKind = "set_setting"  // setting
+	TakeOver      RemedyKind = "take_over"    // integration
+	CreateAgain   RemedyKind = "create_again" // integration
 	UsePractice   RemedyKind = "use_practice"
 	ResetPractice RemedyKind = "reset_practice"
 	StartTrial    RemedyKind = "start_trial"

@@ -23,6 +23,7 @@ const (
 	Restore      Action = "undo"
 	Keep         Action = "keep"
 	Withdraw     Action = "withdraw"
+	Drift        Action = "drift"
 )
 
 var actionLabels = map[Action]Message{
@@ -32,6 +33,7 @@ var actionLabels = map[Action]Message{
 	Skip: Say("action.skip"), WriteBack: Say("action.write_back"), Link: Say("action.link"),
 	Settle: Say("action.settle"), Restore: Say("action.undo"), Keep: Say("action.keep"),
 	Withdraw: Say("action.withdraw"),
+	Drift:    Say("drift.action"),
 }
 
 // Label names the action.
@@ -49,11 +51,13 @@ type Row struct {
 	Changes  []Change  `json:"changes,omitempty"`
 	Reject   *Reject   `json:"reject,omitempty"`
 	Warnings []Message `json:"warnings,omitempty"`
+	// NewDrift counts the drift among the changes that was not listed before.
+	NewDrift int `json:"-"`
 }
 
 // Change is one field's value today beside the incoming one, as a person reads them. Empty is no value.
 type Change struct {
-	// Action is the row's own, or Queue, WriteBack or Keep for this field alone.
+	// Action is the row's own, or Queue, WriteBack, Drift or Keep for this field alone.
 	Action Action `json:"action"`
 	Field  string `json:"field"`
 	Old    string `json:"old,omitempty"`
@@ -63,7 +67,9 @@ type Change struct {
 }
 
 // Clears says whether the change empties a field.
-func (c Change) Clears() bool { return c.New == "" && c.Old != "" && c.Action != Keep }
+func (c Change) Clears() bool {
+	return c.New == "" && c.Old != "" && c.Action != Keep && c.Action != Drift
+}
 
 // Filter picks rows. The zero Filter picks all.
 type Filter struct {

@@ -40,7 +40,7 @@ func (s Status) Label() Message {
 }
 
 // Counts counts a run. Each row is one of Create, Update, Unchanged, Reject and Reopen, or of Send and
-// Skip on the way out. Conflict and WriteBack count fields, on top.
+// Skip on the way out. Conflict, Drift and WriteBack count fields, on top.
 type Counts struct {
 	Create       int `json:"create"`
 	Update       int `json:"update"`
@@ -50,6 +50,7 @@ type Counts struct {
 	Close        int `json:"close"`
 	ClosePending int `json:"close_pending"`
 	Reopen       int `json:"reopen"`
+	Drift        int `json:"drift,omitempty"`
 	Send         int `json:"send,omitempty"`
 	Skip         int `json:"skip,omitempty"`
 	WriteBack    int `json:"write_back,omitempty"`
@@ -74,6 +75,7 @@ func (c Counts) In(lang Language) string {
 	add(c.Reopen, Say("count.reopen"))
 	add(c.Reject, Say("count.reject"))
 	add(c.Conflict, Say("count.conflict"))
+	add(c.Drift, Say("drift.count"))
 	add(c.Close, Say("count.close"))
 	add(c.ClosePending, Say("count.close_pending"))
 	add(c.Send, Say("count.send"))
@@ -113,6 +115,8 @@ type Summary struct {
 	Bulk bool
 	// Warnings counts the rows that carry one.
 	Warnings int
+	// NewDrift is how much of the counted drift no earlier run has listed.
+	NewDrift int
 	// Fingerprint stands for the files and the mapping, so that a run can insist on what was previewed.
 	Fingerprint string
 	// RunID is the journal's entry. A preview has none.

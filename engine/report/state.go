@@ -41,6 +41,8 @@ type Espo struct {
 	// Practice is true for the practice CRM, which is not EspoCRM.
 	Practice bool        `json:"practice"`
 	Secret   SecretPlace `json:"secret"`
+	// Memory is set only in the answer to connecting.
+	Memory Memory `json:"memory,omitempty"`
 }
 
 // RecordURL is the address of a record's page.
@@ -113,6 +115,9 @@ type IntegrationState struct {
 	Suspicions []Suspicion `json:"suspicions,omitempty"`
 	// Shown stands for that input, so that a yes can insist on it.
 	Shown string `json:"-"`
+	// Drift counts the listed fields, and NewDrift those of them that the last run with input found.
+	Drift    int `json:"drift"`
+	NewDrift int `json:"new_drift"`
 }
 
 // Waiting is the input that waits for an integration whose source is files or webhook calls.

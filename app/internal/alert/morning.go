@@ -156,7 +156,8 @@ func (w writer) happened(s state, runs []report.Run, zone *time.Location) []stri
 	return lines
 }
 
-// waits also has what no alert tells of: a lateness that is explained, the failure of a person's own run, and conflicts.
+// waits also has what no alert tells of: a lateness that is explained, the failure of a person's own run,
+// conflicts and new drift.
 func (w writer) waits(ctx context.Context, s state, open troubles) (sentences []string) {
 	if s.LastStatus == report.Failed || open.has(func(t trouble) bool { return t.Integration == s.ID && t.isFailure() }) {
 		sentences = append(sentences, w.sentence(ctx, trouble{Kind: runFails, Integration: s.ID}))
@@ -168,6 +169,9 @@ func (w writer) waits(ctx context.Context, s state, open troubles) (sentences []
 	}
 	if s.Conflicts > 0 {
 		sentences = append(sentences, report.Counts{Conflict: s.Conflicts}.In(w.lang))
+	}
+	if s.NewDrift > 0 {
+		sentences = append(sentences, report.Say("drift.new").Count(s.NewDrift).In(w.lang))
 	}
 	return sentences
 }

@@ -78,7 +78,7 @@ func (w *Writer) send(running context.Context, a *attempt) {
 		return
 	}
 	if create {
-		a.answer, a.err = w.Espo.Post(ctx, w.Entity.Name, a.body(nil))
+		a.answer, a.err = w.create(ctx, a)
 		a.write.RecordID = a.answer.ID()
 	} else {
 		a.answer, a.err = w.Espo.Put(ctx, w.Entity.Name, a.write.RecordID, a.body(now), a.version)

@@ -31,6 +31,8 @@ type Writer struct {
 	Now   func() time.Time
 	// Brake is asked before each write, and its error stops the run.
 	Brake func() error
+	// MetTwin is told of a record that already carries the key of a create, and its error stops the run.
+	MetTwin func(crm.Record) error
 	// Lane is nil when every write goes by itself.
 	Lane *Lane
 	// ServerError is the first unexplained failure of Espo's. The other rows go on, but the run must end in

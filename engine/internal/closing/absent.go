@@ -21,6 +21,8 @@ type Absent struct {
 	undone map[string]bool
 	// count is how many there are, and newly how many of them the last whole list still had.
 	count, newly int
+	// OnlyAgain is true when the input is no whole list, and yet keys that were closed before are looked at again.
+	OnlyAgain bool
 
 	job *work.Job
 }
@@ -29,11 +31,15 @@ type Absent struct {
 func (a *Absent) Newly() int { return a.newly }
 
 // Find gathers the absent keys. When the input is meant as a whole list it also reads their records, since the
-// guard goes by those that are really open. The keys in inDoubt are not closed.
-func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool, inDoubt map[string]bool) (*Absent, error) {
+// guard goes by those that are really open. The keys in inDoubt are not closed. With again, it also reads the
+// records that were closed before and may be open now.
+func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again bool, inDoubt map[string]bool) (*Absent, error) {
 	a := &Absent{job: j, undone: map[string]bool{}}
-	var identities []string
+	var identities, closed []string
 	for identity, flags := range index.Known(false) {
+		if again && mayBeOpenAgain(j, flags) {
+			closed = append(closed, identity)
+		}
 		if !flags.Has(plan.Absent | plan.Ignored) {
 			a.newly++
 		}
@@ -44,10 +50,13 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool, i
 			identities = append(identities, identity)
 		}
 	}
-	if a.count = len(identities); !wholeList || j.Planner.Closing == nil {
+	if a.count = len(identities); j.Planner.Closing == nil {
 		return a, nil
 	}
-	for batch := range slices.Chunk(identities, work.BatchSize) {
+	if !wholeList {
+		identities, a.OnlyAgain = nil, len(closed) > 0
+	}
+	for batch := range slices.Chunk(append(identities, closed...), work.BatchSize) {
 		decisions, err := decide(ctx, j, batch)
 		if err != nil {
 			return nil, err
@@ -61,6 +70,10 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList bool, i
 		}
 	}
 	return a, nil
+}
+
+func mayBeOpenAgain(j *work.Job, flags plan.Flags) bool {
+	return flags.Has(plan.Closed) && !flags.Has(plan.Declined|plan.Ignored) && (j.Options.Check || flags.Has(plan.Doubts))
 }
 
 // Skip notes why nothing is closed although the input was meant as a whole list.

@@ -37,7 +37,7 @@ func decide(ctx context.Context, j *work.Job, identities []string) ([]plan.Decis
 	if err != nil {
 		return nil, err
 	}
-	records, err := j.Reader.ByKey(ctx, identities, plan.Attributes(j.Reader.Entity, j.Planner.Closing.Field))
+	records, err := j.Reader.ByKey(ctx, identities, plan.WithAuthor(j.Reader.Entity, plan.Attributes(j.Reader.Entity, j.Planner.Closing.Field)))
 	decisions := make([]plan.Decision, len(identities))
 	for i, identity := range identities {
 		decisions[i] = j.Planner.Close(identity, memories[identity], records[identity])
@@ -60,11 +60,15 @@ func closeKeys(ctx context.Context, j *work.Job, effects work.Effects, identitie
 			}
 			if d.Action == report.Unchanged {
 				nothingToClose = append(nothingToClose, d)
-			} else if err := j.Count(d.Shown()); err != nil {
+			}
+			if err := j.CountUnlisted(d.Shown()); err != nil {
 				return err
 			}
 		}
 		return effects.Update(ctx, func(tx *store.Tx) {
+			for i := range decisions {
+				tx.UpdateDrift(j.Scope.ID, &decisions[i], j.Now())
+			}
 			for _, d := range nothingToClose {
 				tx.Remember(j.Scope.ID, d.Row.Identity, d.After)
 				tx.EndClose(j.Scope.ID, d.Row.Identity)

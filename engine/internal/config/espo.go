@@ -33,8 +33,9 @@ type Espo struct {
 	Secret string `json:"secret"`
 }
 
-// ID is what memory is filed under. The user's id tells a reinstalled Espo from the old one at its address.
-func (e Espo) ID() string { return e.URL + " " + e.UserID }
+// ID is what memory is filed under. The user's id goes with an Espo to a new address, and tells a reinstalled
+// one from the old one at its address.
+func (e Espo) ID() string { return e.UserID }
 
 func (e Espo) Shown() report.Espo {
 	return report.Espo{URL: e.URL, User: e.UserName, Version: e.Version, Practice: e.Practice, Secret: secret.PlaceOf(e.Secret)}
@@ -63,12 +64,20 @@ func Connect(ctx context.Context, data *datadir.Dir, url, apiKey, hmacSecret str
 		return report.Espo{}, err
 	}
 	link := Espo{URL: client.URL(), UserID: session.UserID, UserName: session.UserName, Version: session.Settings.Version, Practice: client.Practice()}
+	known, err := data.DB.Remembers(ctx, link.ID())
+	if err != nil {
+		return report.Espo{}, err
+	}
 	err = s.replaceSecret(ctx, s.Espo.Secret, apiKey+"\n"+hmacSecret, func(tx *store.Tx, stored string) {
 		link.Secret = stored
 		link.save(tx)
 	})
 	data.LastSchema.Store(nil)
-	return link.Shown(), err
+	shown := link.Shown()
+	if shown.Memory = report.MemoryClean; known {
+		shown.Memory = report.MemoryKept
+	}
+	return shown, err
 }
 
 // Client gives a new client, so that a refused key stops one piece of work and not the next.

@@ -71,6 +71,9 @@ type Link struct {
 type Input struct {
 	Value  Value
 	Absent bool
+	// Found is true for a value from the history. A Link's is then the id, and Name that of its record.
+	Found bool
+	Name  string
 }
 
 // Problem is what is wrong with one field of a row.
@@ -82,6 +85,9 @@ type Problem struct {
 // Convert takes cells that follow Columns and gives inputs that follow Targets. A problem rejects the row,
 // and comes with nothing else.
 func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Problem, problem *Problem) {
+	if IsRecalled(cells) {
+		return m.recalledInputs(cells), nil, nil
+	}
 	inputs = make([]Input, len(m.Targets))
 	for i := range m.Targets {
 		t := &m.Targets[i]
@@ -110,6 +116,9 @@ func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Probl
 
 // ConvertOne gives one of Convert's inputs, whatever is wrong with the row's other fields.
 func (m *Mapping) ConvertOne(target int, cells []source.Cell) (Input, error) {
+	if IsRecalled(cells) {
+		return m.recalledInputs(cells)[target], nil
+	}
 	i := slices.IndexFunc(m.prices, func(p price) bool { return p.amount == target || p.currency == target })
 	if i < 0 {
 		return m.Targets[target].convert(cells)

@@ -93,8 +93,7 @@ func NewTransport(connections int) *http.Transport {
 // insideEspo matches the part of a pasted path that is Espo's own, not the folder it is installed in.
 var insideEspo = regexp.MustCompile(`(?i)/(api/v1|index\.php)(/.*)?$`)
 
-// normalise gives one spelling for an address, since stored keys belong to an address. Its errors never repeat the
-// address, which may hold a password.
+// normalise gives one spelling for an address. Its errors never repeat the address, which may hold a password.
 func normalise(address string) (string, error) {
 	address, _, _ = strings.Cut(strings.TrimSpace(address), "#")
 	if !strings.Contains(address, "://") {

@@ -27,7 +27,24 @@ func NotNull(attribute string) Filter { return Filter{Type: "isNotNull", Attribu
 // After matches what is strictly greater.
 func After(attribute, value string) Filter { return Filter{"after", attribute, value} }
 
-func before(attribute, value string) Filter { return Filter{"before", attribute, value} }
+// Below matches what is strictly less.
+func Below(attribute, value string) Filter { return Filter{"before", attribute, value} }
+
+// AtLeast matches what is equal or greater.
+func AtLeast(attribute, value string) Filter { return Filter{"greaterThanOrEquals", attribute, value} }
+
+// NotEquals matches any other value, and no empty field.
+func NotEquals(attribute, value string) Filter { return Filter{"notEquals", attribute, value} }
+
+// Contains takes text literally.
+func Contains(attribute, text string) Filter {
+	return Filter{"contains", attribute, wildcards.Replace(text)}
+}
+
+// Lacks is the opposite of Contains, and matches no empty field.
+func Lacks(attribute, text string) Filter {
+	return Filter{"notContains", attribute, wildcards.Replace(text)}
+}
 
 var wildcards = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
 

@@ -111,7 +111,7 @@ func (c *Client) Each(ctx context.Context, entity string, q Query, page func([]c
 		last = lastID(low)
 		unread := q.And(After("id", last))
 		if len(high) > 0 {
-			unread = unread.And(before("id", lastID(high)))
+			unread = unread.And(Below("id", lastID(high)))
 		}
 		low, high, more, err = c.bothEnds(ctx, entity, unread)
 	}

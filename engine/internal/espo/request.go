@@ -79,6 +79,10 @@ func (c *Client) do(ctx context.Context, req request, out any) error {
 	attempts := &retry.Attempts{Most: mostAttempts, Sleep: c.config.Sleep}
 	for {
 		again, err := c.attempt(ctx, req, attempts, out)
+		if check := twinCheck(ctx, req); again && check != nil {
+			err = check(true)
+			again = err == nil
+		}
 		if !again {
 			return err
 		}

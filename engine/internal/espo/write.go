@@ -85,10 +85,8 @@ func (c *Client) save(ctx context.Context, req request, patch crm.Record) (answe
 		return nil, err
 	}
 	req.record = true
-	// An administrator can turn the check on for updates too.
-	req.header.Set("X-Skip-Duplicate-Check", "true")
 	var saved savedAnswer
-	if err = c.do(ctx, req, &saved); err != nil {
+	if err = c.saveRecord(ctx, req, &saved); err != nil {
 		return nil, err
 	}
 	return crm.Record(saved), nil

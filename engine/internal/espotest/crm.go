@@ -35,6 +35,8 @@ type CRM struct {
 	Client *espo.Client
 
 	t testing.TB
+	// practice is nil for a real Espo.
+	practice *practice.CRM
 	// ahead is how far Wait has moved the practice CRM's clock.
 	ahead atomic.Int64
 
@@ -105,6 +107,7 @@ func (c *CRM) servePractice(o options) string {
 	now := func() time.Time { return o.now().Add(time.Duration(c.ahead.Load())) }
 	handler, err := practice.New(practice.Options{Version: strconv.Itoa(o.version), Now: now})
 	c.must(err)
+	c.practice = handler
 	server := httptest.NewServer(handler)
 	c.t.Cleanup(server.Close)
 	return server.URL

@@ -24,7 +24,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.inDoubt(lookAlikes)); err != nil {
+	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.look != nil && r.flaw() == nil, r.inDoubt(lookAlikes)); err != nil {
 		return err
 	}
 	r.startTotals()
@@ -92,7 +92,7 @@ func (r *run) eachBatch(do func([]plan.Row) error) error {
 // decideRows reads the rows' records by key, and decides.
 func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
 	find := func(identities []string) (map[string][]crm.Record, error) {
-		if !r.anyKey {
+		if !r.anyKey && !r.job.MetTwin.Load() {
 			return nil, ctx.Err()
 		}
 		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())
@@ -156,7 +156,7 @@ func (r *run) countRows(decisions []plan.Decision) error {
 		if _, writable := part.(source.BackWriter); !writable {
 			d.Back = nil
 		}
-		if err := r.job.Count(d.Shown()); err != nil {
+		if err := r.countRow(d); err != nil {
 			return err
 		}
 	}

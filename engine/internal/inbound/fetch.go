@@ -37,6 +37,8 @@ type fetched struct {
 	// outOfDate is true for a sample, and for a file that was run before or is older than one that was.
 	// What it does not list is not absent.
 	outOfDate bool
+	// kept is true when the files come from elaborati, and looks when the run also asks Espo what others have done.
+	kept, looks bool
 	// limit, unless 0, is how many rows are read.
 	limit int
 }
@@ -86,6 +88,7 @@ func (r *run) connect(ctx context.Context) (err error) {
 	}
 	p.Closing, _ = closing.Status(j.Schema, in) // the reason is told only when there is something to close
 	p.Recheck, p.FromFiles = j.Options.Check, r.fetched.conn.Kind.Can(rule.ReadsFiles)
+	p.OnlyChanges = in.ChangesOnly || r.fetched.conn.Cursor != "" || r.fetched.conn.Kind.Can(rule.ReadsEvents)
 	p.WriteBack = slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.WriteBack }) && bool(in.WriteBack)
 	return r.effects.prepare(ctx, r)
 }

@@ -21,6 +21,7 @@ func (r *run) allThatWaits(ctx context.Context) error {
 	if err := r.fromSource(ctx); err != nil {
 		return err
 	}
+	r.fetched.looks = true
 	rejects, err := r.job.Store.AnsweredRejects(ctx, r.job.Scope.ID)
 	r.fetched.delivery.Parts = append(rejectedParts(rejects, r.job.Planner.Mapping.Columns), r.fetched.delivery.Parts...)
 	return err
@@ -50,6 +51,9 @@ func (r *run) fromSource(ctx context.Context) (err error) {
 	}
 	if err == nil && len(f.delivery.Parts) == 0 && j.Options.Check {
 		err = r.addKeptFiles(ctx)
+	}
+	if archive, ok := f.source.(source.Archive); ok && err == nil && f.kept {
+		err = r.refuseOlderList(ctx, archive)
 	}
 	return err
 }
@@ -154,7 +158,7 @@ func (r *run) addKeptFiles(ctx context.Context) error {
 		if err != nil || part.Info().Digest != file.Digest {
 			return cmp.Or(ctx.Err(), error(report.Say("run.kept_file_gone").With("file", file.Name)))
 		}
-		f.delivery.Parts, f.outOfDate = append(f.delivery.Parts, part), true
+		f.delivery.Parts, f.outOfDate, f.kept = append(f.delivery.Parts, part), true, true
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func (counting) decided(r *run, decisions []plan.Decision) error {
 func (counting) write(context.Context, *run) error { return nil }
 
 func (counting) close(ctx context.Context, r *run) error {
-	if whole, err := r.sawWholeList(ctx); !whole {
+	if whole, err := r.sawWholeList(ctx); !whole && !r.absent.OnlyAgain {
 		return err
 	}
 	return r.absent.Close(ctx, work.NoEffects{}, r.verdict.AskToClose, 0)

@@ -48,7 +48,7 @@ func (r rejectedRow) Info() source.Info {
 }
 
 func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
-	row := source.Row{Line: r.reject.Line, All: r.reject.Cells, Role: plan.RoleOf(&r.reject.Message)}
+	row := source.Row{Line: max(1, r.reject.Line), All: r.reject.Cells, Role: plan.RoleOf(&r.reject.Message)}
 	for _, column := range r.columns {
 		cell, wasMapped := r.reject.Row.Cells[source.ColumnKey(column)]
 		if !wasMapped {

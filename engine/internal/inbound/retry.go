@@ -14,7 +14,7 @@ import (
 func Retry(ctx context.Context, l *work.Locked) (*work.Result, error) {
 	j := l.Job
 	due, night, err := j.Store.DueRetries(ctx, j.Scope.ID, j.Now())
-	if err != nil || len(due) == 0 || !j.Setup.Settings.RetryQueue || j.Setup.WritesStopped() || j.Integration.ReadMode {
+	if err != nil || len(due) == 0 || !j.Setup.Settings.RetryQueue || j.Setup.WritesStopped() || j.Integration.ReadMode || j.Scope.State.Look.Rival != 0 {
 		return nil, err
 	}
 	effects := &retrying{writing: writing{locked: l}}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"nesso/engine/internal/closing"
+	"nesso/engine/internal/drift"
 	"nesso/engine/internal/guard"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/scan"
@@ -27,6 +28,10 @@ type run struct {
 	fetched fetched
 	// parts are those that have not been scanned yet.
 	parts []source.Part
+
+	// look is nil for a run that takes no look at Espo, and gone counts the rows whose record is gone.
+	look *drift.Look
+	gone int
 
 	// scan, decide and judge set these.
 	index *scan.Index
@@ -81,6 +86,9 @@ func (r *run) do(ctx context.Context) error {
 	if err := r.fetch(ctx); err != nil {
 		return err
 	}
+	if err := r.lookAtEspo(ctx); err != nil {
+		return err
+	}
 	for len(r.parts) > 0 {
 		if err := r.examineNext(ctx); err != nil {
 			return err
@@ -116,7 +124,7 @@ func (r *run) scan(ctx context.Context) (err error) {
 	index, err := scan.New(scan.Options{
 		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
-		CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
+		Recheck: j.Options.Check, CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
 		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents), Complete: r.calls.complete,
 		Progress: func(rows int) { j.Progress(report.Say("step.reading"), rows, 0) },
 	})
@@ -154,5 +162,6 @@ func (r *run) noteEnd(imported report.Message) {
 	r.notePractice()
 	r.noteSuperseded()
 	r.needPerson(r.fetched.lost...)
+	r.noteGone()
 	r.job.Scope.State.Counted = signature(r.job, r.fetched.conn.Connection, r.fetched.waiting)
 }

@@ -94,6 +94,9 @@ func (w *writing) decided(r *run, decisions []plan.Decision) error {
 func (w *writing) write(ctx context.Context, r *run) error {
 	w.backs = map[int][]backWrite{}
 	if w.locked.Writer == nil {
+		if err := w.storeLook(ctx, r); err != nil {
+			return err
+		}
 		if err := w.startWriting(ctx, r); err != nil {
 			return err
 		}
@@ -113,12 +116,14 @@ func (w *writing) write(ctx context.Context, r *run) error {
 	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {
 		if decisions, w.onlyBatch = w.onlyBatch, nil; decisions == nil {
-			decisions, err = r.decideRows(ctx, rows)
+			if err = r.stillAlone(ctx); err == nil {
+				decisions, err = r.decideRows(ctx, rows)
+			}
 		}
 		return decisions, err
 	}
 	batches.Finished = func(decisions []plan.Decision) error { return w.remember(ctx, r, decisions) }
-	return batches.RunEach(ctx, r.tally.ToPlan, r.eachBatch)
+	return w.lookAgain(ctx, r, batches.RunEach(ctx, r.tally.ToPlan, r.eachBatch))
 }
 
 func (w *writing) storeRejectedFiles(ctx context.Context, r *run) error {
@@ -136,14 +141,14 @@ func (w *writing) remember(ctx context.Context, r *run, decisions []plan.Decisio
 	if err := r.countRows(decisions); err != nil {
 		return err
 	}
-	scope := r.job.Scope.ID
+	scope, now := r.job.Scope.ID, r.job.Now()
 	return w.locked.Update(ctx, func(tx *store.Tx) {
 		for i := range decisions {
 			d := &decisions[i]
 			if d.Back != nil {
 				w.backs[d.Row.Part] = append(w.backs[d.Row.Part], backWrite{d.Row.Identity, d.Back})
 			}
-			if d.Reject != nil {
+			if tx.UpdateDrift(scope, d, now); d.Reject != nil {
 				w.storeReject(tx, r, d)
 			} else if d.Patch == nil {
 				tx.Remember(scope, d.Row.Identity, d.After)
@@ -177,6 +182,9 @@ func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
 	reject.File = info.Name
 	r.calls.keepIn(&reject, d.Row)
 	tx.AddReject(j.Scope.ID, entry.ID, reject, j.Now())
+	if d.Reject.Message.Is(report.RecordGone) {
+		tx.DropDrift(j.Scope.ID, d.Row.Identity)
+	}
 	w.queue(tx, reject, d.Row.Hash)
 	if w.journaledRejects++; w.journaledRejects <= maxJournaledRejects {
 		line := report.Say("run.row_rejected").With("file", info.Name).Num("line", d.Row.Line).With("key", d.Row.Identity)
@@ -205,10 +213,13 @@ func (w *writing) close(ctx context.Context, r *run) (err error) {
 	if w.wholeList {
 		r.absent.RememberTails(r.index)
 	}
-	if err := w.dropOutdatedRejects(ctx, r); err != nil || !w.wholeList {
+	if err := w.dropOutdatedRejects(ctx, r); err != nil || (!w.wholeList && !r.absent.OnlyAgain) {
 		return err
 	}
-	return r.absent.Close(ctx, w.locked, r.verdict.AskToClose, w.locked.Writer.Night)
+	if err := r.absent.Close(ctx, w.locked, r.verdict.AskToClose, w.locked.Writer.Night); err != nil || r.look == nil || r.job.Result.Counts.Close == 0 {
+		return err
+	}
+	return r.look.Again(ctx, w.locked, false)
 }
 
 // dropOutdatedRejects ends the rejects whose row has left the source, or has come again undamaged.

@@ -23,7 +23,7 @@ type Ledger struct {
 
 // tag is what filtering and ordering need of a row without reading it.
 type tag struct {
-	actions uint16
+	actions uint32
 	rank    uint8
 	warned  bool
 	clears  bool
@@ -33,10 +33,10 @@ type tag struct {
 // and a rejected file before all.
 var order = []report.Action{
 	report.Queue, report.Rejected, report.ClosePending, report.Close, report.Reopen, report.Update, report.Link,
-	report.Restore, report.Keep, report.WriteBack, report.Create, report.Send, report.Skip, report.Settle, report.Unchanged,
+	report.Restore, report.Keep, report.Drift, report.WriteBack, report.Create, report.Send, report.Skip, report.Settle, report.Unchanged,
 }
 
-func bit(action report.Action) uint16 {
+func bit(action report.Action) uint32 {
 	if i := slices.Index(order, action); i >= 0 {
 		return 1 << i
 	}

@@ -113,7 +113,7 @@ func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows in
 }
 
 func (q *question) note(survey *plan.Survey, row plan.Row, value func(int) convert.Value) {
-	if row.Known && !q.unique {
+	if (row.Known && !q.unique) || row.Doubts == plan.Doubted {
 		return
 	}
 	text := q.probe.Text(value)

@@ -23,10 +23,10 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec crm.Record) {
 		return // the key stays Closed, for the day that the status field can be used again
 	}
 	d.After.Flags &^= Closed
-	if !p.Closing.isClosed(rec) || (!memory.Flags.Has(Closed) && memory.RecordID != "") {
+	status := p.Closing.Field
+	if !p.Closing.isClosed(rec) || (!memory.Flags.Has(Closed) && memory.RecordID != "" && !p.lostStatus(status, p.Closing.Closed, memory, rec)) {
 		return
 	}
-	status := p.Closing.Field
 	if i := slices.IndexFunc(d.Changes, func(c Change) bool { return c.Field == status.Name() }); i >= 0 {
 		d.Action, d.Changes[i].Final = report.Reopen, true
 		return
@@ -41,18 +41,28 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec crm.Record) {
 // Close decides a key whose row has left the source. Where there is no one open record to close, nothing
 // is written and the action is Unchanged.
 func (p *Planner) Close(identity string, memory Memory, records []crm.Record) Decision {
+	d := p.close(identity, memory, records)
+	d.endListedDrift(memory)
+	return d
+}
+
+func (p *Planner) close(identity string, before Memory, records []crm.Record) Decision {
+	memory := before
 	memory.Hash = 0
 	if len(records) > 1 {
 		why := report.Say("row.key_on_several").Naming(Pointers(records, p.KeyField()))
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory, Warnings: []report.Message{why}}
 	}
-	memory.Flags = memory.Flags&^AskToClose | Closed | Absent
+	memory.Flags = memory.Flags&^(AskToClose|Doubts) | Closed | Absent
 	if len(records) == 0 {
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory}
 	}
 	rec := records[0]
 	if p.Closing.isClosed(rec) {
 		return about(identity, report.Unchanged, rec, memory)
+	}
+	if d, reopened := p.reopenedByPerson(identity, before, memory, rec); reopened {
+		return d
 	}
 	d := about(identity, report.Close, rec, memory)
 	d.set(p.Closing.Field, rec, Change{Old: p.Closing.Field.Stored(rec), New: p.Closing.Closed})

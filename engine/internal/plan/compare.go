@@ -13,21 +13,31 @@ import (
 func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision {
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
-	d.After.Hash, d.After.Flags = values.Row.Hash, d.After.Flags&^FirstReading
+	if d.After.Hash = values.Row.Hash; values.Row.Doubts == 0 {
+		d.After.Flags &^= FirstReading
+	}
 	d.After.Flags &^= Absent | Declined | Ignored | CreateAnyway
 
-	// Only write-back brings a row here whose hash matches, and then Espo's edits are to be written back.
-	asLastTime := p.WriteBack && !p.Recheck && values.sameAs(memory)
-	if !asLastTime {
+	// Doubts and write-back bring rows here that have not changed, and Espo's edits to those are not written over.
+	asLastTime := values.Row.Doubts != 0 || (p.WriteBack && !p.Recheck && values.sameAs(memory))
+	if convert.IsRecalled(values.Row.Cells) {
+		d.After.Hash = memory.Hash
+	}
+	if asLastTime && memory.Flags.Has(Doubts) {
+		if p.compareAsBefore(&d, values, memory, rec); d.Reject != nil {
+			return d
+		}
+	} else if !asLastTime {
 		for i := range p.Mapping.Targets {
 			if p.compareField(&d, values, i, rec); d.Reject != nil {
 				return d
 			}
 		}
-		if d.Patch != nil {
-			d.Action = report.Update
-		}
 	}
+	if d.Patch != nil {
+		d.Action = report.Update
+	}
+	p.endDrift(&d, values, memory)
 	p.reopen(&d, memory, rec)
 	if p.WriteBack {
 		p.writeBack(&d, values, rec)
@@ -50,6 +60,9 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 	field.Seen = field.Seen || !target.Same(target.Stored(rec), "")
 	same := field.Agrees(target, current, input.Value)
 	write := !same
+	if field.Agreed = ""; same && p.OnlyChanges {
+		field.Agreed = agreedMark(target.Field, input.Value)
+	}
 	if target.Owner == rule.OwnerEspo {
 		write = d.respectEspo(target, &field, change, rec)
 	} else if slices.Contains(d.After.Queued, target.Name()) {

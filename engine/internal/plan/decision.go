@@ -20,6 +20,8 @@ type Row struct {
 	All      []string
 	// Known is true when the key had a record before this run.
 	Known bool
+	// Doubts, when set, are the only reason to look at the row: it is as it was last time.
+	Doubts Flags
 	// Problem rejects the row before its cells are looked at.
 	Problem *report.Message
 	// Doubtful is true when Identity cannot be trusted.
@@ -50,6 +52,12 @@ type Decision struct {
 	Replaces string
 	// StillRejected is set for a webhook call that goes through alone, and rejects what earlier calls left unwritten.
 	StillRejected *Decision
+
+	// Drift is what people have edited, NewDrift how much of it is not listed yet, and DriftEnded names the
+	// listed fields that no longer differ.
+	Drift      []Drift
+	NewDrift   int
+	DriftEnded []string
 
 	Conflicts []Conflict
 	// Agreed names the Espo-owned fields on which both sides now say the same.
@@ -100,13 +108,16 @@ type Back struct {
 func (d *Decision) Shown() report.Row {
 	row := report.Row{
 		Key: d.Row.Identity, Name: d.Name, RecordID: d.RecordID, Line: d.Row.Line,
-		Action: d.Action, Reject: d.Reject, Warnings: d.Warnings,
+		Action: d.Action, Reject: d.Reject, Warnings: d.Warnings, NewDrift: d.NewDrift,
 	}
 	for _, change := range d.Changes {
 		row.Changes = append(row.Changes, change.Shown(d.Action))
 	}
 	for _, conflict := range d.Conflicts {
 		row.Changes = append(row.Changes, conflict.Shown(report.Queue))
+	}
+	for _, drift := range d.Drift {
+		row.Changes = append(row.Changes, drift.Shown(report.Drift))
 	}
 	for _, kept := range d.Kept {
 		row.Changes = append(row.Changes, kept.Shown(report.Keep))

@@ -33,7 +33,7 @@ func EarlierIdentity(cells []source.Cell, identity string) string {
 }
 
 func join(cells []source.Cell, read func(source.Cell) string) string {
-	if len(cells) == 1 {
+	if len(cells) == 1 || convert.IsRecalled(cells) {
 		return read(cells[0])
 	}
 	parts := make([]string, len(cells))

@@ -32,6 +32,16 @@ const (
 	Edited
 )
 
+// These flags have a key's record compared with its row even when the hash matches.
+const (
+	// Doubted means that someone else has saved the record, or that it is gone or has a twin.
+	Doubted Flags = 1 << (12 + iota)
+	// Lost means that Espo has gone back in time, and may lack some of Nesso's writes.
+	Lost
+	// Outdated means that Espo may hold writes of Nesso's that this data file does not know of.
+	Outdated
+)
+
 // FirstReading means that the hash is of the cells as the first release read them. The row counts as unchanged while
 // they stay so, since an upgrade alone writes nothing. A migration sets it, so its value is fixed.
 const FirstReading Flags = 1 << 15
@@ -48,6 +58,9 @@ type Memory struct {
 	Fields   map[string]FieldMemory `json:"fields,omitempty"`
 	// Queued names the fields that wait in the conflict queue, which is where it is read from.
 	Queued []string `json:"-"`
+	// Drift is read from the list of drift, and Replaced from the history of a key that is flagged Lost.
+	Drift    []Drift  `json:"-"`
+	Replaced []Change `json:"-"`
 }
 
 // FieldMemory is what Nesso remembers about one field of a key. It holds no customer data.
@@ -66,6 +79,8 @@ type FieldMemory struct {
 	Reshaped Reshaping    `json:"reshaped,omitempty"`
 	Sent     convert.Mark `json:"sent,omitempty"`
 	Stored   convert.Mark `json:"stored,omitempty"`
+	// Agreed marks the last value from a source of changes when Espo held it already, so that the history lacks it.
+	Agreed convert.Mark `json:"agreed,omitempty"`
 }
 
 // copied gives a memory whose fields can be set without touching this one's.

@@ -33,6 +33,12 @@ type Planner struct {
 	// User is the API user's id in JSON, and Now the time in Espo's zone. Dynamic Logic may test both.
 	User json.RawMessage
 	Now  time.Time
+	// OnlyChanges is true for a source that does not send an unchanged row again.
+	OnlyChanges bool
+	// UserID, Signature and UnknownFrom tell this data file's writes from people's and from those it does not know of.
+	UserID      string
+	Signature   Signature
+	UnknownFrom Turn
 }
 
 // Values is a row with its cells converted and its links found.
@@ -58,7 +64,7 @@ func (p *Planner) Attributes() []string {
 	if p.Closing != nil {
 		fields = append(fields, p.Closing.Field)
 	}
-	return Attributes(p.Mapping.Entity, fields...)
+	return WithAuthor(p.Mapping.Entity, Attributes(p.Mapping.Entity, fields...))
 }
 
 // Attributes are what any decision needs of a record, plus those of some fields.
@@ -117,6 +123,13 @@ func (p *Planner) findLinks(values *Values) *convert.Problem {
 		}
 		linked := p.Survey.Links[target.Name()]
 		found := linked.Find(text, target.EarlierCode(values.Row.Cells))
+		if input := values.inputs[i]; input.Found {
+			found = []report.Record{{ID: text, Name: input.Name}}
+		}
+		if len(found) != 1 && values.Row.Doubts != 0 {
+			values.inputs[i] = convert.Input{Absent: true} // it was found when the row was written, and may have been renamed since
+			continue
+		}
 		if len(found) != 1 {
 			why := report.Say("row.link_unknown")
 			switch {
@@ -191,13 +204,11 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	case len(records) == 1:
 		d = p.compare(values, memory, records[0])
 	case len(records) > 1:
-		others := Pointers(records, p.KeyField())
-		d.Refuse("", report.Say("row.key_on_several").Naming(others))
-		d.Reject.Others = others
+		p.RefuseTwins(&d, records)
 	case p.Borrowed:
 		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))
 	case memory.RecordID != "":
-		d.Refuse("", report.Say("row.record_gone"), report.ChooseLink, report.ChooseCreate, report.ChooseIgnore)
+		d.Refuse("", report.RecordGone, report.ChooseLink, report.ChooseCreate, report.ChooseIgnore)
 	case len(p.Survey.Respelt[values.Row.Identity]) > 0:
 		others := p.Survey.Respelt[values.Row.Identity]
 		why := report.Say("row.respelt").With("key", values.Row.Identity).With("other", strings.TrimPrefix(others[0].Key, p.Prefix))
@@ -206,7 +217,10 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	default:
 		p.create(&d, values, memory)
 	}
-	if d.Reject == nil {
+	if d.Action == report.Create {
+		d.endListedDrift(memory)
+	}
+	if d.Reject == nil && values.Row.Doubts == 0 {
 		d.Warnings = append(d.Warnings, values.warnings...)
 	}
 	if d.Patch != nil {
@@ -215,6 +229,13 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	p.Sign(&d)
 	p.Foresee(&d)
 	return d
+}
+
+// RefuseTwins rejects a key that several records carry.
+func (p *Planner) RefuseTwins(d *Decision, records []crm.Record) {
+	others := Pointers(records, p.KeyField())
+	d.Refuse("", report.Say("row.key_on_several").Naming(others))
+	d.Reject.Others = others
 }
 
 // Sign puts the badge on a write.

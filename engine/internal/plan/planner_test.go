@@ -10,7 +10,7 @@ import (
 func TestAListIsAskedOnceForAllThatADecisionReads(t *testing.T) {
 	p := plannerFor(t, rule.Integration{Mapping: columns("name", "parent")})
 	p.Mapping.Entity.Versioned = true
-	same(t, "attributes", p.Attributes(), []string{"cExternalKey", "name", "parentId", "parentName", "status", "versionNumber"})
+	same(t, "attributes", p.Attributes(), []string{"cExternalKey", "name", "parentId", "parentName", "status", "versionNumber", "createdById", "modifiedById", "cNessoOrigin"})
 }
 
 func TestARecordIsReadWholeOnlyWhenAListHidesWhatMatters(t *testing.T) {

@@ -28,7 +28,7 @@ func ExportRejects(ctx context.Context, j *work.Job, lang report.Language, w io.
 	}
 	var rows []table.Reject
 	for _, r := range rejects {
-		if r.Level == report.RowLevel {
+		if r.Level == report.RowLevel && len(r.Cells) > 0 {
 			rows = append(rows, table.Reject{Header: r.Header, Cells: r.Cells, File: r.File, Line: r.Line, Field: r.Field, Reason: r.Message.In(lang)})
 		}
 	}

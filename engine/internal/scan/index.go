@@ -27,7 +27,9 @@ type Options struct {
 	Dir string
 	// Everything sets aside the rows whose hash matches too.
 	Everything bool
-	// Reopens does so for the keys that Nesso has closed.
+	// Recheck takes no row for the one of last time, even when its key is only doubted.
+	Recheck bool
+	// Reopens sets aside the rows of the keys that Nesso has closed.
 	Reopens bool
 	// CountRejected keeps the rows of a rejected file, for a preview to count.
 	CountRejected bool
@@ -100,6 +102,8 @@ type sighting struct {
 	line int32
 	// slot is the row's place in the spool, or unspooled.
 	slot int32
+	// yields is true for a row from the history that a later part may replace.
+	yields bool
 	// clash is the line of a different row with the same identity in the same part.
 	clash int32
 }

@@ -48,7 +48,7 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 			return err
 		}
 		part.LastLine = row.Line
-		if row.Flaw == nil && !keep(row) {
+		if row.Flaw == nil && !convert.IsRecalled(row.Cells) && !keep(row) {
 			continue
 		}
 		if err := x.take(part, row); err != nil {
@@ -176,7 +176,7 @@ func (x *Index) doubt(row plan.Row) *report.Message {
 func (x *Index) sight(i int32, row plan.Row) (err error) {
 	k := &x.keys[i]
 	row.Known = k.known
-	if k.line != 0 && k.part != x.current() {
+	if k.line != 0 && k.part != x.current() && !k.yields {
 		x.overridden[i] = k.sighting
 	}
 	row.Hash = x.hasher.Cells(row.Cells)
@@ -186,8 +186,12 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
 	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), row.Cells)
 	unchanged := row.Hash == k.remembered || k.flags.Has(plan.FirstReading) && x.hasher.Earlier(row.Cells) == k.remembered
+	doubts, recalled := k.flags&plan.Doubts, convert.IsRecalled(row.Cells)
+	if (recalled || unchanged) && !x.options.Recheck {
+		row.Doubts, k.yields = doubts, recalled && doubts == plan.Doubted
+	}
 	toReopen := x.options.Reopens && k.flags.Has(plan.Closed)
-	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || !unchanged) {
+	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || doubts != 0 || !unchanged) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err

@@ -34,6 +34,8 @@ type Folder interface {
 type Archive interface {
 	// Kept reads one again, by its Info.KeptAs. The part is neither moved nor written back.
 	Kept(ctx context.Context, req Request, name string) (Part, error)
+	// Finished lists the kept files that the connection would match, oldest first.
+	Finished(ctx context.Context) ([]File, error)
 }
 
 // File is a waiting file as its folder lists it.
@@ -178,6 +180,7 @@ const (
 	Instant              // RFC 3339
 	Bool                 // true or false
 	Absent               // a webhook left the property out, so its field is left alone
+	Recalled             // the first cell of a row that Nesso made from its history; see convert.Recalled
 )
 
 // Cell is one value. NULL is the zero Cell.

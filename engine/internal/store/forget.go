@@ -18,7 +18,7 @@ const forgotten = "…"
 const shortestName = 4
 
 // tablesWithValues are those whose rows, by scope and identity, hold a customer's values.
-var tablesWithValues = []string{"writes", "conflicts", "rejects", "closes", "retries"}
+var tablesWithValues = []string{"writes", "conflicts", "rejects", "closes", "retries", "drift"}
 
 // Customer is one key, with all the integrations that go by it.
 type Customer struct {
@@ -42,7 +42,7 @@ func (db *DB) Forget(ctx context.Context, c Customer) error {
 		return err
 	}
 	names, err := list(ctx, &db.Reader, itself[string], `SELECT name FROM writes`+mine+` UNION SELECT name FROM conflicts`+mine+
-		` UNION SELECT name FROM closes`+mine, integrations, c.Identity)
+		` UNION SELECT name FROM closes`+mine+` UNION SELECT name FROM drift`+mine, integrations, c.Identity)
 	if err != nil {
 		return err
 	}
@@ -92,6 +92,7 @@ func (tx *Tx) forgetMentions(id string) {
 		}
 	})
 	editJSON(tx, "conflicts", "change_json", id, inChange)
+	editJSON(tx, "drift", "change_json", id, inChange)
 	editJSON(tx, "writes", "changes_json", id, func(changes *[]plan.Change) {
 		for i := range *changes {
 			inChange(&(*changes)[i])

@@ -57,6 +57,9 @@ func (tx *Tx) DropReject(scope ScopeID, identity string) {
 
 var answered = report.Say("row.answered")
 
+// IsAnswered says whether a reject only waits for the next run to write its row.
+func IsAnswered(r Reject) bool { return r.Message.Is(answered) }
+
 // AnswerReject ends a reject that a person has dealt with. One whose row the source will not send again
 // stays, since it holds the only copy of the row.
 func (tx *Tx) AnswerReject(scope ScopeID, identity string) {

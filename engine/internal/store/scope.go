@@ -47,6 +47,9 @@ type State struct {
 	FirstLoad bool `json:"first_load,omitempty"`
 	// OpenNight is the night of an interrupted run, which the next one completes.
 	OpenNight int64 `json:"open_night,omitempty"`
+	// Look is what the last look at Espo left, and NewDrift how much new drift the last run with input found.
+	Look     Look `json:"look,omitzero"`
+	NewDrift int  `json:"new_drift,omitempty"`
 	// Counted is the signature of the input that the last run left waiting.
 	Counted     string        `json:"counted,omitempty"`
 	LastStatus  report.Status `json:"last_status,omitempty"`

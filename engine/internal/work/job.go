@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"nesso/engine/internal/apply"
@@ -75,6 +77,11 @@ type Job struct {
 	Repeats bool
 	// Unrecovered are the writes that ForeseeRecovery found to have landed.
 	Unrecovered []store.Write
+	// Doubts, when set, gives the flags that a look at Espo has for a key and has not stored yet.
+	Doubts func(identity string) plan.Flags
+	// MetTwin is true once a create has found its key on a record.
+	MetTwin atomic.Bool
+	twins   sync.Mutex
 
 	data *datadir.Dir
 	// foreseen is what recovering those writes would remember.
@@ -174,17 +181,15 @@ func (j *Job) Connect(ctx context.Context) error {
 	if entity == nil || !entity.CanRead {
 		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable").Offer(report.PrepareEntity, in.Entity))
 	}
-	// The badge spells its time as the Formula does for a person's save.
-	lang := j.Options.Language
-	badge := report.Say("run.badge").With("when", lang.Time(j.Started.In(schema.Settings.Zone))).In(lang)
 	j.Schema, j.Reader = schema, lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: in.KeyPrefix()}
 	j.Planner = &plan.Planner{
 		// Settling, linking and undo work whatever has become of the mapping, so only a run compiles it.
 		Mapping: &convert.Mapping{Entity: entity},
 		Prefix:  in.KeyPrefix(), Borrowed: in.KeyOf != "", IdentityColumns: len(in.Identity),
-		Badge: badge, Survey: plan.NewSurvey(),
-		User: []byte(strconv.Quote(schema.UserID)), Now: j.Started.In(schema.Settings.Zone),
+		Survey: plan.NewSurvey(),
+		User:   []byte(strconv.Quote(schema.UserID)), Now: j.Started.In(schema.Settings.Zone),
 	}
+	j.Sign(j.Scope.State.Look)
 	return nil
 }
 

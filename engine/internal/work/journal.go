@@ -162,7 +162,7 @@ func (j *Job) noteAttempt() {
 		state.LastRun = j.Started
 	}
 	if !j.Idle && status != report.Failed && status != report.Suspect {
-		state.LastCounts, state.LastCleared = j.Result.Counts, j.Result.Cleared
+		state.LastCounts, state.LastCleared, state.NewDrift = j.Result.Counts, j.Result.Cleared, j.Result.NewDrift
 	}
 	if status == report.OK && j.Fresh {
 		state.LastSuccess = j.Now()

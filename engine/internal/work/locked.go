@@ -70,14 +70,16 @@ func (j *Job) Brake() error {
 
 func (l *Locked) newWriter(night int64) *apply.Writer {
 	j := l.Job
-	return &apply.Writer{Reader: j.Reader, DB: j.data.DB, Scope: j.Scope.ID, Run: l.Entry.ID, Night: night, Now: j.Now, Brake: j.Brake}
+	return &apply.Writer{Reader: j.Reader, DB: j.data.DB, Scope: j.Scope.ID, Run: l.Entry.ID, Night: night, Now: j.Now, Brake: j.Brake, MetTwin: j.metTwin}
 }
 
 // StartWriting lets the job write to Espo, as part of a night, or of none when that is 0.
 func (l *Locked) StartWriting(ctx context.Context, night int64) error {
-	l.Writer = l.newWriter(night)
+	turn := l.Job.Planner.Signature.Turn
+	l.Writer, l.Job.Scope.State.Look.LastTurn = l.newWriter(night), turn
 	return l.Update(ctx, func(tx *store.Tx) {
 		tx.JoinNight(l.Entry.ID, night)
+		tx.SignRun(l.Entry.ID, turn)
 		tx.SaveState(l.Job.Scope.ID, l.Job.Scope.State)
 	})
 }

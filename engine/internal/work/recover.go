@@ -18,6 +18,9 @@ const (
 	maxLateWrite = 5 * time.Minute
 	// lookAgainAfter is the time given to a write whose sender was killed, and the pause between two reads.
 	lookAgainAfter = 5 * time.Second
+	// lateCreate is the time given to such a write when sending it again would make a twin. An import's
+	// create cannot, since it keeps its id.
+	lateCreate = 30 * time.Second
 )
 
 // RecoverWrites finds out, by reading Espo, what became of the writes whose answer never came. Those that
@@ -78,6 +81,8 @@ func lastChance(w store.Write, start time.Time) time.Time {
 	case !w.Intent.TimedOut.IsZero():
 		// A clock that has been set back must not make the wait any longer.
 		return start.Add(maxLateWrite - max(0, start.Sub(w.Intent.TimedOut)))
+	case start.Sub(w.At) < maxLateWrite && w.Action == report.Create && w.RecordID == "":
+		return start.Add(min(lateCreate, maxLateWrite-start.Sub(w.At)))
 	case start.Sub(w.At) < maxLateWrite:
 		return start.Add(lookAgainAfter)
 	default:
@@ -184,9 +189,29 @@ func (j *Job) ForeseeRecovery(ctx context.Context) error {
 // Memories gives what is remembered of some keys, or would be after RecoverWrites.
 func (j *Job) Memories(ctx context.Context, identities []string) (map[string]plan.Memory, error) {
 	memories, err := j.Store.Memories(ctx, j.Scope.ID, identities)
-	maps.Copy(memories, j.foreseen)
-	return memories, err
+	if err != nil {
+		return nil, err
+	}
+	for _, identity := range identities {
+		if memory, foreseen := j.foreseen[identity]; foreseen {
+			memories[identity] = memory
+		}
+	}
+	return memories, j.addDoubts(ctx, identities, memories)
 }
+
+// Foresee has the job go by a memory that is not stored yet, unless it foresees one for that key already.
+func (j *Job) Foresee(identity string, memory plan.Memory) {
+	if j.foreseen == nil {
+		j.foreseen = map[string]plan.Memory{}
+	}
+	if _, foreseen := j.foreseen[identity]; !foreseen {
+		j.foreseen[identity] = memory
+	}
+}
+
+// StopForeseeing comes once what the job foresaw and doubted has been stored.
+func (j *Job) StopForeseeing() { j.foreseen, j.Doubts = nil, nil }
 
 // EachKey is Memories for every key, without its fields.
 func (j *Job) EachKey(ctx context.Context, key func(identity string, hash plan.Hash, flags plan.Flags, known bool)) error {
@@ -196,6 +221,9 @@ func (j *Job) EachKey(ctx context.Context, key func(identity string, hash plan.H
 	}
 	return j.Store.EachKey(ctx, j.Scope.ID, func(identity string, hash plan.Hash, flags plan.Flags, known bool) {
 		if _, replaced := j.foreseen[identity]; !replaced {
+			if known {
+				flags |= j.doubts(identity)
+			}
 			key(identity, hash, flags, known)
 		}
 	})

@@ -78,6 +78,7 @@ func (j *Job) Count(row report.Row) error {
 			r.Cleared++
 		}
 	}
+	r.NewDrift += row.NewDrift
 	if len(row.Warnings) > 0 {
 		r.noteWarnings(row)
 	}
@@ -85,6 +86,18 @@ func (j *Job) Count(row report.Row) error {
 		return nil
 	}
 	return j.List(row)
+}
+
+// CountUnlisted is Count for a key that the input does not list, which is no unchanged row.
+func (j *Job) CountUnlisted(row report.Row) error {
+	if row.Action != report.Unchanged {
+		return j.Count(row)
+	}
+	if len(row.Changes) == 0 {
+		return nil
+	}
+	j.Result.Counts.Unchanged--
+	return j.Count(row)
 }
 
 // List adds a row to the job's Result without counting it.
@@ -108,6 +121,8 @@ func (r *Result) count(action report.Action) {
 		c.ClosePending++
 	case report.Reopen:
 		c.Reopen++
+	case report.Drift:
+		c.Drift++
 	case report.Send:
 		c.Send++
 	case report.Skip:

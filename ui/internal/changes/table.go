@@ -118,6 +118,8 @@ func (t *Table) incoming(change report.Change) kit.Cell {
 	switch {
 	case change.Action == report.Keep:
 		return kit.Cell{Text: env.T("ui.row.kept"), Tone: look.Quiet}
+	case change.Action == report.Drift:
+		return kit.Cell{Text: env.Say(report.Say("drift.stays").With("value", Value(env, change.New).Text)), Tone: look.Quiet}
 	case change.Action == report.Queue && t.tense == Future:
 		return kit.Cell{Text: change.New, Tone: look.Warn}
 	case t.tense == Past && (change.Action == report.Queue || change.Action == report.ClosePending):
@@ -143,6 +145,8 @@ func Look(action report.Action) (look.Tone, fyne.Resource) {
 		return look.Bad, look.Bad.Icon()
 	case report.Queue:
 		return look.Warn, look.Warn.Icon()
+	case report.Drift:
+		return look.Warn, theme.AccountIcon()
 	case report.ClosePending:
 		return look.Warn, theme.QuestionIcon()
 	case report.Close, report.Withdraw:

@@ -66,7 +66,8 @@ func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 	case s.LastStatus == "":
 		add(true, look.Quiet, nil, "ui.home.never_run")
 	case s.LastStatus == report.OK:
-		add(!s.Late && !s.LastTakenBack.Any(), look.Good, nil, "ui.home.all_well")
+		add(!s.Late && !s.LastTakenBack.Any() && s.NewDrift == 0, look.Good, nil, "ui.home.all_well")
+		add(s.NewDrift > 0, look.Warn, theme.AccountIcon(), "drift.tab")
 	case s.LastStatus != report.ReadMode || !s.ReadMode:
 		chips = append(chips, env.StatusChip(s.LastStatus))
 	}
@@ -141,6 +142,9 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	}
 	if s.ReadMode && c.Rule.ReadHours != "" {
 		all.Add(kit.NewNotice(look.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
+	}
+	if s.NewDrift > 0 {
+		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("drift.new").Count(s.NewDrift)), kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })))
 	}
 	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })

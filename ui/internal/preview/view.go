@@ -115,6 +115,7 @@ func (v *view) countTiles() []fyne.CanvasObject {
 		{report.Rejected, c.Reject, "ui.tile.reject", in}, {report.Queue, c.Conflict, "ui.tile.conflict", in},
 		{report.Close, c.Close, closing, in && c.ClosePending == 0},
 		{report.ClosePending, c.ClosePending, pending, false},
+		{report.Drift, c.Drift, "drift.tab", false},
 		{report.WriteBack, c.WriteBack, "ui.tile.write_back", false},
 	} {
 		if tone, icon := changes.Look(tile.action); tile.always || tile.n > 0 {
@@ -185,7 +186,7 @@ func (v *view) foot() fyne.CanvasObject {
 		next := kit.Primary(env.T("ui.preview.to_home"), theme.HomeIcon(), env.Go.Home)
 		if !v.wrote() || v.Failure != nil {
 			next = kit.Primary(env.T("ui.preview.again"), theme.ViewRefreshIcon(), v.preview)
-		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending > 0 {
+		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending+v.NewDrift > 0 {
 			next = kit.Primary(env.T("ui.home.review"), theme.NavigateNextIcon(), func() { env.Go.ReviewOf(v.request.ID) })
 		}
 		return kit.Right(export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)

@@ -35,13 +35,15 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 	list := newSelection(table, func(k report.Reject) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) }, r.cells, r.showDetail)
 
 	matching := kit.Button(env.T("ui.link.matching_button"), nil, func() { linking.Matching(env, subject, "", r.linked) })
-	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
+	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
+	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, again, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
 	fault := kit.NewNotice(look.Bad, "")
 	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, table, r.detail), func() {
 		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Engine.Rejects(ctx, subject.ID) },
 			func(found []report.Reject, err error) {
 				env.ShowErrorIn(fault, err)
 				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return linking.Possible(&k) && len(k.Others) > 0 }), matching)
+				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
 				kit.ShowIf(len(found) > 0, tools)
 				list.set(found)
 			})

@@ -1,4 +1,4 @@
-// Package review is the screen of what waits for a person: conflicts, closes, rejects and the retry queue.
+// Package review is the screen of what waits for a person: conflicts, closes, rejects, drift and the retry queue.
 package review
 
 import (
@@ -15,7 +15,7 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// tab is one of the four lists.
+// tab is one of the lists.
 type tab int
 
 const (
@@ -23,6 +23,7 @@ const (
 	conflictsTab
 	closesTab
 	rejectsTab
+	driftTab
 	retriesTab
 )
 
@@ -52,7 +53,9 @@ func Screen(env *screen.Env, id string) screen.Screen {
 }
 
 // Waiting counts what an integration has to review.
-func Waiting(in report.IntegrationState) int { return in.Conflicts + in.Closes + in.Rejects }
+func Waiting(in report.IntegrationState) int {
+	return in.Conflicts + in.Closes + in.Rejects + in.NewDrift
+}
 
 func (s *page) refresh() {
 	screen.Load(s.env, s.env.App.Engine.Overview, func(overview report.Overview, err error) {
@@ -101,6 +104,8 @@ func (s *page) open(id string, chosen tab) {
 		s.tab = closesTab
 	case in.Conflicts == 0 && in.Rejects > 0:
 		s.tab = rejectsTab
+	case in.Conflicts == 0 && in.Drift > 0:
+		s.tab = driftTab
 	default:
 		s.tab = conflictsTab
 	}
@@ -115,7 +120,7 @@ func (s *page) open(id string, chosen tab) {
 				return
 			}
 			build := map[tab]func(*screen.Env, *changes.Subject) *pane{
-				conflictsTab: conflictsPane, closesTab: closesPane, rejectsTab: rejectsPane, retriesTab: retriesPane,
+				conflictsTab: conflictsPane, closesTab: closesPane, rejectsTab: rejectsPane, driftTab: driftPane, retriesTab: retriesPane,
 			}[s.tab]
 			s.pane = build(s.env, subject)
 			kit.Set(s.body, s.pane.content)
@@ -155,6 +160,7 @@ func (s *page) showHead() {
 		item(conflictsTab, report.Queue, in.Conflicts, "ui.tile.conflict"),
 		item(closesTab, report.ClosePending, in.Closes, "ui.row.to_close"),
 		item(rejectsTab, report.Rejected, in.Rejects, "ui.tile.reject"),
+		item(driftTab, report.Drift, in.Drift, "drift.tab"),
 	}
 	if s.overview.Switches.RetryQueue {
 		tabs = append(tabs, item(retriesTab, report.Reopen, 0, "handover.switch.retry"))

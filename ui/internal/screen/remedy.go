@@ -10,32 +10,39 @@ import (
 	"nesso/ui/internal/look"
 )
 
-// remedyButtons has the label of each remedy's button, and what pressing it does.
-var remedyButtons = map[report.RemedyKind]struct {
+type remedyButton struct {
 	label string
 	press func(e *Env, args []string)
-}{
-	report.PrepareEspo:   {"form.record.prepare", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
-	report.PrepareEntity: {"form.record.prepare", func(e *Env, args []string) { e.Go.PrepareEspo(args[0], false) }},
-	report.AllowBulk:     {"form.record.prepare", func(e *Env, _ []string) { e.Go.PrepareEspo("", true) }},
-	report.ListCloses:    {"ui.home.review", func(e *Env, args []string) { e.Go.ReviewOf(args[0]) }},
-	report.SetSecret:     {"ui.remedy.set_secret", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
-	report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
-	report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
-	report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
-	report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
-	report.UsePractice:   {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
-	report.SeparateTrial: {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
-	report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},
-	report.StartTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
-	report.ResetTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+}
+
+// remedyButtons has the label of each remedy's button, and what pressing it does. It is a function because a
+// press may end in an error with a remedy of its own.
+func remedyButtons() map[report.RemedyKind]remedyButton {
+	return map[report.RemedyKind]remedyButton{
+		report.PrepareEspo:   {"form.record.prepare", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
+		report.PrepareEntity: {"form.record.prepare", func(e *Env, args []string) { e.Go.PrepareEspo(args[0], false) }},
+		report.AllowBulk:     {"form.record.prepare", func(e *Env, _ []string) { e.Go.PrepareEspo("", true) }},
+		report.ListCloses:    {"ui.home.review", func(e *Env, args []string) { e.Go.ReviewOf(args[0]) }},
+		report.SetSecret:     {"ui.remedy.set_secret", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
+		report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
+		report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
+		report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
+		report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
+		report.TakeOver:      {"drift.take_over", func(e *Env, args []string) { e.takeOver(args[0]) }},
+		report.CreateAgain:   {"drift.create_again", func(e *Env, args []string) { e.CreateAgain(args[0]) }},
+		report.UsePractice:   {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
+		report.SeparateTrial: {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
+		report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},
+		report.StartTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+		report.ResetTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+	}
 }
 
 // Remedies gives a button for each remedy that some messages offer.
 func (e *Env) Remedies(messages ...report.Message) []fyne.CanvasObject {
 	var buttons []fyne.CanvasObject
 	for _, remedy := range report.Remedies(messages...) {
-		button, known := remedyButtons[remedy.Kind]
+		button, known := remedyButtons()[remedy.Kind]
 		if !known || slices.Contains(e.OwnRemedies, remedy.Kind) {
 			continue
 		}

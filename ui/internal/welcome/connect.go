@@ -154,5 +154,5 @@ func (c *connect) connected(espo report.Espo, err error) {
 		return
 	}
 	c.env.Go.Home()
-	c.env.Toast(c.env.Say(report.Say("ui.connect.done").With("address", espo.URL)))
+	c.env.Toast(c.env.Sentences([]report.Message{report.Say("ui.connect.done").With("address", espo.URL), espo.Memory.Sentence()}))
 }

@@ -102,6 +102,9 @@ func (p *program) connected(ctx context.Context, espo report.Espo, more ...view.
 	if err := p.out.Done(view.DescribeEspo(espo), append(more, view.Object{"espo": espo})...); err != nil {
 		return err
 	}
+	if len(config.Integrations) > 0 {
+		p.out.Say(espo.Memory.Sentence())
+	}
 	p.warnOfClearText(espo.Secret)
 	if len(config.Integrations) == 0 {
 		p.out.Next(report.Say("cli.next.init"), "init FILE")

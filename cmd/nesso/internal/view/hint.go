@@ -58,6 +58,9 @@ func (p *Printer) suggestReview(id string, counts report.Counts) {
 	if counts.Conflict > 0 {
 		p.Next(report.Say("cli.next.conflicts"), "conflicts list", id)
 	}
+	if counts.Drift > 0 {
+		p.Next(report.Say("drift.next.list"), "drift", id)
+	}
 	if counts.ClosePending > 0 {
 		p.Next(report.Say("cli.next.closes"), "closes list", id)
 	}

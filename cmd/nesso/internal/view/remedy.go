@@ -20,6 +20,8 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.RunFile:       {"cli.next.run_file", "run --file"},
 	report.ConnectEspo:   {"cli.next.espo_key", "espo connect --url"},
 	report.SetSetting:    {"cli.next.set_secret", "set"},
+	report.TakeOver:      {"drift.next.take_over", "take-over"},
+	report.CreateAgain:   {"drift.next.create_again", "create-again"},
 	report.UsePractice:   {"cli.next.practice", "demo --practice"},
 	report.ResetPractice: {"cli.next.reset", "practice reset"},
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},

@@ -82,6 +82,9 @@ func (p *Printer) suggestChoices(id string, rejects []report.Reject) {
 	if reject, ok := first(report.ChooseCreate); ok {
 		p.Next(report.Say("cli.next.create_anyway"), "create-anyway", id, reject.Key)
 	}
+	if slices.ContainsFunc(rejects, func(r report.Reject) bool { return r.Message.Is(report.RecordGone) }) {
+		p.Next(report.Say("drift.next.create_again"), "create-again", id)
+	}
 	if reject, ok := first(report.ChooseIgnore); ok {
 		p.Next(report.Say("cli.next.ignore"), "ignore", id, reject.Key)
 	}

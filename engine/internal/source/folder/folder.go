@@ -127,6 +127,12 @@ func (s *Source) Kept(ctx context.Context, req source.Request, name string) (sou
 	return copied, nil
 }
 
+// Finished implements source.Archive.
+func (s *Source) Finished(ctx context.Context) ([]source.File, error) {
+	files, err := s.list(ctx, Done, func(name string) bool { return Matches(s.conn, name) || Matches(s.conn, nameBeforeFinish(name)) })
+	return files, unreadable(Done, err)
+}
+
 // Sample implements source.Source. It shows the newest file; when none waits, the last one that was finished.
 func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 	files, err := s.Waiting(ctx)
@@ -134,9 +140,7 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 		return report.Sample{}, err
 	}
 	if len(files) == 0 {
-		files, _ = s.list(ctx, Done, func(name string) bool {
-			return Matches(s.conn, name) || Matches(s.conn, nameBeforeFinish(name))
-		})
+		files, _ = s.Finished(ctx)
 	}
 	if len(files) == 0 {
 		return report.Sample{}, report.Say("source.no_file").With("path", s.conn.Path)
