@@ -184,6 +184,8 @@ func (h handoverWriter) troubleSection() Section {
 			"nesso status\nnesso preview ID\nnesso run ID"),
 		h.advice(report.Say("handover.trouble.failed"), report.Say("handover.trouble.failed_text"), report.Say("handover.trouble.failed_window"),
 			"nesso journal ID"),
+		h.advice(report.Say("handover.trouble.suspect"), report.Say("handover.trouble.suspect_text"), report.Say("handover.trouble.suspect_window"),
+			"nesso status\nnesso set-aside ID\nnesso run ID --accept"),
 		h.advice(report.Say("handover.trouble.rejects"), report.Say("handover.trouble.rejects_text"), review, "nesso rejects ID"),
 		h.advice(report.Say("handover.trouble.waiting"), report.Say("handover.trouble.waiting_text"), review,
 			"nesso conflicts list ID\nnesso closes list ID"),

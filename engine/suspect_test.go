@@ -134,6 +134,9 @@ func TestAYesCoversOnlyTheInputThatWasShownAndCanBeUndone(t *testing.T) {
 		w.holds("C1", "billingAddressCity", "")
 		equal(w, w.state().Suspicions, nil)
 		w.undo(report.Undo{Restored: 24})
+		w.drop(dozen(blankedRow)[1:]...)
+		equal(w, strings.Contains(notes(w.held(report.Cleared)), "close"), false)
+		equal(w, w.state().LastTakenBack.Any(), true)
 	})
 }
 

@@ -20,7 +20,7 @@ const (
 	composePasswordVariable = "NESSO_TRIAL_ADMIN_PASSWORD"
 )
 
-// Demo walks through three nights of Gruppo Meridia, an invented company.
+// Demo walks through four nights of Gruppo Meridia, an invented company.
 type Demo struct {
 	url  string
 	walk *demo.Demo

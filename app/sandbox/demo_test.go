@@ -75,7 +75,7 @@ func demoSays(t *testing.T, said string, phrases ...string) {
 	}
 }
 
-func TestDemoPlaysTheThreeNights(t *testing.T) {
+func TestDemoPlaysTheFourNights(t *testing.T) {
 	t.Parallel()
 	ctx, a := t.Context(), openPractising(t, t.TempDir())
 	d := openDemo(t, a)
@@ -116,10 +116,15 @@ func TestDemoPlaysTheThreeNights(t *testing.T) {
 	demoSays(t, said, "1 customer closed", "“Closed”")
 	said, _ = playDemoStep(t, d)
 	demoSays(t, said, "2 fields put back", "1 field kept", "Udine", "“Active”", "ingresso B")
+	said, swapped := playDemoStep(t, d)
+	demoSays(t, said, "RAGIONE SOCIALE and CITTÀ have changed places", "Records written: 0.")
+	if len(swapped.Suspicions) != 1 {
+		t.Errorf("night three gave %+v", swapped.Suspicions)
+	}
 	said, truncated := playDemoStep(t, d)
-	demoSays(t, said, "cut short", "Records written: 0. Closed: 0. Up for closing: 0.")
+	demoSays(t, said, "sospetti", "cut short", "Records written: 0. Closed: 0. Up for closing: 0.")
 	if truncated.Status != report.FileRejected {
-		t.Errorf("night three ended as %s", truncated.Status)
+		t.Errorf("night four ended as %s", truncated.Status)
 	}
 
 	overview, err := a.Engine.Overview(ctx)

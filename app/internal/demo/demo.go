@@ -1,4 +1,4 @@
-// Package demo plays three nights of Gruppo Meridia, an invented company, through the engine.
+// Package demo plays four nights of Gruppo Meridia, an invented company, through the engine.
 package demo
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
@@ -61,6 +62,15 @@ func (t table) file() ([]byte, error) {
 		return nil, err
 	}
 	return charmap.Windows1252.NewEncoder().Bytes(text.Bytes())
+}
+
+// swapped has the cells of two columns under each other's header.
+func (t table) swapped(one, other string) table {
+	a, b := slices.Index(t[0], one), slices.Index(t[0], other)
+	for _, row := range t[1:] {
+		row[a], row[b] = row[b], row[a]
+	}
+	return t
 }
 
 // truncated is the file as a full disk leaves it: it ends inside a row, about half-way down.

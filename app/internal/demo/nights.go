@@ -29,14 +29,13 @@ func (s *scene) previewNightTwo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fields, err := s.Engine.Fields(ctx, "Account", s.Language)
 	for _, row := range rows {
-		s.sayRow(row, fields)
+		s.sayRow(row)
 	}
-	return err
+	return nil
 }
 
-func (s *scene) sayRow(row report.Row, fields []report.Field) {
+func (s *scene) sayRow(row report.Row) {
 	about := func(m report.Message) report.Message { return m.With("code", row.Key).With("name", row.Name) }
 	switch {
 	case row.Reject != nil:
@@ -47,14 +46,11 @@ func (s *scene) sayRow(row report.Row, fields []report.Field) {
 		s.say(about(report.Say("demo.would_close")))
 	default:
 		for _, change := range row.Changes {
-			sentence, label := report.Say("demo.would_change"), change.Field
+			sentence := report.Say("demo.would_change")
 			if change.Action == report.Queue {
 				sentence = report.Say("demo.would_queue")
 			}
-			if at := slices.IndexFunc(fields, func(f report.Field) bool { return f.Name == change.Field }); at >= 0 {
-				label = fields[at].Label
-			}
-			s.say(about(sentence).With("field", label).
+			s.say(about(sentence).With("field", change.Field).
 				With("old", s.quoted(change.Field, change.Old)).With("new", s.quoted(change.Field, change.New)))
 		}
 	}
@@ -104,7 +100,21 @@ func (s *scene) runWhatWaits(ctx context.Context) error {
 }
 
 func (s *scene) nightThree(ctx context.Context) error {
-	if err := s.export(thirdCustomers, customersTable(s.story.nightTwo()).truncated); err != nil {
+	return s.badNight(ctx, thirdCustomers, customersTable(s.story.nightTwo()).swapped("RAGIONE SOCIALE", "CITTÀ").file)
+}
+
+func (s *scene) nightFour(ctx context.Context) error {
+	// A person may have answered already.
+	notes, err := s.Engine.SetAside(ctx, customers, s.options)
+	if err != nil && !errors.Is(err, engine.ErrNoSuspect) {
+		return err
+	}
+	s.say(notes...)
+	return s.badNight(ctx, fourthCustomers, customersTable(s.story.nightTwo()).truncated)
+}
+
+func (s *scene) badNight(ctx context.Context, file erpFile, content func() ([]byte, error)) error {
+	if err := s.export(file, content); err != nil {
 		return err
 	}
 	result, err := s.run(ctx, customers)
@@ -112,8 +122,18 @@ func (s *scene) nightThree(ctx context.Context) error {
 		return err
 	}
 	s.keep(result)
+	for _, suspicion := range result.Suspicions {
+		s.say(suspicion.Message)
+		for _, example := range suspicion.Examples {
+			s.say(example.Sentence())
+		}
+	}
 	s.say(result.Notes...)
 	writes, err := s.Engine.RunWrites(ctx, result.RunID, 0, 2*customerCount)
+	if result.Status == report.Suspect { // its counts are what it would have done
+		s.say(report.Say("demo.written").Num("written", len(writes)))
+		return err
+	}
 	s.say(report.Say("demo.harm").Num("written", len(writes)).Num("closed", result.Counts.Close).Num("waiting", result.Counts.ClosePending))
 	return err
 }

@@ -19,9 +19,10 @@ var (
 	firstCustomers  = erpFile{"clienti", "CLIENTI_0001.csv"}
 	secondCustomers = erpFile{"clienti", "CLIENTI_0002.csv"}
 	thirdCustomers  = erpFile{"clienti", "CLIENTI_0003.csv"}
+	fourthCustomers = erpFile{"clienti", "CLIENTI_0004.csv"}
 	firstSites      = erpFile{"sedi", "SEDI_0001.csv"}
 	firstContacts   = erpFile{"contatti", "CONTATTI_0001.csv"}
-	erpFiles        = []erpFile{firstCustomers, secondCustomers, thirdCustomers, firstSites, firstContacts}
+	erpFiles        = []erpFile{firstCustomers, secondCustomers, thirdCustomers, fourthCustomers, firstSites, firstContacts}
 )
 
 // Step is one stop of the walk.
@@ -47,7 +48,8 @@ func (d *Demo) Steps() []Step {
 		step((*scene).settleConflict, "demo.conflict_title", "demo.conflict_about", "demo.conflict_look"),
 		step((*scene).confirmClose, "demo.close_title", "demo.close_about", "demo.close_look"),
 		step((*scene).undo, "demo.undo_title", "demo.undo_about", "demo.undo_look"),
-		step((*scene).nightThree, "demo.third_title", "demo.third_about", "demo.third_look"),
+		step((*scene).nightThree, "demo.swap_title", "demo.swap_about", "demo.swap_look"),
+		step((*scene).nightFour, "demo.cut_title", "demo.cut_about", "demo.cut_look"),
 	}
 }
 

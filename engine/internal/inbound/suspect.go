@@ -123,7 +123,8 @@ func (w *writing) hold(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	if err := (counting{}).close(ctx, r); err != nil {
+	// No close is put up for a yes, so none is said to wait.
+	if err := r.job.WithoutNotes(func() error { return counting{}.close(ctx, r) }); err != nil {
 		return err
 	}
 	r.job.Note(report.Say("suspect.waits"))

@@ -168,8 +168,8 @@ const takenBackOf = `coalesce((SELECT json_object('undone_by', latest,
 // LastTakenBack says what has become of the last run that had something to read.
 func (db *Reader) LastTakenBack(ctx context.Context, scope ScopeID) (taken report.TakenBack, err error) {
 	err = db.sql.QueryRowContext(ctx, `SELECT coalesce((SELECT `+takenBackOf+` FROM runs r
-		WHERE scope = ? AND kind IN (?, ?) AND NOT idle AND status NOT IN (?, ?) ORDER BY id DESC LIMIT 1), '')`,
-		scope, report.SourceRun, report.CheckRun, report.Failed, report.Running).Scan(decoded{&taken})
+		WHERE scope = ? AND kind IN (?, ?) AND NOT idle AND status NOT IN (?, ?, ?) ORDER BY id DESC LIMIT 1), '')`,
+		scope, report.SourceRun, report.CheckRun, report.Failed, report.Running, report.Suspect).Scan(decoded{&taken})
 	return taken, db.explain(err)
 }
 

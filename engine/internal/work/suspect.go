@@ -51,6 +51,13 @@ func (j *Job) Checkpoint() (startOver func() error) {
 	}
 }
 
+// WithoutNotes does something and drops the sentences that it notes.
+func (j *Job) WithoutNotes(do func() error) error {
+	notes := len(j.notes)
+	defer func() { j.notes = j.notes[:notes] }()
+	return do()
+}
+
 // Journal makes an entry for something that a person asked for and that writes nothing to Espo.
 func (l *Locked) Journal(ctx context.Context, kind report.RunKind, do func() error) error {
 	if err := l.begin(ctx, kind); err != nil {

@@ -13,6 +13,7 @@ import (
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
+	"nesso/ui/internal/suspect"
 )
 
 // card is one integration's state, with its runs newest first.
@@ -25,6 +26,8 @@ type card struct {
 	Runs       []report.Run
 	// Trouble says why the last run went wrong.
 	Trouble string
+	// Reasons say why a suspect input waits.
+	Reasons []suspect.Reason
 }
 
 func (c card) draw(env *screen.Env) fyne.CanvasObject {
@@ -61,6 +64,8 @@ func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 		return chips
 	case s.Running:
 		chips = append(chips, env.StatusChip(report.Running))
+	case len(s.Suspicions) > 0:
+		chips = append(chips, env.StatusChip(report.Suspect))
 	case c.cancelled():
 		chips = append(chips, kit.Chip(env.RunStatus(c.Runs[0])))
 	case s.LastStatus == "":
@@ -116,6 +121,7 @@ func (c card) buttons(env *screen.Env) []fyne.CanvasObject {
 	add(s.Paused, "ui.home.resume", set(env.App.Engine.SetPaused, false))
 	add(!s.ReadMode, "ui.home.read_mode_on", set(env.App.Engine.SetReadMode, true))
 	add(s.ReadMode, "ui.home.read_mode_off", set(env.App.Engine.SetReadMode, false))
+	add(c.Rule.Direction != rule.Outbound, "suspect.ui.learned", func() { suspect.ShowLearned(env, id) })
 	add(true, "ui.home.edit", func() { env.Go.EditIntegration(id) })
 
 	run := kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { env.Go.Run(id) })
@@ -133,6 +139,9 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
 		buttons := append(env.Remedies(c.lastWords().Messages...), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal))
 		all.Add(kit.NewNotice(look.Bad, cmp.Or(c.Trouble, env.T("ui.home.went_wrong")), buttons...))
+	}
+	if len(c.Reasons) > 0 && !s.Running {
+		all.Add(c.suspectCard(env))
 	}
 	if len(s.Untaken) > 0 {
 		all.Add(c.untakenNotice(env))

@@ -25,7 +25,9 @@ func chart(env *screen.Env, runs []report.Run) fyne.CanvasObject {
 	runs = runs[:min(len(runs), chartRuns)]
 	most, failed := 1, 0
 	for _, run := range runs {
-		most = max(most, changed(run))
+		if run.Status != report.Suspect {
+			most = max(most, changed(run))
+		}
 	}
 	heights, bars := make(barLayout, chartRuns), make([]fyne.CanvasObject, chartRuns)
 	for i := range bars {
@@ -36,6 +38,8 @@ func chart(env *screen.Env, runs []report.Run) fyne.CanvasObject {
 			switch status := runs[age].Status; {
 			case status == report.Held || status == report.ReadMode || runs[age].Cancelled || runs[age].Undone:
 				colour = theme.ColorNameDisabled
+			case status == report.Suspect:
+				heights[i], colour = 1, look.Warn.Color()
 			case status == report.Failed || status == report.FileRejected:
 				heights[i], colour, failed = 1, theme.ColorNameError, failed+1
 			}

@@ -18,6 +18,7 @@ import (
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
+	"nesso/ui/internal/suspect"
 )
 
 // state is all that the screen shows.
@@ -87,7 +88,8 @@ func (s *page) read(ctx context.Context) (*state, error) {
 			return nil, err
 		}
 		c.Runs = slices.DeleteFunc(c.Runs, func(r report.Run) bool { return r.Kind != report.SourceRun && r.Kind != report.CheckRun })
-		c.Trouble = strings.Join(s.env.Wording(a.FieldLabel(ctx, in.ID, s.env.Lang)).Lines(c.lastWords()), "\n")
+		wording := s.env.Wording(a.FieldLabel(ctx, in.ID, s.env.Lang))
+		c.Trouble, c.Reasons = strings.Join(wording.Lines(c.lastWords()), "\n"), suspect.Reasons(wording, standing.Suspicions)
 		now.Cards = append(now.Cards, c)
 	}
 	return now, nil

@@ -28,6 +28,8 @@ type Request struct {
 	Check bool
 	// Run skips the preview.
 	Run bool
+	// Yes goes with that run.
+	Yes Yes
 }
 
 type page struct {
@@ -62,7 +64,7 @@ func Screen(env *screen.Env, request Request) screen.Screen {
 		case err != nil:
 			kit.Set(s.content, kit.Page(env.T("ui.preview"), "", kit.Column(env.ErrorNotice(err))))
 		case request.Run:
-			s.run("")
+			s.run("", request.Yes)
 		default:
 			s.preview()
 		}
@@ -124,12 +126,13 @@ func (s *page) preview() {
 }
 
 // run goes on when the screen is left, and then tells its end in a toast.
-func (s *page) run(fingerprint string) {
+func (s *page) run(fingerprint string, yes Yes) {
 	env := s.env
 	s.say(true, theme.MediaPlayIcon(), env.T("ui.preview.running"), env.T("ui.preview.running_hint"))
 	screen.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		options := s.options(progress)
 		options.Fingerprint = fingerprint
+		options.Accept, options.Shown, options.ExpectAgain = yes.Shown != "", yes.Shown, yes.ExpectAgain
 		result, err := env.App.Engine.Run(ctx, s.request.ID, options)
 		return s.examine(ctx, result), err
 	}, func(o outcome, err error) {
@@ -221,6 +224,8 @@ func verdict(env *screen.Env, o outcome) (look.Tone, string) {
 		return look.Bad, env.Say(*o.Failure)
 	case o.Status == report.FileRejected:
 		return look.Bad, env.T("ui.preview.run_file_rejected")
+	case o.Status == report.Suspect:
+		return look.Warn, env.T("suspect.waits")
 	case o.Status != report.OK:
 		return look.Warn, env.T("ui.preview.run_held")
 	case o.Counts.Reject+o.Counts.Conflict+o.Counts.ClosePending+o.NewDrift > 0:

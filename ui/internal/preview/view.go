@@ -30,6 +30,8 @@ type view struct {
 	tiles  *fyne.Container
 	search *widget.Entry
 	table  *changes.Table
+	// expectAgain is there only in a suspect preview.
+	expectAgain *widget.Check
 }
 
 func newView(s *page, o outcome) *view {
@@ -133,9 +135,13 @@ func (v *view) countTiles() []fyne.CanvasObject {
 
 func (v *view) notices() fyne.CanvasObject {
 	env, all := v.env, kit.Stack(look.GapTiny+2)
-	if v.ran {
+	if v.ran && v.Status != report.Suspect {
 		tone, text := verdict(env, v.outcome)
 		all.Add(kit.NewNotice(tone, text, env.Remedies(*cmp.Or(v.Failure, &report.Message{}))...))
+	}
+	if len(v.Suspicions) > 0 {
+		all.Add(v.suspectCard())
+		return all // any more would leave the table no room
 	}
 	tone, notes := look.Info, v.Notes
 	actions := env.Remedies(notes...)
@@ -198,7 +204,7 @@ func (v *view) foot() fyne.CanvasObject {
 			}
 		})
 	}}
-	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(func() { v.run(v.Fingerprint) }))
+	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
 	return kit.Spread(kit.Row(readMode), v.editButton(), export, run)
 }
 

@@ -47,6 +47,8 @@ type Navigator interface {
 	Check(id string)
 	// Run starts a run at once, and shows its result.
 	Run(id string)
+	// Accept is Run with a yes to the suspect input for which shown stands.
+	Accept(id, shown string, expectAgain bool)
 	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
 	// EditConnection opens a connection's form, or the list when there is no such connection.

@@ -17,6 +17,8 @@ func statusLook(status report.Status) (look.Tone, fyne.Resource) {
 		return look.Info, theme.ViewRefreshIcon()
 	case report.ReadMode:
 		return look.Info, theme.VisibilityIcon()
+	case report.Suspect:
+		return look.Warn, look.Warn.Icon()
 	case report.Held:
 		return look.Warn, theme.MediaStopIcon()
 	}

@@ -13,7 +13,8 @@ import (
 const (
 	secondFileWaits = 4
 	secondNightRun  = 5
-	wholeDemo       = 9
+	badNightHeld    = 9
+	wholeDemo       = 10
 )
 
 const exampleFile = `Codice;Ragione sociale;Indirizzo;CAP;Città;Provincia;Partita IVA;Telefono;E-mail;Note;Zona
@@ -54,6 +55,12 @@ func (s *studio) play() {
 	s.picture("rewind", func() { to.Journal(); s.press("status.ok", "ui.rewind.button") })
 	s.picture("rewind-preview", func() { to.Journal(); s.press("status.ok", "ui.rewind.button", "ui.rewind.withdraw", "ui.rewind.show") })
 
+	s.playUntil(demo, badNightHeld)
+	s.picture("suspect", to.Home)
+	s.picture("suspect-accept", func() { to.Home(); s.press("suspect.ui.accept") })
+	s.picture("suspect-preview", func() { to.Preview(customers, "") })
+	s.picture("suspect-demo", to.Demo)
+
 	s.playUntil(demo, wholeDemo)
 	s.picture("home-trouble", to.Home)
 	s.picture("journal-undone", to.Journal)
@@ -87,11 +94,12 @@ func (s *studio) newIntegration() {
 		s.picture(scene, func() { open(step) })
 	}
 	for scene, presses := range map[string][]string{
-		"dry-run":    {"form.step.mapping", "form.dry.button"},
-		"recipes":    {"form.step.mapping", "form.tool.recipe"},
-		"field":      {"form.step.mapping", "form.map.is_code"},
-		"rules-open": {"form.step.rules", "form.close.label", "form.expect.label"},
-		"open-file":  {"form.source.other_file"},
+		"dry-run":     {"form.step.mapping", "form.dry.button"},
+		"recipes":     {"form.step.mapping", "form.tool.recipe"},
+		"field":       {"form.step.mapping", "form.map.is_code"},
+		"rules-open":  {"form.step.rules", "form.close.label", "form.expect.label"},
+		"rules-guard": {"form.step.rules", "suspect.form.title"},
+		"open-file":   {"form.source.other_file"},
 	} {
 		s.picture(scene, func() { open(presses...) })
 	}
@@ -109,7 +117,7 @@ func (s *studio) connectionForms() {
 
 func (s *studio) playUntil(demo *sandbox.Demo, steps int) {
 	for demo.Next() < steps {
-		if demo.Next() == secondFileWaits-1 || demo.Next() == wholeDemo-1 {
+		if demo.Next() == secondFileWaits-1 || demo.Next() >= badNightHeld-1 {
 			s.clock.Add(24 * time.Hour)
 		}
 		outcome, err := demo.Do(context.Background(), demo.Next(), nil)

@@ -15,10 +15,11 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// outcome is what a step of the demo did. counts is nil when it neither previewed nor ran.
+// outcome is what a step of the demo did. counts is nil when it has none to show.
 type outcome struct {
 	sentences []report.Message
 	counts    *report.Counts
+	labels    app.Labels
 }
 
 // played keeps the outcomes while a person follows the demo's links to other screens. Only the UI goroutine uses it.
@@ -98,7 +99,7 @@ func (d *demo) describe() fyne.CanvasObject {
 	lookAt := kit.Stack(look.GapSmall, kit.Strong(env.T("form.demo.look")).In(look.Info), kit.Body(env.Say(step.LookAt)), kit.Row(d.links(step)...))
 	parts.Add(kit.Rounded(look.Info.Tint(), "", 8, kit.Inset(12, 10, lookAt)))
 	for _, sentence := range did.sentences {
-		parts.Add(kit.Split(look.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Say(sentence))))
+		parts.Add(kit.Split(look.GapSmall, 8, kit.Muted("•"), kit.Muted(env.Wording(did.labels.Of).Say(sentence))))
 	}
 	if d.shown == len(d.steps)-1 {
 		parts.Add(kit.NewNotice(look.Good, env.T("form.demo.over")+" "+env.Say(d.story.Again()), env.Remedies(d.story.Again())...))
@@ -139,6 +140,8 @@ func (d *demo) links(step sandbox.DemoStep) []fyne.CanvasObject {
 		return []fyne.CanvasObject{crm}
 	case "demo.preview_title":
 		return []fyne.CanvasObject{link("ui.preview", func() { env.Go.Preview(id, "") })}
+	case "demo.swap_title":
+		return []fyne.CanvasObject{link("ui.nav.home", env.Go.Home), journal}
 	case "demo.second_title", "demo.conflict_title":
 		return []fyne.CanvasObject{review, journal, crm}
 	}
@@ -162,9 +165,12 @@ func (d *demo) play() {
 	env, step := d.env, d.next
 	screen.Work(env, env.Say(d.steps[step].Title), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		did, err := d.story.Do(ctx, step, progress)
-		result := outcome{sentences: did.Sentences}
+		result := outcome{sentences: did.Sentences, labels: env.App.Labels(ctx, d.steps[step].Integration, env.Lang, app.LabelWait)}
 		if did.Result != nil {
-			result.counts = new(did.Result.Counts)
+			// Tiles would make a run that was stopped look done.
+			if did.Result.Status != report.Suspect {
+				result.counts = new(did.Result.Counts)
+			}
 			_ = did.Result.Close() // what stays on disk is swept by the next preview
 		}
 		return result, err

@@ -94,6 +94,7 @@ func TestTheDemoIsPlayedStepByStepAndFoundAgain(t *testing.T) {
 	b.DoesNotSee("What to look at")
 	for range 4 {
 		b.Tap("Play this step")
+		b.DoesNotSee("cVatNumber", "billingAddress")
 		b.Tap("Go to the next step")
 	}
 	b.Tap("Play this step")
@@ -101,10 +102,13 @@ func TestTheDemoIsPlayedStepByStepAndFoundAgain(t *testing.T) {
 	b.WentTo("ReviewOf(" + stateOf(t, b).Integrations[0].ID + ")")
 
 	b.Show(Demo)
-	b.Sees("Step 5 of 9", "1 | Rejected | 1 | Conflicts | 1 | To close", "What to look at")
+	b.Sees("Step 5 of 10", "1 | Rejected | 1 | Conflicts | 1 | To close", "What to look at")
 	for range 4 {
 		b.Tap("Go to the next step")
 		b.Tap("Play this step")
 	}
+	b.Sees("have changed places", "Records written: 0.")
+	b.Tap("Go to the next step")
+	b.Tap("Play this step")
 	b.Sees("That was the last step", "Now try your own file")
 }

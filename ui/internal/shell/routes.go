@@ -121,6 +121,10 @@ func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, Fil
 func (s *Shell) Check(id string)         { s.preview(preview.Request{ID: id, Check: true}) }
 func (s *Shell) Run(id string)           { s.preview(preview.Request{ID: id, Run: true}) }
 
+func (s *Shell) Accept(id, shown string, expectAgain bool) {
+	s.preview(preview.Request{ID: id, Run: true, Yes: preview.Yes{Shown: shown, ExpectAgain: expectAgain}})
+}
+
 func (s *Shell) preview(request preview.Request) {
 	s.goTo("ui.nav.home", func(env *screen.Env) screen.Screen {
 		// Building the screen again must not start another run.

@@ -254,6 +254,10 @@ func (r recorder) Records()                          { r.note("Records") }
 func (r recorder) UsePractice(on bool)               { r.note(fmt.Sprintf("UsePractice(%t)", on)) }
 func (r recorder) Rebuild()                          { r.note("Rebuild") }
 
+func (r recorder) Accept(id, shown string, expectAgain bool) {
+	r.note(fmt.Sprintf("Accept(%s, %s, %t)", id, shown, expectAgain))
+}
+
 func (r recorder) Refresh() {
 	if r.b.Screen.Refresh != nil {
 		r.b.Screen.Refresh()

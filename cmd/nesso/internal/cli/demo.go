@@ -81,6 +81,7 @@ func (p *program) playStep(ctx context.Context, demo *sandbox.Demo, n int) (demo
 	if err != nil {
 		return demoStepJSON{}, err
 	}
+	p.out.FieldLabel = p.app.FieldLabel(ctx, step.Integration, p.out.Lang)
 	played := demoStepJSON{Title: p.out.Text(step.Title), Sentences: p.out.Texts(outcome.Sentences...)}
 	p.out.Screen.Blank()
 	p.out.Items(outcome.Sentences)

@@ -131,7 +131,8 @@ func TestTheDemoIsRepeatableAndLeavesNothing(t *testing.T) {
 	for _, variable := range []string{"TMPDIR", "TMP"} {
 		t.Setenv(variable, scratch)
 	}
-	o.nesso("demo", "--practice").exits(exitDone).says("not EspoCRM", "1 close waiting for a yes", "the end of the demo")
+	said := o.nesso("demo", "--practice").exits(exitDone).says("not EspoCRM", "1 close waiting for a yes", "have changed places", "the end of the demo")
+	o.equal(false, strings.Contains(said.stdout, "cVatNumber"))
 	played := decode[struct{ Steps []demoStepJSON }](o.nesso("demo", "--json").exits(exitDone)).Steps
 	o.equal(report.FileRejected, played[len(played)-1].Result.Status)
 	left, err := os.ReadDir(scratch)

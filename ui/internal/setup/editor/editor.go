@@ -160,6 +160,7 @@ func clone(in rule.Integration) rule.Integration {
 	in.Identity, in.After, in.Mapping = slices.Clone(in.Identity), slices.Clone(in.After), slices.Clone(in.Mapping)
 	in.MatchBy, in.WriteFields = slices.Clone(in.MatchBy), slices.Clone(in.WriteFields)
 	in.Expect, in.Only, in.Close, in.Visibility, in.Portal = copyOf(in.Expect), copyOf(in.Only), copyOf(in.Close), copyOf(in.Visibility), copyOf(in.Portal)
+	in.Guard = guardIfSet(in.Guard)
 	return in
 }
 

@@ -100,6 +100,7 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
+		f.Field("volatile", "suspect.form.volatile", f.Flag("suspect.form.volatile_about", &row.Volatile), ""),
 		s.lookupField(f, field, &row))
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -32,7 +33,7 @@ func (s *rulesStep) build() fyne.CanvasObject {
 	}
 	return scrolling(warnings,
 		kit.Card("", s.cadenceFields(), kit.Line(), s.closeSection(), s.expectSection(), s.readModeSection()),
-		s.matchFold(), s.visibilityFold(), s.rareFold())
+		s.guardFold(), s.matchFold(), s.visibilityFold(), s.rareFold())
 }
 
 func (s *rulesStep) readModeSection() fyne.CanvasObject {
@@ -85,7 +86,7 @@ func (s *rulesStep) closeFields() []fyne.CanvasObject {
 	}
 	drawValues()
 	word := func(code string) fyne.CanvasObject { return kit.Muted(env.T(code)).Unwrapped() }
-	records, percent := f.Optional(&c.AskOver, "10"), f.Optional(&c.AskOverPercent, "20")
+	records, percent := f.Optional(&c.AskOver, strconv.Itoa(rule.CloseAskOver)), f.Optional(&c.AskOverPercent, strconv.Itoa(rule.CloseAskOverPercent))
 	kit.EnableIf(!c.NoGuard, records, percent)
 	guard := f.Check("form.close.guard", !c.NoGuard, func(on bool) {
 		c.NoGuard = !on

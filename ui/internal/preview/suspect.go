@@ -1,0 +1,39 @@
+package preview
+
+import (
+	"fyne.io/fyne/v2"
+
+	"nesso/ui/internal/suspect"
+)
+
+// Yes accepts the suspect input for which Shown stands. The zero value accepts nothing.
+type Yes struct {
+	Shown       string
+	ExpectAgain bool
+}
+
+// suspectCard stands over the table. In a preview, Run now is the yes, so only a run that was held needs a button for it.
+func (v *view) suspectCard() fyne.CanvasObject {
+	env := v.env
+	q := suspect.Question{Env: env, ID: v.request.ID, Shown: v.Shown, Suspicions: v.Suspicions}
+	q.Reasons = suspect.Reasons(env.Wording(env.FieldLabel), v.Suspicions)
+	if len(v.Notes) > 1 { // one says only that the run waits
+		q.Notes = v.Notes
+	}
+	consequence, answers := "suspect.waits", []fyne.CanvasObject{q.SetAsideButton(env.Go.Home)}
+	if v.ran {
+		answers = append(answers, q.AcceptButton(func(expectAgain bool) { v.run("", Yes{v.Shown, expectAgain}) }))
+	} else {
+		v.expectAgain = q.ExpectAgain()
+		consequence, answers = "suspect.ui.run_is_yes", append([]fyne.CanvasObject{v.expectAgain}, answers...)
+	}
+	if q.IsRecoded() {
+		answers = append(answers, q.RecodeButton(v.preview))
+	}
+	return q.Card(env.T(consequence), answers...)
+}
+
+// runAsShown is Run now, which accepts whatever the preview has shown as suspect.
+func (v *view) runAsShown() {
+	v.run(v.Fingerprint, Yes{v.Shown, v.expectAgain != nil && v.expectAgain.Checked})
+}

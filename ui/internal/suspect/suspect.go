@@ -1,0 +1,111 @@
+// Package suspect shows why a run waits for a person, and takes the answer.
+package suspect
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"nesso/engine/report"
+	"nesso/ui/internal/kit"
+	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
+)
+
+// Reason is a suspicion in words.
+type Reason struct {
+	Sentence string
+	Examples []string
+}
+
+// Reasons words some suspicions. It may ask Espo for a field's label, if the wording does.
+func Reasons(wording report.Wording, suspicions []report.Suspicion) (reasons []Reason) {
+	for _, s := range suspicions {
+		reason := Reason{Sentence: wording.Say(s.Message)}
+		for _, example := range s.Examples {
+			reason.Examples = append(reason.Examples, wording.Say(example.Sentence()))
+		}
+		reasons = append(reasons, reason)
+	}
+	return reasons
+}
+
+func list(reasons []Reason) *fyne.Container {
+	all := kit.Stack(look.GapSmall)
+	for _, reason := range reasons {
+		lines := kit.Stack(2, kit.Strong(reason.Sentence))
+		for _, example := range reason.Examples {
+			lines.Add(kit.Body(example))
+		}
+		all.Add(lines)
+	}
+	return all
+}
+
+// Question is a suspect input of one integration. Shown stands for it, so that an answer covers no other.
+type Question struct {
+	Env        *screen.Env
+	ID, Shown  string
+	Suspicions []report.Suspicion
+	Reasons    []Reason
+	// Notes are the run's other sentences.
+	Notes []report.Message
+}
+
+// Card has the first reason, what follows from it, and the answers. Further reasons and the notes are a click away.
+func (q Question) Card(consequence string, answers ...fyne.CanvasObject) fyne.CanvasObject {
+	env, more := q.Env, kit.Row()
+	label := env.Say(report.Say("ui.preview.all_notes").Count(len(q.Notes)))
+	if len(q.Reasons) > 1 {
+		label = env.Say(report.Say("suspect.ui.all_reasons").Count(len(q.Reasons)))
+	}
+	if len(q.Reasons) > 1 || len(q.Notes) > 0 {
+		more.Add(kit.Subtle(label, nil, func() { env.Show(label, kit.Column(list(q.Reasons), kit.Muted(env.Sentences(q.Notes)))) }))
+	}
+	body := kit.Stack(look.GapSmall, list(q.Reasons[:1]), kit.Muted(consequence), kit.Spread(more, answers...))
+	icon := kit.Stack(0, kit.Icon(look.Warn, look.Warn.Icon(), 20))
+	return kit.Rounded(look.Warn.Tint(), "", look.Radius-2, kit.Inset(12, 10, kit.Split(10, 20, icon, body)))
+}
+
+// IsRecoded says whether moving the keys is an answer.
+func (q Question) IsRecoded() bool { return report.HasKind(q.Suspicions, report.Recoded) }
+
+// ExpectAgain is the choice to mark the suspect fields as volatile. It is hidden when that would change nothing.
+func (q Question) ExpectAgain() *widget.Check {
+	check := &widget.Check{Text: q.Env.T("suspect.ui.expect")}
+	check.Hidden = len(report.Recurring(q.Suspicions)) == 0
+	return check
+}
+
+// AcceptButton asks once more, and then has the input run.
+func (q Question) AcceptButton(run func(expectAgain bool)) fyne.CanvasObject {
+	env := q.Env
+	return kit.Button(env.T("suspect.ui.accept"), theme.MediaPlayIcon(), func() {
+		expect := q.ExpectAgain()
+		env.Ask(env.T("suspect.ui.accept_title"), kit.Column(list(q.Reasons), kit.Muted(env.T("suspect.ui.accept_hint")), expect),
+			kit.Primary(env.T("ui.run_now"), nil, func() { run(expect.Checked) }))
+	})
+}
+
+// SetAsideButton asks first, since a dropped call cannot be had back.
+func (q Question) SetAsideButton(done func()) fyne.CanvasObject {
+	env := q.Env
+	setAside := func(ctx context.Context, progress func(report.Progress)) ([]report.Message, error) {
+		options := env.RunOptions(progress)
+		options.Shown = q.Shown
+		return env.App.Engine.SetAside(ctx, q.ID, options)
+	}
+	return kit.Button(env.T("suspect.ui.set_aside"), theme.FolderIcon(), func() {
+		env.Confirm(env.T("suspect.ui.set_aside_title"), env.T("suspect.ui.set_aside_hint"), env.T("suspect.ui.set_aside_yes"), func() {
+			screen.Work(env, env.T("kind.set_aside"), setAside, func(notes []report.Message, err error) {
+				if env.ShowError(err); err == nil {
+					done()
+					env.Toast(env.Sentences(notes))
+				}
+				env.Go.Refresh()
+			})
+		})
+	})
+}
