@@ -24,6 +24,9 @@ func (a *App) Labels(ctx context.Context, id string, lang report.Language, wait 
 		"teams":        {Label: report.Say("app.field_teams").In(lang)},
 		"assignedUser": {Label: report.Say("app.field_assignee").In(lang)},
 	}
+	// The key cannot be mapped, but a withdrawal shows it.
+	key := report.Field{Label: report.Say("prepare.label_key").In(lang)}
+	labels["cExternalKey"], labels["externalKey"] = key, key
 	config, _ := a.Engine.Config(ctx)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()

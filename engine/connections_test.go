@@ -302,3 +302,18 @@ func TestWriteBackWithNoColumnNamedWritesNothing(t *testing.T) {
 		equal(w, w.traffic.Writes(), 0)
 	})
 }
+
+func TestARunThatStopsBeforeWriteBackCountsNoCellAsWrittenBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.WriteBack, w.in.WriteFields = true, rule.Names{"city"}
+		w.in.Mapping[1].Owner = rule.OwnerEspo
+		w.save()
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		w.edit("A", city, "Udine")
+		w.drop("A;Alfa;;;", "B;Bora;;;")
+		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { w.must(w.StopWrites(w.ctx, true)) }))
+		equal(w, w.tryRun().Counts.WriteBack, 0)
+		w.must(w.StopWrites(w.ctx, false))
+		equal(w, w.tryRun().Counts.WriteBack, 1)
+	}, espotest.PracticeOnly())
+}

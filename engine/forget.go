@@ -49,6 +49,7 @@ func (e *Engine) Forget(ctx context.Context, id, key string) error {
 	if err := e.data.DB.Forget(ctx, customer); err != nil {
 		return err
 	}
+	e.data.SweepScratch()
 	// The rows of a suspect SELECT go whole, and the next run reads them afresh.
 	for _, in := range j.Setup.Integrations {
 		if slices.Contains(customer.Integrations, in.ID) {

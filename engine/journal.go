@@ -32,7 +32,28 @@ func (e *Engine) Journal(ctx context.Context, filter JournalFilter) ([]report.Ru
 	if filter.Limit == 0 {
 		filter.Limit = -1
 	}
-	return e.data.DB.Journal(ctx, s.Espo.ID(), filter.Integration, !filter.SkipIdle, filter.Limit)
+	read := func() ([]report.Run, error) {
+		return e.data.DB.Journal(ctx, s.Espo.ID(), filter.Integration, !filter.SkipIdle, filter.Limit)
+	}
+	runs, err := read()
+	unlocked := map[int64]bool{}
+	for _, run := range runs {
+		if run.Status == report.Running && !e.isLocked(run.Integration) {
+			unlocked[run.ID] = true
+		}
+	}
+	if len(unlocked) == 0 {
+		return runs, err
+	}
+	// Such a run may have ended just now. If its entry is still open, it was killed.
+	runs, err = read()
+	for i := range runs {
+		if run := &runs[i]; run.Status == report.Running && unlocked[run.ID] {
+			why := run.Kind.Killed()
+			run.Status, run.Messages, run.Lines = report.Failed, append(run.Messages, why), append(run.Lines, why.In(run.Language))
+		}
+	}
+	return runs, err
 }
 
 // RunWrites gives a page of what one journal entry wrote.

@@ -196,6 +196,11 @@ func TestForgetLeavesNoNameAnywhereInTheDataFolder(t *testing.T) {
 			s.tryRun()
 			w.contains(s.journal()[0].Lines[0], name)
 			w.closeResults()
+			leftByAKill := filepath.Join(w.Dir(), "scratch", "1")
+			w.must(os.MkdirAll(leftByAKill, 0o700))
+			for _, file := range []string{"in-use", "rows"} {
+				w.must(os.WriteFile(filepath.Join(leftByAKill, file), []byte(name), 0o600))
+			}
 			w.must(w.Forget(w.ctx, by[0], by[1]))
 			equal(w, w.dataFolderHolds("Private"), false)
 		}

@@ -148,8 +148,17 @@ func TestAnInterruptedFileThatWasUndoneIsNotCompleted(t *testing.T) {
 func TestAnInterruptedFileWhoseCopyIsGoneNeedsAPerson(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.interruptOutsideFile()
+		giveUp := func() int {
+			said, err := w.GiveUpLostFiles(w.ctx, w.in.ID, engine.RunOptions{})
+			w.must(err)
+			return len(said)
+		}
+		equal(w, giveUp(), 0)
 		w.must(os.RemoveAll(filepath.Join(w.Dir(), "unfinished")))
 		w.contains(notes(w.ended(w.tryRun(), report.FileRejected, report.Counts{})), "stick.csv")
+		equal(w, giveUp(), 1)
+		w.run(report.Counts{})
+		equal(w, w.state().LastStatus, report.OK)
 	}, espotest.PracticeOnly())
 }
 

@@ -21,8 +21,11 @@ func TestARewindThatIsKilledAgainAndAgainIsFinishedByTheNext(t *testing.T) {
 	m := mishap{Dir: w.Dir(), Integration: w.in.ID, Deed: rewinding, Kind: kill, Tick: 6}
 	for m.suffer(t) {
 		m.Tick += 2
+		equal(w, w.journal()[0].Status != report.Running, true)
 	}
-	equal(w, w.journal()[1].Status, report.Failed)
+	killed := w.journal()[1]
+	equal(w, killed.Status, report.Failed)
+	w.contains(killed.Lines[len(killed.Lines)-1], "Rewind again")
 	w.cities("One", "One", "One")
 	w.holds("A", "name", "Alfa")
 	equal(w, w.crm.Get("Account", created).Text(externalKey), "")

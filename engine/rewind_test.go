@@ -118,6 +118,8 @@ func TestARewindCanBeNarrowedToFieldsOrCodes(t *testing.T) {
 			_, err := w.tryRewind(engine.Rewinding{Entry: second, Fields: []string{field}})
 			w.fails(err, report.Say(want))
 		}
+		_, err := w.tryRewind(engine.Rewinding{Entry: second, Keys: []string{"a", "c"}})
+		w.fails(err, report.Say("rewind.key_unwritten"))
 		equal(w, len(w.journal()), entries)
 	})
 }

@@ -22,6 +22,11 @@ func (e *Engine) SetAside(ctx context.Context, id string, options RunOptions) ([
 	return locked(ctx, e, id, options, inbound.SetAside)
 }
 
+// GiveUpLostFiles stops the wait for the interrupted files whose copy is gone, and has a sentence for each.
+func (e *Engine) GiveUpLostFiles(ctx context.Context, id string, options RunOptions) ([]report.Message, error) {
+	return locked(ctx, e, id, options, inbound.GiveUpLostFiles)
+}
+
 // PreviewRecode pairs the new codes of the list that waits with the records whose codes have left it.
 func (e *Engine) PreviewRecode(ctx context.Context, id string, options RunOptions) (report.Recodes, error) {
 	j, err := work.OpenRunnable(ctx, e.data, id, options)

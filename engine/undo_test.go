@@ -67,10 +67,10 @@ func TestUndoTakesARunWithTheInterruptedOneThatItCompleted(t *testing.T) {
 		w.traffic.FailOnce(espotest.Request.Writes, 1, espotest.CutAfter)
 		done, err := w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
 		w.fails(err, report.Say("espo.cut"))
-		equal(w, done, report.Undo{Restored: 1})
+		equal(w, counted(done), report.Undo{Restored: 1})
 		done, err = w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
 		w.must(err)
-		equal(w, done, report.Undo{Restored: 1})
+		equal(w, counted(done), report.Undo{Restored: 1})
 		for _, code := range []string{"A", "B", "C"} {
 			w.holds(code, "billingAddressCity", "One")
 		}

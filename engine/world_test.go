@@ -205,7 +205,7 @@ func (w *world) undo(want report.Undo) {
 }
 
 func counted(undo report.Undo) report.Undo {
-	undo.Notes = nil
+	undo.Entry, undo.Notes = 0, nil
 	return undo
 }
 

@@ -163,6 +163,18 @@ func (k RunKind) Label() Message {
 	}
 }
 
+// Killed tells of an entry whose process was killed, and of what completes it.
+func (k RunKind) Killed() Message {
+	switch k {
+	case UndoRun:
+		return Say("undo.killed")
+	case RewindRun:
+		return Say("rewind.killed")
+	default:
+		return Say("run.killed")
+	}
+}
+
 // Run is one entry of the journal.
 type Run struct {
 	ID          int64     `json:"id"`

@@ -3,6 +3,9 @@ package report
 // Undo is what an undo or a rewind did, or would do. Created, Reopened and Withdrawn count records; the
 // others, fields.
 type Undo struct {
+	// Entry is its own journal entry. A preview has none.
+	Entry int64
+
 	Restored int
 	Kept     int
 	Created  int

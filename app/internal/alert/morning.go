@@ -9,6 +9,7 @@ import (
 
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 const (
@@ -139,15 +140,15 @@ func (w writer) happened(s state, runs []report.Run, zone *time.Location) []stri
 		arrived = report.Say("alert.morning.runs").Count(arrivals).With("when", w.lang.Time(last.In(zone))).
 			Because(report.Say("alert.morning.rows").Count(rows)).In(w.lang)
 	}
-	lines := []string{
-		report.Say("alert.morning.arrived").With("what", arrived).In(w.lang),
-		report.Say("alert.morning.changed").With("what", cmp.Or(changed.Line(cleared, w.lang), nothing)).In(w.lang),
-	}
+	var lines []string
 	add := func(when bool, line report.Message) {
 		if when {
 			lines = append(lines, line.In(w.lang))
 		}
 	}
+	outbound := slices.ContainsFunc(w.Config.Integrations, func(in rule.Integration) bool { return in.ID == s.ID && in.Direction == rule.Outbound })
+	add(!outbound, report.Say("alert.morning.arrived").With("what", arrived))
+	add(true, report.Say("alert.morning.changed").With("what", cmp.Or(changed.Line(cleared, w.lang), nothing)))
 	slices.Sort(others)
 	add(len(others) > 0, report.Say("alert.morning.others").With("what", strings.Join(slices.Compact(others), ", ")))
 	add(failures > 0, report.Say("alert.morning.failures").Count(failures))

@@ -93,6 +93,11 @@ func (w writer) sentence(ctx context.Context, t trouble) string {
 	return oneLine(sentence.In(w.lang))
 }
 
+// filesThatWait rewords the notes on files that count as rejected. Their own sentences rest on the file's name.
+var filesThatWait = map[string]report.Message{
+	"run.superseded_unseen": report.Say("alert.superseded"), "run.unfinished_lost": report.Say("alert.unfinished_lost"),
+}
+
 // journaledCause says why the latest run with a status had it.
 func (w writer) journaledCause(ctx context.Context, id string, status report.Status) report.Message {
 	runs, _ := w.engine.Journal(ctx, engine.JournalFilter{Integration: id, Limit: recentRuns}) // the alert leaves without a cause
@@ -102,6 +107,8 @@ func (w writer) journaledCause(ctx context.Context, id string, status report.Sta
 				return w.withoutData(m)
 			} else if m.Is(report.Say("run.file_rejected")) && m.Cause != nil {
 				return w.withoutData(*m.Cause)
+			} else if cause, known := filesThatWait[m.Code]; known {
+				return cause
 			}
 		}
 	}

@@ -132,6 +132,21 @@ func TestDesktopAlertsStartOnAndAreOnlyText(t *testing.T) {
 	})
 }
 
+func TestAnAlertSaysThatAFileIsDatedBeforeTheLast(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		o.add("erp", rule.Folder, rule.OnArrival)
+		o.drop("erp", oneRow)
+		o.serve()
+		o.pass(time.Minute)
+		o.drop("erp", oneRow+"\n")
+		yesterday := o.now().AddDate(0, 0, -1)
+		o.must(os.Chtimes(o.file("erp"), yesterday, yesterday))
+		o.pass(2 * time.Minute)
+		o.same("on the desktop", 1, len(o.shown))
+		o.same("its cause", true, strings.Contains(o.shown[0], "It is dated before the last file"))
+	})
+}
+
 func TestWithNoDesktopATroubleIsToldOnceMailIsSetUp(t *testing.T) {
 	inOffice(t, evening, func(_ *testing.T, o *office) {
 		o.add("erp", rule.Folder, rule.OnArrival)

@@ -17,14 +17,17 @@ type Scratch struct {
 	lock *flock.Flock
 }
 
-const scratchLock = "in-use"
+const (
+	scratchFolder = "scratch"
+	scratchLock   = "in-use"
+)
 
 func (d *Dir) NewScratch() (*Scratch, error) {
-	parent, err := d.Subfolder("scratch")
+	parent, err := d.Subfolder(scratchFolder)
 	if err != nil {
 		return nil, err
 	}
-	sweepScratch(parent)
+	d.SweepScratch()
 	path, err := os.MkdirTemp(parent, "")
 	if err != nil {
 		return nil, report.Say("data.cannot_open").With("path", parent).Because(err)
@@ -35,17 +38,19 @@ func (d *Dir) NewScratch() (*Scratch, error) {
 
 func (s *Scratch) Remove() error { return errors.Join(s.lock.Close(), os.RemoveAll(s.Path)) }
 
-// sweepScratch removes the copies of customers' files that a killed process left. What it cannot remove
+// SweepScratch removes the copies of customers' files that a killed process left. What it cannot remove
 // now, it will next time.
-func sweepScratch(parent string) {
-	// A folder is made a moment before it is locked.
+func (d *Dir) SweepScratch() {
+	// A folder is made a moment before it is locked, and holds no data until then.
 	const grace = time.Minute
+	parent := filepath.Join(d.Path, scratchFolder)
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < grace {
+		path := filepath.Join(parent, entry.Name())
+		inside, _ := os.ReadDir(path)
+		if info, err := entry.Info(); err != nil || len(inside) <= 1 && time.Since(info.ModTime()) < grace {
 			continue
 		}
-		path := filepath.Join(parent, entry.Name())
 		left := &Scratch{Path: path, lock: flock.New(filepath.Join(path, scratchLock))}
 		if free, _ := left.lock.TryLock(); free {
 			_ = left.Remove()

@@ -65,9 +65,9 @@ func (w *writing) writeBack(ctx context.Context, r *run, part scan.Part, backs [
 		return err
 	}
 	if err := target.WriteBack(ctx, r.job.Integration.Identity, edits); err != nil {
-		r.job.Result.Counts.WriteBack -= len(edits)
 		return err
 	}
+	w.writtenBack += len(edits)
 	return w.locked.Update(ctx, func(tx *store.Tx) {
 		for _, back := range backs {
 			tx.Remember(r.job.Scope.ID, back.identity, back.After)

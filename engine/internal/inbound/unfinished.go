@@ -83,7 +83,7 @@ func (r *run) addUnfinishedFiles(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil || len(copied.Parts) == 0 {
-			f.lost = append(f.lost, report.Say("run.unfinished_lost").With("file", file.Name))
+			f.lost = append(f.lost, report.Say("run.unfinished_lost").With("file", file.Name).Offer(report.GiveUpFile, j.Integration.ID))
 			continue
 		}
 		at := slices.IndexFunc(f.delivery.Parts, func(part source.Part) bool { return part.Info().ModTime.After(file.Arrived) })
@@ -94,4 +94,26 @@ func (r *run) addUnfinishedFiles(ctx context.Context) error {
 		j.Note(report.Say("run.unfinished").With("file", file.Name))
 	}
 	return nil
+}
+
+// GiveUpLostFiles stops the wait for the interrupted files whose copy is gone, as it is after a backup has been
+// restored. It has a sentence for each.
+func GiveUpLostFiles(ctx context.Context, l *work.Locked) ([]report.Message, error) {
+	j := l.Job
+	lost := slices.DeleteFunc(slices.Clone(j.Scope.State.Unfinished), func(file store.Unfinished) bool {
+		_, err := os.Stat(copyOf(j, file))
+		return err == nil
+	})
+	if len(lost) == 0 {
+		return nil, nil
+	}
+	err := l.Journal(ctx, report.SetAsideRun, func() error {
+		for _, file := range lost {
+			forgetUnfinished(j, file.Digest)
+			j.Note(report.Say("run.unfinished_given_up").With("file", file.Name))
+		}
+		j.Scope.State.Counted = "" // so that the scheduler looks again
+		return l.SaveState(ctx)
+	})
+	return j.Notes(), err
 }

@@ -33,6 +33,8 @@ func Run(ctx context.Context, l *work.Locked) (*work.Result, error) {
 		r.manner.judged, r.shown = true, shown
 		defer r.noteEnd(report.Say("bulk.imported"))
 		if err := r.do(ctx); err != nil {
+			// The cells were counted when they were decided, and write-back comes last.
+			j.Result.Counts.WriteBack = w.writtenBack
 			return err
 		}
 		switch r.rememberUntaken(); {
@@ -62,8 +64,9 @@ type writing struct {
 
 	// onlyBatch holds the decisions of a run with one batch, which are fresh enough to write.
 	onlyBatch []plan.Decision
-	// backs holds what write-back has to do, by part.
+	// backs holds what write-back has to do, by part, and writtenBack counts the cells that it has done.
 	backs            map[int][]backWrite
+	writtenBack      int
 	wholeList        bool
 	journaledRejects int
 }

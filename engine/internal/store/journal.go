@@ -38,10 +38,12 @@ func (tx *Tx) EndRun(run report.Run) {
 }
 
 // EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
-func (tx *Tx) EndKilledRuns(scope ScopeID, why report.Message) {
-	tx.exec(`INSERT INTO sentences (run, identity, text, message_json)
-		SELECT id, '', iif(language = ?, ?, ?), ? FROM runs WHERE scope = ? AND status = ?`,
-		string(report.Italian), why.In(report.Italian), why.In(report.English), encode(why), scope, string(report.Running))
+func (tx *Tx) EndKilledRuns(scope ScopeID) {
+	for run, kind := range tx.texts(`SELECT id, kind FROM runs WHERE scope = ? AND status = ?`, scope, string(report.Running)) {
+		why := report.RunKind(kind).Killed()
+		tx.exec(`INSERT INTO sentences (run, identity, text, message_json) SELECT id, '', iif(language = ?, ?, ?), ? FROM runs WHERE id = ?`,
+			string(report.Italian), why.In(report.Italian), why.In(report.English), encode(why), run)
+	}
 	tx.exec(`UPDATE runs SET status = ? WHERE scope = ? AND status = ?`, string(report.Failed), scope, string(report.Running))
 }
 

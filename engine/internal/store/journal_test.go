@@ -31,7 +31,7 @@ func TestTheJournalKeepsAMessageWholeBesideItsText(t *testing.T) {
 	cause := report.Say("row.key_on_several").Naming([]report.Record{{ID: "a1", Name: "Alba"}}).Offer(report.ListCloses, "accounts")
 	said, killed := report.Say("closing.refused").With("key", "A").Because(cause), report.Say("run.killed")
 	db, entry := journaled(t, said)
-	must(t, db.Update(t.Context(), func(tx *Tx) { tx.EndKilledRuns(1, killed) }))
+	must(t, db.Update(t.Context(), func(tx *Tx) { tx.EndKilledRuns(1) }))
 	run := entry()
 	if !reflect.DeepEqual(run.Messages, []report.Message{said, killed}) {
 		t.Errorf("the messages are %#v", run.Messages)

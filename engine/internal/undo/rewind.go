@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"nesso/engine/internal/closing"
@@ -125,8 +126,23 @@ func findPoint(ctx context.Context, j *work.Job, request Request) (from store.En
 		err = report.Say("rewind.beyond").Because(reach)
 	case from.ID == 0 || lastWriter < from.ID:
 		err = ErrNothingSince
+	case len(request.Keys) > 0:
+		err = anyKeyWritten(ctx, j, store.Span{From: from.ID, Keys: request.Keys})
 	}
 	return from, strconv.FormatInt(lastWriter, 10), err
+}
+
+// anyKeyWritten refuses a rewind whose codes all seem misspelt, which would otherwise end well with nothing done.
+func anyKeyWritten(ctx context.Context, j *work.Job, span store.Span) error {
+	written, err := j.Store.WrittenIn(ctx, j.Scope.ID, span)
+	if err != nil || len(written) > 0 {
+		return err
+	}
+	intents, err := j.Store.Intents(ctx, j.Scope.ID)
+	if err != nil || slices.ContainsFunc(intents, func(w store.Write) bool { return span.Has(&w) }) {
+		return err
+	}
+	return report.Say("rewind.key_unwritten").With("key", strings.Join(span.Keys, ", "))
 }
 
 func newRewinding(j *work.Job, from int64, request Request) (*undoing, error) {

@@ -44,6 +44,7 @@ func journaled(ctx context.Context, l *work.Locked, kind report.RunKind, write f
 		return report.Undo{}, err
 	}
 	err := l.Manual(ctx, kind, write)
+	l.Job.Result.Undo.Entry = l.Entry.ID
 	return l.Job.Result.Undo, errors.Join(err, l.Job.Result.Close())
 }
 

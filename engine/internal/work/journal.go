@@ -101,7 +101,7 @@ func (l *Locked) begin(ctx context.Context, kind report.RunKind) error {
 		if j.Scope.ID == 0 {
 			j.Scope.ID = tx.AddScope(j.Setup.Espo.ID(), j.Integration.ID, j.Integration.Entity)
 		}
-		tx.EndKilledRuns(j.Scope.ID, report.Say("run.killed"))
+		tx.EndKilledRuns(j.Scope.ID)
 		l.Entry.ID = tx.BeginRun(j.Scope.ID, l.Entry)
 	})
 }

@@ -45,8 +45,8 @@ func Screen(env *screen.Env) screen.Screen {
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
 	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.number"), Weight: 7},
-		kit.Col{Title: env.T("ui.journal.when"), Weight: 16}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 17},
-		kit.Col{Title: env.T("ui.col.state"), Weight: 20}, kit.Col{Title: env.T("ui.journal.what"), Weight: 33},
+		kit.Col{Title: env.T("ui.journal.when"), Weight: 19}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 17},
+		kit.Col{Title: env.T("ui.col.state"), Weight: 19}, kit.Col{Title: env.T("ui.journal.what"), Weight: 31},
 		kit.Col{Title: env.T("ui.journal.duration"), Weight: 9})
 	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
 		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))

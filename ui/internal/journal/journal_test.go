@@ -116,8 +116,8 @@ func TestRewindSaysWhatItWillDoAndTheJournalThenShowsIt(t *testing.T) {
 	b.Type("Only these codes, one on each line", "C1\n C3 \n")
 	b.Tap("Withdraw the records created since then")
 	b.Tap("Show what it will do")
-	b.Sees("rewind to before entry 2?", "1 field will get its earlier value back", "1 record will be withdrawn", "Bari | Udine")
-	b.Tap("Put the values back")
+	b.Sees("rewind to before entry 2?", "1 field will get its earlier value back", "1 record will be withdrawn", "Bari | Udine", "External key")
+	b.Tap("Rewind")
 	b.Sees("1 record withdrawn", "[nesso-withdrawn ")
 	b.Tap("Leave it on")
 	b.Sees("Partly rewound")
@@ -132,7 +132,7 @@ func TestRewindCanEmptyAFieldThatTheFirstLoadFilled(t *testing.T) {
 	b.Tap("Rewind to before this…")
 	b.Tap("City (Billing Address)")
 	b.Tap("Show what it will do")
-	b.Tap("Put the values back")
+	b.Tap("Rewind")
 	if city := b.Account("Alba").Values["billingAddressCity"]; city != "" {
 		t.Errorf("the city is %q", city)
 	}

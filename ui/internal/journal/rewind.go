@@ -70,7 +70,7 @@ func (s *page) chooseRewind(subject *changes.Subject, run report.Run, fields []s
 func (s *page) askRewind(id string, question report.Message, request engine.Rewinding) {
 	e := s.env.App.Engine
 	s.ask(takingBack{
-		kind: report.RewindRun, integration: id, question: question, done: report.Say("ui.rewind.done"),
+		kind: report.RewindRun, integration: id, question: question, yes: report.Say("ui.rewind.yes"), done: report.Say("ui.rewind.done"),
 		preview: func(ctx context.Context, o engine.RunOptions) (*engine.Result, error) {
 			return e.PreviewRewind(ctx, id, request, o)
 		},

@@ -40,7 +40,8 @@ func (s *page) showRun(run report.Run) {
 			by = env.T("ui.journal.automatic")
 		}
 		entry := env.Say(report.Say("ui.journal.entry").Num("entry", int(run.ID)))
-		facts := slices.DeleteFunc([]string{entry, env.Say(run.Kind.Label()), by, duration(env, run)}, func(fact string) bool { return fact == "" })
+		facts := slices.DeleteFunc([]string{entry, env.When(run.Started), env.Say(run.Kind.Label()), by, duration(env, run)},
+			func(fact string) bool { return fact == "" })
 		tone, icon, status := env.RunStatus(run)
 		if run.TakenBack.Any() {
 			status = env.Say(run.TakenBack.Sentence())
@@ -54,8 +55,7 @@ func (s *page) showRun(run report.Run) {
 		if run.Undoable && run.Status != report.Running {
 			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
 		}
-		title := subject.Title() + " › " + env.When(run.Started)
-		kit.Set(s.content, kit.Page(title, strings.Join(facts, " · "), kit.Frame(look.GapSmall+2, table.Table, summary, table.Table), actions...))
+		kit.Set(s.content, kit.Page(subject.Title(), strings.Join(facts, " · "), kit.Frame(look.GapSmall+2, table.Table, summary, table.Table), actions...))
 	})
 }
 

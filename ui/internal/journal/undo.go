@@ -23,16 +23,16 @@ type takingBack struct {
 	kind        report.RunKind
 	integration string
 	// question gets the integration's name.
-	question, done report.Message
-	preview        func(context.Context, engine.RunOptions) (*engine.Result, error)
-	write          func(context.Context, engine.RunOptions) (report.Undo, error)
+	question, yes, done report.Message
+	preview             func(context.Context, engine.RunOptions) (*engine.Result, error)
+	write               func(context.Context, engine.RunOptions) (report.Undo, error)
 }
 
 func (s *page) askUndo(run report.Run) {
 	e, id := s.env.App.Engine, run.Integration
 	s.ask(takingBack{
 		kind: report.UndoRun, integration: id,
-		question: report.Say("ui.undo.title").With("when", s.env.When(run.Started)), done: report.Say("ui.undo.done"),
+		question: report.Say("ui.undo.title").With("when", s.env.When(run.Started)), yes: report.Say("ui.undo.yes"), done: report.Say("ui.undo.done"),
 		preview: func(ctx context.Context, o engine.RunOptions) (*engine.Result, error) {
 			return e.PreviewUndo(ctx, id, o)
 		},
@@ -65,7 +65,7 @@ func (s *page) ask(t takingBack) {
 		forecast.Notes = forecast.Notes[:min(len(forecast.Notes), linesShown)]
 		text := paragraph(subject, slices.Concat(result.Notes, forecast.Forecast(t.kind)))
 		title := env.Say(t.question.With("name", subject.Title()))
-		changes.Confirm(subject, result, title, text, env.T("ui.undo.yes"), func() { s.takeBack(t, subject, result.Fingerprint) })
+		changes.Confirm(subject, result, title, text, env.Say(t.yes), func() { s.takeBack(t, subject, result.Fingerprint) })
 	})
 }
 

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"context"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -26,6 +27,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.SetSecret:     {"ui.remedy.set_secret", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 		report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 		report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
+		report.GiveUpFile:    {"ui.remedy.give_up", func(e *Env, args []string) { e.giveUpFile(args[0]) }},
 		report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
 		report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
 		report.TakeOver:      {"drift.take_over", func(e *Env, args []string) { e.takeOver(args[0]) }},
@@ -36,6 +38,13 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.StartTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
 		report.ResetTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
 	}
+}
+
+func (e *Env) giveUpFile(id string) {
+	e.Do(func(ctx context.Context) error {
+		_, err := e.App.Engine.GiveUpLostFiles(ctx, id, e.RunOptions(nil))
+		return err
+	}, func() { e.Go.Preview(id, "") })
 }
 
 // Remedies gives a button for each remedy that some messages offer.

@@ -39,7 +39,6 @@ var exitMeanings = []report.Message{
 // partError is an error that came after some of the work was done.
 type partError struct {
 	error
-	done []report.Message
 	keys view.Object
 }
 
@@ -89,7 +88,6 @@ func (p *program) exit(err error) int {
 		answer["remedy"] = remedy
 	}
 	if part, ok := errors.AsType[partError](err); ok {
-		p.out.Say(part.done...)
 		maps.Copy(answer, part.keys)
 	}
 	if p.json && !p.out.Answered() {

@@ -32,7 +32,8 @@ func (p *program) doneInPart(message report.Message, key string, count int, err 
 	case err == nil:
 		return p.out.Done(message.Count(count), view.Object{key: count})
 	case count > 0:
-		return partError{err, []report.Message{message.Count(count)}, view.Object{key: count}}
+		p.out.Say(message.Count(count))
+		return partError{err, view.Object{key: count}}
 	}
 	return err
 }

@@ -26,7 +26,8 @@ func TestRewindShowsWhatItWillDoAndAsks(t *testing.T) {
 	o.typing("no\n", "rewind", o.id, "--before", "2").exits(exitFailed)
 	o.equal("Bari", o.account("A").City)
 
-	o.typing("yes\n", "rewind", o.id, "--before", "2", "--withdraw").exits(exitDone).says("1 record withdrawn", "[nesso-withdrawn "+o.id+" 2]")
+	o.typing("yes\n", "rewind", o.id, "--before", "2", "--withdraw").exits(exitDone).
+		says("1 record withdrawn", "[nesso-withdrawn "+o.id+" 2]", "nesso rewind "+o.id+" --before 4")
 	o.equal("Udine", o.account("A").City)
 	o.nesso("journal", o.id).says("Entry 3", "Rewound by entry 4")
 	o.nesso("status").says("Rewound by entry 4")

@@ -2,16 +2,23 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"nesso/cmd/nesso/internal/view"
+	"nesso/engine"
 	"nesso/engine/report"
 )
 
 func (p *program) setAsideCommand() *cobra.Command {
 	return p.command("set-aside ID", report.Say("cli.suspect.about_set_aside"), func(ctx context.Context, args []string) error {
 		notes, err := p.app.Engine.SetAside(ctx, args[0], p.runOptions())
+		if errors.Is(err, engine.ErrNoSuspect) {
+			if notes, err = p.app.Engine.GiveUpLostFiles(ctx, args[0], p.runOptions()); err == nil && len(notes) == 0 {
+				err = engine.ErrNoSuspect
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -39,9 +40,13 @@ func (p *program) tookBack(id string, kind report.RunKind, done report.Undo, err
 	case err == nil:
 		p.out.Say(done.Sentences(kind)...)
 		p.out.Next(report.Say("cli.next.pause"), "pause", id)
+		if kind == report.RewindRun && done.Restored+done.Withdrawn > 0 {
+			p.out.Next(report.Say("cli.next.rewind_back"), "rewind", id, "--before", strconv.FormatInt(done.Entry, 10))
+		}
 		return p.out.Answer(p.out.UndoKeys(kind, done))
 	case done.Any():
-		return partError{err, done.Sentences(kind), p.out.UndoKeys(kind, done)}
+		p.out.Say(done.Sentences(kind)...)
+		return partError{err, p.out.UndoKeys(kind, done)}
 	}
 	return err
 }
