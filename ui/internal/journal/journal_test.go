@@ -91,7 +91,7 @@ func TestARunsSentencesNameFieldsByLabelAndRecordsByName(t *testing.T) {
 	b.Edit("Bora", "cVatNumber", "02345670305")
 	b.Night("C1;Alba;;01234560322;", "C2;Bora;;;", "C3;Carso;;02345670305;")
 	b.Show(journal.Screen)
-	b.Tap("1 rejected")
+	b.Tap("1 rejected, 1 field edited in Espo")
 	b.Sees("VAT number 02345670305 is on Bora.")
 }
 
