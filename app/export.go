@@ -34,6 +34,10 @@ func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lan
 		} else if len(changes) == 0 {
 			changes = []report.Change{{Action: row.Action}}
 		}
+		for _, cell := range row.CellRejects {
+			changes = append(changes, report.Change{Action: report.CellRejected, Field: cell.Field})
+			notes = append(notes, cell.Message.In(lang))
+		}
 		if row.Line > 0 {
 			line = strconv.Itoa(row.Line)
 		}

@@ -309,18 +309,6 @@ func TestAFiscalCodeIsCheckedLikeAVATNumber(t *testing.T) {
 	})
 }
 
-func TestACorrectionOlderThanTheLastFileIsWarnedOf(t *testing.T) {
-	scenario(t, func(w *world) {
-		w.night(report.Counts{Reject: 1}, "A;a<b;Udine;;")
-		var export bytes.Buffer
-		_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
-		w.must(err)
-		w.night(report.Counts{Create: 1}, "A;Alfa;Roma;;")
-		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Alfa", 1))
-		w.contains(w.rows(w.preview(), report.Update)[0].Warnings[0].Error(), "no longer rejected")
-	})
-}
-
 func TestATotalsRowWithAWordForItsCodeIsRejectedUntilAPersonChooses(t *testing.T) {
 	scenario(t, func(w *world) {
 		for _, word := range []string{"TOTALE", "Totale generale:", "Grand Total", "Tot."} {

@@ -61,7 +61,7 @@ func (e *Engine) DeclineCloses(ctx context.Context, id string) (int, error) {
 	return locked(ctx, e, id, RunOptions{}, closing.Decline)
 }
 
-// Rejects lists an integration's open rejects, those of whole files first.
+// Rejects lists an integration's open rejects, those of whole files first and those of cells last.
 func (e *Engine) Rejects(ctx context.Context, id string) ([]report.Reject, error) {
 	j, err := e.job(ctx, id)
 	if err != nil {
@@ -77,6 +77,27 @@ func (e *Engine) ExportRejects(ctx context.Context, id string, lang report.Langu
 		return 0, err
 	}
 	return review.ExportRejects(ctx, j, lang, w)
+}
+
+// Correct remembers, for cells of rejected rows, a value to take in their place or that the row is to go without
+// them. It stores all or none, and writes nothing: the next run does, whether or not a file is waiting.
+func (e *Engine) Correct(ctx context.Context, id string, corrections ...report.Correction) error {
+	return review.Correct(ctx, e.data, id, corrections)
+}
+
+// Corrections lists an integration's corrections.
+func (e *Engine) Corrections(ctx context.Context, id string) ([]report.Correction, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return review.Corrections(ctx, j)
+}
+
+// RemoveCorrections has the source's own cells count again, and says how many corrections it removed. It goes by
+// Key and Column, where an empty Column stands for all.
+func (e *Engine) RemoveCorrections(ctx context.Context, id string, cells ...report.Correction) (int, error) {
+	return review.RemoveCorrections(ctx, e.data, id, cells)
 }
 
 // CreateAnyway lets the next run create a record for each of some keys: one whose record is gone, one that

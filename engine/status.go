@@ -72,6 +72,7 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 		LastStatus: last.LastStatus, LastAttempt: last.LastAttempt, LastRun: last.LastRun, LastSuccess: last.LastSuccess,
 		LastCounts: last.LastCounts, Conflicts: pending.Conflicts, Closes: pending.Closes, Rejects: pending.Rejects,
 		LastTakenBack: takenBack,
+		CellRejects:   pending.CellRejects, NewCellRejects: min(last.NewCellRejects, pending.CellRejects),
 	}
 	if suspect.Waits() {
 		state.Suspicions, state.Shown = suspect.Suspicions, suspect.ID()

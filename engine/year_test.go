@@ -66,7 +66,7 @@ var yearMishaps = []struct {
 	{report.Garbled, func(c *erpRow) { c[nameCell], _ = charmap.Windows1252.NewDecoder().String(c[nameCell]) }},
 	{report.Recoded, func(c *erpRow) { c[codeCell] = "000" + c[codeCell][1:] }},
 	{report.Flood, func(c *erpRow) { *c = erpRow{"S" + c[codeCell], "Supplier " + c[codeCell]} }},
-	{report.MassRejected, func(c *erpRow) { c[amountCell] = "#VALUE!" }},
+	{report.MassRejected, func(c *erpRow) { c[amountCell] = "n.d." }},
 	{report.Rewritten, func(c *erpRow) { c[amountCell] = strings.ReplaceAll(c[amountCell], ".", "") }},
 }
 

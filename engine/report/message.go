@@ -16,6 +16,8 @@ type Message struct {
 	Cause   *Message          `json:"cause,omitempty"`
 	Records []Record          `json:"records,omitempty"`
 	Remedy  *Remedy           `json:"remedy,omitempty"`
+	// More are further sentences, which follow this one.
+	More []Message `json:"more,omitempty"`
 }
 
 const (
@@ -60,6 +62,19 @@ func (m Message) Because(err error) Message {
 	}
 	m.Cause = &cause
 	return m
+}
+
+// And adds a sentence.
+func (m Message) And(next Message) Message {
+	m.More = append(slices.Clip(m.More), next)
+	return m
+}
+
+// Each gives the message's sentences one by one.
+func (m Message) Each() []Message {
+	more := m.More
+	m.More = nil
+	return append([]Message{m}, more...)
 }
 
 // Error gives the sentence in English.

@@ -43,9 +43,11 @@ func (m Message) Offer(kind RemedyKind, args ...string) Message {
 func Remedies(messages ...Message) []Remedy {
 	var remedies []Remedy
 	for _, message := range messages {
-		for m := &message; m != nil; m = m.Cause {
-			if m.Remedy != nil && !slices.ContainsFunc(remedies, m.Remedy.equal) {
-				remedies = append(remedies, *m.Remedy)
+		for _, sentence := range message.Each() {
+			for m := &sentence; m != nil; m = m.Cause {
+				if m.Remedy != nil && !slices.ContainsFunc(remedies, m.Remedy.equal) {
+					remedies = append(remedies, *m.Remedy)
+				}
 			}
 		}
 	}

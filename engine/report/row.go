@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Action is what happens to a row or to a field.
 type Action string
@@ -11,6 +14,7 @@ const (
 	Update       Action = "update"
 	Unchanged    Action = "unchanged"
 	Rejected     Action = "reject"
+	CellRejected Action = "cell_reject"
 	Queue        Action = "conflict"
 	Close        Action = "close"
 	ClosePending Action = "close_pending"
@@ -32,8 +36,9 @@ var actionLabels = map[Action]Message{
 	ClosePending: Say("action.close_pending"), Reopen: Say("action.reopen"), Send: Say("action.send"),
 	Skip: Say("action.skip"), WriteBack: Say("action.write_back"), Link: Say("action.link"),
 	Settle: Say("action.settle"), Restore: Say("action.undo"), Keep: Say("action.keep"),
-	Withdraw: Say("action.withdraw"),
-	Drift:    Say("drift.action"),
+	Withdraw:     Say("action.withdraw"),
+	Drift:        Say("drift.action"),
+	CellRejected: Say("action.cell_reject"),
 }
 
 // Label names the action.
@@ -53,6 +58,8 @@ type Row struct {
 	Warnings []Message `json:"warnings,omitempty"`
 	// NewDrift counts the drift among the changes that was not listed before.
 	NewDrift int `json:"-"`
+	// CellRejects are the cells that the row goes without.
+	CellRejects []Reject `json:"cell_rejects,omitempty"`
 }
 
 // Change is one field's value today beside the incoming one, as a person reads them. Empty is no value.
@@ -73,7 +80,7 @@ func (c Change) Clears() bool {
 
 // Filter picks rows. The zero Filter picks all.
 type Filter struct {
-	// Action keeps the rows that have it, themselves or in a change.
+	// Action keeps the rows that have it, themselves, in a change or in a cell.
 	Action Action
 	// Warned keeps the rows that carry a warning.
 	Warned bool
@@ -90,6 +97,8 @@ type Level string
 const (
 	FileLevel Level = "file"
 	RowLevel  Level = "row"
+	// CellLevel leaves one field as it is. The rest of the row is written.
+	CellLevel Level = "cell"
 )
 
 // Choice is something that a person can do about a reject.
@@ -102,7 +111,7 @@ const (
 	ChooseIgnore Choice = "ignore"
 )
 
-// Reject is a row or a file that was not written, and why.
+// Reject is a cell, a row or a file that was not written, and why.
 type Reject struct {
 	Level   Level    `json:"level"`
 	File    string   `json:"file"`
@@ -113,11 +122,53 @@ type Reject struct {
 	Choices []Choice `json:"choices,omitempty"`
 	// Others are the records that the message speaks of.
 	Others []Record `json:"others,omitempty"`
+	// Faults has one entry for each sentence of Message, unless the reject is about no field.
+	Faults []Fault `json:"faults,omitempty"`
+	// New is true for a rejected cell that was not listed, or had another text, before the run that last met it.
+	New bool `json:"new,omitempty"`
 	// The remaining fields are set on the open rejects only.
 	Header    []string  `json:"header,omitempty"`
 	Cells     []string  `json:"cells,omitempty"`
 	FirstSeen time.Time `json:"first_seen,omitzero"`
 	LastSeen  time.Time `json:"last_seen,omitzero"`
+	// Correctable is false when the row was refused before its cells were looked at.
+	Correctable bool `json:"correctable,omitempty"`
+	// Corrected is true from a correction until the run that takes it.
+	Corrected bool `json:"corrected,omitempty"`
+}
+
+// ToCorrect names the columns of an open reject that wait for a correction. A row that may be an existing record
+// has none: it asks for a choice.
+func (r Reject) ToCorrect() (columns []string) {
+	for _, fault := range r.Faults {
+		for _, column := range fault.Columns {
+			if r.Correctable && !fault.Corrected && !slices.Contains(columns, column) && !slices.Contains(r.Choices, ChooseCreate) {
+				columns = append(columns, column)
+			}
+		}
+	}
+	return columns
+}
+
+// Fault names a field that a row cannot fill, and the columns in which that can be mended.
+type Fault struct {
+	Field   string   `json:"field"`
+	Columns []string `json:"columns"`
+	// Texts are what those columns hold, and Corrected is true when one has a correction that no run has taken.
+	// Both are set on the open rejects only.
+	Texts     []string `json:"texts,omitempty"`
+	Corrected bool     `json:"corrected,omitempty"`
+}
+
+// Correction stands in for one cell of one key for as long as the source sends the same text there.
+type Correction struct {
+	Key    string `json:"key"`
+	Column string `json:"column"`
+	Sent   string `json:"sent"`
+	Value  string `json:"value"`
+	// LeaveOut is true when there is no value: the row goes without the cell, and its field stays as it is.
+	LeaveOut bool      `json:"leave_out"`
+	Since    time.Time `json:"since"`
 }
 
 // Record points to a record in Espo.

@@ -40,7 +40,7 @@ func (s Status) Label() Message {
 }
 
 // Counts counts a run. Each row is one of Create, Update, Unchanged, Reject and Reopen, or of Send and
-// Skip on the way out. Conflict, Drift and WriteBack count fields, on top.
+// Skip on the way out. Conflict, CellReject, Drift and WriteBack count fields, on top.
 type Counts struct {
 	Create       int `json:"create"`
 	Update       int `json:"update"`
@@ -54,6 +54,7 @@ type Counts struct {
 	Send         int `json:"send,omitempty"`
 	Skip         int `json:"skip,omitempty"`
 	WriteBack    int `json:"write_back,omitempty"`
+	CellReject   int `json:"cell_reject,omitempty"`
 }
 
 // Rows is how many rows were read.
@@ -74,6 +75,7 @@ func (c Counts) In(lang Language) string {
 	add(c.Unchanged, Say("count.unchanged"))
 	add(c.Reopen, Say("count.reopen"))
 	add(c.Reject, Say("count.reject"))
+	add(c.CellReject, Say("count.cell_reject"))
 	add(c.Conflict, Say("count.conflict"))
 	add(c.Drift, Say("drift.count"))
 	add(c.Close, Say("count.close"))
@@ -117,6 +119,8 @@ type Summary struct {
 	Warnings int
 	// NewDrift is how much of the counted drift no earlier run has listed.
 	NewDrift int
+	// NewCellRejects counts the rejected cells that were not listed before. Only those call for attention.
+	NewCellRejects int
 	// Fingerprint stands for the files and the mapping, so that a run can insist on what was previewed.
 	Fingerprint string
 	// RunID is the journal's entry. A preview has none.

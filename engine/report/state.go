@@ -118,6 +118,9 @@ type IntegrationState struct {
 	// Drift counts the listed fields, and NewDrift those of them that the last run with input found.
 	Drift    int `json:"drift"`
 	NewDrift int `json:"new_drift"`
+	// CellRejects counts the rejected cells, and NewCellRejects those of them that the last input brought.
+	CellRejects    int `json:"cell_rejects,omitempty"`
+	NewCellRejects int `json:"new_cell_rejects,omitempty"`
 }
 
 // Waiting is the input that waits for an integration whose source is files or webhook calls.

@@ -77,6 +77,10 @@ func (w Wording) say(m Message) (text string, known bool) {
 	if text, _ = localizers[w.Language.tag()]().Localize(&config); text == "" {
 		return m.Code, false
 	}
+	for _, next := range m.More {
+		more, listed := w.say(next)
+		text, known = text+" "+more, known && listed
+	}
 	return text, known
 }
 

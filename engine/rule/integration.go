@@ -20,6 +20,15 @@ const (
 	OwnerEspo   Owner = "espo"
 )
 
+// OnBad says what a cell that does not fit its field holds back. Empty goes by the field and by the fault.
+type OnBad string
+
+// The choices for a bad cell.
+const (
+	SkipCell  OnBad = "skip"
+	RejectRow OnBad = "reject"
+)
+
 // Names is a list that YAML may also spell as one plain name.
 type Names []string
 
@@ -86,6 +95,7 @@ type MappingRow struct {
 	Required  bool      `json:"required,omitempty" yaml:"required,omitempty"`
 	// Unique refuses a value that another record holds. Unset, it is on for VAT number and fiscal code.
 	Unique *bool `json:"unique,omitempty" yaml:"unique,omitempty"`
+	OnBad  OnBad `json:"on_bad,omitempty" yaml:"on_bad,omitempty"`
 	// Volatile marks a field that changes in most rows from one run to the next.
 	Volatile bool `json:"volatile,omitempty" yaml:"volatile,omitempty"`
 	// KeyOf looks a link up by that integration's key instead of by name.

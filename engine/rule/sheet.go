@@ -26,6 +26,7 @@ type sheetRow struct {
 	Required  sheetCell `csv:"required"`
 	Unique    sheetCell `csv:"unique"`
 	KeyOf     sheetCell `csv:"key_of"`
+	OnBad     sheetCell `csv:"on_bad"`
 	Volatile  sheetCell `csv:"volatile"`
 }
 
@@ -38,7 +39,7 @@ func (c *sheetCell) UnmarshalCSV(text string) error {
 }
 
 var (
-	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "volatile"}
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile"}
 	italianHeaders = map[string]string{
 		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
 		"obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
@@ -68,7 +69,7 @@ func (i Integration) Sheet(w io.Writer) error {
 			unique = yesNo[*row.Unique]
 		}
 		owner := string(cmp.Or(row.Owner, OwnerSource))
-		out.Write([]string{row.Column, row.Field, string(row.Transform), owner, yesNo[row.Required], unique, row.KeyOf, yesNo[row.Volatile]}[:width]...)
+		out.Write([]string{row.Column, row.Field, string(row.Transform), owner, yesNo[row.Required], unique, row.KeyOf, string(row.OnBad), yesNo[row.Volatile]}[:width]...)
 	}
 	return out.Flush()
 }
@@ -227,7 +228,7 @@ func (r sheetRow) mappingRow() (MappingRow, error) {
 	}
 	row := MappingRow{
 		Column: string(r.Column), Field: string(r.Field), Transform: Transform(r.Transform),
-		Owner: owner, Required: required, KeyOf: string(r.KeyOf),
+		Owner: owner, Required: required, KeyOf: string(r.KeyOf), OnBad: OnBad(strings.ToLower(string(r.OnBad))),
 	}
 	if row.Volatile, err = r.Volatile.answer("volatile"); err != nil {
 		return MappingRow{}, err

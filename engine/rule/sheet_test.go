@@ -14,10 +14,10 @@ func TestTheSheetRunsNoFormulaAndReadsBack(t *testing.T) {
 	in := rule.Integration{Mapping: []rule.MappingRow{
 		{Column: "=1+1", Field: "name", Required: true, Unique: new(true)},
 		{Column: "note; varie", Field: "description", Owner: rule.OwnerEspo, Transform: `trim | join(", ", "città")`},
-		{Column: "@cliente", Field: "account", KeyOf: "accounts", Unique: new(false)},
+		{Column: "@cliente", Field: "account", KeyOf: "accounts", Unique: new(false), OnBad: rule.SkipCell},
 		{Column: "unmapped"},
 	}}
-	for locale, want := range map[string]string{"": "\n'=1+1;name;;source;yes;yes;\n", "en-GB": "\n'@cliente,account,,source,no,no,accounts\n"} {
+	for locale, want := range map[string]string{"": "\n'=1+1;name;;source;yes;yes;;\n", "en-GB": "\n'@cliente,account,,source,no,no,accounts,skip\n"} {
 		in.Locale = locale
 		var sheet strings.Builder
 		if err := in.Sheet(&sheet); err != nil || !strings.Contains(sheet.String(), want) {

@@ -122,7 +122,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	t := Target{
 		Field: field, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
 		Required: row.Required, Volatile: row.Volatile, CreateOnly: def.ReadOnlyAfterCreate,
-		def: def, recipe: c.recipe(row.Column, steps),
+		def: def, onBad: row.OnBad, recipe: c.recipe(row.Column, steps),
 		taxCode: def.Name == c.Entity.Own(crm.VATField) || def.Name == c.Entity.Own(crm.FiscalCodeField),
 	}
 	t.Unique = *cmp.Or(row.Unique, &t.taxCode)

@@ -48,6 +48,7 @@ type Target struct {
 	CreateOnly bool
 
 	def    *crm.Field
+	onBad  rule.OnBad
 	recipe recipe
 	// taxCode is true for the VAT number and the fiscal code.
 	taxCode bool
@@ -76,15 +77,9 @@ type Input struct {
 	Name  string
 }
 
-// Problem is what is wrong with one field of a row.
-type Problem struct {
-	Field   string
-	Message report.Message
-}
-
-// Convert takes cells that follow Columns and gives inputs that follow Targets. A problem rejects the row,
-// and comes with nothing else.
-func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Problem, problem *Problem) {
+// Convert takes cells that follow Columns and gives inputs that follow Targets, with all that is wrong with them.
+// The input of a target that has a problem is Absent.
+func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []report.Message, problems []Problem) {
 	if IsRecalled(cells) {
 		return m.recalledInputs(cells), nil, nil
 	}
@@ -93,25 +88,33 @@ func (m *Mapping) Convert(cells []source.Cell) (inputs []Input, warnings []Probl
 		t := &m.Targets[i]
 		input, err := t.convert(cells)
 		if err != nil {
-			return nil, nil, &Problem{t.Name(), report.Explain(err)}
+			input, problems = Input{Absent: true}, append(problems, m.ProblemOf(i, report.Explain(err)))
 		}
 		if inputs[i] = input; t.taxCode && input.Value != "" && doubtfulCode(string(input.Value), m.locale) {
-			warnings = append(warnings, Problem{t.Name(), t.about(report.Say("convert.check_digit"), input.Value)})
+			warnings = append(warnings, t.about(report.Say("convert.check_digit"), input.Value))
 		}
+	}
+	for _, problem := range problems {
+		m.LeaveOut(inputs, problem.Target)
+	}
+	refuse := func(target int, why report.Message) {
+		problems = append(problems, m.ProblemOf(target, why))
+		m.LeaveOut(inputs, target)
 	}
 	for _, p := range m.prices {
 		if err := p.settle(m, cells, inputs); err != nil {
-			return nil, nil, &Problem{m.Targets[p.amount].Name(), report.Explain(err)}
+			refuse(p.amount, report.Explain(err))
 		}
 	}
 	if m.losesTitle(inputs) {
-		t := &m.Targets[m.title]
-		return nil, nil, &Problem{t.Name(), t.about(report.Say("convert.title_without_account"), inputs[m.title].Value)}
+		refuse(m.title, m.Targets[m.title].about(report.Say("convert.title_without_account"), inputs[m.title].Value))
 	}
-	if m.isNameless(inputs) {
-		return nil, nil, &Problem{m.Targets[m.names[0]].Name(), report.Say("convert.nameless")}
+	if m.isNameless(inputs, problems) {
+		nameless := m.ProblemOf(m.names[0], report.Say("convert.nameless"))
+		nameless.Skipped = false
+		problems = append(problems, nameless)
 	}
-	return inputs, warnings, nil
+	return inputs, warnings, problems
 }
 
 // ConvertOne gives one of Convert's inputs, whatever is wrong with the row's other fields.
@@ -218,8 +221,9 @@ func (m *Mapping) losesTitle(inputs []Input) bool {
 }
 
 // isNameless is false while a name that Espo owns, or an Absent one, may be on the record.
-func (m *Mapping) isNameless(inputs []Input) bool {
+func (m *Mapping) isNameless(inputs []Input, problems []Problem) bool {
 	return len(m.names) > 0 && !slices.ContainsFunc(m.names, func(i int) bool {
-		return inputs[i] != Input{} || m.Targets[i].Owner == rule.OwnerEspo
+		skipped := slices.ContainsFunc(problems, func(p Problem) bool { return p.Target == i && p.Skipped })
+		return inputs[i] != Input{} && !skipped || m.Targets[i].Owner == rule.OwnerEspo
 	})
 }

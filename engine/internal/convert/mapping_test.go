@@ -35,8 +35,11 @@ var absent = source.Cell{Kind: source.Absent}
 func checkRow(t *testing.T, in rule.Integration, cells []source.Cell, want ...string) {
 	t.Helper()
 	m := compiled(t, in)
-	inputs, warnings, problem := m.Convert(cells)
+	inputs, warnings, problems := m.Convert(cells)
 	var got []string
+	for _, p := range problems {
+		inputs, got = nil, append(got, m.Targets[p.Target].Name()+outcome(t, "", p.Message))
+	}
 	for i, input := range inputs {
 		if one, err := m.ConvertOne(i, cells); one != input || err != nil {
 			t.Errorf("alone, %+v becomes %+v, %v", input, one, err)
@@ -46,11 +49,8 @@ func checkRow(t *testing.T, in rule.Integration, cells []source.Cell, want ...st
 		}
 		got = append(got, string(input.Value))
 	}
-	if problem != nil {
-		warnings = append(warnings, *problem)
-	}
-	for _, p := range warnings {
-		got = append(got, p.Field+outcome(t, "", p.Message))
+	for _, warning := range warnings {
+		got = append(got, warning.Args["field"]+outcome(t, "", warning))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("%+v with %+v gives %q, want %q", cells, in.Mapping, got, want)
@@ -278,7 +278,7 @@ func BenchmarkConvert(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				if _, _, problem := m.Convert(cells); problem != nil {
-					b.Fatal(problem.Message)
+					b.Fatal(problem[0].Message)
 				}
 			}
 		})

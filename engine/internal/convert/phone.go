@@ -133,6 +133,8 @@ func spellPhone(number *phonenumbers.PhoneNumber, extension string) string {
 
 func (f phoneField) Parse(cell source.Cell) (Value, error) { return f.parseIn(cell, "") }
 
+var errPhoneCountry = report.Say("convert.phone_country")
+
 // regionFor gives the region in which a number is dialled: the row's country or, with none, the locale's.
 // It is empty for a country that is not understood, unless the number names its own or gets no prefix anyway.
 func (f phoneField) regionFor(dialled, country string) string {
@@ -163,7 +165,7 @@ func (f phoneField) parseIn(cell source.Cell, country string) (Value, error) {
 	case Spoiled(text):
 		return "", f.refuse(ErrLostDigits, text)
 	case region == "":
-		return "", f.refuse(report.Say("convert.phone_country").With("country", excerpt(country)), text)
+		return "", f.refuse(errPhoneCountry.With("country", excerpt(country)), text)
 	case endsInSecondLine(dialled, region):
 		return "", f.refuse(report.Say("convert.phone_several"), text)
 	case number == nil:

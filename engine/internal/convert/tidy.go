@@ -63,7 +63,7 @@ func (r recipe) maps(cell source.Cell) bool {
 }
 
 func (c content) tidy(cell source.Cell) (source.Cell, error) {
-	if cell.Exact == "" && strings.TrimSpace(cell.Text) == "" {
+	if cell.Kind == source.Absent || cell.Exact == "" && strings.TrimSpace(cell.Text) == "" {
 		return cell, nil
 	}
 	switch c {

@@ -137,7 +137,7 @@ func recase(text string, change func(string) string) string {
 func (s *step) join(cell source.Cell, cells []source.Cell) source.Cell {
 	for _, i := range s.joined {
 		switch left, right := cellText(cell), cellText(cells[i]); {
-		case right == "":
+		case right == "" || cells[i].Kind == source.Absent:
 		case left == "":
 			cell = cells[i]
 		default:

@@ -107,7 +107,7 @@ func (c *rejectedCalls) tryAlone(decisions []plan.Decision, decide func([]plan.R
 	for i, d := range decisions {
 		// A reject with choices asks which record is meant, and that holds for every call.
 		if own := c.own[callRow{d.Row.Part, d.Row.Line}]; own != nil && d.Reject != nil && len(d.Reject.Choices) == 0 {
-			d.Row.Cells, d.Row.Hash = own, 0
+			d.Row.Cells, d.Row.Sent, d.Row.Hash = own, nil, 0
 			rows, places = append(rows, d.Row), append(places, i)
 		}
 	}
@@ -137,7 +137,7 @@ func (c *rejectedCalls) keepIn(reject *store.Reject, row plan.Row) {
 	if c == nil {
 		return
 	}
-	own := row.Cells
+	own := row.AsSent()
 	if given, ok := c.own[callRow{row.Part, row.Line}]; ok {
 		own = given
 	}

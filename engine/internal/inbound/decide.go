@@ -98,13 +98,15 @@ func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision,
 		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())
 	}
 	decisions, err := r.decideAgainst(ctx, rows, find)
-	if err == nil {
-		err = r.calls.tryAlone(decisions, func(rows []plan.Row) ([]plan.Decision, error) { return r.decideAgainst(ctx, rows, find) })
-	}
 	if err != nil {
 		return nil, err
 	}
-	return decisions, r.warnOfOldCorrections(ctx, decisions)
+	return decisions, r.calls.tryAlone(decisions, func(rows []plan.Row) ([]plan.Decision, error) {
+		for i := range rows {
+			rows[i].Correct(r.cells.corrections[rows[i].Identity], r.job.Planner.Mapping.Columns)
+		}
+		return r.decideAgainst(ctx, rows, find)
+	})
 }
 
 // decideAgainst gives each row its decision. find gives the records of some identities.
@@ -112,19 +114,22 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 	planner := r.job.Planner
 	decisions := make([]plan.Decision, len(rows))
 	converted := make(map[int]plan.Values, len(rows))
-	var identities []string
+	var identities, toRead []string
 	for i, row := range rows {
 		if values, rejected := planner.Convert(row); rejected != nil {
 			decisions[i] = *rejected
 		} else {
 			converted[i], identities = values, append(identities, row.Identity)
+			if values.NeedsRecord() {
+				toRead = append(toRead, row.Identity)
+			}
 		}
 	}
 	memories, err := r.job.Memories(ctx, identities)
 	if err != nil {
 		return nil, err
 	}
-	records, err := find(identities)
+	records, err := find(toRead)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +156,9 @@ func (r *run) countRows(decisions []plan.Decision) error {
 		part := r.index.Parts[d.Row.Part].Part
 		if d.Reject != nil {
 			d.Reject.File = part.Info().Name
+		}
+		for n := range d.CellRejects {
+			d.CellRejects[n].File = part.Info().Name
 		}
 		// A stored reject, a finished file and one named from elsewhere have no place to take values back.
 		if _, writable := part.(source.BackWriter); !writable {

@@ -23,7 +23,6 @@ func (w *writing) finish(ctx context.Context, r *run) error {
 		return err
 	}
 	state := &r.job.Scope.State
-	// Corrections add to the kept files, and a new list replaces them.
 	if slices.ContainsFunc(r.index.Parts, isAppliedList) {
 		state.Kept = nil
 	}
@@ -104,7 +103,10 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 		r.job.Note(report.Say("run.file_changed").With("file", info.Name))
 		return nil
 	case part.Info().KeptAs != "":
-		state.Kept = append(state.Kept, store.File{Name: part.Info().KeptAs, Digest: part.Info().Digest})
+		// A reject export is not read again, or a correction that has been removed would come back.
+		if !r.isExport(part.Part) {
+			state.Kept = append(state.Kept, store.File{Name: part.Info().KeptAs, Digest: part.Info().Digest})
+		}
 		r.job.Note(report.Say("run.file_moved").With("file", info.Name))
 	}
 	if _, outside := part.Part.(source.Outsider); outside {

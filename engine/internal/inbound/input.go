@@ -15,16 +15,22 @@ import (
 	"nesso/engine/rule"
 )
 
-// allThatWaits is the usual input. The rejected rows that a person has dealt with, and that the source will not
-// send again, come before the source's own.
+// allThatWaits is the usual input. The rejected rows that a person has corrected, or has dealt with and the source
+// will not send again, come before the source's own.
 func (r *run) allThatWaits(ctx context.Context) error {
 	if err := r.fromSource(ctx); err != nil {
 		return err
 	}
 	r.fetched.looks = true
 	rejects, err := r.job.Store.AnsweredRejects(ctx, r.job.Scope.ID)
+	if err != nil {
+		return err
+	}
+	if rejects, err = r.withCorrectedRows(ctx, rejects); err != nil {
+		return err
+	}
 	r.fetched.delivery.Parts = append(rejectedParts(rejects, r.job.Planner.Mapping.Columns), r.fetched.delivery.Parts...)
-	return err
+	return nil
 }
 
 // fromSource takes what is new in the source, and the file that a person named.

@@ -10,7 +10,6 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
-	"nesso/engine/rule"
 )
 
 // fromRejects is an input whose rows are open rejects, to decide them again.
@@ -48,17 +47,7 @@ func (r rejectedRow) Info() source.Info {
 }
 
 func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
-	row := source.Row{Line: max(1, r.reject.Line), All: r.reject.Cells, Role: plan.RoleOf(&r.reject.Message)}
-	for _, column := range r.columns {
-		cell, wasMapped := r.reject.Row.Cells[source.ColumnKey(column)]
-		if !wasMapped {
-			cell = source.Cell{Kind: source.Absent}
-			if i := slices.IndexFunc(r.reject.Header, func(h string) bool { return source.SameColumn(h, column) }); i >= 0 && i < len(row.All) {
-				cell = source.Cell{Text: row.All[i]}
-			}
-		}
-		row.Cells = append(row.Cells, cell)
-	}
+	row := source.Row{Line: max(1, r.reject.Line), Cells: r.reject.CellsFor(r.columns), All: r.reject.Cells, Role: plan.RoleOf(&r.reject.Message)}
 	return func(yield func(source.Row, error) bool) { yield(row, nil) }
 }
 
@@ -66,8 +55,7 @@ func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {
 func (w *writing) startWriting(ctx context.Context, r *run) error {
 	isNews := func(part scan.Part) bool {
 		_, stored := part.Part.(rejectedRow)
-		exported := part.Info().Partial && r.fetched.conn.Kind.Can(rule.ReadsFiles)
-		return !stored && !exported
+		return !stored && !r.isExport(part.Part)
 	}
 	if w.locked.Entry.Kind == report.RetryRun || slices.ContainsFunc(r.index.Parts, isNews) {
 		return w.locked.StartWriting(ctx, w.night())

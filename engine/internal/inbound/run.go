@@ -37,6 +37,7 @@ type run struct {
 	index *scan.Index
 	tally scan.Tally
 	calls *rejectedCalls
+	cells cellMemory
 	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
 	anyKey  bool
 	absent  *closing.Absent
@@ -121,7 +122,11 @@ func (r *run) scan(ctx context.Context) (err error) {
 	if err := r.recallRejectedCalls(ctx); err != nil {
 		return err
 	}
+	if err := r.recallCells(ctx); err != nil {
+		return err
+	}
 	index, err := scan.New(scan.Options{
+		Corrections: r.cells.corrections, Listed: r.cells.listed, IsExport: r.isExport,
 		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
 		Recheck: j.Options.Check, CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
@@ -135,7 +140,7 @@ func (r *run) scan(ctx context.Context) (err error) {
 	if err := j.EachKey(ctx, index.Remember); err != nil {
 		return err
 	}
-	r.parts, err = index.ReadAll(ctx, r.parts)
+	err = r.readParts(ctx)
 	r.tally = index.Tally()
 	return err
 }

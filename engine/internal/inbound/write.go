@@ -116,6 +116,9 @@ func (w *writing) write(ctx context.Context, r *run) error {
 	if err := w.storeRejectedFiles(ctx, r); err != nil {
 		return err
 	}
+	if err := w.storeEdits(ctx, r); err != nil {
+		return err
+	}
 	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {
 		if decisions, w.onlyBatch = w.onlyBatch, nil; decisions == nil {
@@ -164,34 +167,56 @@ func (w *writing) remember(ctx context.Context, r *run, decisions []plan.Decisio
 			} else if d.Reject == nil {
 				r.calls.written(d.Row.Identity)
 			}
+			w.rememberCells(tx, r, d)
 		}
 	})
 }
 
 func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
-	j, entry, info := r.job, w.locked.Entry, r.index.Parts[d.Row.Part].Info()
-	reject := store.Reject{Reject: *d.Reject, Row: store.RejectedRow{Once: info.Partial || j.Integration.ChangesOnly}}
-	reject.Header, reject.Cells = info.Header, j.Planner.Respell(d.Row, info.Header)
+	reject := r.rejectedRow(d)
+	r.calls.keepIn(&reject, d.Row)
+	tx.AddReject(r.job.Scope.ID, w.locked.Entry.ID, reject, r.job.Now())
+	if d.Reject.Message.Is(report.RecordGone) {
+		tx.DropDrift(r.job.Scope.ID, d.Row.Identity)
+	}
+	w.queue(tx, reject, d.Row.Hash)
+	w.journal(tx, report.Say("run.row_rejected"), reject.Reject)
+}
+
+// rejectedRow gives a decision's row as the store keeps it, with its reject if it has one.
+func (r *run) rejectedRow(d *plan.Decision) (reject store.Reject) {
+	j, part := r.job, r.index.Parts[d.Row.Part].Part
+	if d.Reject != nil {
+		reject.Reject = *d.Reject
+	}
+	info := part.Info()
+	reject.File, reject.Header, reject.Cells = info.Name, info.Header, j.Planner.Respell(d.Row, info.Header)
+	reject.Row.Once = info.Partial || j.Integration.ChangesOnly
+	if stored, again := part.(rejectedRow); again {
+		reject.Row.Once = stored.reject.Row.Once
+	}
 	if !d.Row.Doubtful {
 		reject.Identity = d.Row.Identity
 	}
 	// A row that was refused before its cells were looked at has nothing to try again.
 	if d.Row.Problem == nil {
-		reject.Row.Cells = map[string]source.Cell{}
-		for i, column := range j.Planner.Mapping.Columns {
-			reject.Row.Cells[source.ColumnKey(column)] = d.Row.Cells[i]
-		}
+		reject.Row.Cells = r.byColumn(d.Row.AsSent())
 	}
-	reject.File = info.Name
-	r.calls.keepIn(&reject, d.Row)
-	tx.AddReject(j.Scope.ID, entry.ID, reject, j.Now())
-	if d.Reject.Message.Is(report.RecordGone) {
-		tx.DropDrift(j.Scope.ID, d.Row.Identity)
+	return reject
+}
+
+func (r *run) byColumn(cells []source.Cell) map[string]source.Cell {
+	named := map[string]source.Cell{}
+	for i, column := range r.job.Planner.Mapping.Columns {
+		named[source.ColumnKey(column)] = cells[i]
 	}
-	w.queue(tx, reject, d.Row.Hash)
+	return named
+}
+
+func (w *writing) journal(tx *store.Tx, line report.Message, reject report.Reject) {
 	if w.journaledRejects++; w.journaledRejects <= maxJournaledRejects {
-		line := report.Say("run.row_rejected").With("file", info.Name).Num("line", d.Row.Line).With("key", d.Row.Identity)
-		tx.AddMessage(entry.ID, entry.Language, line.Because(d.Reject.Message))
+		line = line.With("file", reject.File).Num("line", reject.Line).With("key", reject.Key)
+		tx.AddMessage(w.locked.Entry.ID, w.locked.Entry.Language, line.Because(reject.Message))
 	}
 }
 
@@ -238,6 +263,11 @@ func (w *writing) dropOutdatedRejects(ctx context.Context, r *run) error {
 				tx.DropGuessedReject(scope, entry, reject.Key)
 			} else if reject.Trusted && w.wholeList && !r.index.Listed(reject.Key) {
 				tx.DropReject(scope, reject.Key)
+			}
+		}
+		for identity := range r.cells.listed {
+			if w.wholeList && !r.index.Listed(identity) {
+				tx.DropReject(scope, identity)
 			}
 		}
 		tx.DropKeylessRejects(scope, entry, w.wholeList)

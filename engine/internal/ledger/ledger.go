@@ -33,7 +33,8 @@ type tag struct {
 // and a rejected file before all.
 var order = []report.Action{
 	report.Queue, report.Rejected, report.ClosePending, report.Close, report.Reopen, report.Update, report.Link,
-	report.Restore, report.Keep, report.Drift, report.WriteBack, report.Create, report.Send, report.Skip, report.Settle, report.Unchanged,
+	report.Restore, report.Keep, report.Drift, report.WriteBack, report.Create, report.Send, report.Skip, report.Settle,
+	report.CellRejected, report.Unchanged,
 }
 
 func bit(action report.Action) uint32 {
@@ -57,6 +58,9 @@ func (l *Ledger) Add(row report.Row) error {
 	t := tag{actions: bit(row.Action), warned: len(row.Warnings) > 0}
 	for _, change := range row.Changes {
 		t.actions |= bit(change.Action)
+	}
+	if len(row.CellRejects) > 0 {
+		t.actions |= bit(report.CellRejected)
 	}
 	switch {
 	case row.Reject != nil && row.Reject.Level == report.FileLevel:

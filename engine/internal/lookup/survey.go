@@ -65,6 +65,9 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 			continue
 		}
 		value := func(target int) convert.Value {
+			if row.AsBefore && !row.Looks(mapping, target) {
+				return ""
+			}
 			input, _ := mapping.ConvertOne(target, row.Cells) // the planner rejects what does not convert
 			return input.Value
 		}

@@ -29,7 +29,7 @@ func TestANewRowCreatesARecord(t *testing.T) {
 		"or the cell is absent":             {columns("preset"), "Alfa;" + absent, created(attributes{})},
 		"Espo requires the name":            {columns("city"), absent + ";Udine", rejected("row.needed_to_create name")},
 		"the mapping requires a field":      {mapped{{Column: "c", Field: "city", Required: true}}, "Alfa;" + absent, rejected("row.needed_to_create city")},
-		"a cell does not convert":           {columns("emailAddress"), "Alfa;nobody", rejected("convert.email emailAddress")},
+		"a cell does not convert":           {mapped{{Column: "c", Field: "emailAddress", OnBad: rule.RejectRow}}, "Alfa;nobody", rejected("convert.email emailAddress")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			check(t, decide(plannerFor(t, rule.Integration{Mapping: append(columns("name"), c.second...)}), c.line, Memory{}), c.want)

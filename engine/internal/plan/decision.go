@@ -26,6 +26,12 @@ type Row struct {
 	Problem *report.Message
 	// Doubtful is true when Identity cannot be trusted.
 	Doubtful bool
+	// Sent are the source's own cells. It is nil unless a correction stands in for one of Cells.
+	Sent []source.Cell
+	// Listed gives, by field, the text of each rejected cell that is listed for the key.
+	Listed map[string]string
+	// AsBefore is true when the row has not changed, and is looked at only for those fields.
+	AsBefore bool
 }
 
 // Decision is what to do about one key.
@@ -65,6 +71,9 @@ type Decision struct {
 	Back     *Back
 	Reject   *report.Reject
 	Warnings []report.Message
+	// CellRejects are the cells that the row goes without, and Mended the listed fields that are no longer among them.
+	CellRejects []CellReject
+	Mended      []string
 	// Kept are the fields that an undo leaves, because someone has changed them since.
 	Kept []Change
 }
@@ -109,6 +118,9 @@ func (d *Decision) Shown() report.Row {
 	row := report.Row{
 		Key: d.Row.Identity, Name: d.Name, RecordID: d.RecordID, Line: d.Row.Line,
 		Action: d.Action, Reject: d.Reject, Warnings: d.Warnings, NewDrift: d.NewDrift,
+	}
+	for _, cell := range d.CellRejects {
+		row.CellRejects = append(row.CellRejects, cell.Reject)
 	}
 	for _, change := range d.Changes {
 		row.Changes = append(row.Changes, change.Shown(d.Action))

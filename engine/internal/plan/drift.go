@@ -42,6 +42,8 @@ func (p *Planner) compareAsBefore(d *Decision, values Values, memory Memory, rec
 		differences := slices.Concat(trial.Changes, trial.Conflicts)
 		switch {
 		case len(differences) == 0:
+		case values.Row.wentWithout(p.Mapping, i):
+			p.compareField(d, values, i, rec)
 		case target.Owner == rule.OwnerEspo:
 			if memory.wasReplaced(target.Field, differences[0].Old) {
 				d.After.forgetSeen(target.Name())

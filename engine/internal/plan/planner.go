@@ -44,10 +44,13 @@ type Planner struct {
 // Values is a row with its cells converted and its links found.
 type Values struct {
 	Row    Row
+	name   string
 	inputs []convert.Input
 	// linked gives the name of the record that a target's link points to.
 	linked   map[int]string
 	warnings []report.Message
+	// problems are those of the cells that the row goes without.
+	problems []convert.Problem
 	// cellsHash is what Row.Hash would be without write-back, and so what the runs before it remembered.
 	cellsHash Hash
 }
@@ -93,29 +96,25 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 		}
 		return Values{}, rejected
 	}
-	inputs, warnings, problem := p.Mapping.Convert(row.Cells)
-	values := Values{Row: row, inputs: inputs}
-	if problem == nil {
-		problem = p.findLinks(&values)
+	values := Values{Row: row}
+	values.inputs, values.warnings, values.problems = p.Mapping.Convert(row.Cells)
+	if values.name = p.nameIn(values.value); row.AsBefore {
+		p.keepListed(&values)
 	}
-	if problem != nil {
-		rejected.Name = p.nameIn(func(target int) convert.Value {
-			input, _ := p.Mapping.ConvertOne(target, row.Cells) // a name that does not convert is left out
-			return input.Value
-		})
-		rejected.Refuse(problem.Field, problem.Message)
+	p.findLinks(&values)
+	if i := slices.IndexFunc(values.problems, func(problem convert.Problem) bool { return !problem.Skipped }); i >= 0 {
+		rejected.Name = values.name
+		rejected.Refuse(p.Mapping.Targets[values.problems[i].Target].Name(), values.problems[i].Message)
+		p.listFaults(rejected, values)
 		return Values{}, rejected
 	}
-	for _, warning := range warnings {
-		values.warnings = append(values.warnings, warning.Message)
-	}
 	if p.WriteBack {
-		values.cellsHash, values.Row.Hash = row.Hash, p.hashOf(inputs)
+		values.cellsHash, values.Row.Hash = row.Hash, p.hashOf(values.inputs, values.problems)
 	}
 	return values, nil
 }
 
-func (p *Planner) findLinks(values *Values) *convert.Problem {
+func (p *Planner) findLinks(values *Values) {
 	for i, target := range p.Mapping.Targets {
 		text := string(values.inputs[i].Value)
 		if target.Link == nil || text == "" {
@@ -126,29 +125,33 @@ func (p *Planner) findLinks(values *Values) *convert.Problem {
 		if input := values.inputs[i]; input.Found {
 			found = []report.Record{{ID: text, Name: input.Name}}
 		}
-		if len(found) != 1 && values.Row.Doubts != 0 {
+		if len(found) != 1 && values.Row.Doubts != 0 && !values.Row.wentWithout(p.Mapping, i) {
 			values.inputs[i] = convert.Input{Absent: true} // it was found when the row was written, and may have been renamed since
 			continue
 		}
 		if len(found) != 1 {
-			why := report.Say("row.link_unknown")
-			switch {
-			case len(found) > 1:
-				why = report.Say("row.link_several").Naming(found)
-			case target.Link.KeyPrefix != "":
-				why = report.Say("row.link_unknown_code").With("other", strings.TrimSuffix(target.Link.KeyPrefix, ":"))
-			case linked.CodesOf != "":
-				why = report.Say("row.link_is_code").With("other", linked.CodesOf)
-			}
-			why = why.With("field", target.Name()).With("entity", target.Link.Entity).With("value", text)
-			return &convert.Problem{Field: target.Name(), Message: why}
+			why := whyNotLinked(target.Link, linked, found).With("field", target.Name()).With("entity", target.Link.Entity).With("value", text)
+			values.problems = append(values.problems, p.Mapping.ProblemOf(i, why))
+			p.Mapping.LeaveOut(values.inputs, i)
+			continue
 		}
 		if values.linked == nil {
 			values.linked = map[int]string{}
 		}
 		values.inputs[i].Value, values.linked[i] = convert.Value(found[0].ID), found[0].Name
 	}
-	return nil
+}
+
+func whyNotLinked(link *convert.Link, linked Linked, found []report.Record) report.Message {
+	switch {
+	case len(found) > 1:
+		return report.Say("row.link_several").Naming(found)
+	case link.KeyPrefix != "":
+		return report.Say("row.link_unknown_code").With("other", strings.TrimSuffix(link.KeyPrefix, ":"))
+	case linked.CodesOf != "":
+		return report.Say("row.link_is_code").With("other", linked.CodesOf)
+	}
+	return report.Say("row.link_unknown")
 }
 
 func (v Values) value(target int) convert.Value { return v.inputs[target].Value }
@@ -169,6 +172,12 @@ func (p *Planner) nameIn(input func(target int) convert.Value) string {
 // Respell gives a row as text that would be read as the row was: a workbook's 1.234 is 1,234 in an Italian CSV.
 func (p *Planner) Respell(row Row, header []string) []string {
 	all := slices.Clone(row.All)
+	for column, sent := range row.Sent {
+		at := slices.IndexFunc(header, func(name string) bool { return source.SameColumn(name, p.Mapping.Columns[column]) })
+		if row.Cells[column] != sent && at >= 0 && at < len(all) {
+			all[at] = row.Cells[column].Text
+		}
+	}
 	for i, target := range p.Mapping.Targets {
 		isColumn := func(name string) bool { return source.SameColumn(name, target.Column) }
 		column, at := slices.IndexFunc(p.Mapping.Columns, isColumn), slices.IndexFunc(header, isColumn)
@@ -199,8 +208,10 @@ func (p *Planner) NeedsWhole(values Values, memory Memory, rec crm.Record) bool 
 
 // Decide says what to do with a row, given the records that carry its key.
 func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Decision {
-	d := Decision{Row: values.Row, Name: p.nameIn(values.value)}
+	d := Decision{Row: values.Row, Name: values.name}
 	switch {
+	case !values.NeedsRecord():
+		d.Action, d.RecordID, d.After = report.Unchanged, memory.RecordID, memory
 	case len(records) == 1:
 		d = p.compare(values, memory, records[0])
 	case len(records) > 1:
@@ -222,6 +233,11 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	}
 	if d.Reject == nil && values.Row.Doubts == 0 {
 		d.Warnings = append(d.Warnings, values.warnings...)
+	}
+	if d.Reject == nil {
+		p.rejectCells(&d, values)
+	} else {
+		p.listFaults(&d, values)
 	}
 	if d.Patch != nil {
 		p.watchOthers(&d, values)

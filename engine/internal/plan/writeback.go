@@ -12,10 +12,14 @@ import (
 
 // hashOf hashes a row by its values. Write-back needs that: a cell that Nesso wrote may be read again in
 // another spelling, and must not look like a change in the source.
-func (p *Planner) hashOf(inputs []convert.Input) Hash {
+func (p *Planner) hashOf(inputs []convert.Input, problems []convert.Problem) Hash {
 	cells := make([]source.Cell, len(inputs))
 	for i, input := range inputs {
 		cells[i].Text = string(p.Mapping.Targets[i].Mark(input.Value))
+	}
+	// A bad cell leaves its field alone, and an empty one clears it.
+	for _, problem := range problems {
+		cells[problem.Target].Kind = source.Absent
 	}
 	return NewHasher(p.Mapping.Fingerprint).Cells(cells)
 }
@@ -35,7 +39,7 @@ func (v Values) sameAs(memory Memory) bool {
 }
 
 // writeBack gives the source Espo's value of each write-back field that this decision leaves different.
-// A field in conflict waits for a person, since the source's text is new too.
+// A field in conflict waits for a person, since the source's text is new too. A bad or corrected cell keeps its text.
 func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 	for name, field := range d.After.Fields {
 		field.Before = 0
@@ -48,7 +52,7 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 	back := Back{After: d.After.copied()}
 	inputs := slices.Clone(values.inputs)
 	for i, target := range p.Mapping.Targets {
-		if !target.WriteBack || slices.Contains(taken, target.Name()) {
+		if !target.WriteBack || slices.Contains(taken, target.Name()) || values.hasProblem(i) {
 			continue
 		}
 		stored := target.Stored(rec)
@@ -56,6 +60,9 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 			continue
 		}
 		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })
+		if sent := values.Row.Sent; sent != nil && sent[column] != values.Row.Cells[column] {
+			continue
+		}
 		cell := target.Format(stored)
 		if p.FromFiles && safecsv.RunsAsFormula(cell.Text) {
 			d.Warnings = append(d.Warnings, report.Say("row.formula_not_written_back").With("field", target.Name()))
@@ -83,7 +90,7 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 		})
 	}
 	if len(back.Edits) > 0 {
-		back.After.Hash = p.hashOf(inputs)
+		back.After.Hash = p.hashOf(inputs, values.problems)
 		d.Back = &back
 	}
 }
@@ -96,6 +103,7 @@ func (p *Planner) readsBack(target, column int, cells []source.Cell, cell source
 	}
 	cells = slices.Clone(cells)
 	cells[column] = cell
-	inputs, _, problem := p.Mapping.Convert(cells)
-	return problem == nil && p.Mapping.Targets[target].Same(inputs[target].Value, want)
+	inputs, _, problems := p.Mapping.Convert(cells)
+	spoils := func(problem convert.Problem) bool { return !problem.Skipped || problem.Target == target }
+	return !slices.ContainsFunc(problems, spoils) && p.Mapping.Targets[target].Same(inputs[target].Value, want)
 }

@@ -3,36 +3,92 @@ package review
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 
 	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/table"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
+// openRejects gives the rejects of files and rows, then those of cells.
+func openRejects(ctx context.Context, j *work.Job) (rows, cells []store.Reject, err error) {
+	if rows, err = j.Store.Rejects(ctx, j.Scope.ID); err != nil {
+		return nil, nil, err
+	}
+	if cells, err = j.Store.CellRejects(ctx, j.Scope.ID); err != nil {
+		return nil, nil, err
+	}
+	// Espo's own refusals name only a field.
+	for i, reject := range rows {
+		at := slices.IndexFunc(j.Integration.Mapping, func(row rule.MappingRow) bool { return row.Field == reject.Field })
+		if at >= 0 && reject.Faults == nil {
+			rows[i].Faults = []report.Fault{{Field: reject.Field, Columns: j.Integration.Mapping[at].Columns()}}
+		}
+	}
+	return rows, cells, showCorrections(ctx, j, rows, cells)
+}
+
 func Rejects(ctx context.Context, j *work.Job) ([]report.Reject, error) {
-	stored, err := j.Store.Rejects(ctx, j.Scope.ID)
-	rejects := make([]report.Reject, len(stored))
-	for i, reject := range stored {
-		rejects[i] = reject.Reject
+	rows, cells, err := openRejects(ctx, j)
+	rejects := make([]report.Reject, 0, len(rows)+len(cells))
+	for _, reject := range append(rows, cells...) {
+		reject.Correctable = reject.Row.Cells != nil
+		for i, fault := range reject.Faults {
+			for _, column := range fault.Columns {
+				text := ""
+				if at := slices.IndexFunc(reject.Header, func(name string) bool { return source.SameColumn(name, column) }); at >= 0 && at < len(reject.Cells) {
+					text = reject.Cells[at]
+				}
+				reject.Faults[i].Texts = append(reject.Faults[i].Texts, text)
+			}
+		}
+		rejects = append(rejects, reject.Reject)
 	}
 	return rejects, err
 }
 
+// ExportRejects writes a row once, however many of its cells are rejected.
 func ExportRejects(ctx context.Context, j *work.Job, lang report.Language, w io.Writer) (int, error) {
-	rejects, err := Rejects(ctx, j)
+	rejects, cells, err := openRejects(ctx, j)
 	if err != nil {
 		return 0, err
 	}
+	byKey := store.ByKey(cells)
+	for _, cell := range cells {
+		if reject, first := byKey[cell.Identity]; first {
+			rejects = append(rejects, reject)
+			delete(byKey, cell.Identity)
+		}
+	}
 	var rows []table.Reject
 	for _, r := range rejects {
-		if r.Level == report.RowLevel && len(r.Cells) > 0 {
-			rows = append(rows, table.Reject{Header: r.Header, Cells: r.Cells, File: r.File, Line: r.Line, Field: r.Field, Reason: r.Message.In(lang)})
+		if r.Level != report.FileLevel && len(r.Cells) > 0 {
+			rows = append(rows, exported(r, lang))
 		}
 	}
 	return len(rows), table.WriteRejects(w, rows)
+}
+
+func exported(r store.Reject, lang report.Language) table.Reject {
+	fields := []string{r.Field}
+	for _, fault := range r.Faults {
+		fields = append(fields, fault.Field)
+	}
+	fields = slices.DeleteFunc(slices.Compact(fields), func(field string) bool { return field == "" })
+	stamp := plan.StampRow(r.Cells)
+	if r.Row.Cells != nil {
+		stamp = plan.StampCells(r.Row.Cells, r.Header, r.Cells)
+	}
+	return table.Reject{
+		Header: r.Header, Cells: r.Cells, File: r.File, Line: r.Line,
+		Field: strings.Join(fields, table.FieldSeparator), Reason: r.Message.In(lang), Stamp: string(stamp),
+	}
 }
 
 func CreateAnyway(ctx context.Context, data *datadir.Dir, id string, keys []string) error {

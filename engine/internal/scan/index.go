@@ -21,6 +21,12 @@ type Options struct {
 	Columns []string
 	// Fingerprint is the mapping's.
 	Fingerprint string
+	// Corrections go by identity. They may be added to until Rows is called.
+	Corrections map[string]plan.Corrections
+	// Listed gives each key's plan.Row.Listed.
+	Listed map[string]map[string]string
+	// IsExport says whether a part is a reject export, whose sound rows go to Part.Exported and no further.
+	IsExport func(source.Part) bool
 	// Remembered is about how many keys the memory has.
 	Remembered int
 	// Dir is a private folder for the spool.
@@ -80,6 +86,8 @@ type Part struct {
 	Doubtful bool
 	// LastLine is where its last row starts.
 	LastLine int
+	// Exported are the rows of a reject export.
+	Exported []plan.Row
 	skipped  skipped
 	dropped  bool
 	census   census
@@ -167,6 +175,9 @@ func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 				why := report.Say("row.repeated").With("key", row.Identity).
 					Num("first", min(row.Line, int(other))).Num("second", max(row.Line, int(other)))
 				row.Problem = &why
+			}
+			if row.Problem == nil {
+				x.amend(&row)
 			}
 			if !yield(row, err) {
 				return

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"nesso/engine/internal/convert"
@@ -130,6 +131,11 @@ func (x *Index) take(part *Part, from source.Row) error {
 	if row.Problem == nil {
 		row.Problem = x.doubt(row)
 	}
+	if row.Problem == nil && x.options.IsExport(part.Part) {
+		row.Cells, row.All = slices.Clone(row.Cells), slices.Clone(row.All)
+		part.Exported = append(part.Exported, row)
+		return nil
+	}
 	i, ok := x.find(row.Identity)
 	if !ok {
 		// The identity is a slice of the reader's whole line, which it would keep alive.
@@ -179,22 +185,32 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if k.line != 0 && k.part != x.current() && !k.yields {
 		x.overridden[i] = k.sighting
 	}
-	row.Hash = x.hasher.Cells(row.Cells)
+	row.Hash = x.hash(row)
 	if k.line != 0 && k.part == x.current() {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
 	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), row.Cells)
-	unchanged := row.Hash == k.remembered || k.flags.Has(plan.FirstReading) && x.hasher.Earlier(row.Cells) == k.remembered
 	doubts, recalled := k.flags&plan.Doubts, convert.IsRecalled(row.Cells)
+	unchanged := x.isUnchanged(k, row)
 	if (recalled || unchanged) && !x.options.Recheck {
 		row.Doubts, k.yields = doubts, recalled && doubts == plan.Doubted
 	}
-	toReopen := x.options.Reopens && k.flags.Has(plan.Closed)
-	if !k.flags.Has(plan.Ignored) && (x.options.Everything || toReopen || doubts != 0 || !unchanged) {
+	if !k.flags.Has(plan.Ignored) && (!unchanged || x.needsWholeLook(k) || x.options.Listed[row.Identity] != nil) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err
+}
+
+func (x *Index) isUnchanged(k *key, row plan.Row) bool {
+	// The first release knew no corrections, so its hash says nothing of a row that has one.
+	return row.Hash == k.remembered ||
+		k.flags.Has(plan.FirstReading) && x.options.Corrections[row.Identity] == nil && x.hasher.Earlier(row.Cells) == k.remembered
+}
+
+// needsWholeLook says whether a key's row is compared even when it has not changed.
+func (x *Index) needsWholeLook(k *key) bool {
+	return x.options.Everything || x.options.Reopens && k.flags.Has(plan.Closed) || k.flags&plan.Doubts != 0
 }
 
 // repeat handles a second row with the same identity in one part.

@@ -179,7 +179,7 @@ const (
 	WallTime             // 2006-01-02 15:04:05 in the source's time zone
 	Instant              // RFC 3339
 	Bool                 // true or false
-	Absent               // a webhook left the property out, so its field is left alone
+	Absent               // left out by a webhook or by a person, so its field is left alone
 	Recalled             // the first cell of a row that Nesso made from its history; see convert.Recalled
 )
 

@@ -18,7 +18,7 @@ const forgotten = "…"
 const shortestName = 4
 
 // tablesWithValues are those whose rows, by scope and identity, hold a customer's values.
-var tablesWithValues = []string{"writes", "conflicts", "rejects", "closes", "retries", "drift"}
+var tablesWithValues = []string{"writes", "conflicts", "rejects", "closes", "retries", "drift", "cell_rejects", "corrections"}
 
 // Customer is one key, with all the integrations that go by it.
 type Customer struct {
@@ -85,12 +85,16 @@ func (tx *Tx) forgetMentions(id string) {
 			c.NewText = forgotten
 		}
 	}
-	editJSON(tx, "rejects", "reject_json", id, func(r *report.Reject) {
+	inReject := func(r *report.Reject) {
 		inRecords(r.Others)
-		for m := &r.Message; m != nil; m = m.Cause {
-			inRecords(m.Records)
+		for _, sentence := range r.Message.Each() {
+			for m := &sentence; m != nil; m = m.Cause {
+				inRecords(m.Records)
+			}
 		}
-	})
+	}
+	editJSON(tx, "rejects", "reject_json", id, inReject)
+	editJSON(tx, "cell_rejects", "reject_json", id, inReject)
 	editJSON(tx, "conflicts", "change_json", id, inChange)
 	editJSON(tx, "drift", "change_json", id, inChange)
 	editJSON(tx, "writes", "changes_json", id, func(changes *[]plan.Change) {

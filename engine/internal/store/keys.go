@@ -78,10 +78,12 @@ func (tx *Tx) EraseHash(scope ScopeID, identity string) {
 	tx.exec(`UPDATE keys SET hash = 0 WHERE scope = ? AND identity = ?`, scope, identity)
 }
 
-// moveKey forgets a key whose record has moved to another, which takes over its history and its conflicts.
+// moveKey forgets a key whose record has moved to another, which takes over its history, conflicts and corrections.
 func (tx *Tx) moveKey(scope ScopeID, identity, movedTo string) {
 	tx.exec(`DELETE FROM keys WHERE scope = ? AND identity = ?`, scope, identity)
 	tx.exec(`UPDATE writes SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.exec(`UPDATE OR REPLACE conflicts SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
+	tx.exec(`UPDATE OR IGNORE corrections SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
+	tx.exec(`DELETE FROM cell_rejects WHERE scope = ? AND identity = ?`, scope, identity)
 	tx.EndClose(scope, identity)
 }

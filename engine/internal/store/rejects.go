@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -29,6 +30,22 @@ type RejectedRow struct {
 	Once bool `json:"once,omitempty"`
 }
 
+// CellsFor gives the row's cells for some columns, which need not be those that were mapped when it was rejected.
+func (r Reject) CellsFor(columns []string) []source.Cell {
+	cells := make([]source.Cell, len(columns))
+	for n, column := range columns {
+		cell, wasMapped := r.Row.Cells[source.ColumnKey(column)]
+		if !wasMapped {
+			cell = source.Cell{Kind: source.Absent}
+			if i := slices.IndexFunc(r.Header, func(h string) bool { return source.SameColumn(h, column) }); i >= 0 && i < len(r.Cells) {
+				cell = source.Cell{Text: r.Cells[i]}
+			}
+		}
+		cells[n] = cell
+	}
+	return cells
+}
+
 // AddReject opens or refreshes a reject. Its key loses its hash, so that the row is looked at again.
 func (tx *Tx) AddReject(scope ScopeID, run int64, r Reject, now time.Time) {
 	var place string
@@ -49,9 +66,10 @@ func (tx *Tx) EndReject(scope ScopeID, identity string) {
 	tx.exec(`UPDATE retries SET state = ? WHERE scope = ? AND identity = ?`, string(report.RetryDone), scope, identity)
 }
 
-// DropReject ends a key's reject because its row no longer matters.
+// DropReject ends a key's reject, and those of its cells, because its row no longer matters.
 func (tx *Tx) DropReject(scope ScopeID, identity string) {
 	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = ?`, scope, identity)
+	tx.exec(`DELETE FROM cell_rejects WHERE scope = ? AND identity = ?`, scope, identity)
 	tx.DropRetry(scope, identity)
 }
 
@@ -63,7 +81,7 @@ func IsAnswered(r Reject) bool { return r.Message.Is(answered) }
 // AnswerReject ends a reject that a person has dealt with. One whose row the source will not send again
 // stays, since it holds the only copy of the row.
 func (tx *Tx) AnswerReject(scope ScopeID, identity string) {
-	tx.exec(`UPDATE rejects SET reject_json = json_remove(json_set(reject_json, '$.message', json(?)), '$.choices', '$.others')
+	tx.exec(`UPDATE rejects SET reject_json = json_remove(json_set(reject_json, '$.message', json(?)), '$.choices', '$.others', '$.faults')
 		WHERE scope = ? AND identity = ?`, encode(answered), scope, identity)
 	tx.exec(`DELETE FROM retries WHERE (scope, identity) IN
 		(SELECT scope, identity FROM rejects WHERE scope = ? AND identity = ? AND row_json ->> 'once' IS NULL)`, scope, identity)
@@ -82,10 +100,12 @@ func (tx *Tx) DropGuessedReject(scope ScopeID, run int64, key string) {
 	tx.exec(`DELETE FROM rejects WHERE scope = ? AND identity = '' AND last_run != ? AND reject_json ->> 'key' = ?`, scope, run, key)
 }
 
+func rejectColumns(r *Reject) []any {
+	return []any{&r.Identity, decoded{&r.Reject}, decoded{&r.Row}, moment{&r.FirstSeen}, moment{&r.LastSeen}}
+}
+
 func (db *Reader) rejects(ctx context.Context, where string, args ...any) ([]Reject, error) {
-	return list(ctx, db, func(r *Reject) []any {
-		return []any{&r.Identity, decoded{&r.Reject}, decoded{&r.Row}, moment{&r.FirstSeen}, moment{&r.LastSeen}}
-	}, `SELECT identity, reject_json, row_json, first_seen, last_seen FROM rejects WHERE `+where+`
+	return list(ctx, db, rejectColumns, `SELECT identity, reject_json, row_json, first_seen, last_seen FROM rejects WHERE `+where+`
 		ORDER BY reject_json ->> 'level', reject_json ->> 'file', reject_json ->> 'line'`, args...)
 }
 

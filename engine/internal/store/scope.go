@@ -34,7 +34,7 @@ type State struct {
 	// without their dates; it is nil until the first good night.
 	Untaken    []string        `json:"untaken,omitempty"`
 	UsualNames map[string]bool `json:"usual_names,omitzero"`
-	// Kept are the files in elaborati that Espo should now agree with: the last whole list and its corrections.
+	// Kept are the files in elaborati that Espo should now agree with: the last whole list.
 	Kept []File `json:"kept,omitempty"`
 	// SplitList is true when some files of a delivery have moved and others have not. The next run would
 	// take the rest for the whole list.
@@ -58,6 +58,8 @@ type State struct {
 	LastAttempt time.Time     `json:"last_attempt,omitzero"`
 	LastRun     time.Time     `json:"last_run,omitzero"`
 	LastSuccess time.Time     `json:"last_success,omitzero"`
+	// NewCellRejects is that of the last run that had something to read and ended well.
+	NewCellRejects int `json:"new_cell_rejects,omitempty"`
 }
 
 // File is enough of a file to find it again.
@@ -112,6 +114,7 @@ func (tx *Tx) SaveState(scope ScopeID, state State) {
 // Pending counts what waits in a scope.
 type Pending struct {
 	Conflicts, Closes, Rejects int
+	CellRejects                int
 	NextRetry                  time.Time
 	// Running is true when a run has begun and not ended, which a killed one also leaves.
 	Running bool
@@ -123,8 +126,9 @@ func (db *Reader) Pending(ctx context.Context, scope ScopeID) (Pending, error) {
 	err := db.sql.QueryRowContext(ctx, `SELECT
 		(SELECT count(*) FROM conflicts WHERE scope = ?1), (SELECT count(*) FROM closes WHERE scope = ?1),
 		(SELECT count(*) FROM rejects WHERE scope = ?1), (SELECT min(next_at) FROM retries WHERE scope = ?1 AND state = ?2),
-		coalesce((SELECT status = ?3 FROM runs WHERE scope = ?1 ORDER BY id DESC LIMIT 1), 0)`,
+		coalesce((SELECT status = ?3 FROM runs WHERE scope = ?1 ORDER BY id DESC LIMIT 1), 0),
+		(SELECT count(*) FROM `+shownCells+`)`,
 		scope, report.RetryWaiting, report.Running).
-		Scan(&p.Conflicts, &p.Closes, &p.Rejects, moment{&p.NextRetry}, &p.Running)
+		Scan(&p.Conflicts, &p.Closes, &p.Rejects, moment{&p.NextRetry}, &p.Running, &p.CellRejects)
 	return p, db.explain(err)
 }

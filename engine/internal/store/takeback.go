@@ -176,6 +176,7 @@ func (db *Reader) LastTakenBack(ctx context.Context, scope ScopeID) (taken repor
 // NightOfRejects gives the night that left the newest of the open rejects.
 func (db *Reader) NightOfRejects(ctx context.Context, scope ScopeID) (night int64, err error) {
 	err = db.sql.QueryRowContext(ctx, `SELECT coalesce(max(night), 0) FROM runs
-		WHERE scope = ?1 AND started_at <= (SELECT max(first_seen) FROM rejects WHERE scope = ?1)`, scope).Scan(&night)
+		WHERE scope = ?1 AND started_at <= (SELECT max(first_seen) FROM
+			(SELECT scope, first_seen FROM rejects UNION ALL SELECT scope, first_seen FROM cell_rejects) WHERE scope = ?1)`, scope).Scan(&night)
 	return night, db.explain(err)
 }

@@ -164,6 +164,9 @@ func (j *Job) noteAttempt() {
 	if !j.Idle && status != report.Failed && status != report.Suspect {
 		state.LastCounts, state.LastCleared, state.NewDrift = j.Result.Counts, j.Result.Cleared, j.Result.NewDrift
 	}
+	if !j.Idle && status == report.OK {
+		state.NewCellRejects = j.Result.NewCellRejects
+	}
 	if status == report.OK && j.Fresh {
 		state.LastSuccess = j.Now()
 	}

@@ -82,7 +82,12 @@ func (j *Job) Count(row report.Row) error {
 	if len(row.Warnings) > 0 {
 		r.noteWarnings(row)
 	}
-	if row.Action == report.Unchanged && len(row.Changes) == 0 && len(row.Warnings) == 0 && !j.ListUnchanged {
+	for _, cell := range row.CellRejects {
+		if r.Counts.CellReject++; cell.New {
+			r.NewCellRejects++
+		}
+	}
+	if row.Action == report.Unchanged && len(row.Changes)+len(row.Warnings)+len(row.CellRejects) == 0 && !j.ListUnchanged {
 		return nil
 	}
 	return j.List(row)

@@ -82,12 +82,18 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 		fallthrough
 	case row.Reject != nil:
 		add(ActionCell(env, report.Rejected), kit.Cell{Text: t.subject.Say(row.Reject.Message), Wide: true})
+	case row.Action == report.Unchanged && len(row.Changes) == 0 && len(row.CellRejects) > 0:
 	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
 		add(ActionCell(env, row.Action), kit.Cell{Text: t.values(row), Tone: look.Quiet, Wide: true})
 	default:
 		for _, change := range row.Changes {
 			add(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}, Value(env, change.Old), t.incoming(change))
 		}
+	}
+	for _, cell := range row.CellRejects {
+		action := ActionCell(env, report.CellRejected)
+		action.Tone = CellTone(cell)
+		add(action, kit.Cell{Text: t.subject.Say(cell.Message), Wide: true})
 	}
 	for _, warning := range row.Warnings {
 		add(kit.Cell{Text: env.T("ui.row.warning"), Tone: look.Warn, Icon: look.Warn.Icon()}, kit.Cell{Text: t.subject.Say(warning), Wide: true})
@@ -143,6 +149,8 @@ func Look(action report.Action) (look.Tone, fyne.Resource) {
 		return look.Good, theme.ViewRefreshIcon()
 	case report.Rejected:
 		return look.Bad, look.Bad.Icon()
+	case report.CellRejected:
+		return look.Warn, theme.MediaSkipNextIcon()
 	case report.Queue:
 		return look.Warn, look.Warn.Icon()
 	case report.Drift:
@@ -157,6 +165,14 @@ func Look(action report.Action) (look.Tone, fyne.Resource) {
 		return look.Quiet, theme.ConfirmIcon()
 	}
 	return look.Info, theme.DocumentCreateIcon()
+}
+
+// CellTone has only a new rejected cell call for attention.
+func CellTone(cell report.Reject) look.Tone {
+	if cell.New {
+		return look.Warn
+	}
+	return look.Quiet
 }
 
 // ActionCell names an action in a word that fits a column.
@@ -180,6 +196,9 @@ func (t *Table) Detail(row report.Row) {
 	content := kit.Column(kit.Lead(kit.Chip(tone, icon, env.Say(row.Action.Label())), kit.Muted(where)))
 	if row.Reject != nil {
 		content.Add(kit.NewNotice(look.Bad, t.subject.Say(row.Reject.Message), env.Remedies(row.Reject.Message)...))
+	}
+	for _, cell := range row.CellRejects {
+		content.Add(kit.NewNotice(look.Warn, s.Say(report.Say("correct.left_as_it_is").Because(cell.Message))))
 	}
 	for _, warning := range row.Warnings {
 		content.Add(kit.NewNotice(look.Warn, t.subject.Say(warning), env.Remedies(warning)...))

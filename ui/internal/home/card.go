@@ -155,9 +155,13 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	if s.NewDrift > 0 {
 		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("drift.new").Count(s.NewDrift)), kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })))
 	}
-	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects}).In(env.Lang); waiting != "" {
+	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects, CellReject: s.CellRejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
-		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
+		tone := look.Warn
+		if s.Conflicts+s.Closes+s.Rejects+s.NewCellRejects == 0 {
+			tone = look.Quiet
+		}
+		all.Add(kit.NewNotice(tone, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
 	}
 	return all
 }

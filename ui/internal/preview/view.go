@@ -114,7 +114,8 @@ func (v *view) countTiles() []fyne.CanvasObject {
 		{report.Create, c.Create, "ui.tile.create", in}, {report.Update, c.Update, "ui.tile.update", in},
 		{report.Reopen, c.Reopen, "ui.tile.reopen", false}, {report.Unchanged, c.Unchanged, "ui.tile.unchanged", in},
 		{report.Send, c.Send, "ui.tile.send", !in}, {report.Skip, c.Skip, "ui.tile.skip", !in},
-		{report.Rejected, c.Reject, "ui.tile.reject", in}, {report.Queue, c.Conflict, "ui.tile.conflict", in},
+		{report.Rejected, c.Reject, "ui.tile.reject", in}, {report.CellRejected, c.CellReject, "correct.tile", false},
+		{report.Queue, c.Conflict, "ui.tile.conflict", in},
 		{report.Close, c.Close, closing, in && c.ClosePending == 0},
 		{report.ClosePending, c.ClosePending, pending, false},
 		{report.Drift, c.Drift, "drift.tab", false},
@@ -192,7 +193,7 @@ func (v *view) foot() fyne.CanvasObject {
 		next := kit.Primary(env.T("ui.preview.to_home"), theme.HomeIcon(), env.Go.Home)
 		if !v.wrote() || v.Failure != nil {
 			next = kit.Primary(env.T("ui.preview.again"), theme.ViewRefreshIcon(), v.preview)
-		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending+v.NewDrift > 0 {
+		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending+v.NewDrift+v.NewCellRejects > 0 {
 			next = kit.Primary(env.T("ui.home.review"), theme.NavigateNextIcon(), func() { env.Go.ReviewOf(v.request.ID) })
 		}
 		return kit.Right(export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,8 @@ type rejects struct {
 	env     *screen.Env
 	subject *changes.Subject
 	detail  *fyne.Container
+	// shown is what detail shows, so that a refresh does not wipe a correction that is being typed.
+	shown []report.Reject
 }
 
 func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
@@ -32,13 +35,14 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 		kit.Col{Title: env.T("ui.rejects.why"), Weight: 12})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
 		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
-	list := newSelection(table, func(k report.Reject) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) }, r.cells, r.showDetail)
+	list := newSelection(table, func(k report.Reject) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) + "\n" + k.Field }, r.cells, r.showDetail)
 
 	matching := kit.Button(env.T("ui.link.matching_button"), nil, func() { linking.Matching(env, subject, "", r.linked) })
 	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
 	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, again, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
 	fault := kit.NewNotice(look.Bad, "")
-	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, table, r.detail), func() {
+	corrected := kit.NewNotice(look.Info, "")
+	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, corrected, table, r.detail), func() {
 		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Engine.Rejects(ctx, subject.ID) },
 			func(found []report.Reject, err error) {
 				env.ShowErrorIn(fault, err)
@@ -46,6 +50,7 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
 				kit.ShowIf(len(found) > 0, tools)
 				list.set(found)
+				r.tellOfCorrections(corrected, found)
 			})
 	}}
 }
@@ -62,12 +67,21 @@ func (r *rejects) cells(k report.Reject) []kit.Cell {
 	if k.Level == report.FileLevel {
 		code = kit.Cell{Text: r.env.T("ui.rejects.file"), Tone: look.Bad, Icon: theme.FileIcon(), Bold: true}
 	}
-	return []kit.Cell{code, {Text: r.where(k), Tone: look.Quiet}, {Text: r.subject.Say(k.Message)}}
+	why := kit.Cell{Text: r.subject.Say(k.Message)}
+	if k.Corrected && len(k.ToCorrect()) == 0 {
+		why.Tone, why.Icon = look.Good, look.Good.Icon()
+	} else if k.Level == report.CellLevel {
+		why.Text, why.Tone = r.subject.Say(report.Say("correct.loaded_without").Because(k.Message)), look.Quiet
+	}
+	return []kit.Cell{code, {Text: r.where(k), Tone: look.Quiet}, why}
 }
 
 func (r *rejects) showDetail(chosen []report.Reject) {
 	env := r.env
-	if len(chosen) == 0 {
+	if reflect.DeepEqual(chosen, r.shown) {
+		return
+	}
+	if r.shown = chosen; len(chosen) == 0 {
 		kit.Set(r.detail)
 		return
 	}
@@ -76,7 +90,7 @@ func (r *rejects) showDetail(chosen []report.Reject) {
 		seen := env.Say(report.Say("ui.rejects.seen").With("first", env.When(k.FirstSeen)).With("last", env.When(k.LastSeen)))
 		cells := slices.DeleteFunc(slices.Clone(k.Cells), func(cell string) bool { return cell == "" })
 		words = kit.Stack(look.GapTiny, kit.Spread(kit.Strong(changes.Name(k.Key, r.where(k))).OneLine(), kit.Caption(seen).Unwrapped()),
-			kit.Body(r.subject.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine())
+			kit.Body(r.subject.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine(), r.correctors(k))
 	}
 	kit.Set(r.detail, kit.Card("", words, kit.Right(r.choices(chosen)...)))
 }
@@ -94,6 +108,9 @@ func (r *rejects) choices(chosen []report.Reject) (buttons []fyne.CanvasObject) 
 		return kit.Button(env.T(verb), nil, func() {
 			env.Confirm(env.T(verb), env.Say(report.Say(about).Count(len(keys))), env.T(verb), func() { r.decide(change, keys) })
 		})
+	}
+	if all := r.leaveOutAll(chosen); all != nil {
+		buttons = append(buttons, all)
 	}
 	if allow(report.ChooseIgnore) {
 		buttons = append(buttons, ask("ui.rejects.ignore", "ui.rejects.ignore_about", env.App.Engine.Ignore))

@@ -52,9 +52,9 @@ func Screen(env *screen.Env, id string) screen.Screen {
 	return screen.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(look.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
 }
 
-// Waiting counts what an integration has to review.
+// Waiting counts what an integration has to review. A rejected cell counts only while it is new.
 func Waiting(in report.IntegrationState) int {
-	return in.Conflicts + in.Closes + in.Rejects + in.NewDrift
+	return in.Conflicts + in.Closes + in.Rejects + in.NewCellRejects + in.NewDrift
 }
 
 func (s *page) refresh() {
@@ -102,7 +102,7 @@ func (s *page) open(id string, chosen tab) {
 		s.tab = chosen
 	case in.Conflicts == 0 && in.Closes > 0:
 		s.tab = closesTab
-	case in.Conflicts == 0 && in.Rejects > 0:
+	case in.Conflicts == 0 && in.Rejects+in.CellRejects > 0:
 		s.tab = rejectsTab
 	case in.Conflicts == 0 && in.Drift > 0:
 		s.tab = driftTab
@@ -159,7 +159,7 @@ func (s *page) showHead() {
 	tabs := []fyne.CanvasObject{
 		item(conflictsTab, report.Queue, in.Conflicts, "ui.tile.conflict"),
 		item(closesTab, report.ClosePending, in.Closes, "ui.row.to_close"),
-		item(rejectsTab, report.Rejected, in.Rejects, "ui.tile.reject"),
+		item(rejectsTab, report.Rejected, in.Rejects+in.CellRejects, "ui.tile.reject"),
 		item(driftTab, report.Drift, in.Drift, "drift.tab"),
 	}
 	if s.overview.Switches.RetryQueue {

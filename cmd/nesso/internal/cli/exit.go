@@ -55,7 +55,7 @@ func outcome(summary report.Summary) error {
 		return exitHeld
 	case summary.Status == report.Suspect:
 		return exitSuspect
-	case summary.Counts.Reject > 0, summary.NewDrift > 0:
+	case summary.Counts.Reject > 0, summary.NewCellRejects > 0, summary.NewDrift > 0:
 		return exitRejectedRows
 	}
 	return nil

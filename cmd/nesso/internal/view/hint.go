@@ -52,7 +52,7 @@ func quoted(value string) string {
 }
 
 func (p *Printer) suggestReview(id string, counts report.Counts) {
-	if counts.Reject > 0 {
+	if counts.Reject+counts.CellReject > 0 {
 		p.Next(report.Say("cli.next.rejects"), "rejects", id)
 	}
 	if counts.Conflict > 0 {

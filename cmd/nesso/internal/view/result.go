@@ -52,7 +52,7 @@ func (p *Printer) Rows(result *engine.Result, everything bool) error {
 	if everything {
 		limit = unlimited
 	}
-	return cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showWarnings(result, limit))
+	return cmp.Or(p.showChanges(result, limit), p.showRejects(result, limit), p.showCellRejects(result, limit), p.showWarnings(result, limit))
 }
 
 // section prints a table of the first rows that pass a filter and keep, and says how many more there are.

@@ -69,12 +69,18 @@ func (p *Printer) rejectJSON(reject report.Reject) rejectJSON {
 }
 
 func (p *Printer) streamResult(result *engine.Result, withChanges bool) error {
+	rows := elementsOf(result, report.Filter{Action: report.Rejected}, func(row report.Row, emit func(any)) {
+		if row.Reject != nil {
+			emit(p.rejectJSON(*row.Reject))
+		}
+	})
+	cells := elementsOf(result, report.Filter{Action: report.CellRejected}, func(row report.Row, emit func(any)) {
+		for _, cell := range row.CellRejects {
+			emit(p.rejectJSON(cell))
+		}
+	})
 	parts := []part{
-		{"rejects", elementsOf(result, report.Filter{Action: report.Rejected}, func(row report.Row, emit func(any)) {
-			if row.Reject != nil {
-				emit(p.rejectJSON(*row.Reject))
-			}
-		})},
+		{"rejects", func(emit func(any)) error { return cmp.Or(rows(emit), cells(emit)) }},
 		{"warnings", elementsOf(result, report.Filter{Warned: true}, func(row report.Row, emit func(any)) {
 			for _, warning := range row.Warnings {
 				emit(warningJSON{row.Key, row.Line, p.Text(warning)})

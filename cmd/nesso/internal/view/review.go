@@ -48,21 +48,25 @@ func (p *Printer) Rejects(id string, rejects []report.Reject) error {
 	listed := []rejectJSON{}
 	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.file"), report.Say("cli.column.line"), report.Say("cli.column.why")).EndingInProse()
 	for _, reject := range rejects {
-		entry := p.rejectJSON(reject)
-		listed = append(listed, entry)
-		table.Add(cmp.Or(reject.Key, nothing), reject.File, lineNumber(reject.Line), entry.Message)
+		listed = append(listed, p.rejectJSON(reject))
+		why := reject.Message
+		if reject.Level == report.CellLevel && !reject.Corrected {
+			why = report.Say("correct.loaded_without").Because(why)
+		}
+		table.Add(cmp.Or(reject.Key, nothing), reject.File, lineNumber(reject.Line), p.Text(why))
 	}
 	table.Print()
 	if len(rejects) == 0 {
 		p.Say(report.Say("cli.rejects.none"))
 	}
+	p.suggestCorrection(id, rejects)
 	p.suggestChoices(id, rejects)
 	return p.Answer(Object{"rejects": listed})
 }
 
 // suggestChoices suggests link, create-anyway and ignore, each for the first reject that allows it.
 func (p *Printer) suggestChoices(id string, rejects []report.Reject) {
-	if slices.ContainsFunc(rejects, func(r report.Reject) bool { return r.Level == report.RowLevel }) {
+	if slices.ContainsFunc(rejects, func(r report.Reject) bool { return r.Level != report.FileLevel }) {
 		p.Next(report.Say("cli.next.export_rejects"), "rejects", id, "--export", "FILE")
 	}
 	first := func(choice report.Choice) (report.Reject, bool) {

@@ -90,7 +90,7 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 	if state.LastTakenBack.Any() {
 		counts += " · " + p.Text(state.LastTakenBack.Sentence())
 	}
-	waiting := report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift}.In(p.Lang)
+	waiting := report.Counts{Reject: state.Rejects, CellReject: state.CellRejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift}.In(p.Lang)
 	fact(!state.Draft, report.Say("cli.status.last_success"), p.when(state.LastSuccess))
 	fact(state.LastStatus != "", report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.Text(state.LastStatus.Label()))
 	fact(counts != "", report.Say("cli.status.last_counts"), counts)
@@ -119,7 +119,7 @@ func (p *Printer) suggestFromStatus(status StatusJSON) {
 		if len(state.Suspicions) > 0 {
 			p.SuggestAnswers(state.ID, state.Suspicions)
 		}
-		p.suggestReview(state.ID, report.Counts{Reject: state.Rejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift})
+		p.suggestReview(state.ID, report.Counts{Reject: state.Rejects, CellReject: state.CellRejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift})
 	}
 }
 

@@ -44,7 +44,7 @@ func (r *Reader) readHead(ctx context.Context, g grid) (*head, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	switch at := slices.IndexFunc(h.rows, func(rec record) bool { return isExportHeader(rec.cells) }); {
+	switch at := slices.IndexFunc(h.rows, func(rec record) bool { return IsExport(rec.cells) }); {
 	case at >= 0:
 		h.export, h.header, h.matches = true, at, len(r.columns)
 	case !r.conn.NoHeader:

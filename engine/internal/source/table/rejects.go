@@ -17,13 +17,17 @@ const (
 	lineColumn    = "nesso_line"
 	fieldColumn   = "nesso_field"
 	reasonColumn  = "nesso_reason"
+	stampColumn   = "nesso_stamp"
 	surplusColumn = "nesso_surplus"
+
+	// FieldSeparator parts the fields of a row that has several faults.
+	FieldSeparator = ", "
 
 	exportSeparator = ";"
 	noSurplus       = "?" // marks a flawed row that has no surplus text to show
 )
 
-var ownColumns = []string{fileColumn, lineColumn, fieldColumn, reasonColumn, surplusColumn}
+var ownColumns = []string{fileColumn, lineColumn, fieldColumn, reasonColumn, stampColumn, surplusColumn}
 
 var (
 	// Excel reads these as numbers, dates or times, and saves them in another spelling: 00184 as 184.
@@ -37,6 +41,20 @@ type Reject struct {
 	File          string
 	Line          int
 	Field, Reason string
+	// Stamp is what tells, when the row comes back, which of its cells were edited.
+	Stamp string
+}
+
+// ReadReject gives a row of an export with what Nesso's own columns say of it, as far as they are still there.
+func ReadReject(header, cells []string) Reject {
+	own := func(name string) string {
+		if at := slices.Index(columnKeys(header), name); at >= 0 && at < len(cells) {
+			return strings.TrimSpace(cells[at])
+		}
+		return ""
+	}
+	line, _ := strconv.Atoi(own(lineColumn))
+	return Reject{Header: header, Cells: cells, File: own(fileColumn), Line: line, Field: own(fieldColumn), Stamp: own(stampColumn)}
 }
 
 // WriteRejects writes a CSV to correct and drop in again: every column that some row has, then Nesso's own.
@@ -61,7 +79,7 @@ func WriteRejects(w io.Writer, rows []Reject) error {
 				cells[at] = row.Cells[i]
 			}
 		}
-		cells = append(cells, row.File, strconv.Itoa(row.Line), row.Field, row.Reason, row.surplus())
+		cells = append(cells, row.File, strconv.Itoa(row.Line), row.Field, row.Reason, row.Stamp, row.surplus())
 		writeExported(out, cells[:len(columns.names)+len(own)])
 	}
 	return out.Flush()
@@ -122,8 +140,8 @@ func keepSpelling(text string) string {
 	return text
 }
 
-// isExportHeader asks for any one of the export's columns: taking a few rows for the whole list would close the rest.
-func isExportHeader(cells []string) bool {
+// IsExport asks for any one of the export's columns: taking a few rows for the whole list would close the rest.
+func IsExport(cells []string) bool {
 	return slices.ContainsFunc(cells, func(name string) bool {
 		return slices.Contains(ownColumns, strings.ToLower(strings.TrimSpace(name)))
 	})

@@ -20,12 +20,12 @@ func exported(t testing.TB, rows ...Reject) string {
 
 func TestTheExportHasEveryColumnAndOpensInExcel(t *testing.T) {
 	got := exported(t,
-		Reject{[]string{"codice", "tel", "note", "note"}, []string{"00184", "+39040", "=1+1", "a;b,@c"}, "a.csv", 5, "name", "Manca il nome."},
-		Reject{[]string{"prezzo", "CODICE", "nesso_line"}, []string{"4,2", "17", "9"}, "-b.csv", 2, "", "No."},
+		Reject{[]string{"codice", "tel", "note", "note"}, []string{"00184", "+39040", "=1+1", "a;b,@c"}, "a.csv", 5, "name", "Manca il nome.", "x01"},
+		Reject{[]string{"prezzo", "CODICE", "nesso_line"}, []string{"4,2", "17", "9"}, "-b.csv", 2, "", "No.", ""},
 	)
-	wanted := "\uFEFFcodice;tel;note;note;prezzo;nesso_file;nesso_line;nesso_field;nesso_reason\r\n" +
-		"'00184;'+39040;'=1+1;\"a;b,'@c\";;a.csv;5;name;Manca il nome.\r\n" +
-		"17;;;;4,2;'-b.csv;2;;No.\r\n"
+	wanted := "\uFEFFcodice;tel;note;note;prezzo;nesso_file;nesso_line;nesso_field;nesso_reason;nesso_stamp\r\n" +
+		"'00184;'+39040;'=1+1;\"a;b,'@c\";;a.csv;5;name;Manca il nome.;x01\r\n" +
+		"17;;;;4,2;'-b.csv;2;;No.;\r\n"
 	if diff := cmp.Diff(wanted, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -80,6 +80,6 @@ func TestAFlawedRowKeepsItsSurplusAndStaysRejectedUntilCorrected(t *testing.T) {
 	}
 	file := exported(t, rejects...)
 	want(t, reader(file, rule.Connection{}, "a", "c"), "source.not_corrected", "source.not_corrected", "3¦z")
-	corrected := strings.Replace(file, "Via Roma;' 5;;0;;;Udine", "Via Roma 5;Udine;;0;;;", 1)
+	corrected := strings.Replace(file, "Via Roma;' 5;;0;;;;Udine", "Via Roma 5;Udine;;0;;;;", 1)
 	want(t, reader(corrected, rule.Connection{}, "a", "c"), "1¦Udine", "source.not_corrected", "3¦z")
 }

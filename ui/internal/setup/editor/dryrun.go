@@ -97,6 +97,9 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 		tone = look.Bad
 		details.Add(kit.Body(env.Say(row.Reject.Message)).In(look.Bad))
 	}
+	for _, cell := range row.CellRejects {
+		details.Add(kit.Body(env.Say(report.Say("correct.left_as_it_is").Because(cell.Message))).In(look.Warn))
+	}
 	for _, warning := range row.Warnings {
 		details.Add(kit.Body(env.Say(warning)).In(look.Warn))
 	}

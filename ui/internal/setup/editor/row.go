@@ -95,13 +95,15 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	transform := f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
 	add := env.Menu(env.T("form.add"), s.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
 	field := s.editor.espo.field(row.Field)
+	onBad := form.Coded(env, "", "correct.on_bad_usual", string(rule.SkipCell), "correct.on_bad_skip", string(rule.RejectRow), "correct.on_bad_reject")
 	content := kit.Column(
 		f.Field("column", "form.row.column", s.editor.columnInput(f, row.Column, "form.row.no_column", func(column string) { row.Column = column }), ""),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
 		f.Field("volatile", "suspect.form.volatile", f.Flag("suspect.form.volatile_about", &row.Volatile), ""),
-		s.lookupField(f, field, &row))
+		s.lookupField(f, field, &row),
+		f.Field("on_bad", "correct.on_bad", f.Choice(onBad, string(row.OnBad), func(choice string) { row.OnBad = rule.OnBad(choice) }), ""))
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}

@@ -1,0 +1,111 @@
+package inbound
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/store"
+	"nesso/engine/report"
+)
+
+// cellMemory is what a run knows of single cells, by identity.
+type cellMemory struct {
+	listed      map[string]map[string]string
+	corrections map[string]plan.Corrections
+	// edited are those of the corrections that came with this run's reject exports, and are not stored yet.
+	edited []store.Correction
+}
+
+func (r *run) recallCells(ctx context.Context) (err error) {
+	j := r.job
+	r.cells = cellMemory{}
+	if r.cells.listed, err = j.Store.ListedCells(ctx, j.Scope.ID); err != nil {
+		return err
+	}
+	r.cells.corrections, _, err = j.Store.CorrectionsByKey(ctx, j.Scope.ID)
+	return err
+}
+
+// withCorrectedRows adds the rejected rows that have a new correction, so that none waits for the next file.
+func (r *run) withCorrectedRows(ctx context.Context, rejects []store.Reject) ([]store.Reject, error) {
+	j := r.job
+	_, waiting, err := j.Store.CorrectionsByKey(ctx, j.Scope.ID)
+	if err != nil || len(waiting) == 0 {
+		return rejects, err
+	}
+	corrected, err := j.Store.RejectedRows(ctx, j.Scope.ID, waiting)
+	for _, reject := range rejects {
+		delete(corrected, reject.Identity)
+	}
+	// They are no sign that the night's file has come.
+	r.fetched.outOfDate = r.fetched.outOfDate || len(r.fetched.delivery.Parts)+len(rejects) == 0
+	for _, identity := range slices.Sorted(maps.Keys(corrected)) {
+		rejects = append(rejects, corrected[identity])
+	}
+	return rejects, err
+}
+
+// readParts reads the source's own parts first. A stored row that the source may send again counts only where
+// they have nothing newer to say of its key.
+func (r *run) readParts(ctx context.Context) (err error) {
+	var parts []source.Part
+	var stored []rejectedRow
+	for _, part := range r.parts {
+		if row, ok := part.(rejectedRow); ok && !row.reject.Row.Once {
+			stored = append(stored, row)
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	if r.parts, err = r.index.ReadAll(ctx, parts); err != nil {
+		return err
+	}
+	exported, err := r.takeExports(ctx)
+	if err != nil {
+		return err
+	}
+	parts = nil
+	whole := r.meantAsWhole() && r.flaw() == nil
+	for _, row := range append(stored, exported...) {
+		if !whole && !r.index.Applied(row.reject.Identity) {
+			parts = append(parts, row)
+		}
+	}
+	_, err = r.index.ReadAll(ctx, parts)
+	return err
+}
+
+// storeEdits remembers the cells that were edited in reject exports.
+func (w *writing) storeEdits(ctx context.Context, r *run) error {
+	if len(r.cells.edited) == 0 {
+		return nil
+	}
+	return w.locked.Update(ctx, func(tx *store.Tx) {
+		for _, c := range r.cells.edited {
+			tx.AddCorrection(r.job.Scope.ID, c.Identity, c.Correction, r.job.Now())
+		}
+	})
+}
+
+// rememberCells stores what a final decision says of single cells.
+func (w *writing) rememberCells(tx *store.Tx, r *run, d *plan.Decision) {
+	j, identity := r.job, d.Row.Identity
+	if corrections := r.cells.corrections[identity]; len(corrections) > 0 && d.Row.Problem == nil {
+		tx.NoteCorrectionsRun(j.Scope.ID, identity)
+		for _, column := range corrections.Lapsed(j.Planner.Mapping.Columns, d.Row.AsSent()) {
+			tx.DropCorrection(j.Scope.ID, identity, column)
+		}
+	}
+	if d.Reject != nil || len(d.CellRejects)+len(d.Row.Listed) == 0 {
+		return
+	}
+	tx.UpdateCellRejects(j.Scope.ID, d, r.rejectedRow(d), j.Now())
+	for _, cell := range d.CellRejects {
+		if cell.New {
+			w.journal(tx, report.Say("run.cell_rejected"), cell.Reject)
+		}
+	}
+}
