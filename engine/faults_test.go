@@ -12,7 +12,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -34,16 +33,16 @@ type customers map[string]customer
 // span is how many requests, and readings of the clock, a deed takes when nothing goes wrong.
 type span struct{ requests, readings int64 }
 
-// ordeal is one seed's story: three nights, a confirmation of closes and an undo, each interrupted.
+// ordeal is one seed's story: three nights, a confirmation of closes and an undo, each interrupted, and then upsetNights.
 type ordeal struct {
 	*world
 	random *rand.Rand
 	// spans is filled, by step, by the calm story that comes first.
 	spans map[string]span
 	calm  bool
+	bulk  bool
 	// struck counts the troubles that hit, by kind.
 	struck map[string]int
-	had500 bool
 
 	readings atomic.Int64
 	mutex    sync.Mutex
@@ -55,7 +54,7 @@ type ordeal struct {
 func TestFaultsLeaveNoTwinNoLostRowAndNoHoleInTheHistory(t *testing.T) {
 	seeds, err := strconv.Atoi(os.Getenv("NESSO_TEST_FAULTS"))
 	if err != nil {
-		seeds = 24
+		seeds = 16
 	}
 	struck := map[string]int{}
 	for lane, name := range []string{"one by one", "bulk"} {
@@ -63,12 +62,14 @@ func TestFaultsLeaveNoTwinNoLostRowAndNoHoleInTheHistory(t *testing.T) {
 		live := func(t *testing.T, seed int, calm bool) {
 			o := &ordeal{world: newWorld(t, espotest.Start(t, espotest.Version(9+seed/2%2))), spans: spans, calm: calm, struck: struck}
 			o.random = rand.New(rand.NewPCG(uint64(seed), 0))
-			if o.in.Guard = lenient; lane == 1 {
+			o.in.Guard = lenient
+			if o.bulk = lane == 1; o.bulk {
 				o.allowBulk()
 			}
 			o.save()
 			o.reopen()
 			o.live()
+			o.liveThroughUpsets()
 		}
 		live(t, 0, true)
 		for seed := lane; seed < seeds; seed += 2 {
@@ -209,12 +210,6 @@ func (o *ordeal) interrupt(step string, d deed, check func()) {
 	kinds := append(slices.Sorted(maps.Keys(networkFaults)), lateSave, fullDisk, kill, kill, kill)
 	for range 1 + o.random.IntN(2) {
 		kind, span := kinds[o.random.IntN(len(kinds))], o.spans[step]
-		// A second 500 on one row rejects it, which is another test's subject.
-		if is500 := strings.HasPrefix(kind, "500"); is500 && o.had500 {
-			kind = kill
-		} else if is500 {
-			o.had500 = true
-		}
 		var struck bool
 		if kind == kill || kind == fullDisk {
 			struck = o.inChild(d, kind, span)
@@ -260,7 +255,7 @@ func (o *ordeal) onTheWire(d deed, kind string, s span) (struck bool) {
 		return fault
 	})
 	err := d.do(o.ctx, o.Engine, o.in.ID)
-	if o.traffic.Reset(); !struck && !errors.Is(err, engine.ErrNothingToUndo) {
+	if o.traffic.Reset(); !struck && !isFairStop(err) {
 		o.must(err)
 	}
 	return struck

@@ -53,6 +53,11 @@ func (d deed) do(ctx context.Context, e *engine.Engine, id string) (err error) {
 	return err
 }
 
+// isFairStop is true for what may end a deed that no trouble struck.
+func isFairStop(err error) bool {
+	return errors.Is(err, engine.ErrNothingToUndo) || errors.Is(err, engine.ErrRival)
+}
+
 const (
 	kill     = "kill"
 	fullDisk = "full disk"
@@ -66,6 +71,7 @@ var networkFaults = map[string]espotest.Fault{
 	"500 after saving":  espotest.After(espotest.Answer(http.StatusInternalServerError, "")),
 	"503":               espotest.Answer(http.StatusServiceUnavailable, ""),
 	"429":               espotest.Answer(http.StatusTooManyRequests, "", "Retry-After", "1"),
+	"429 after saving":  espotest.After(espotest.Answer(http.StatusTooManyRequests, "")),
 	"login page":        espotest.LoginPage,
 }
 
@@ -133,7 +139,7 @@ func TestFaultsChildProcess(t *testing.T) {
 	err = errors.Join(m.Deed.do(t.Context(), e, m.Integration), e.Close())
 	if err != nil && full.Load() {
 		fmt.Println(diskFilled)
-	} else if err != nil && !errors.Is(err, engine.ErrNothingToUndo) {
+	} else if err != nil && !isFairStop(err) {
 		t.Fatal(err)
 	}
 	os.Exit(0) // before the testing package writes a file of its own

@@ -68,7 +68,7 @@ func (w *Writer) runImport(running context.Context, s importBatch) error {
 	}
 	job.AttachmentID = upload.AttachmentID
 	result, err := w.Espo.RunImport(ctx, job)
-	if err != nil && (*held || !mayHaveLanded(err)) {
+	if err != nil && !mayHaveLanded(err, *held) {
 		w.discard(ctx, upload, "")
 		return err
 	}

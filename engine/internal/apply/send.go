@@ -58,9 +58,11 @@ func (w *Writer) gated(running context.Context) (ctx context.Context, held *bool
 	}), held
 }
 
-func mayHaveLanded(err error) bool {
-	failure, ok := errors.AsType[*espo.Error](err)
-	return !ok || failure.Unsure || failure.Kind == espo.Internal
+func mayHaveLanded(err error, held bool) bool {
+	if failure, ok := errors.AsType[*espo.Error](err); ok {
+		return failure.Unsure || failure.Kind == espo.Internal
+	}
+	return !held
 }
 
 func (w *Writer) send(running context.Context, a *attempt) {
@@ -90,7 +92,7 @@ func (w *Writer) send(running context.Context, a *attempt) {
 		*a.outcome = NoWrite
 	case kind == espo.Modified, kind == espo.NotFound && !create:
 		*a.outcome = Stale
-	case a.imported, !*held && mayHaveLanded(a.err):
+	case a.imported, mayHaveLanded(a.err, *held):
 		*a.outcome = Unknown
 	default:
 		*a.outcome = Unsent

@@ -109,7 +109,8 @@ func (c *Client) statusError(req request, got answer) *Error {
 		e.Message = report.Say("espo.redirect").With("url", c.URL()).With("target", c.redirectTarget(got.header))
 		e.Unsure = true
 	case status == http.StatusTooManyRequests:
-		e.Message, e.temporary = report.Say("espo.busy"), true
+		// A proxy may answer so to a request that it has passed on.
+		e.Message, e.temporary, e.Unsure = report.Say("espo.busy"), true, true
 	case status == http.StatusServiceUnavailable && strings.Contains(said.reason, "maintenance"):
 		e.Message = report.Say("espo.maintenance")
 	case status > http.StatusNotImplemented, status == http.StatusRequestTimeout:

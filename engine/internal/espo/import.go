@@ -3,8 +3,10 @@ package espo
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"nesso/engine/internal/crm"
 )
@@ -95,8 +97,19 @@ func (c *Client) RunImport(ctx context.Context, job Import) (ImportResult, error
 		Import: job, Delimiter: ",", TextQualifier: `"`, DateFormat: "YYYY-MM-DD", TimeFormat: "HH:mm:ss",
 		Timezone: "UTC", DecimalMark: ".", SkipDuplicateChecking: true,
 	}
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return ImportResult{}, err
+	}
+	unlessStarted := func(busy error) error {
+		imports, err := c.Imports(ctx)
+		if err != nil || slices.ContainsFunc(imports, func(r ImportRecord) bool { return r.AttachmentID == job.AttachmentID }) {
+			return busy
+		}
+		return nil
+	}
 	var result ImportResult
-	err := c.Call(ctx, http.MethodPost, "Import", body, &result)
+	err = c.do(ctx, request{method: http.MethodPost, path: "Import", body: encoded, slow: true, beforeRepeat: unlessStarted}, &result)
 	return result, err
 }
 

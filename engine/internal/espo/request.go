@@ -36,6 +36,8 @@ type request struct {
 	slow        bool
 	// record is true for a create or an update, where a refusal can be the row's fault.
 	record bool
+	// beforeRepeat finds out whether a write that was answered "busy" has landed all the same. An error ends it.
+	beforeRepeat func(busy error) error
 }
 
 func (r request) writes() bool { return r.method != http.MethodGet }
@@ -77,16 +79,34 @@ func (c *Client) Call(ctx context.Context, method, path string, body, out any) e
 // do sends a request, again where that is safe, and decodes the answer into out.
 func (c *Client) do(ctx context.Context, req request, out any) error {
 	attempts := &retry.Attempts{Most: mostAttempts, Sleep: c.config.Sleep}
+	var earlier error
 	for {
 		again, err := c.attempt(ctx, req, attempts, out)
-		if check := twinCheck(ctx, req); again && check != nil {
-			err = check(true)
-			again = err == nil
-		}
-		if !again {
+		switch {
+		case !again && earlier != nil && req.writes():
+			return afterBusy(err, earlier)
+		case !again:
 			return err
+		case req.beforeRepeat != nil:
+			if err := req.beforeRepeat(err); err != nil {
+				return err
+			}
 		}
+		earlier = err
 	}
+}
+
+// afterBusy gives the error of a repeated write. Its earlier attempt may have landed, unless Espo now refuses
+// its values. Even a record that has changed in the meantime may have been changed by that attempt.
+func afterBusy(err, busy error) error {
+	failure, fromEspo := errors.AsType[*Error](err)
+	switch {
+	case err == nil, fromEspo && (failure.Unsure || failure.Kind == Refused):
+		return err
+	case fromEspo:
+		return busy
+	}
+	return errors.Join(err, busy)
 }
 
 // attempt keeps its place in the limiter while it waits to try again, so that no other request takes it.
@@ -126,10 +146,10 @@ func (c *Client) attempt(ctx context.Context, req request, attempts *retry.Attem
 	if !failure.temporary || !safe {
 		return false, failure
 	}
-	if again, err = attempts.Again(ctx, retry.After(got.header)); again || err != nil {
-		return again, err
+	if again, err = attempts.Again(ctx, retry.After(got.header)); err != nil {
+		return false, err
 	}
-	return false, failure
+	return again, failure
 }
 
 // exchange goes straight to the transport, which follows no redirect and puts no URL in its errors.

@@ -17,20 +17,12 @@ func WithTwinCheck(ctx context.Context, check func(mayHaveLanded bool) error) co
 	return context.WithValue(ctx, twinCheckKey{}, check)
 }
 
-func twinCheck(ctx context.Context, req request) func(mayHaveLanded bool) error {
-	check, _ := ctx.Value(twinCheckKey{}).(func(bool) error)
-	if !req.record || req.method != http.MethodPost {
-		return nil
-	}
-	return check
-}
-
 // saveRecord sends a create or an update.
 func (c *Client) saveRecord(ctx context.Context, req request, out any) error {
-	check := twinCheck(ctx, req)
-	if check != nil {
+	if check, ok := ctx.Value(twinCheckKey{}).(func(bool) error); ok && req.method == http.MethodPost {
+		req.beforeRepeat = func(error) error { return check(true) }
 		if err := c.do(ctx, req, out); !errors.Is(err, report.Say("espo.refused_duplicate")) {
-			return unsureIfBusy(err)
+			return err
 		}
 		if err := check(false); err != nil {
 			return err
@@ -38,16 +30,5 @@ func (c *Client) saveRecord(ctx context.Context, req request, out any) error {
 	}
 	// An administrator can turn the check on for updates too.
 	req.header.Set("X-Skip-Duplicate-Check", "true")
-	if check != nil {
-		return unsureIfBusy(c.do(ctx, req, out))
-	}
 	return c.do(ctx, req, out)
-}
-
-// unsureIfBusy allows for a proxy that answers 429 to a request which it has passed on.
-func unsureIfBusy(err error) error {
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Status == http.StatusTooManyRequests {
-		failure.Unsure = true
-	}
-	return err
 }
