@@ -76,7 +76,9 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 		identity = h.text(report.Say("handover.job.borrowed").With("columns", identity).With("other", in.KeyOf))
 	}
 	h.fact(block, report.Say("handover.label.identity"), identity)
-	if in.Only != nil {
+	if in.Only != nil && in.Only.Expression != "" {
+		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only_where").With("expression", string(in.Only.Expression))))
+	} else if in.Only != nil {
 		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only").With("column", in.Only.Column).With("value", in.Only.Equals)))
 	}
 	closing := report.Say("handover.job.no_closing")
@@ -124,7 +126,11 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if row.Required {
 			required = h.text(report.Say("handover.fields.required"))
 		}
-		add(row.Column, h.fieldName(in, row.Field), row.Owner, required, string(row.Transform))
+		column := row.Column
+		if row.Value != "" {
+			column = h.text(report.Say("handover.fields.computed").With("expression", string(row.Value)))
+		}
+		add(column, h.fieldName(in, row.Field), row.Owner, required, string(row.Transform))
 	}
 	if v := in.Visibility; v != nil {
 		if v.Team != "" || v.TeamColumn != "" {

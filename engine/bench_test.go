@@ -102,7 +102,7 @@ func (b bench) rememberFrom(first int) {
 	ctx := b.Context()
 	schema, err := b.crm.API(b.crm.Prepare(), nil).Schema(ctx)
 	b.must(err)
-	mapping, err := convert.Compile(b.in, schema)
+	mapping, err := convert.Compile(b.in, schema, time.Time{})
 	b.must(err)
 	db, err := store.Open(ctx, filepath.Join(b.engine.Dir(), "nesso.db"))
 	b.must(err)

@@ -154,7 +154,7 @@ func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warning
 	if in = work.WithoutUnmapped(in); in.Direction == rule.Outbound {
 		return nil, outbound.Check(in, schema)
 	}
-	mapping, err := convert.Compile(in, schema)
+	mapping, err := convert.Compile(in, schema, e.data.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -179,10 +179,10 @@ func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.Mappi
 	in = work.WithoutUnmapped(in)
 	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
 	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
-	mapping, err := convert.Compile(in, schema)
+	mapping, err := convert.Compile(in, schema, e.data.Now())
 	if err != nil {
 		in.Mapping = in.Mapping[:1]
-		if mapping, err = convert.Compile(in, schema); err != nil {
+		if mapping, err = convert.Compile(in, schema, e.data.Now()); err != nil {
 			return "", err
 		}
 	}

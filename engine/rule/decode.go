@@ -71,6 +71,10 @@ func (d *decoder) optional(node *yaml.Node, into reflect.Value, key string) erro
 		}
 		node = movedTo(embedded.Content[0], node.Line)
 	}
+	if into.Type() == reflect.TypeFor[*Only]() && node.Kind == yaml.ScalarNode {
+		into.Set(reflect.ValueOf(&Only{Expression: Expression(node.Value)}))
+		return nil
+	}
 	into.Set(reflect.New(into.Type().Elem()))
 	return d.value(node, into.Elem(), key)
 }

@@ -42,9 +42,13 @@ func nodeOf(v reflect.Value) *yaml.Node {
 
 func sectionNode(v reflect.Value) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-	switch v.Interface().(type) {
+	switch section := v.Interface().(type) {
 	case Config, Connection, Integration:
 		node.Style = 0
+	case Only:
+		if section.isPlainText() {
+			return textNode(string(section.Expression))
+		}
 	}
 	for n, key := range keysOf(v.Type()) {
 		field := v.Field(n)

@@ -86,13 +86,15 @@ type Integration struct {
 	NoBulk bool `json:"no_bulk,omitempty" yaml:"no_bulk,omitempty"`
 }
 
-// MappingRow carries one column into one field. A row with no field is a column left unmapped: a run skips it.
+// MappingRow carries one column, or a computed value, into one field. A row with no field is a column left unmapped: a run skips it.
 type MappingRow struct {
-	Column    string    `json:"column,omitempty" yaml:"column,omitempty"`
-	Field     string    `json:"field" yaml:"field"`
-	Transform Transform `json:"transform,omitempty" yaml:"transform,omitempty"`
-	Owner     Owner     `json:"owner,omitempty" yaml:"owner,omitempty"`
-	Required  bool      `json:"required,omitempty" yaml:"required,omitempty"`
+	Column string `json:"column,omitempty" yaml:"column,omitempty"`
+	Field  string `json:"field" yaml:"field"`
+	// Value takes the place of Column.
+	Value     Expression `json:"value,omitempty" yaml:"value,omitempty"`
+	Transform Transform  `json:"transform,omitempty" yaml:"transform,omitempty"`
+	Owner     Owner      `json:"owner,omitempty" yaml:"owner,omitempty"`
+	Required  bool       `json:"required,omitempty" yaml:"required,omitempty"`
 	// Unique refuses a value that another record holds. Unset, it is on for VAT number and fiscal code.
 	Unique *bool `json:"unique,omitempty" yaml:"unique,omitempty"`
 	OnBad  OnBad `json:"on_bad,omitempty" yaml:"on_bad,omitempty"`
@@ -100,12 +102,6 @@ type MappingRow struct {
 	Volatile bool `json:"volatile,omitempty" yaml:"volatile,omitempty"`
 	// KeyOf looks a link up by that integration's key instead of by name.
 	KeyOf string `json:"key_of,omitempty" yaml:"key_of,omitempty"`
-}
-
-// Only keeps the rows whose column holds a text, whatever its letter case.
-type Only struct {
-	Column string `json:"column" yaml:"column"`
-	Equals string `json:"equals" yaml:"equals"`
 }
 
 // Close says what happens to a record whose row has left the source.

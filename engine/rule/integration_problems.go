@@ -73,7 +73,7 @@ func (i Integration) checkInbound(p *problems) {
 	for n, column := range i.Identity {
 		p.addIf(hasColumn(i.Identity[:n], column), "identity", report.Say("rule.identity.repeated").With("column", column))
 	}
-	p.addIf(i.Only != nil && blank(i.Only.Column), "only.column", report.Say("rule.only.no_column"))
+	i.Only.check(p)
 	p.addIf(i.Portal != nil && bool(i.Portal.Enabled), "portal_json", report.Say("rule.integration.outbound_only"))
 	if i.KeyOf != "" {
 		p.addIf(i.Close != nil, "close", report.Say("rule.key_of.close"))
@@ -132,6 +132,8 @@ func (i Integration) checkWriteFields(p *problems) {
 			return row.Field != "" && row.Column != "" && (row.Field == name || source.SameColumn(row.Column, name))
 		})
 		switch {
+		case slices.ContainsFunc(i.Mapping, func(row MappingRow) bool { return row.Field == name && row.Value != "" }):
+			p.add("write_fields", report.Say("rule.write_back.computed").With("name", name))
 		case n < 0:
 			p.add("write_fields", report.Say("rule.write_back.unmapped").With("name", name))
 		case hasColumn(i.Identity, i.Mapping[n].Column):

@@ -46,7 +46,8 @@ func (r MappingRow) check(p *problems) {
 }
 
 func (r MappingRow) checkWritten(p *problems, fields map[string]bool) {
-	p.addIf(len(r.Columns()) == 0 && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
+	r.checkValue(p)
+	p.addIf(r.Value == "" && len(r.Columns()) == 0 && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
 	p.addIf(slices.Contains(keptFields, r.Field), "field", report.Say("rule.mapping.kept_field").With("field", r.Field))
 	p.addIf(fields[r.Field], "field", report.Say("rule.mapping.field_twice").With("field", r.Field))
 	p.addIf(!slices.Contains([]OnBad{"", SkipCell, RejectRow}, r.OnBad), "on_bad", report.Say("rule.mapping.on_bad").With("value", string(r.OnBad)))
@@ -58,6 +59,7 @@ func (r MappingRow) checkSent(p *problems, names map[string]bool) {
 	name := cmp.Or(r.Column, r.Field)
 	p.addIf(name == outboundKeyName, "column", report.Say("rule.mapping.key_name"))
 	p.addIf(names[name], "column", report.Say("rule.mapping.name_twice").With("column", name))
+	p.addIf(r.Value != "", "value", report.Say("rule.integration.inbound_only").With("key", "value"))
 	p.addIf(r.Transform != "", "transform", report.Say("rule.integration.inbound_only").With("key", "transform"))
 	p.addIf(r.OnBad != "", "on_bad", report.Say("rule.integration.inbound_only").With("key", "on_bad"))
 	names[name] = true

@@ -28,6 +28,7 @@ type sheetRow struct {
 	KeyOf     sheetCell `csv:"key_of"`
 	OnBad     sheetCell `csv:"on_bad"`
 	Volatile  sheetCell `csv:"volatile"`
+	Value     sheetCell `csv:"value"`
 }
 
 // sheetCell is read without the apostrophes that guarded it.
@@ -39,11 +40,11 @@ func (c *sheetCell) UnmarshalCSV(text string) error {
 }
 
 var (
-	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile"}
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile", "value"}
 	italianHeaders = map[string]string{
 		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
 		"obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
-		"univoco": "unique", "unico": "unique", "chiave_di": "key_of", "variabile": "volatile",
+		"univoco": "unique", "unico": "unique", "chiave_di": "key_of", "variabile": "volatile", "valore": "value",
 	}
 	sheetOwners = map[string]Owner{
 		"": "", "source": "", "origine": "", "sorgente": "", "gestionale": "", "espo": OwnerEspo, "espocrm": OwnerEspo,
@@ -58,20 +59,36 @@ func (i Integration) Sheet(w io.Writer) error {
 		separator = ","
 	}
 	out := safecsv.NewWriter(w, separator, "\n")
-	width := len(sheetHeaders)
-	if !slices.ContainsFunc(i.Mapping, func(row MappingRow) bool { return row.Volatile }) {
-		width-- // few mappings need the last column
-	}
-	out.Write(sheetHeaders[:width]...)
+	lines := [][]string{slices.Clone(sheetHeaders)}
 	for _, row := range i.Mapping {
-		unique := ""
-		if row.Unique != nil {
-			unique = yesNo[*row.Unique]
+		lines = append(lines, row.sheetCells())
+	}
+	for column := len(sheetHeaders) - 1; column >= usualSheetColumns; column-- {
+		if !slices.ContainsFunc(lines[1:], func(cells []string) bool { return cells[column] != "" && cells[column] != yesNo[false] }) {
+			for n := range lines {
+				lines[n] = slices.Delete(lines[n], column, column+1)
+			}
 		}
-		owner := string(cmp.Or(row.Owner, OwnerSource))
-		out.Write([]string{row.Column, row.Field, string(row.Transform), owner, yesNo[row.Required], unique, row.KeyOf, string(row.OnBad), yesNo[row.Volatile]}[:width]...)
+	}
+	for _, cells := range lines {
+		out.Write(cells...)
 	}
 	return out.Flush()
+}
+
+// usualSheetColumns are always written. Each of the others is left out unless a row uses it.
+const usualSheetColumns = 8
+
+// sheetCells follow sheetHeaders.
+func (r MappingRow) sheetCells() []string {
+	unique := ""
+	if r.Unique != nil {
+		unique = yesNo[*r.Unique]
+	}
+	return []string{
+		r.Column, r.Field, string(r.Transform), string(cmp.Or(r.Owner, OwnerSource)), yesNo[r.Required], unique, r.KeyOf, string(r.OnBad),
+		yesNo[r.Volatile], string(r.Value),
+	}
 }
 
 // ReadSheet reads a mapping sheet, also after a spreadsheet has saved it. The owner source comes back as empty.
@@ -227,7 +244,7 @@ func (r sheetRow) mappingRow() (MappingRow, error) {
 		return MappingRow{}, err
 	}
 	row := MappingRow{
-		Column: string(r.Column), Field: string(r.Field), Transform: Transform(r.Transform),
+		Column: string(r.Column), Field: string(r.Field), Value: Expression(r.Value), Transform: Transform(r.Transform),
 		Owner: owner, Required: required, KeyOf: string(r.KeyOf), OnBad: OnBad(strings.ToLower(string(r.OnBad))),
 	}
 	if row.Volatile, err = r.Volatile.answer("volatile"); err != nil {

@@ -30,14 +30,22 @@ var Transforms = []StepKind{
 	{"join", `join(" ", "civico")`},
 	{"map", `map("C"="Customer", "F"="Partner", *="")`},
 	{"date", `date("dd/mm/yyyy")`},
+	{"replace", `replace("-", "")`},
+	{"split", `split("/", 1)`},
+	{"cut", "cut(100)"},
 }
 
 // Step is one link of a Transform.
 type Step struct {
 	Name string
-	// Text is the value of default and constant, the separator of join, and the format of date
-	// respelled with %Y %y %m %b %d %H %M %S, or ExcelDays or CenturyDate.
+	// Text is the value of default and constant, the separator of join and split, what replace looks for, and
+	// the format of date as DateFormat gives it.
 	Text string
+	// With is what replace puts in.
+	With string
+	// From and To are the first and the last of split's pieces, or of cut's characters. They count from 1,
+	// or from the end when negative.
+	From, To int
 	// Width is pad's.
 	Width int
 	// Columns are those that join adds.
@@ -75,9 +83,9 @@ func (t Transform) Steps() ([]Step, error) {
 	return steps, nil
 }
 
-// Columns are the columns that the row reads: its own, then those that it joins.
+// Columns are the columns that the row reads: its own or those of its value, then those that it joins.
 func (r MappingRow) Columns() []string {
-	var columns []string
+	columns := r.Value.Columns()
 	if strings.TrimSpace(r.Column) != "" {
 		columns = append(columns, r.Column)
 	}
@@ -110,17 +118,41 @@ func (s *Step) fill(args []stepArgument) error {
 	case (s.Name == "default" || s.Name == "constant") && len(args) == 1:
 		s.Text = args[0].text
 	case s.Name == "date" && len(args) == 1:
-		s.Text, err = respellDateFormat(args[0].text)
+		s.Text, err = DateFormat(args[0].text)
 	case s.Name == "pad" && len(args) == 1:
 		if s.Width, _ = strconv.Atoi(args[0].text); s.Width < 1 || s.Width > maxPadWidth {
 			return report.Say("transform.pad_width").Num("max", maxPadWidth)
 		}
 	case s.Name == "join" && len(args) > 1:
 		return s.fillJoin(args)
+	case s.Name == "replace" && len(args) == 2 && args[0].text != "":
+		s.Text, s.With = args[0].text, args[1].text
+	case s.Name == "split" && len(args) > 1 && args[0].text != "":
+		s.Text = args[0].text
+		return s.fillPlaces(args[1:])
+	case s.Name == "cut" && len(args) > 0:
+		return s.fillPlaces(args)
 	default:
 		return errStepForm
 	}
 	return err
+}
+
+// fillPlaces takes one number as that piece for split, and as so many characters from one end for cut.
+func (s *Step) fillPlaces(args []stepArgument) error {
+	s.From, _ = strconv.Atoi(args[0].text)
+	s.To, _ = strconv.Atoi(args[len(args)-1].text)
+	switch {
+	case len(args) > 2:
+		return errStepForm
+	case s.From == 0 || s.To == 0 || s.From > s.To && s.From > 0 == (s.To > 0):
+		return report.Say("transform.places").With("name", s.Name)
+	case s.Name == "cut" && len(args) == 1 && s.To > 0:
+		s.From = 1
+	case s.Name == "cut" && len(args) == 1:
+		s.To = -1
+	}
+	return nil
 }
 
 func (s *Step) fillJoin(args []stepArgument) error {
@@ -167,7 +199,8 @@ var (
 	dateFormatTime = regexp.MustCompile(`^(%H(%M(%S)?)?)?$`)
 )
 
-func respellDateFormat(format string) (string, error) {
+// DateFormat respells a format such as dd/mm/yyyy with %Y %y %m %b %d %H %M %S, or as ExcelDays or CenturyDate.
+func DateFormat(format string) (string, error) {
 	switch strings.ToLower(strings.TrimSpace(format)) {
 	case ExcelDays:
 		return ExcelDays, nil

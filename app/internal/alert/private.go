@@ -59,8 +59,10 @@ func (s Situation) configuredWords() map[string]bool {
 	for _, in := range s.Config.Integrations {
 		add(in.ID, in.Name, in.Entity)
 		add(in.Identity...)
+		add(in.Only.Columns()...)
 		for _, row := range in.Mapping {
-			add(row.Column, row.Field)
+			add(row.Field)
+			add(row.Columns()...)
 		}
 	}
 	return words

@@ -147,14 +147,23 @@ func canonicalBool(v Value) string {
 	return ""
 }
 
-func (f boolField) Parse(cell source.Cell) (Value, error) {
-	text := cellText(cell)
+func boolText(cell source.Cell) string {
 	if cell.Kind == source.Bool || cell.Kind == source.Number {
-		text = cell.Exact
+		return cell.Exact
 	}
-	v, known := boolWords[strings.ToLower(text)]
-	if !known && text != "" {
-		return "", f.refuse(report.Say("convert.bool"), text)
+	return cellText(cell)
+}
+
+func boolOf(cell source.Cell) (v Value, known bool) {
+	text := boolText(cell)
+	v, known = boolWords[strings.ToLower(text)]
+	return v, known || text == ""
+}
+
+func (f boolField) Parse(cell source.Cell) (Value, error) {
+	v, known := boolOf(cell)
+	if !known {
+		return "", f.refuse(report.Say("convert.bool"), boolText(cell))
 	}
 	return v, nil
 }

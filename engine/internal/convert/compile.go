@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
@@ -12,13 +13,14 @@ import (
 	"nesso/engine/rule"
 )
 
-// Compile checks an inbound integration against Espo's schema and rights. The error is a report.Message.
-func Compile(in rule.Integration, schema *crm.Schema) (*Mapping, error) {
+// Compile checks an inbound integration against Espo's schema and rights. now gives its expressions their day.
+// The error is a report.Message.
+func Compile(in rule.Integration, schema *crm.Schema, now time.Time) (*Mapping, error) {
 	cat, err := newCatalogue(schema, in)
 	if err != nil {
 		return nil, err
 	}
-	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale}}
+	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale, today: now.In(cat.locale.zone)}}
 	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry} {
 		if err := stage(); err != nil {
 			return nil, err
@@ -71,12 +73,12 @@ func (c compiler) target(field string) int {
 	return slices.IndexFunc(c.Targets, func(t Target) bool { return t.def.Name == field })
 }
 
-func (c compiler) addTargets() error {
+func (c compiler) addTargets() (err error) {
 	for _, name := range c.in.Identity {
 		c.column(name)
 	}
-	if c.in.Only != nil {
-		c.column(c.in.Only.Column)
+	if c.Only, err = c.filter(c.in.Only); err != nil {
+		return err
 	}
 	for _, row := range c.in.Mapping {
 		c.column(row.Column)
@@ -126,12 +128,18 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 		taxCode: def.Name == c.Entity.Own(crm.VATField) || def.Name == c.Entity.Own(crm.FiscalCodeField),
 	}
 	t.Unique = *cmp.Or(row.Unique, &t.taxCode)
+	if row.Value != "" {
+		if t.recipe.value, err = c.computed(row.Value); err != nil {
+			return errNotComputed.With("field", def.Name).Because(err)
+		}
+		c.values = append(c.values, t.recipe.value)
+	}
 	switch {
 	case c.cat.isNessos(def.Name):
 		return c.cat.about(report.Say("convert.field_is_nessos"), def.Name)
 	case c.target(def.Name) != noTarget:
 		return c.cat.about(report.Say("convert.field_twice"), def.Name)
-	case t.recipe.column == noColumn && !t.recipe.has("constant", "join"):
+	case t.recipe.column == noColumn && !t.IsComputed() && !t.recipe.has("constant", "join"):
 		return c.cat.about(report.Say("convert.no_column"), def.Name)
 	}
 	if t.Link, err = c.link(def, row.KeyOf); err != nil {
@@ -195,6 +203,8 @@ func (c compiler) markMatchBy() error {
 	return nil
 }
 
+var oneWaySteps = []string{"constant", "join", "map", "date", "replace", "split", "cut"}
+
 func (c compiler) markWriteBack() error {
 	for _, name := range c.in.WriteFields {
 		i := c.target(name)
@@ -206,7 +216,7 @@ func (c compiler) markWriteBack() error {
 		}
 		t := &c.Targets[i]
 		// Espo's value would reach the source in a form that the source never had.
-		if t.WriteBack = bool(c.in.WriteBack); t.WriteBack && (t.Link != nil || t.recipe.has("constant", "join", "map", "date")) {
+		if t.WriteBack = bool(c.in.WriteBack); t.WriteBack && (t.Link != nil || t.IsComputed() || t.recipe.has(oneWaySteps...)) {
 			return c.cat.about(report.Say("convert.no_way_back"), t.def.Name)
 		}
 	}

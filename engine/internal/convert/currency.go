@@ -143,7 +143,16 @@ func (p price) settle(m *Mapping, cells []source.Cell, inputs []Input) error {
 	if err != nil {
 		return err
 	}
-	_, shown := cutCurrency(cellText(cell))
+	amounts := []source.Cell{cell}
+	if t.IsComputed() {
+		for _, column := range t.recipe.value.amounts {
+			amounts = append(amounts, cells[column])
+		}
+	}
+	var shown []string
+	for i := 0; i < len(amounts) && shown == nil; i++ {
+		_, shown = cutCurrency(cellText(amounts[i]))
+	}
 	code := Value(t.Field.(amountField).defaultCurrency)
 	if p.currency != noTarget {
 		given := &m.Targets[p.currency]
@@ -155,9 +164,11 @@ func (p price) settle(m *Mapping, cells []source.Cell, inputs []Input) error {
 			inputs[p.currency] = Input{Value: code}
 		}
 	}
-	if shown != nil && !slices.Contains(shown, string(code)) {
-		why := report.Say("convert.other_currency").With("currency", string(code)).With("other", t.def.Name+currencySuffix)
-		return t.about(why, Value(cell.Text))
+	for _, amount := range amounts {
+		if _, shown := cutCurrency(cellText(amount)); shown != nil && !slices.Contains(shown, string(code)) {
+			why := report.Say("convert.other_currency").With("currency", string(code)).With("other", t.def.Name+currencySuffix)
+			return t.about(why, Value(amount.Text))
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package convert
 import (
 	"encoding/hex"
 	"fmt"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -25,8 +26,15 @@ func (c compiler) fingerprint() string {
 		if t.Link != nil {
 			write(t.Link.Entity, t.Link.By, t.Link.KeyPrefix)
 		}
+		// What the first release lacked is written only where it is used, so that the hashes it stored stay good.
+		if t.IsComputed() {
+			write(strings.TrimSpace(string(t.recipe.value.text)))
+		}
 		for _, s := range t.recipe.steps {
 			write(s.Name, s.Text, s.Width, s.Values)
+			if s.With != "" || s.From != 0 {
+				write(s.With, s.From, s.To)
+			}
 			for _, column := range s.Columns {
 				write(source.ColumnKey(column))
 			}

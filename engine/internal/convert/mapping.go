@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
@@ -14,8 +15,9 @@ import (
 type Mapping struct {
 	Entity *crm.Entity
 	// Columns are all that the integration reads, each once: the identity's first, then those of only,
-	// of the mapping rows, of joins and of visibility.
+	// of the mapping rows, of joins and computed values, and of visibility.
 	Columns []string
+	Only    *Filter
 	// Targets are the mapping rows in order, then visibility's teams and assignedUser.
 	Targets []Target
 	// Fingerprint changes whenever the same cells could give other values or other writes.
@@ -24,6 +26,9 @@ type Mapping struct {
 	Unmapped []Field
 
 	locale *locale
+	today  time.Time
+	// values are the expressions of the computed targets.
+	values []*computed
 	prices []price
 	// title and account are the places of a contact's two fields among Targets, or noTarget.
 	title, account int
@@ -36,7 +41,7 @@ const noTarget = -1
 // Target is a field that the integration writes.
 type Target struct {
 	Field
-	// Column is empty for a constant or a fixed team.
+	// Column is empty for a constant, a computed value or a fixed team.
 	Column string
 	// Owner is never empty.
 	Owner rule.Owner
@@ -152,6 +157,9 @@ func (t *Target) convert(cells []source.Cell) (Input, error) {
 	if cell.Kind == source.Absent {
 		return Input{Absent: true}, nil
 	}
+	if t.IsComputed() {
+		cell = t.fit(cell)
+	}
 	v, err := t.parse(cell, cells)
 	switch {
 	case err != nil:
@@ -181,7 +189,7 @@ func (t *Target) countryIn(cells []source.Cell) string {
 
 // EarlierCode gives a link's code as the first release read it, where that differs, since its record may have it so.
 func (t *Target) EarlierCode(cells []source.Cell) string {
-	if t.Link.KeyPrefix == "" || t.recipe.column == noColumn || t.recipe.has("constant", "join", "map") {
+	if t.Link.KeyPrefix == "" || t.recipe.column == noColumn || t.recipe.has("constant", "join", "map", "replace", "split", "cut") {
 		return ""
 	}
 	cell := cells[t.recipe.column]

@@ -3,6 +3,7 @@ package convert
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -23,7 +24,7 @@ func mapped(entity string, fields ...string) rule.Integration {
 
 func compiled(t testing.TB, in rule.Integration) *Mapping {
 	t.Helper()
-	m, err := Compile(in, testSchema())
+	m, err := Compile(in, testSchema(), time.Time{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +64,7 @@ func TestCompileRefusesWhatEspoWouldDrop(t *testing.T) {
 		"cLogo": "!field_unsupported", "contactRole": "!field_not_stored", "billingAddress": "!field_composite",
 		"cExternalKey": "!field_is_nessos", "cNessoOrigin": "!field_is_nessos", "campaign": "!link_forbidden", "name": "!field_twice",
 	} {
-		_, err := Compile(mapped("Account", "name", field), testSchema())
+		_, err := Compile(mapped("Account", "name", field), testSchema(), time.Time{})
 		if got := outcome(t, "", err); got != want {
 			t.Errorf("%s gives %q, want %q", field, got, want)
 		}
@@ -104,7 +105,7 @@ func TestCompileRefusesAnIntegrationThatCannotRun(t *testing.T) {
 	} {
 		in, schema := mapped("Account", "name"), testSchema()
 		c.change(&in, schema)
-		if _, err := Compile(in, schema); outcome(t, "", err) != c.want {
+		if _, err := Compile(in, schema, time.Time{}); outcome(t, "", err) != c.want {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -26,6 +26,9 @@ func (m *Mapping) ProblemOf(target int, why report.Message) Problem {
 	if errors.Is(why, errPhoneCountry) {
 		columns = append(columns, t.country.columns()...)
 	}
+	if errors.Is(why, errNotComputed) {
+		columns = m.blamed(why, columns)
+	}
 	return Problem{Target: target, Columns: columns, Message: why, Skipped: t.skips(why)}
 }
 
@@ -35,7 +38,7 @@ func (t *Target) skips(why report.Message) bool {
 	switch {
 	case t.Required || t.onBad != "":
 		return !t.Required && t.onBad == rule.SkipCell
-	case t.def.Required:
+	case t.def.Required || errors.Is(why, errNotComputed):
 		return false
 	case slices.Contains([]string{"phone", "email", "url"}, t.def.Type):
 		return true
@@ -46,6 +49,9 @@ func (t *Target) skips(why report.Message) bool {
 func (r recipe) columns() (columns []int) {
 	if r.column != noColumn {
 		columns = append(columns, r.column)
+	}
+	if r.value != nil {
+		columns = append(columns, r.value.columns...)
 	}
 	for _, s := range r.steps {
 		columns = append(columns, s.joined...)

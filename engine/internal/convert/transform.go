@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -15,9 +17,14 @@ import (
 
 const noColumn = -1
 
+// maxGrownBytes is what Espo's longest text holds. It stops a chain of replace steps that keeps doubling a cell.
+const maxGrownBytes = 1 << 24
+
 // recipe makes one field's cell out of a row.
 type recipe struct {
-	column  int
+	column int
+	// value, unless nil, takes the place of the column.
+	value   *computed
 	steps   []step
 	content content
 }
@@ -32,10 +39,14 @@ func (r recipe) has(names ...string) bool {
 	return slices.ContainsFunc(r.steps, func(s step) bool { return slices.Contains(names, s.Name) })
 }
 
-// start is Absent when the recipe's own column is or, if it has none, when all those that it joins are.
+// start is Absent when the recipe's own column or value is or, if it has neither, when all those that it joins are.
 func (r recipe) start(cells []source.Cell) source.Cell {
 	if r.column != noColumn {
 		return cells[r.column]
+	}
+	if r.value != nil {
+		cell, _ := r.value.cell(cells) // one that fails was sent all the same
+		return cell
 	}
 	start := source.Cell{Kind: source.Absent}
 	for _, s := range r.steps {
@@ -51,7 +62,14 @@ func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
 	refuse := func(why report.Message, cell source.Cell) (source.Cell, error) {
 		return cell, why.With("field", field).With("value", excerpt(cell.Text))
 	}
-	start, err := r.tidy(r.start(cells))
+	var start source.Cell
+	var err error
+	if r.value == nil {
+		start = r.start(cells)
+	} else if start, err = r.value.cell(cells); err != nil {
+		return start, errNotComputed.With("field", field).Because(err)
+	}
+	start, err = r.tidy(start)
 	if err != nil && !r.has("constant") {
 		return refuse(report.Explain(err), start)
 	}
@@ -66,13 +84,16 @@ func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
 		}
 	}
 	cell, failed := r.transform(start, cells)
+	if failed != nil && failed.Name == "replace" {
+		return refuse(report.Say("convert.replace_grows"), cell)
+	}
 	if failed != nil {
 		return refuse(adviseDate(start, report.Say("convert.date_format").With("format", formatWords.Replace(failed.Text))), cell)
 	}
 	return cell, nil
 }
 
-// transform stops at a date step that cannot read the cell, and gives that step too.
+// transform stops at a date or replace step that cannot take the cell, and gives that step too.
 func (r recipe) transform(cell source.Cell, cells []source.Cell) (_ source.Cell, failed *step) {
 	for i := range r.steps {
 		s := &r.steps[i]
@@ -80,6 +101,8 @@ func (r recipe) transform(cell source.Cell, cells []source.Cell) (_ source.Cell,
 		case s.Name == "constant":
 			cell = source.Cell{Text: s.Text}
 		case cell.Kind == source.Absent:
+		case s.Name == "replace" && len(cell.Text)+strings.Count(cell.Text, s.Text)*(len(s.With)-len(s.Text)) > maxGrownBytes:
+			return cell, s
 		case s.Name == "date":
 			dated, ok := applyDate(cell, s.Text)
 			if !ok {
@@ -122,8 +145,56 @@ func (s *step) apply(cell source.Cell, cells []source.Cell) source.Cell {
 		}
 	case "join":
 		return s.join(cell, cells)
+	case "replace", "split", "cut":
+		if mended := s.mend(text); mended != text {
+			return source.Cell{Text: mended}
+		}
 	}
 	return cell
+}
+
+// mend takes an accent with its letter and any space for the plain one, however the source has encoded them.
+// It leaves bytes that are not text for Parse to refuse.
+func (s *step) mend(text string) string {
+	if !isASCII(text) && strings.ContainsRune(text, utf8.RuneError) {
+		return text
+	}
+	text, sought := plainSpelling(text), plainSpelling(s.Text)
+	switch {
+	case s.Name == "replace":
+		return strings.ReplaceAll(text, sought, s.With)
+	case s.Name == "cut":
+		return string(between([]rune(text), s.From, s.To))
+	case sought == " ":
+		return strings.Join(between(strings.Fields(text), s.From, s.To), sought)
+	}
+	return strings.TrimSpace(strings.Join(between(strings.Split(text, sought), s.From, s.To), sought))
+}
+
+func plainSpelling(text string) string {
+	if text = strings.ReplaceAll(text, "\r\n", "\n"); isASCII(text) {
+		return text
+	}
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, text))
+}
+
+// between gives the items from one place to another, both included. Places count from 1, or from the end when negative.
+func between[T any](items []T, from, to int) []T {
+	if from < 0 {
+		from += len(items) + 1
+	}
+	if to < 0 {
+		to += len(items) + 1
+	}
+	if from, to = max(from, 1), min(to, len(items)); from > to {
+		return nil
+	}
+	return items[from-1 : to]
 }
 
 // recase leaves bytes that are not text for Parse to refuse.

@@ -90,6 +90,19 @@ func (w *writing) storeEdits(ctx context.Context, r *run) error {
 	})
 }
 
+// endLeftOut ends the rejects of the rows that the filter leaves out once they are corrected.
+func (w *writing) endLeftOut(ctx context.Context, r *run) error {
+	if len(r.index.CorrectedOut) == 0 {
+		return nil
+	}
+	return w.locked.Update(ctx, func(tx *store.Tx) {
+		for _, identity := range r.index.CorrectedOut {
+			tx.NoteCorrectionsRun(r.job.Scope.ID, identity)
+			tx.EndReject(r.job.Scope.ID, identity)
+		}
+	})
+}
+
 // rememberCells stores what a final decision says of single cells.
 func (w *writing) rememberCells(tx *store.Tx, r *run, d *plan.Decision) {
 	j, identity := r.job, d.Row.Identity

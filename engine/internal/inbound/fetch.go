@@ -83,7 +83,7 @@ func (r *run) connect(ctx context.Context) (err error) {
 		return err
 	}
 	p := j.Planner
-	if p.Mapping, err = convert.Compile(in, j.Schema); err != nil {
+	if p.Mapping, err = convert.Compile(in, j.Schema, j.Now()); err != nil {
 		return err
 	}
 	p.Closing, _ = closing.Status(j.Schema, in) // the reason is told only when there is something to close
@@ -108,6 +108,6 @@ func (r *run) request() source.Request {
 
 // cursorMapping changes whenever the rows that a cursor has passed would have to be read again.
 func (r *run) cursorMapping() string {
-	in := r.job.Integration
-	return work.Digest(rule.Integration{Identity: in.Identity, Only: in.Only}, rule.Connection{}, []string{r.job.Planner.Mapping.Fingerprint})
+	in, mapping := r.job.Integration, r.job.Planner.Mapping
+	return work.Digest(rule.Integration{Identity: in.Identity, Only: in.Only}, rule.Connection{}, []string{mapping.Fingerprint + mapping.Today()})
 }

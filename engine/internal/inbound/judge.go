@@ -20,6 +20,7 @@ func (r *run) startTotals() {
 		Open: r.tally.Open, Closing: len(r.absent.Open), LostTail: len(r.absent.LostTails(r.index)) > 0,
 	}
 	r.fields = make([]guard.Field, len(mapping.Targets))
+	computed := len(mapping.Columns)
 	for i, target := range mapping.Targets {
 		field := guard.Field{
 			Name: target.Name(), Column: cmp.Or(target.Column, target.Name()), Quantity: target.IsQuantity(), Volatile: target.Volatile,
@@ -27,6 +28,10 @@ func (r *run) startTotals() {
 		}
 		if column := slices.IndexFunc(mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) }); column >= 0 {
 			field.Filled, field.NonZero, field.Code = r.census.Filled[column], r.census.NonZero[column], column < len(in.Identity)
+		}
+		if target.IsComputed() {
+			field.Filled, field.NonZero = r.census.Filled[computed], r.census.NonZero[computed]
+			computed++
 		}
 		r.fields[i] = field
 	}

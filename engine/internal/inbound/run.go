@@ -127,7 +127,7 @@ func (r *run) scan(ctx context.Context) (err error) {
 	}
 	index, err := scan.New(scan.Options{
 		Corrections: r.cells.corrections, Listed: r.cells.listed, IsExport: r.isExport,
-		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint,
+		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint, Mapping: mapping,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
 		Recheck: j.Options.Check, CountRejected: r.manner.tellMore, Limit: r.fetched.limit,
 		Reopens: j.Planner.Closing != nil, OnePartPerKey: r.fetched.conn.Kind.Can(rule.ReadsEvents), Complete: r.calls.complete,

@@ -119,6 +119,9 @@ func (w *writing) write(ctx context.Context, r *run) error {
 	if err := w.storeEdits(ctx, r); err != nil {
 		return err
 	}
+	if err := w.endLeftOut(ctx, r); err != nil {
+		return err
+	}
 	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {
 		if decisions, w.onlyBatch = w.onlyBatch, nil; decisions == nil {
@@ -199,7 +202,7 @@ func (r *run) rejectedRow(d *plan.Decision) (reject store.Reject) {
 		reject.Identity = d.Row.Identity
 	}
 	// A row that was refused before its cells were looked at has nothing to try again.
-	if d.Row.Problem == nil {
+	if d.Row.Problem == nil || d.Row.Unjudged() {
 		reject.Row.Cells = r.byColumn(d.Row.AsSent())
 	}
 	return reject

@@ -58,7 +58,7 @@ func ownedByEspo(field string) mapped {
 func plannerFor(t *testing.T, in rule.Integration, more ...crm.Field) *Planner {
 	t.Helper()
 	in.ID, in.Entity, in.Identity = "erp", "Account", rule.Names{"code"}
-	mapping, err := convert.Compile(in, testSchema(more...))
+	mapping, err := convert.Compile(in, testSchema(more...), time.Time{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -91,6 +91,9 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 	rejected := &Decision{Row: row}
 	if row.Problem != nil {
 		rejected.Refuse("", *row.Problem)
+		if row.Unjudged() {
+			rejected.Reject.Faults = []report.Fault{p.Mapping.UnjudgedFault(*row.Problem)}
+		}
 		if RoleOf(row.Problem) != source.Record {
 			rejected.Reject.Choices = []report.Choice{report.ChooseCreate, report.ChooseIgnore}
 		}

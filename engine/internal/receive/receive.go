@@ -154,9 +154,7 @@ func columnsOf(in rule.Integration) []string {
 	for _, row := range work.WithoutUnmapped(in).Mapping {
 		columns = append(columns, row.Columns()...)
 	}
-	if in.Only != nil {
-		columns = append(columns, in.Only.Column)
-	}
+	columns = append(columns, in.Only.Columns()...)
 	if in.Visibility != nil {
 		columns = append(columns, in.Visibility.TeamColumn, in.Visibility.UserColumn)
 	}

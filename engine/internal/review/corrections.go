@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func newCorrector(ctx context.Context, data *datadir.Dir, j *work.Job, wanted []
 	}
 	schema, err := config.RecentSchema(ctx, data)
 	if err == nil {
-		c.mapping, err = convert.Compile(j.Integration.Integration, schema)
+		c.mapping, err = convert.Compile(j.Integration.Integration, schema, j.Now())
 	}
 	return c, err
 }
@@ -127,13 +128,18 @@ func (c corrector) add(want report.Correction) (plan.Correction, error) {
 func (c corrector) check(want report.Correction) error {
 	columns, at := c.mapping.Columns, c.column(want.Column)
 	for _, target := range c.mapping.Targets {
-		if want.LeaveOut && target.Required && target.Column == columns[at] {
+		if want.LeaveOut && target.Required && (target.Column == columns[at] || target.IsComputed() && target.Reads(at)) {
 			return report.Say("correct.required").With("field", target.Name())
 		}
 	}
 	cells, _ := c.corrections[want.Key].Apply(columns, c.rejects[want.Key].CellsFor(columns))
 	if !want.LeaveOut {
 		cells[at] = source.Cell{Text: want.Value}
+	}
+	if _, err := c.mapping.Only.Keeps(cells); errors.Is(err, convert.ErrUnjudged) {
+		if slices.Equal(c.mapping.UnjudgedFault(report.Explain(err)).Columns, columns[at:at+1]) {
+			return report.Say("correct.still_bad").Because(err)
+		}
 	}
 	_, _, problems := c.mapping.Convert(cells)
 	for _, problem := range problems {

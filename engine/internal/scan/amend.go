@@ -7,11 +7,16 @@ import (
 )
 
 // hash covers a corrected row twice, as sent and as corrected, so that a change on either side is seen.
+// It also covers the values that the passing of days can change.
 func (x *Index) hash(row plan.Row) plan.Hash {
 	if cells, corrected := x.options.Corrections[row.Identity].Apply(x.options.Columns, row.Cells); corrected {
-		return x.hasher.Cells(slices.Concat(row.Cells, cells))
+		return x.hasher.Cells(x.options.Mapping.Dated(slices.Concat(row.Cells, cells), cells))
 	}
-	return x.hasher.Cells(row.Cells)
+	if !x.dated {
+		return x.hasher.Cells(row.Cells)
+	}
+	x.extended = x.options.Mapping.Dated(append(x.extended[:0], row.Cells...), row.Cells)
+	return x.hasher.Cells(x.extended)
 }
 
 // amend gives a row its corrections and its listed cells. The spool holds it as it was sent, because a reject

@@ -16,6 +16,16 @@ type census struct {
 	rows int
 }
 
+// weigh adds a row to the current part's census. Its computed values count as further columns.
+func (x *Index) weigh(key int32, cells []source.Cell) {
+	weighed := x.keys[key].known && !x.options.Integration.Guard.IsOff()
+	if weighed && x.computed > 0 {
+		x.extended = x.options.Mapping.Compute(append(x.extended[:0], cells...), cells)
+		cells = x.extended
+	}
+	x.Parts[x.current()].census.add(key, weighed, cells)
+}
+
 // add notes a row, and counts its cells if it is weighed.
 func (c *census) add(key int32, weighed bool, cells []source.Cell) {
 	c.tail[c.rows%len(c.tail)] = key
@@ -50,13 +60,14 @@ func weigh(cell *source.Cell) (filled, nonZero bool) {
 type Census struct {
 	// Known are those that a part lists which is not rejected, Last those of the last list, and Missing the latter that are not the former.
 	Known, Last, Missing int
-	// Filled and NonZero count the cells of the Known, by column.
+	// Filled and NonZero count the cells of the Known, by column and then by computed value.
 	Filled, NonZero []int
 }
 
 // Census is exact for one part. Of a part that a later one overrides for some keys, the cells count in proportion.
 func (x *Index) Census() Census {
-	c := Census{Filled: make([]int, len(x.options.Columns)), NonZero: make([]int, len(x.options.Columns))}
+	width := len(x.options.Columns) + x.computed
+	c := Census{Filled: make([]int, width), NonZero: make([]int, width)}
 	counted := make([]int, len(x.Parts))
 	for i := range x.keys {
 		k := &x.keys[i]

@@ -5,8 +5,8 @@ package scan
 import (
 	"cmp"
 	"iter"
-	"slices"
 
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/spool"
@@ -21,6 +21,8 @@ type Options struct {
 	Columns []string
 	// Fingerprint is the mapping's.
 	Fingerprint string
+	// Mapping filters the rows, and works out their computed values.
+	Mapping *convert.Mapping
 	// Corrections go by identity. They may be added to until Rows is called.
 	Corrections map[string]plan.Corrections
 	// Listed gives each key's plan.Row.Listed.
@@ -52,13 +54,18 @@ type Options struct {
 // Index knows every key of the memory and of the parts read so far.
 type Index struct {
 	Parts []Part
+	// CorrectedOut are the keys whose row the filter leaves out only because of a correction.
+	CorrectedOut []string
 
 	options Options
-	// onlyColumn is the place of the column that the integration's only reads.
-	onlyColumn int
-	hasher     *plan.Hasher
-	places     places
-	keys       []key
+	// extended is room for one row's cells with its computed ones after them.
+	extended []source.Cell
+	// computed is how many those are, and dated is true when an expression asks for the day.
+	computed int
+	dated    bool
+	hasher   *plan.Hasher
+	places   places
+	keys     []key
 	// remembered is how many of the keys, from the first, are the memory's, and stored finds their spellings.
 	remembered int
 	stored     *plan.StoredKeys
@@ -90,6 +97,7 @@ type Part struct {
 	Exported []plan.Row
 	skipped  skipped
 	dropped  bool
+	isExport bool
 	census   census
 }
 
@@ -132,9 +140,7 @@ func New(options Options) (*Index, error) {
 		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
 		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
 		earlier: map[string]string{}, adopted: map[string]string{},
-	}
-	if only := options.Integration.Only; only != nil {
-		x.onlyColumn = slices.IndexFunc(options.Columns, func(c string) bool { return source.SameColumn(c, only.Column) })
+		computed: options.Mapping.Computed(), dated: options.Mapping.Today() != "",
 	}
 	x.stored = plan.NewStoredKeys(x.identityColumns(), x.remembers)
 	return x, err
@@ -167,7 +173,7 @@ func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
 		for row, err := range x.rows.All(x.live) {
 			row.Identity = cmp.Or(x.adopted[row.Identity], row.Identity)
-			if i, ok := x.find(row.Identity); ok && !row.Doubtful && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
+			if i, ok := x.find(row.Identity); ok && !row.Doubtful && !row.Unjudged() && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
 				other := x.keys[i].line
 				if int(other) == row.Line {
 					other = x.keys[i].clash
@@ -176,7 +182,7 @@ func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 					Num("first", min(row.Line, int(other))).Num("second", max(row.Line, int(other)))
 				row.Problem = &why
 			}
-			if row.Problem == nil {
+			if row.Problem == nil || row.Unjudged() {
 				x.amend(&row)
 			}
 			if !yield(row, err) {

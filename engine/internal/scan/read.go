@@ -39,7 +39,6 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 	x.Parts = append(x.Parts, Part{Part: from})
 	x.overridden = map[int32]sighting{}
 	part := &x.Parts[len(x.Parts)-1]
-	keep := x.onlyFilter()
 	for row, err := range from.Rows(ctx) {
 		if fault, ok := errors.AsType[source.Fault](err); ok {
 			part.fault(fault.Line, fault.Message)
@@ -48,11 +47,15 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 		if err != nil {
 			return err
 		}
+		if part.LastLine == 0 {
+			part.isExport = x.options.IsExport(from) // a part knows its header only once it is being read
+		}
 		part.LastLine = row.Line
-		if row.Flaw == nil && !convert.IsRecalled(row.Cells) && !keep(row) {
+		keep, unjudged := x.filter(part, row)
+		if !keep {
 			continue
 		}
-		if err := x.take(part, row); err != nil {
+		if err := x.take(part, row, unjudged); err != nil {
 			return err
 		}
 		if x.read++; x.read == x.options.Limit {
@@ -74,19 +77,6 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 	return nil
 }
 
-func (x *Index) onlyFilter() func(source.Row) bool {
-	only := x.options.Integration.Only
-	if only == nil {
-		return func(source.Row) bool { return true }
-	}
-	want := strings.TrimSpace(only.Equals)
-	return func(row source.Row) bool {
-		cell := row.Cells[x.onlyColumn]
-		earlier := strings.TrimSpace(cell.Earlier) // a filter may ask for NULL, or for the 12 that is shown as C0012
-		return strings.EqualFold(strings.TrimSpace(cell.Text), want) || convert.SheetError(cell.Text) || earlier != "" && strings.EqualFold(earlier, want)
-	}
-}
-
 func (p *Part) fault(line int, why report.Message) {
 	if len(p.Faults) < maxFaults {
 		p.Faults = append(p.Faults, report.Reject{Level: report.FileLevel, File: p.Info().Name, Line: line, Message: why})
@@ -105,7 +95,7 @@ func (x *Index) drop(part *Part) {
 	}
 }
 
-func (x *Index) take(part *Part, from source.Row) error {
+func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) error {
 	identityColumns := x.options.Integration.Identity
 	identityCells := from.Cells[:len(identityColumns)]
 	identity := plan.Identity(identityCells)
@@ -131,7 +121,11 @@ func (x *Index) take(part *Part, from source.Row) error {
 	if row.Problem == nil {
 		row.Problem = x.doubt(row)
 	}
-	if row.Problem == nil && x.options.IsExport(part.Part) {
+	// Only an expression's failure can be corrected. The other form's puts the whole list in doubt.
+	if row.Problem == nil && unjudged != nil && !unjudged.Is(convert.ErrUnjudged) {
+		row.Problem = unjudged
+	}
+	if row.Problem == nil && part.isExport {
 		row.Cells, row.All = slices.Clone(row.Cells), slices.Clone(row.All)
 		part.Exported = append(part.Exported, row)
 		return nil
@@ -156,24 +150,21 @@ func (x *Index) take(part *Part, from source.Row) error {
 	if x.options.Complete != nil {
 		row.Cells = x.options.Complete(row)
 	}
+	if row.Problem == nil {
+		row.Problem = unjudged
+	}
 	return x.sight(i, row)
 }
 
-// doubt says why nobody can tell which record a row is about, or whether it belongs to the list at all.
+// doubt says why nobody can tell which record a row is about.
 func (x *Index) doubt(row plan.Row) *report.Message {
-	sheetError := func(column int) *report.Message {
-		return new(report.Say("row.sheet_error").With("column", x.options.Columns[column]).With("value", strings.TrimSpace(row.Cells[column].Text)))
-	}
 	for column, cell := range row.Cells[:x.identityColumns()] {
 		if convert.SheetError(cell.Text) {
-			return sheetError(column)
+			return new(report.Say("row.sheet_error").With("column", x.options.Columns[column]).With("value", strings.TrimSpace(cell.Text)))
 		}
 		if convert.Spoiled(convert.Code(cell.Text)) || strings.IndexByte(cell.Text, 0) >= 0 || strings.Contains(cell.Text, "\uFFFD") {
 			return new(report.Say("row.spoiled_identity").With("key", row.Identity))
 		}
-	}
-	if only := x.options.Integration.Only; only != nil && convert.SheetError(row.Cells[x.onlyColumn].Text) && !convert.SheetError(only.Equals) {
-		return sheetError(x.onlyColumn)
 	}
 	return nil
 }
@@ -190,9 +181,9 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
-	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), row.Cells)
+	x.weigh(i, row.Cells)
 	doubts, recalled := k.flags&plan.Doubts, convert.IsRecalled(row.Cells)
-	unchanged := x.isUnchanged(k, row)
+	unchanged := x.isUnchanged(k, row) && !row.Unjudged()
 	if (recalled || unchanged) && !x.options.Recheck {
 		row.Doubts, k.yields = doubts, recalled && doubts == plan.Doubted
 	}

@@ -28,6 +28,7 @@ var transformWords = map[string]string{
 	"join":     "form.transform.join",
 	"map":      "form.transform.map",
 	"date":     "form.transform.date",
+	"replace":  "form.transform.replace", "split": "form.transform.split", "cut": "form.transform.cut",
 }
 
 func (s *mappingStep) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {

@@ -1,0 +1,201 @@
+package engine_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"nesso/engine"
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/espotest"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// exampleBlock matches what counts in a section of the page, which is taken in this order of appearance:
+//
+//   - `name.csv`: and a csv block put a file in the folder.
+//   - A yaml block is the configuration.
+//   - A table headed "Added to Entity" adds fields by name and type. An entity such as CInvoice is added too.
+//   - A table headed by an entity and attributes runs the integrations, if a file is new, and lists every record
+//     that they have there by key. So files after such a table are the next night's.
+var exampleBlock = regexp.MustCompile("(?m)^`([^`\n]+)`[^\n]*:\n\n```csv\n((?s:.*?))\n```|^```yaml\n((?s:.*?))```|((?:^\\|.*\n)+)")
+
+func TestEveryWorkedExampleGivesWhatThePageShows(t *testing.T) {
+	page, err := os.ReadFile("../docs/examples.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sections := strings.Split(strings.ReplaceAll(string(page), "\r\n", "\n")+"\n", "\n## ")[1:]
+	if len(sections) == 0 {
+		t.Fatal("the page has no example")
+	}
+	for _, section := range sections {
+		title, _, _ := strings.Cut(section, "\n")
+		t.Run(title, func(t *testing.T) {
+			e := example{world: newWorld(t, espotest.Start(t)), ids: map[string]string{}}
+			for _, block := range exampleBlock.FindAllStringSubmatch(section+"\n", -1) {
+				e.take(block[1], block[2], block[3], block[4])
+			}
+			if e.waiting || e.compared == 0 {
+				t.Error("the example does not end with a table of records")
+			}
+		})
+	}
+}
+
+type example struct {
+	*world
+	config rule.Config
+	// ids gives each of the page's integrations an id of its own, since a real Espo is shared.
+	ids            map[string]string
+	saved, waiting bool
+	compared       int
+}
+
+func (e *example) take(file, content, configuration, table string) {
+	switch {
+	case file != "":
+		e.put(file, content)
+		e.waiting = true
+	case configuration != "":
+		e.configure(configuration)
+	case strings.HasPrefix(table, "| Added to "):
+		e.addFields(tableCells(table))
+	default:
+		e.runAll()
+		e.compare(tableCells(table))
+	}
+}
+
+func tableCells(table string) (rows [][]string) {
+	for line := range strings.Lines(strings.ReplaceAll(table, `\|`, "\x00")) {
+		cells := strings.Split(line, "|")
+		for i, cell := range cells {
+			cells[i] = strings.ReplaceAll(strings.Trim(cell, " `"), "\x00", "|")
+		}
+		rows = append(rows, cells[1:len(cells)-1])
+	}
+	return slices.Delete(rows, 1, 2)
+}
+
+func (e *example) configure(text string) {
+	config, err := rule.Parse([]byte(text))
+	e.must(err)
+	for i := range config.Connections {
+		config.Connections[i].Path, config.Connections[i].SettleSeconds = e.conn.Path, new(0)
+	}
+	for _, in := range config.Integrations {
+		e.ids[in.ID] = e.crm.Unique(in.ID)
+	}
+	for i := range config.Integrations {
+		in := &config.Integrations[i]
+		in.ID, in.KeyOf = e.ids[in.ID], e.ids[in.KeyOf]
+		for n, id := range in.After {
+			in.After[n] = e.ids[id]
+		}
+		for n, row := range in.Mapping {
+			in.Mapping[n].KeyOf = e.ids[row.KeyOf]
+		}
+	}
+	e.config, e.saved = config, false
+}
+
+func (e *example) addFields(table [][]string) {
+	entity := strings.TrimPrefix(table[0][0], "Added to ")
+	if isAdded(entity) {
+		e.crm.AddEntity(entity[1:])
+	}
+	for _, row := range table[1:] {
+		name := row[0]
+		if !isAdded(entity) {
+			name = strings.ToLower(name[1:2]) + name[2:]
+		}
+		equal(e.world, e.crm.AddField(entity, name, espotest.Values{"type": row[1]}), row[0])
+	}
+}
+
+var isAdded = regexp.MustCompile(`^C[A-Z]`).MatchString
+
+func (e *example) runAll() {
+	if !e.saved {
+		var entities []string
+		for _, in := range e.config.Integrations {
+			entities = append(entities, in.Entity)
+			e.crm.OwnKeys(in.Entity, in.ID)
+		}
+		e.open(e.t.TempDir(), "")
+		_, err := e.Connect(e.ctx, e.crm.URL, e.crm.Prepare(slices.Compact(slices.Sorted(slices.Values(entities)))...).APIKey, "")
+		e.must(err)
+		e.must(e.Save(e.ctx, e.config, false))
+		e.saved = true
+	}
+	if !e.waiting {
+		return
+	}
+	for _, in := range e.config.Integrations {
+		result := e.keep(e.Run(e.ctx, in.ID, engine.RunOptions{}))
+		if result.Status != report.OK || result.Counts.Reject+result.Counts.CellReject > 0 {
+			e.t.Fatalf("%s: %s %+v: %v\n%s\n%s", in.ID, result.Status, result.Counts, result.Failure, notes(result), e.reasons(result))
+		}
+	}
+	e.waiting = false
+	equal(e.world, e.files(), nil)
+}
+
+func (e *example) compare(table [][]string) {
+	entity, keyField := table[0][0], "cExternalKey"
+	if isAdded(entity) {
+		keyField = "externalKey"
+	}
+	var got [][]string
+	for id, unique := range e.ids {
+		var found struct{ List []crm.Record }
+		query := url.Values{"where[0][type]": {"startsWith"}, "where[0][attribute]": {keyField}, "where[0][value]": {unique + ":"}}
+		e.crm.Call(http.MethodGet, entity+"?"+query.Encode(), nil, &found)
+		for _, listed := range found.List {
+			record := e.crm.Get(entity, listed.ID())
+			row := []string{id + strings.TrimPrefix(record.Text(keyField), unique)}
+			for _, attribute := range table[0][1:] {
+				row = append(row, shownOnPage(record, attribute))
+			}
+			got = append(got, row)
+		}
+	}
+	want := table[1:]
+	slices.SortFunc(got, slices.Compare)
+	slices.SortFunc(want, slices.Compare)
+	equal(e.world, got, want)
+	e.compared += len(want)
+}
+
+// shownOnPage lists the names of linked records in the order of the alphabet, and numbers or addresses in Espo's.
+func shownOnPage(record crm.Record, attribute string) string {
+	var names map[string]string
+	var channels []struct{ PhoneNumber, EmailAddress, Type string }
+	var items []string
+	switch {
+	case json.Unmarshal(record[attribute], &names) == nil:
+		for _, name := range names {
+			items = append(items, name)
+		}
+		slices.Sort(items)
+	case json.Unmarshal(record[attribute], &channels) == nil:
+		for _, c := range channels {
+			if c.PhoneNumber != "" {
+				items = append(items, fmt.Sprintf("%s (%s)", c.PhoneNumber, c.Type))
+			} else {
+				items = append(items, c.EmailAddress)
+			}
+		}
+	default:
+		return record.Text(attribute)
+	}
+	return strings.Join(items, ", ")
+}
