@@ -3,11 +3,14 @@ package engine_test
 import (
 	"bufio"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,6 +34,20 @@ type bench struct {
 	in     rule.Integration
 	folder string
 	rows   int
+	// counted is what the CRM answers when a run counts the keyed records, which only the memory holds.
+	counted *atomic.Int64
+}
+
+// RoundTrip passes on every request but that count.
+func (b bench) RoundTrip(r *http.Request) (*http.Response, error) {
+	search := r.URL.Query().Get("searchParams")
+	if b.counted.Load() == 0 || !strings.Contains(search, `"maxSize":0`) || !strings.Contains(search, `"startsWith"`) {
+		return http.DefaultTransport.RoundTrip(r)
+	}
+	answer := httptest.NewRecorder()
+	answer.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(answer, `{"total": %d, "list": []}`, b.counted.Load())
+	return answer.Result(), nil
 }
 
 func eachSize(b *testing.B, measure func(bench)) {
@@ -40,14 +57,14 @@ func eachSize(b *testing.B, measure func(bench)) {
 }
 
 func withRows(b *testing.B, rows int, measure func(bench)) {
-	e := bench{B: b, crm: espotest.Start(b, espotest.PracticeOnly()), folder: b.TempDir(), rows: rows}
+	e := bench{B: b, crm: espotest.Start(b, espotest.PracticeOnly()), folder: b.TempDir(), rows: rows, counted: new(atomic.Int64)}
 	e.in = rule.Integration{
 		ID: "bench", Connection: "erp", Entity: "Account", Identity: rule.Names{"code"},
 		Mapping: mapped("name", "billingAddressStreet", "billingAddressCity", "billingAddressPostalCode", "cVatNumber", "description"),
 		Close:   &rule.Close{Field: "cStatus", Closed: "Closed", Open: "Active"},
 	}
 	var err error
-	e.engine, err = engine.Open(b.Context(), b.TempDir(), engine.Options{})
+	e.engine, err = engine.Open(b.Context(), b.TempDir(), engine.Options{EspoTransport: e})
 	e.must(err)
 	defer func() { e.must(e.engine.Close()) }()
 	e.link, err = e.engine.Connect(b.Context(), e.crm.URL, e.crm.PrepareFor(prepare.Request{Bulk: true}).APIKey, "")
@@ -107,12 +124,14 @@ func (b bench) rememberFrom(first int) {
 	db, err := store.Open(ctx, filepath.Join(b.engine.Dir(), "nesso.db"))
 	b.must(err)
 	hasher := plan.NewHasher(mapping.Fingerprint)
-	espo := b.link.URL + " " + schema.UserID
+	espo := schema.UserID
 	scope, err := db.Scope(ctx, espo, b.in.ID, b.in.Entity)
 	b.must(err)
 	b.must(db.Update(ctx, func(tx *store.Tx) {
 		if scope.ID == 0 {
 			scope.ID = tx.AddScope(espo, b.in.ID, b.in.Entity)
+			now := time.Now()
+			tx.SaveState(scope.ID, store.State{Look: store.Look{At: now, Until: now, Address: b.link.URL, Folder: "bec4"}})
 		}
 		for i := first; i < b.rows; i++ {
 			var cells []source.Cell
@@ -123,6 +142,7 @@ func (b bench) rememberFrom(first int) {
 		}
 	}))
 	b.must(db.Close())
+	b.counted.Store(int64(b.rows))
 }
 
 // measure times some work on a fresh file, and reports the most memory that Go held meanwhile.

@@ -76,6 +76,15 @@ func TestAnEditThatAnotherIntegrationSavedOverIsStillDrift(t *testing.T) {
 	})
 }
 
+func TestForgetReachesDrift(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+	w.edit("A", cityField, "Typed")
+	w.night(report.Counts{Unchanged: 1, Drift: 1}, "A;Alfa;Udine;;")
+	w.must(w.Forget(w.ctx, w.in.ID, "A"))
+	equal(w, w.drift(), nil)
+}
+
 func TestARenamedCompanyDoesNotRejectItsUnchangedContact(t *testing.T) {
 	scenario(t, func(w *world) {
 		company := w.crm.Unique("Company ")

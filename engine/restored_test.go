@@ -44,6 +44,19 @@ func TestARestoredEspoGetsBackWhatItLostAndKeepsPeoplesEdits(t *testing.T) {
 	})
 }
 
+func TestALargeLossWaitsForAYesAndIsThenCreatedAgain(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	restore := w.crm.Dump()
+	w.night(report.Counts{Create: 12}, dozen(soundRow)...)
+	restore()
+	w.drop(dozen(soundRow)...)
+	equal(w, report.Remedies(w.held(report.MassRejected).Notes...), nil)
+	w.contains(notes(w.ended(w.accept(), report.OK, report.Counts{Reject: 12})), "12 records are gone")
+	w.createAgain(12)
+	w.run(report.Counts{Create: 12})
+	w.night(report.Counts{Unchanged: 12}, dozen(soundRow)...)
+}
+
 func TestACloseThatEspoLostIsNoticedWhoeverSavedTheRecordLast(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")

@@ -2,6 +2,9 @@ package engine_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -99,7 +102,8 @@ func TestRunsStopWhenAnotherDataFolderWritesUntilAPersonTakesOver(t *testing.T) 
 				other.Engine = w.Engine
 				other.backUp()(w.t.TempDir())
 			}
-			other.night(report.Counts{Update: 1, Unchanged: 1}, "A;Alfa;Grado;;", "B;Beta;;;")
+			first := other.night(report.Counts{Update: 1, Unchanged: 1}, "A;Alfa;Grado;;", "B;Beta;;;")
+			equal(w, strings.Contains(notes(first), "Another data folder has written"), !copied)
 
 			w.drop("A;Alfa;Udine;;", "B;Beta Srl;;;")
 			w.traffic.Reset()
@@ -112,7 +116,10 @@ func TestRunsStopWhenAnotherDataFolderWritesUntilAPersonTakesOver(t *testing.T) 
 
 			other.drop("A;Alfa;Grado;;", "B;Beta;;;")
 			other.stopsForRival()
+			w.must(os.Remove(filepath.Join(w.conn.Path, "clienti.csv")))
+			other.stopsForRival()
 			other.takeOver(true)
+			other.drop("A;Alfa;Grado;;", "B;Beta;;;")
 			other.run(report.Counts{Update: 1, Unchanged: 1})
 			w.holds("B", "name", "Beta")
 		})

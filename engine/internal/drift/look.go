@@ -52,9 +52,6 @@ func newLook(ctx context.Context, j *work.Job) (l *Look, err error) {
 
 // Take looks at Espo, and has the job doubt what it found. It gives work.ErrRival when runs have to stop.
 func Take(ctx context.Context, j *work.Job) (*Look, error) {
-	if j.Scope.State.Look.Rival != 0 {
-		return nil, j.RivalError()
-	}
 	j.Progress(report.Say("drift.step"), 0, 0)
 	l, err := newLook(ctx, j)
 	if err != nil {
@@ -71,6 +68,11 @@ func Take(ctx context.Context, j *work.Job) (*Look, error) {
 			return nil, err
 		}
 		if err := l.census.reconcile(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if l.last.Folder == "" {
+		if err := l.notePredecessor(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -17,6 +17,25 @@ import (
 // askForRivalEvery spaces the calls with which a long run asks whether it is still alone.
 const askForRivalEvery = 10 * time.Second
 
+// notePredecessor tells a new data folder that another has written the integration. That one may be lost for good,
+// so this one goes on.
+func (l *Look) notePredecessor(ctx context.Context) error {
+	j := l.job
+	badge := j.Reader.Entity.Own(crm.BadgeField)
+	if !readable(j, badge) {
+		return nil
+	}
+	signed, err := j.Reader.Espo.Count(ctx, j.Reader.Entity.Name, keyedRecords(j).And(signedFor(badge, j.Integration.ID)).Where...)
+	if signed > 0 {
+		j.Note(report.Say("drift.predecessor"))
+	}
+	return err
+}
+
+func signedFor(badge, integration string) espo.Filter {
+	return espo.Contains(badge, "("+integration+" ")
+}
+
 // StillAlone is for the pauses between a run's batches. It gives work.ErrRival when the run has to stop.
 func (l *Look) StillAlone(ctx context.Context) error {
 	if l.job.Reader.Espo.Clock().Sub(l.askedForRival) < askForRivalEvery {
@@ -33,7 +52,7 @@ func (l *Look) findRival(ctx context.Context) (rival error) {
 		return nil
 	}
 	query := keyedRecords(j).And(espo.AtLeast("modifiedAt", stamp(l.next.At)),
-		espo.Contains(badge, "("+ours.Integration+" "), espo.Lacks(badge, " "+ours.Folder+"-"))
+		signedFor(badge, ours.Integration), espo.Lacks(badge, " "+ours.Folder+"-"))
 	page, _, err := j.Reader.Espo.Page(ctx, j.Reader.Entity.Name, "id", query)
 	for _, rec := range page {
 		// A folder that began its run before this one made its claim shows by what it goes on creating.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 
 	"nesso/engine/internal/convert"
@@ -17,6 +18,10 @@ import (
 // lookAtEspo finds the keys whose record is no longer as Nesso left it, and sees that their rows are read.
 func (r *run) lookAtEspo(ctx context.Context) (err error) {
 	j, f := r.job, &r.fetched
+	// A run with nothing to do must not turn the stop for another data folder into a good status.
+	if f.looks && j.Scope.State.Look.Rival != 0 {
+		return j.RivalError()
+	}
 	if !f.looks || (j.Idle && (!j.Options.Check || !j.Planner.OnlyChanges)) {
 		return nil
 	}
@@ -50,7 +55,7 @@ func (r *run) refuseOlderList(ctx context.Context, archive source.Archive) error
 	for _, file := range slices.Backward(finished) {
 		isLater := func(kept source.Part) bool { return !file.ModTime.After(kept.Info().ModTime) }
 		if file.ModTime.After(state.LastSuccess) && !file.ModTime.After(now) && !slices.ContainsFunc(r.fetched.delivery.Parts, isLater) {
-			return report.Say("drift.later_file").With("file", file.Name)
+			return report.Say("drift.later_file").With("file", path.Base(file.Name))
 		}
 	}
 	return err
@@ -58,9 +63,6 @@ func (r *run) refuseOlderList(ctx context.Context, archive source.Archive) error
 
 // countRow counts a decision that is final. A row from the history was not in the input, and has no line.
 func (r *run) countRow(d *plan.Decision) error {
-	if d.Reject != nil && d.Reject.Message.Is(report.RecordGone) {
-		r.gone++
-	}
 	if !convert.IsRecalled(d.Row.Cells) {
 		return r.job.Count(d.Shown())
 	}
@@ -70,7 +72,7 @@ func (r *run) countRow(d *plan.Decision) error {
 	return r.job.CountUnlisted(d.Shown())
 }
 
-// noteGone offers to create all the missing records at once.
+// noteGone offers to create all the missing records at once. That answers stored rejects, so a preview has no such note.
 func (r *run) noteGone() {
 	if r.gone > 0 {
 		r.job.Note(report.Say("drift.gone").Count(r.gone).Offer(report.CreateAgain, r.job.Integration.ID))

@@ -29,7 +29,7 @@ type run struct {
 	// parts are those that have not been scanned yet.
 	parts []source.Part
 
-	// look is nil for a run that takes no look at Espo, and gone counts the rows whose record is gone.
+	// look is nil for a run that takes no look at Espo, and gone counts the stored rejects whose record is gone.
 	look *drift.Look
 	gone int
 

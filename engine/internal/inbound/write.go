@@ -181,6 +181,7 @@ func (w *writing) storeReject(tx *store.Tx, r *run, d *plan.Decision) {
 	tx.AddReject(r.job.Scope.ID, w.locked.Entry.ID, reject, r.job.Now())
 	if d.Reject.Message.Is(report.RecordGone) {
 		tx.DropDrift(r.job.Scope.ID, d.Row.Identity)
+		r.gone++
 	}
 	w.queue(tx, reject, d.Row.Hash)
 	w.journal(tx, report.Say("run.row_rejected"), reject.Reject)
