@@ -164,6 +164,7 @@ func (o *ordeal) undoTo(before customers) {
 	if !errors.Is(err, engine.ErrNothingToUndo) {
 		o.must(err)
 		if o.keep(foreseen, unforeseen); foreseeable {
+			done.Entry = 0 // a preview has none
 			equal(o.world, done, foreseen.Undo)
 		}
 	}
