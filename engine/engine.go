@@ -25,8 +25,10 @@ import (
 var (
 	// ErrRunning means that the integration is running already, here or in another process.
 	ErrRunning = datadir.ErrRunning
-	// ErrHeld means that the global write switch stopped a write, and ErrReadMode that read mode did.
-	ErrHeld, ErrReadMode = work.ErrHeld, work.ErrReadMode
+	// ErrHeld means that the global write switch stopped a write.
+	ErrHeld = work.ErrHeld
+	// ErrReadMode means that read mode stopped a write.
+	ErrReadMode = work.ErrReadMode
 	// ErrChanged means that the files or the mapping are no longer those that were previewed.
 	ErrChanged = work.ErrChanged
 	// ErrNothingToUndo means that no run has left anything to take back.
@@ -41,8 +43,10 @@ var (
 	ErrUnauthorized = receive.ErrUnauthorized
 	// ErrNotAccepting refuses a call whose integration is missing, paused or under a brake.
 	ErrNotAccepting = receive.ErrNotAccepting
-	// ErrTooLarge and ErrBadBody refuse a call for what it holds.
-	ErrTooLarge, ErrBadBody = receive.ErrTooLarge, receive.ErrBadBody
+	// ErrTooLarge refuses a call for its size.
+	ErrTooLarge = receive.ErrTooLarge
+	// ErrBadBody refuses a call for what it holds.
+	ErrBadBody = receive.ErrBadBody
 	// ErrKeyReused refuses a call whose Idempotency-Key came before with another body.
 	ErrKeyReused = receive.ErrKeyReused
 )

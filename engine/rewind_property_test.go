@@ -128,7 +128,7 @@ func (c *chronicle) rewindSomewhere() {
 			c.traffic.Reset()
 		}
 		foreseen, err := c.PreviewRewind(c.ctx, c.in.ID, request, engine.RunOptions{})
-		if !errors.Is(err, engine.ErrNothingToRewind) {
+		if !errors.Is(err, engine.ErrNothingToRewind) && !errors.Is(err, report.Say("rewind.key_unwritten")) {
 			c.keep(foreseen, err)
 			done, err := c.tryRewind(request)
 			c.must(err)

@@ -121,6 +121,9 @@ func TestARewindCanBeNarrowedToFieldsOrCodes(t *testing.T) {
 		_, err := w.tryRewind(engine.Rewinding{Entry: second, Keys: []string{"a", "c"}})
 		w.fails(err, report.Say("rewind.key_unwritten"))
 		equal(w, len(w.journal()), entries)
+		w.drop("A;Alfa;Two;;", "B;Beta;One;;", "C;Gamma;Four;;")
+		_, err = w.tryRewind(engine.Rewinding{Entry: w.run(report.Counts{Update: 1, Unchanged: 2}).RunID, Keys: []string{"B"}})
+		w.fails(err, engine.ErrNothingToRewind)
 	})
 }
 

@@ -118,11 +118,12 @@ func (w writer) happened(s state, runs []report.Run, zone *time.Location) []stri
 	var others []string
 	for _, run := range runs {
 		c := run.Counts
-		if run.Kind != report.SourceRun && run.Kind != report.CheckRun {
+		switch {
+		case run.Kind != report.SourceRun && run.Kind != report.CheckRun:
 			others = append(others, run.Kind.Label().In(w.lang))
-		} else if run.Status == report.Failed {
+		case run.Status == report.Failed:
 			failures++
-		} else {
+		default:
 			arrivals, rows, last = arrivals+1, rows+c.Rows(), cmp.Or(last, run.Started)
 		}
 		// The other statuses are those of runs that only counted.

@@ -132,7 +132,8 @@ func findPoint(ctx context.Context, j *work.Job, request Request) (from store.En
 	return from, strconv.FormatInt(lastWriter, 10), err
 }
 
-// anyKeyWritten refuses a rewind whose codes all seem misspelt, which would otherwise end well with nothing done.
+// anyKeyWritten stops a rewind that has nothing to do for its codes. Codes that the whole history lacks may be
+// misspelt, so that is a failure.
 func anyKeyWritten(ctx context.Context, j *work.Job, span store.Span) error {
 	written, err := j.Store.WrittenIn(ctx, j.Scope.ID, span)
 	if err != nil || len(written) > 0 {
@@ -141,6 +142,10 @@ func anyKeyWritten(ctx context.Context, j *work.Job, span store.Span) error {
 	intents, err := j.Store.Intents(ctx, j.Scope.ID)
 	if err != nil || slices.ContainsFunc(intents, func(w store.Write) bool { return span.Has(&w) }) {
 		return err
+	}
+	span.From = 1
+	if written, err = j.Store.WrittenIn(ctx, j.Scope.ID, span); err != nil || len(written) > 0 {
+		return cmp.Or(err, error(ErrNothingSince))
 	}
 	return report.Say("rewind.key_unwritten").With("key", strings.Join(span.Keys, ", "))
 }

@@ -43,8 +43,8 @@ func (s *page) showRun(run report.Run) {
 		facts := slices.DeleteFunc([]string{entry, env.When(run.Started), env.Say(run.Kind.Label()), by, duration(env, run)},
 			func(fact string) bool { return fact == "" })
 		tone, icon, status := env.RunStatus(run)
-		if run.TakenBack.Any() {
-			status = env.Say(run.TakenBack.Sentence())
+		if back := run.TakenBack; back.Any() {
+			status = env.Say(back.Sentence())
 		}
 		summary := kit.Card("", kit.Stack(look.GapSmall,
 			kit.Lead(kit.Chip(tone, icon, status), kit.Strong(run.Counts.Line(run.Cleared, env.Lang))), s.sentences(subject, run)))

@@ -33,7 +33,7 @@ func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
 
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
 func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
-	if run.TakenBack.Any() {
+	if back := run.TakenBack; back.Any() {
 		return e.TakenBack(run.TakenBack)
 	}
 	if run.Cancelled {

@@ -20,8 +20,8 @@ func (p *Printer) Journal(runs []report.Run, labels map[string]func(field string
 		}
 		entry := p.Text(report.Say("cli.journal.entry").Num("entry", int(run.ID)))
 		words := []string{entry, p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
-		if run.TakenBack.Any() {
-			words = append(words, p.Text(run.TakenBack.Sentence()))
+		if back := run.TakenBack; back.Any() {
+			words = append(words, p.Text(back.Sentence()))
 		}
 		if run.Automatic {
 			words = append(words, p.Text(report.Say("cli.journal.automatic")))
