@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -80,6 +81,8 @@ func TestAnOptOutIsNeverCleared(t *testing.T) {
 	eachLane(t, func(w *world, bulk bool) {
 		w = people(w)
 		w.allowBulk()
+		// Nesso must do without its lines in the Formula, as on an Espo that the first release prepared.
+		w.setScripts("", "")
 		type holder struct{ entity, id, email, phone string }
 		var holders []holder
 		// The API user can edit an account and cannot see a lead. The value is the first or the second of its record.
@@ -108,11 +111,47 @@ func TestAnOptOutIsNeverCleared(t *testing.T) {
 		for i, h := range holders {
 			kept := []bool{w.optedOut(h.entity, h.id, "emailAddress", h.email), w.optedOut(h.entity, h.id, "phoneNumber", h.phone)}
 			if !kept[0] || !kept[1] {
-				t.Errorf("holder %d: opted out of e-mail and phone: %v", i, kept)
+				w.t.Errorf("holder %d: opted out of e-mail and phone: %v", i, kept)
 			}
 		}
 		equal(w, w.optedOut("Contact", w.record("C8").ID(), "emailAddress", holders[8].email), true)
 		w.ended(w.check(), report.OK, report.Counts{Unchanged: 12})
+	})
+}
+
+func TestAnOptOutThatNoRecordHoldsAnyMoreIsKept(t *testing.T) {
+	eachLane(t, func(w *world, bulk bool) {
+		w = people(w)
+		w.allowBulk()
+		var emails, phones []string
+		rows := []string{peopleHeader}
+		for i := range 6 {
+			emails, phones = append(emails, w.crm.Unique("O")+"@example.com"), append(phones, "+39333"+w.crm.VAT()[:7])
+			rows = append(rows, fmt.Sprintf("C%d;Neri;%s;%s;", i, emails[i], phones[i]))
+		}
+		// All but the first opted out on a lead that has since been deleted.
+		for i := 1; i < len(emails); i++ {
+			w.crm.Call(http.MethodDelete, "Lead/"+w.crm.Create("Lead", espotest.Values{
+				"lastName": "Gone", "emailAddress": emails[i], "emailAddressIsOptedOut": true, "phoneNumber": phones[i], "phoneNumberIsOptedOut": true,
+			}), nil, nil)
+		}
+		allKept := func() {
+			w.t.Helper()
+			for i := range emails {
+				id := w.record(fmt.Sprint("C", i)).ID()
+				equal(w, []bool{w.optedOut("Contact", id, "emailAddress", emails[i]), w.optedOut("Contact", id, "phoneNumber", phones[i])}, []bool{i > 0, i > 0})
+			}
+		}
+		w.put("a.csv", rows...)
+		equal(w, w.run(report.Counts{Create: 6}).Bulk, bulk)
+		allKept()
+
+		// The source empties two cells for a night.
+		w.put("a.csv", slices.Concat(rows[:6], []string{"C5;Neri;;;"})...)
+		w.run(report.Counts{Update: 1, Unchanged: 5})
+		w.put("a.csv", rows...)
+		w.run(report.Counts{Update: 1, Unchanged: 5})
+		allKept()
 	})
 }
 

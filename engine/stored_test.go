@@ -65,6 +65,10 @@ func TestAFormulasChangeOfFormIsNoDifference(t *testing.T) {
 		equal(w, []any{first.Bulk, w.singleWrites() == 0, first.Warnings}, []any{bulk, bulk, 0})
 		w.ended(w.check(), report.OK, report.Counts{Unchanged: 6})
 
+		// A person's save of another field is no drift in this one.
+		w.edit("C2", "status", "Active")
+		w.night(report.Counts{Unchanged: 6}, sixRows("Alfa;Udine;;a note")...)
+
 		w.night(report.Counts{Update: 6}, sixRows("Beta;Udine;;a note")...)
 		w.edit("C1", "name", "Mine")
 		w.undo(report.Undo{Restored: 5, Kept: 1})

@@ -65,7 +65,8 @@ func (w *write) storeChannels(f *schema.Field) {
 	ch := w.Channels[primary]
 	for name, flag := range map[string]*bool{f.Name + "IsOptedOut": &ch.OptOut, f.Name + "IsInvalid": &ch.Invalid} {
 		delete(w.record, name)
-		if w.sent.Has(name) && primary != "" {
+		// A new record's flag counts only beside the value itself, which an import does not set.
+		if w.sent.Has(name) && primary != "" && (w.old != nil || w.sent.Has(f.Name)) {
 			*flag = w.sent.Is(name)
 			if w.sent.Has(all) {
 				w.share(f, primary, ch)

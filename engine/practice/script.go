@@ -3,6 +3,7 @@ package practice
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"nesso/engine/practice/internal/formula"
 	"nesso/engine/practice/internal/refuse"
@@ -79,12 +80,15 @@ func (w *write) scriptEnv() formula.Env {
 		Set: func(name string, v any) {
 			if a := w.entity.Attribute(name); a != nil && a.Role == schema.Stored && name != "id" {
 				w.record[name] = value.Clean(a, v, w.valueSettings())
+			} else if a != nil && (a.Role == schema.Primary || strings.HasSuffix(name, "IsOptedOut")) {
+				w.set(name, v)
 			}
 		},
-		Changed: func(name string) bool { return w.record.Differs(w.old, name) },
-		IsNew:   w.old == nil,
-		User:    func(name string) any { return w.user[name] },
-		Now:     w.at,
-		Zone:    w.Settings.Text("timeZone"),
+		Changed:  func(name string) bool { return w.record.Differs(w.old, name) },
+		IsNew:    w.old == nil,
+		User:     func(name string) any { return w.user[name] },
+		Now:      w.at,
+		Zone:     w.Settings.Text("timeZone"),
+		OptedOut: func(key string) bool { return w.Channels[key].OptOut },
 	}
 }

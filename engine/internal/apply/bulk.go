@@ -194,15 +194,18 @@ func (w *Writer) splitByLoad(loads []*Load, attempts []*attempt) (imports []impo
 	for _, load := range loads {
 		s := importBatch{Load: load}
 		for _, i := range load.rows {
-			if a := attempts[i]; load.action == espo.ImportCreate {
+			a := attempts[i]
+			if a.flagged {
+				continue
+			}
+			if load.action == espo.ImportCreate {
 				a.write.RecordID = w.Lane.ids.next(a.write.Identity, a.write.At)
 			}
-			for attribute := range attempts[i].decision.Patch {
-				load.attributes[attribute] = true // it may have gained an opt-out
-			}
-			s.attempts, attempts[i] = append(s.attempts, attempts[i]), nil
+			s.attempts, attempts[i] = append(s.attempts, a), nil
 		}
-		imports = append(imports, s)
+		if len(s.attempts) > 0 {
+			imports = append(imports, s)
+		}
 	}
 	return imports, slices.DeleteFunc(attempts, func(a *attempt) bool { return a == nil })
 }

@@ -69,6 +69,7 @@ func (a *attempt) addFlags(field string, held map[string]lookup.ReachFlags) {
 			if !on {
 				return
 			}
+			a.flagged = true
 			if entry.Set(flag, true); entry.Text(field) == patch.Text(field) {
 				patch.Set(field+primaryFlag, true)
 			}

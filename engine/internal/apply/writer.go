@@ -77,6 +77,8 @@ type attempt struct {
 	passedOver bool
 	// blamed is true when the row, and not Espo, is the cause of a 500.
 	blamed bool
+	// flagged is true when the write carries another record's opt-out, which an import would clear.
+	flagged bool
 	// unseen are the fields whose new address or number is on no record that Nesso can see.
 	unseen []string
 	// answer is Espo's to an ordinary write that it took. amended is true once the changes are not those intended.

@@ -16,17 +16,22 @@ import (
 // lacksSetting holds what Espo lacked when it was last seen, since the overview makes no call.
 const lacksSetting = "espo_lacks"
 
-// Lacks says what Espo has to be prepared again for.
+// Lacks says what Espo has to be prepared again for. Nobody prepares the practice CRM.
 func (s *Setup) Lacks() (lacks []report.Message) {
+	if s.data.Practice {
+		return nil
+	}
 	if json.Unmarshal([]byte(s.stored[lacksSetting]), &lacks) != nil && strings.HasPrefix(s.Espo.Version, "10.") {
 		// The first release prepared this Espo, and it has not been seen since.
-		return []report.Message{cannotUnlock("Account")}
+		return []report.Message{lack(cannotUnlock, "Account")}
 	}
 	return lacks
 }
 
-func cannotUnlock(entity string) report.Message {
-	return report.Say("status.cannot_unlock").With("entity", entity).Offer(report.PrepareEntity, entity)
+var cannotUnlock = report.Say("status.cannot_unlock")
+
+func lack(what report.Message, entity string) report.Message {
+	return what.With("entity", entity).Offer(report.PrepareEntity, entity)
 }
 
 // NoteLacks stores what the prepared entities of a schema lack.
@@ -38,11 +43,15 @@ func NoteLacks(tx *store.Tx, schema *crm.Schema) {
 		if badge == nil || !entity.CanEdit {
 			continue
 		}
-		if entity.Lockable && !badge.NotLockable {
-			lacks = append(lacks, cannotUnlock(name))
-		}
-		if !entity.Versioned {
-			lacks = append(lacks, report.Say("status.no_versions").With("entity", name).Offer(report.PrepareEntity, name))
+		// One notice is enough, since one step mends them all. The API user cannot read the Formula, but the
+		// release that lacked its opt-out lines also left the badge lockable.
+		switch {
+		case !badge.NotLockable && entity.Lockable:
+			lacks = append(lacks, lack(cannotUnlock, name))
+		case !badge.NotLockable && (entity.Fields["emailAddressIsOptedOut"] != nil || entity.Fields["phoneNumberIsOptedOut"] != nil):
+			lacks = append(lacks, lack(report.Say("status.opt_outs_unguarded"), name))
+		case !entity.Versioned:
+			lacks = append(lacks, lack(report.Say("status.no_versions"), name))
 		}
 	}
 	data, _ := json.Marshal(lacks)

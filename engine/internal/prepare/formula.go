@@ -4,18 +4,29 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
+// A block is known by its first line.
 const (
-	blockStart = "// nesso:begin"
 	// badgeBlock takes the field, the words, the zone and the date's format.
-	badgeBlock = blockStart + `
+	badgeBlock = `// nesso:begin
 if (env\userAttribute('type') != 'api' && env\userAttribute('type') != 'system') {
     %s = string\concatenate('%s ', env\userAttribute('name'), ', ', datetime\format(datetime\now(), '%s', '%s'));
+}
+// nesso:end`
+	// optOutBlock keeps the opt-out of an address or number that no record holds any more, which an API user cannot
+	// see, and would clear by giving it to a record. An import sets only the list, and Espo heeds the flag only
+	// beside the value. It takes the field, the key's field and where to look.
+	optOutBlock = `// nesso:opt-out %[1]s
+if (env\userAttribute('type') == 'api' && %[2]s && (entity\isNew() || entity\isAttributeChanged('%[1]s'))) {
+    $nesso = %[1]s;
+    if (!$nesso && entity\isNew() && %[1]sData) { $nesso = object\get(array\at(%[1]sData, 0), '%[1]s'); }
+    if ($nesso && record\exists(%[3]s, 'optOut', true)) { %[1]s = $nesso; %[1]sIsOptedOut = true; }
 }
 // nesso:end`
 )
@@ -43,7 +54,22 @@ func (w *Work) planFormula(ctx context.Context, entity *crm.Entity) error {
 	return nil
 }
 
-// extendedScript gives the entity's script with the badge's block after it, or "" if the block is there.
+func (w *Work) blocks(entity *crm.Entity) []string {
+	lang := w.request.Language
+	blocks := []string{fmt.Sprintf(badgeBlock, entity.Own(crm.BadgeField), report.Say("prepare.badge").In(lang),
+		w.settings.Zone, report.Say("prepare.badge_time").In(lang))}
+	for _, shared := range []struct{ field, where string }{
+		{"emailAddress", `'EmailAddress', 'lower', string\lowerCase($nesso)`},
+		{"phoneNumber", `'PhoneNumber', 'name', $nesso`},
+	} {
+		if entity.Fields[shared.field+"IsOptedOut"] != nil {
+			blocks = append(blocks, fmt.Sprintf(optOutBlock, shared.field, entity.Own(crm.KeyField), shared.where))
+		}
+	}
+	return blocks
+}
+
+// extendedScript gives the entity's script with the blocks that it lacks after it, or "" if it lacks none.
 // Espo stores a broken script without a word, and version 10 then fails every save, hence the checks.
 func (w *Work) extendedScript(ctx context.Context, entity *crm.Entity) (string, error) {
 	var stored crm.Record
@@ -51,12 +77,13 @@ func (w *Work) extendedScript(ctx context.Context, entity *crm.Entity) (string, 
 		return "", err
 	}
 	old := stored.Text("beforeSaveCustomScript")
-	if strings.Contains(old, blockStart) {
+	script := strings.Join(slices.DeleteFunc(w.blocks(entity), func(block string) bool {
+		firstLine, _, _ := strings.Cut(block, "\n")
+		return strings.Contains(old, firstLine)
+	}), "\n")
+	if script == "" {
 		return "", nil
 	}
-	lang := w.request.Language
-	script := fmt.Sprintf(badgeBlock, entity.Own(crm.BadgeField), report.Say("prepare.badge").In(lang),
-		w.settings.Zone, report.Say("prepare.badge_time").In(lang))
 	if strings.TrimSpace(old) != "" {
 		if err := w.checkSyntax(ctx, old, report.Say("prepare.broken_script").With("entity", entity.Name)); err != nil {
 			return "", err

@@ -1,11 +1,15 @@
 package home_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
 	"nesso/engine"
+	"nesso/engine/practice"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
@@ -153,4 +157,25 @@ func TestACardAsksAboutAnOlderFileThatWasNeverRun(t *testing.T) {
 	b.Sees("customers.csv is superseded and was not run")
 	b.Tap("Preview this file")
 	b.WentTo("Preview(accounts, " + file + ")")
+}
+
+func TestHomeOffersToPrepareAgainAnEspoThatLacksAGuard(t *testing.T) {
+	b, espo := uitest.NewUnconnected(t), uitest.ServeCRM(t)
+	preparation, err := b.App.Engine.Prepare(t.Context(), engine.PrepareOptions{URL: espo.URL, Admin: practice.Admin, Password: practice.Password, Language: report.English})
+	b.Must(err)
+	_, err = preparation.Apply(t.Context(), nil)
+	b.Must(err)
+	b.AddAccounts()
+	b.Show(build)
+	b.DoesNotSee("simultaneous saves")
+
+	turnOff := httptest.NewRequest(http.MethodPost, "/api/v1/EntityManager/action/updateEntity", strings.NewReader(`{"name":"Contact","optimisticConcurrencyControl":false}`))
+	turnOff.SetBasicAuth(practice.Admin, practice.Password)
+	turnOff.Header.Set("Content-Type", "application/json")
+	espo.Config.Handler.ServeHTTP(httptest.NewRecorder(), turnOff)
+	b.Night("C1;Alba;Udine;;")
+	b.Screen.Refresh()
+	b.Sees("Espo does not guard Contact against simultaneous saves")
+	b.Tap(report.Say("form.record.prepare").In(report.English))
+	b.WentTo("PrepareEspo(Contact)")
 }

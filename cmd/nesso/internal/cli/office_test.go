@@ -203,7 +203,7 @@ func counts(create, update, unchanged, reject, conflict, closePending int) map[s
 	}
 }
 
-func (o *office) asPerson(method, path string, body map[string]string, answer any) {
+func (o *office) asPerson(method, path string, body, answer any) {
 	o.Helper()
 	encoded, err := json.Marshal(body)
 	o.must(err)

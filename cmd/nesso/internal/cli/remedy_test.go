@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -38,4 +39,17 @@ func TestSentencesNameAFieldByEsposLabelAndJSONByItsName(t *testing.T) {
 	o.nesso("rejects", o.id).exits(exitDone).says(labelled)
 	o.nesso("journal", o.id).exits(exitDone).says(labelled)
 	o.nesso("rejects", o.id, "--json").exits(exitDone).says("already present: cVatNumber")
+}
+
+func TestStatusWarnsUntilAnEspoOfTheFirstReleaseIsPreparedAgain(t *testing.T) {
+	o := readyOffice(t)
+	asFirstRelease := map[string]any{"type": "varchar", "notLockable": false, "fieldManagerAdditionalParamList": []map[string]string{{"name": "notLockable"}}}
+	o.asPerson(http.MethodPut, "Admin/fieldManager/Account/cNessoOrigin", asFirstRelease, new(any))
+	o.drop("C1;Alfa;;;")
+	o.nesso("run", o.id).exits(exitDone)
+	warnings := func() int { return len(decode[struct{ Warnings []string }](o.nesso("status", "--json")).Warnings) }
+	o.nesso("status").exits(exitDone).says("can clear the opt-out", "nesso espo prepare --url URL --admin NAME --entity Account")
+	o.equal(1, warnings())
+	o.typing(o.password+"\nyes\n", "espo", "prepare", "--url", o.url, "--admin", o.admin, "--entity", "Account").exits(exitDone)
+	o.equal(0, warnings())
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows has no zone database
@@ -23,6 +24,8 @@ type Env struct {
 	User    func(attribute string) any
 	Now     time.Time
 	Zone    string // for datetime\format without one
+	// OptedOut answers record\exists, which is known only as the search for an address or number that has opted out.
+	OptedOut func(key string) bool
 }
 
 // Thrown is a script's own refusal of a save.
@@ -154,6 +157,19 @@ func (r *run) call(name string, values []any) any {
 		return r.IsNew
 	case `entity\isAttributeChanged`:
 		return r.Changed(args[0])
+	case `array\at`:
+		list, _ := append(values, nil)[0].([]any)
+		if i, err := strconv.Atoi(args[1]); err == nil && i >= 0 && i < len(list) {
+			return list[i]
+		}
+		return nil
+	case `object\get`:
+		object, _ := append(values, nil)[0].(map[string]any)
+		return object[args[1]]
+	case `record\exists`:
+		if len(args) == 5 && args[3] == "optOut" {
+			return r.OptedOut(args[2])
+		}
 	case `datetime\now`:
 		return r.Now.UTC().Format(timeLayout)
 	case `datetime\format`:
