@@ -108,9 +108,11 @@ func (t *Totals) holders(f *fieldTotals) int {
 func (t *Totals) unscanned(f *fieldTotals) int { return max(0, t.alsoKnown-f.cleared.count) }
 
 // goesWild takes a field that is mostly zero, such as today's sales, by all its records too: its few values come and go.
+// The records that a source of changes leaves out may hold zero, so it is enough that they are the lesser part.
 func (t *Totals) goesWild(f *fieldTotals) (of int, wild bool) {
-	of = min(f.NonZero+f.vanished, t.listedKnown()) + t.known() - t.listedKnown()
-	return of, f.wild.count*100 >= wildPercent*of && t.limit.passedBy(f.wild.count, t.holders(f))
+	of = min(f.NonZero+f.vanished, t.listedKnown())
+	leftOut := t.known() - t.listedKnown()
+	return of, f.wild.count*100 >= wildPercent*of && f.wild.count > leftOut && t.limit.passedBy(f.wild.count, t.holders(f))
 }
 
 // Rewrites counts, for each number, date or yes-or-no field that the run rewrites in bulk, the records that change.

@@ -37,3 +37,16 @@ func TestTotalsDoNotGrowWithTheChanges(t *testing.T) {
 		t.Errorf("the suspicions are %+v", found)
 	}
 }
+
+func TestASourceOfChangesLeavesOutTheBalancesThatStayAtZero(t *testing.T) {
+	for listed, suspect := range map[int]bool{80: true, 40: false} {
+		balance := Field{Name: "balance", Quantity: true, Volatile: true, Filled: listed}
+		totals := NewTotals(nil, List{Known: listed, Last: 100, OnlyChanges: true}, []Field{balance})
+		for range listed {
+			totals.Add(&plan.Decision{RecordID: "1", Changes: []plan.Change{{Field: "balance", Old: "12.5", New: "0"}}}, Standing{Known: true, Counted: true})
+		}
+		if found := Judge(rule.Integration{}, Habits{}, totals).Suspicions; (len(found) > 0) != suspect {
+			t.Errorf("%d of 100 go to zero: %+v", listed, found)
+		}
+	}
+}
