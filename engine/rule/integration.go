@@ -128,8 +128,10 @@ func (g *Guard) IsOff() bool { return g != nil && g.NoGuard }
 
 // The limits of a Guard and of a Close that set none.
 const (
-	GuardAskOver, GuardAskOverPercent = 10, 30
-	CloseAskOver, CloseAskOverPercent = 10, 5
+	GuardAskOver        = 10
+	GuardAskOverPercent = 30
+	CloseAskOver        = 10
+	CloseAskOverPercent = 5
 )
 
 // Visibility gives each record a team and an assignee.

@@ -16,7 +16,10 @@ import (
 )
 
 // Done is where finished files go, and SetAside where suspect ones do, in every language.
-const Done, SetAside = "elaborati", "sospetti"
+const (
+	Done     = "elaborati"
+	SetAside = "sospetti"
+)
 
 // Source is a folder of CSV files and workbooks.
 type Source struct {
