@@ -159,6 +159,21 @@ func TestAMergedRecordIsRejectedThatNightUnlessItsKeyWentWithIt(t *testing.T) {
 	})
 }
 
+func TestAWebhooksHistoryFromTheFirstReleaseIsNotPutOverALaterValue(t *testing.T) {
+	scenario(t, func(w *world) {
+		var call func(name, body string) error
+		w.asFirstRelease(func() {
+			call = w.listenAs(rule.Webhook)
+			w.must(call("", `{"code": "A", "name": "Alfa", "city": "Udine"}`))
+			w.run(report.Counts{Create: 1})
+		})
+		// The first release would have kept no trace of a call that then agreed with this edit.
+		w.edit("A", cityField, "Grado")
+		w.ended(w.check(), report.OK, report.Counts{})
+		w.holds("A", cityField, "Grado")
+	})
+}
+
 func TestAWebhooksRecordsAreHeldToTheHistory(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.in.Mapping[1].Transform = `map("UD"="Udine", "GO"="Gorizia")`

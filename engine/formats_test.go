@@ -142,7 +142,7 @@ func (w *world) asFirstRelease(nights func()) {
 	db, err := sql.Open("sqlite", filepath.Join(dir, "nesso.db"))
 	w.must(err)
 	defer db.Close()
-	_, err = db.ExecContext(w.ctx, string(migration))
+	_, err = db.ExecContext(w.ctx, string(migration)+"UPDATE runs SET turn = 0;")
 	w.must(err)
 }
 

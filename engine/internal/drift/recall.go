@@ -84,10 +84,17 @@ func (r recalled) cells(ctx context.Context, identities []string) (rows [][]sour
 	if err != nil {
 		return nil, err
 	}
+	firstRelease, err := j.Store.LastUnsignedRun(ctx, j.Scope.ID)
+	if err != nil {
+		return nil, err
+	}
 	writes, err := j.Store.WritesOf(ctx, j.Scope.ID, identities)
 	history := map[string][]plan.Change{}
 	for _, w := range writes {
-		if w.Action != report.Link {
+		// The first release kept no trace of a later value that Espo held already, so its writes may be out of date.
+		// They serve only when Espo has lost what it had.
+		trusted := w.Run > firstRelease || memories[w.Identity].Flags.Has(plan.Lost|plan.CreateAnyway)
+		if trusted && w.Action != report.Link {
 			history[w.Identity] = append(history[w.Identity], w.Changes...)
 		}
 	}

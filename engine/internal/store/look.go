@@ -91,6 +91,13 @@ func (db *Reader) TurnsAfter(ctx context.Context, scope ScopeID, turn plan.Turn)
 	return list(ctx, db, itself[plan.Turn], `SELECT turn FROM runs WHERE scope = ? AND turn > ?`, scope, turn)
 }
 
+// LastUnsignedRun gives the latest run that wrote with no signature, as the first release did, or 0.
+func (db *Reader) LastUnsignedRun(ctx context.Context, scope ScopeID) (run int64, err error) {
+	err = db.sql.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) FROM runs
+		WHERE scope = ? AND turn = 0 AND EXISTS (SELECT 1 FROM writes WHERE run = runs.id)`, scope).Scan(&run)
+	return run, db.explain(err)
+}
+
 // SignedWrite is a write of the history, with its run's turn.
 type SignedWrite struct {
 	RecordID string
