@@ -149,7 +149,7 @@ func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*att
 		case a.passedOver && d.Differs(rec) && (saved.Edited || !d.Shows(saved)):
 			// Someone has saved the record, before the import or after it.
 			d.KeepShown(saved)
-			d.Learn(saved)
+			_ = d.Learn(saved) // the row is decided again, which tells of a value that was not kept
 			a.amend()
 			*a.outcome, a.partly = Stale, len(d.Changes) > 0
 		case d.Loses(saved):

@@ -31,26 +31,29 @@ func (r Reader) spaced(ctx context.Context, attribute string, values []string, q
 	if err != nil || count == 0 {
 		return nil, err
 	}
-	keep := func(page []crm.Record) error {
-		records = append(records, page...)
-		return nil
-	}
 	var tails []string
 	for _, value := range values {
 		bare := []rune(convert.Likeness(value))
 		tails = append(tails, string(bare[max(0, len(bare)-patternLength):]))
 	}
 	tails = slices.Compact(slices.Sorted(slices.Values(tails)))
-	if count <= spacedPerValue*max(patternsAtOnce, len(tails)) {
-		err = r.Espo.Each(ctx, r.Entity.Name, query, keep)
-		return records, err
-	}
-	for some := range slices.Chunk(tails, patternsAtOnce) {
-		var patterns []espo.Filter
-		for _, tail := range some {
-			patterns = append(patterns, espo.Spread(attribute, tail))
+	queries := []espo.Query{query}
+	if count > spacedPerValue*max(patternsAtOnce, len(tails)) {
+		queries = nil
+		for some := range slices.Chunk(tails, patternsAtOnce) {
+			var patterns []espo.Filter
+			for _, tail := range some {
+				patterns = append(patterns, espo.Spread(attribute, tail))
+			}
+			queries = append(queries, query.And(espo.Or(patterns...)))
 		}
-		if err := r.Espo.Each(ctx, r.Entity.Name, query.And(espo.Or(patterns...)), keep); err != nil {
+	}
+	for _, query := range queries {
+		err := r.Espo.Each(ctx, r.Entity.Name, query, func(page []crm.Record) error {
+			records = append(records, page...)
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
