@@ -66,18 +66,6 @@ func TestAFileFromElsewhereEntersTheFolderOnlyWhenItIsRun(t *testing.T) {
 	})
 }
 
-func TestAFileThatTwoActiveIntegrationsMatchIsAnError(t *testing.T) {
-	scenario(t, func(w *world) {
-		rival := w.another("Contact", rule.MappingRow{Column: "name", Field: "lastName"})
-		rival.conn.Path, rival.conn.Pattern = w.conn.Path, "cli*"
-		rival.save()
-		w.drop("A;Alfa;;;")
-		w.contains(w.ended(w.tryRun(), report.Failed, report.Counts{}).Failure.Error(), w.in.ID, rival.in.ID)
-		w.must(w.SetPaused(w.ctx, rival.in.ID, true))
-		w.run(report.Counts{Create: 1})
-	})
-}
-
 func TestAMissingFolderIsAnErrorAndNotAnEmptyList(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.night(report.Counts{Create: 1}, "A;Alfa;;;")

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"nesso/engine/internal/config"
+	"nesso/engine/internal/inbound"
 	"nesso/engine/internal/secret"
 	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
 	"nesso/engine/report"
 )
 
@@ -98,6 +100,9 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	if in.Draft {
 		return state, err
 	}
+	if err == nil {
+		state.LeftFiles, err = e.leftFiles(ctx, s, in)
+	}
 	state.Late = isLate(in, last.LastSuccess, e.data.Now())
 	if !in.Paused {
 		state.NextRun = e.nextRun(in, last)
@@ -106,6 +111,14 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 		}
 	}
 	return state, err
+}
+
+func (e *Engine) leftFiles(ctx context.Context, s *config.Setup, in store.Integration) ([]report.Message, error) {
+	j, err := work.New(ctx, e.data, s, in, RunOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return inbound.LeftForOthers(ctx, j)
 }
 
 // isLocked tells a run that is under way from one that was killed.

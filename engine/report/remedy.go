@@ -21,6 +21,7 @@ const (
 	SetSecret     RemedyKind = "set_secret"   // connection
 	TrustServer   RemedyKind = "trust_server" // connection
 	RunFile       RemedyKind = "run_file"     // file, integration
+	RunFirst      RemedyKind = "run_first"    // integration
 	GiveUpFile    RemedyKind = "give_up_file" // integration
 	ConnectEspo   RemedyKind = "connect_espo" // address
 	SetSetting    RemedyKind = "set_setting"  // setting

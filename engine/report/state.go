@@ -103,6 +103,8 @@ type IntegrationState struct {
 	LastTakenBack TakenBack `json:"last_undone,omitzero"`
 	// Untaken are the new files that the last run found in the folder, and that no connection takes.
 	Untaken []string `json:"untaken,omitempty"`
+	// LeftFiles tell of the files that it has finished with, and that stay in the folder for other integrations.
+	LeftFiles []Message `json:"-"`
 	// NextRun is when a timed cadence is next due; it may be in the past.
 	NextRun time.Time `json:"next_run,omitzero"`
 	// NextRetry is when the retry queue is next due.
@@ -132,6 +134,8 @@ type Waiting struct {
 	Signature string
 	// Counted is true when the last run already saw exactly this.
 	Counted bool
+	// Behind, unless empty, is an integration that goes first and has yet to run one of these files.
+	Behind string
 }
 
 // NotTaken tells of the first few files whose names a connection's pattern does not match.

@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"nesso/engine/report"
@@ -128,6 +129,11 @@ func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
 	if w.seen.at.IsZero() || w.seen.signature != waiting.Signature {
 		w.seen = sighting{waiting.Signature, w.Now()}
 	}
+	// A file that two integrations read waits for the first even when that has rejected it, or only counted it.
+	if waiting.Behind != "" {
+		w.noteWait(waiting.Behind)
+		return false
+	}
 	// A run that could record nothing, as on a full disk, leaves the same input waiting. Pause before trying it again.
 	repeats := !w.lastRun.at.IsZero() && w.lastRun.signature == waiting.Signature
 	return (timed || w.outage.journaled || w.inputWantsRun(v, waiting)) &&
@@ -178,16 +184,28 @@ func (w *worker) mustWait(ctx context.Context, v view) bool {
 		busy := first.Running || due(first.NextRun, w.Now()) || len(first.Suspicions) > 0
 		if !busy {
 			waiting, _ := w.Engine.Waiting(ctx, first.ID) // its own worker reports a source that cannot be listed
-			busy = v.fresh(first, waiting) || (waiting.Files > 0 && first.LastStatus == report.Failed)
+			busy = v.fresh(first, waiting) || waiting.Files > 0 && (first.LastStatus == report.Failed || w.hasRunSince(ctx, first))
 		}
 		if busy {
-			if w.waitingFor != first.ID {
-				w.Log.Info("run waits for another integration", "after", first.ID)
-			}
-			w.waitingFor = first.ID
+			w.noteWait(first.ID)
 			return true
 		}
 	}
 	w.waitingFor = ""
 	return false
+}
+
+func (w *worker) noteWait(first string) {
+	if w.waitingFor != first {
+		w.Log.Info("run waits for another integration", "after", first)
+	}
+	w.waitingFor = first
+}
+
+// hasRunSince is true when a run has begun since a state was read. The next look sees how it ended.
+func (w *worker) hasRunSince(ctx context.Context, then report.IntegrationState) bool {
+	overview, _ := w.Engine.Overview(ctx) // the next look reports a data folder that cannot be read
+	return slices.ContainsFunc(overview.Integrations, func(now report.IntegrationState) bool {
+		return now.ID == then.ID && (now.Running || now.LastStatus != then.LastStatus)
+	})
 }

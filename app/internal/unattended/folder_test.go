@@ -184,3 +184,25 @@ func TestAFileThatStartsArrivingAsARunBeginsIsReadWhole(t *testing.T) {
 		o.wantAccounts("Alfa", "Beta", "Gamma")
 	})
 }
+
+func TestAFileForThreeIsRunOnceByEachAndWaitsForTheOneThatGoesFirst(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		sameFile := func(in *rule.Integration) { in.Connection = "customers" }
+		o.add("customers", rule.Folder, rule.OnArrival)
+		o.add("contacts", rule.Folder, rule.OnArrival, sameFile, after("customers"))
+		o.add("apart", rule.Folder, rule.OnArrival, sameFile)
+		o.must(o.SetReadMode(o.ctx, "customers", true))
+		o.drop("customers", oneRow)
+		o.serve()
+		o.pass(5 * time.Minute)
+		o.wantStatuses("apart", report.OK)
+		o.wantStatuses("contacts")
+		o.must(o.SetReadMode(o.ctx, "customers", false))
+		o.pass(5 * time.Minute)
+		o.wantStatuses("customers", report.ReadMode, report.OK)
+		o.wantStatuses("contacts", report.OK)
+		o.wantStatuses("apart", report.OK)
+		_, err := os.Stat(o.file("customers"))
+		o.same("the file has moved", true, os.IsNotExist(err))
+	})
+}

@@ -2,7 +2,9 @@
 package datadir
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
 
 	"nesso/engine/internal/apply"
 	"nesso/engine/internal/crm"
@@ -74,6 +77,20 @@ func (d *Dir) Lock(integration string) (unlock func(), err error) {
 	}
 	if !locked {
 		return nil, ErrRunning
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// TakeTurn waits until nobody else, in any process, has the turn on a place, and keeps it until end or the process's end.
+func (d *Dir) TakeTurn(ctx context.Context, place string) (end func(), err error) {
+	const askEvery = 100 * time.Millisecond
+	dir, err := d.Subfolder("locks")
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, fmt.Sprintf("folder-%x", xxh3.HashString(place))), flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(ctx, askEvery); err != nil {
+		return nil, cmp.Or(ctx.Err(), error(report.Say("data.cannot_open").With("path", lock.Path()).Because(err)))
 	}
 	return func() { _ = lock.Close() }, nil
 }

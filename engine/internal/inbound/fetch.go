@@ -30,6 +30,11 @@ type fetched struct {
 	// superseded are the files that are held back as old, and chosen is the one of them that a person named.
 	superseded []source.Part
 	chosen     source.Part
+	// left are the files that the integration has finished with, and that stay for the others in sharing.
+	left    []source.Part
+	sharing sharing
+	// endTurn, unless nil, lets the next of those integrations run.
+	endTurn func()
 	// untaken names the files in the folder that no connection takes.
 	untaken []string
 	// lost tells of the unfinished files whose copy is gone.
@@ -41,6 +46,10 @@ type fetched struct {
 	kept, looks bool
 	// limit, unless 0, is how many rows are read.
 	limit int
+}
+
+func (f *fetched) noLongerWaits(name string) {
+	f.waiting = slices.DeleteFunc(f.waiting, func(file source.File) bool { return file.Name == name })
 }
 
 // fetch does all that comes before the first row.

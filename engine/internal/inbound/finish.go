@@ -1,6 +1,7 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // backWrite is what write-back has to do for one key.
@@ -63,11 +65,13 @@ func (w *writing) writeBack(ctx context.Context, r *run, part scan.Part, backs [
 	if err := r.job.Brake(); err != nil {
 		return err
 	}
+	before := sharedFileOf(part.Part)
 	if err := target.WriteBack(ctx, r.job.Integration.Identity, edits); err != nil {
 		return err
 	}
 	w.writtenBack += len(edits)
 	return w.locked.Update(ctx, func(tx *store.Tx) {
+		r.fetched.sharing.change(tx, before, func(left *store.LeftFile) { left.Digest = part.Info().Digest })
 		for _, back := range backs {
 			tx.Remember(r.job.Scope.ID, back.identity, back.After)
 		}
@@ -80,8 +84,7 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 	if info.Cursor != "" {
 		state.Cursor, state.CursorMapping = info.Cursor, r.cursorMapping()
 	}
-	finisher, ok := part.Part.(source.Finisher)
-	if !ok {
+	if _, moves := part.Part.(source.Finisher); !moves {
 		return nil
 	}
 	r.noteFileRun(info)
@@ -95,24 +98,17 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 		r.job.Note(report.Say("practice.file_left").With("file", info.Name))
 		return nil
 	}
-	moved, err := finisher.Finish(ctx)
-	switch {
-	case err != nil:
+	if gone, err := r.leave(ctx, w.locked, part.Part, false); !gone || err != nil {
 		return err
-	case !moved:
-		r.job.Note(report.Say("run.file_changed").With("file", info.Name))
-		return nil
-	case part.Info().KeptAs != "":
-		// A reject export is not read again, or a correction that has been removed would come back.
-		if !r.isExport(part.Part) {
-			state.Kept = append(state.Kept, store.File{Name: part.Info().KeptAs, Digest: part.Info().Digest})
-		}
-		r.job.Note(report.Say("run.file_moved").With("file", info.Name))
+	}
+	// A reject export is not read again, or a correction that has been removed would come back.
+	if now := part.Info(); r.fetched.conn.Kind.Can(rule.ReadsFiles) && !r.isExport(part.Part) {
+		state.Kept = append(state.Kept, store.File{Name: cmp.Or(now.KeptAs, now.Name), Digest: now.Digest})
 	}
 	if _, outside := part.Part.(source.Outsider); outside {
 		forgetUnfinished(r.job, info.Digest)
 	} else {
-		r.fetched.waiting = slices.DeleteFunc(r.fetched.waiting, func(file source.File) bool { return file.Name == info.Name })
+		r.fetched.noLongerWaits(info.Name)
 	}
 	return nil
 }

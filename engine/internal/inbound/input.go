@@ -39,10 +39,7 @@ func (r *run) fromSource(ctx context.Context) (err error) {
 	if f.conn, f.source, err = openSourceOf(j); err != nil {
 		return err
 	}
-	if f.waiting, err = waitingIn(ctx, f.source); err != nil {
-		return err
-	}
-	if err := r.refuseSharedFiles(); err != nil {
+	if err := r.takeTurn(ctx); err != nil {
 		return err
 	}
 	if err := r.connect(ctx); err != nil {
@@ -70,6 +67,7 @@ func (r *run) chooseFiles(ctx context.Context) (err error) {
 	if f.untaken, err = untakenIn(ctx, j, f.conn.Connection, f.source); err != nil {
 		return err
 	}
+	r.passOverLeftFiles()
 	r.holdBackOldFiles()
 	r.passOverPractisedFiles()
 	if j.Options.File != "" {
@@ -78,6 +76,9 @@ func (r *run) chooseFiles(ctx context.Context) (err error) {
 		}
 	}
 	r.rememberSuperseded()
+	if err := r.keepOrder(); err != nil {
+		return err
+	}
 	return r.addUnfinishedFiles(ctx)
 }
 
@@ -106,26 +107,6 @@ func (r *run) firstRows(ctx context.Context) (err error) {
 		return err
 	}
 	return r.addKeptFiles(ctx)
-}
-
-// refuseSharedFiles refuses a file that another active integration would take too: the first to run would move it away.
-func (r *run) refuseSharedFiles() error {
-	j, ours := r.job, r.fetched.conn
-	for _, other := range j.Setup.Integrations {
-		if other.ID == j.Integration.ID || other.Draft || other.Paused || other.Direction == rule.Outbound {
-			continue
-		}
-		theirs, err := j.Setup.Connection(other.Connection)
-		if err != nil || ours.Path == "" || !sameFolder(ours.Connection, theirs.Connection) {
-			continue
-		}
-		for _, file := range r.fetched.waiting {
-			if folder.Matches(theirs.Connection, file.Name) {
-				return report.Say("run.file_for_two").With("file", file.Name).With("one", j.Integration.ID).With("other", other.ID)
-			}
-		}
-	}
-	return nil
 }
 
 // addNamedFile adds the file that a person named, unless it is among those that wait.
@@ -160,9 +141,12 @@ func (r *run) addKeptFiles(ctx context.Context) error {
 		return nil
 	}
 	for _, file := range r.job.Scope.State.Kept {
-		part, err := archive.Kept(ctx, r.request(), file.Name)
-		if err != nil || part.Info().Digest != file.Digest {
-			return cmp.Or(ctx.Err(), error(report.Say("run.kept_file_gone").With("file", file.Name)))
+		part, file := r.findKept(file)
+		if part == nil {
+			var err error
+			if part, err = archive.Kept(ctx, r.request(), file.Name); err != nil || part.Info().Digest != file.Digest {
+				return cmp.Or(ctx.Err(), error(report.Say("run.kept_file_gone").With("file", file.Name)))
+			}
 		}
 		f.delivery.Parts, f.outOfDate, f.kept = append(f.delivery.Parts, part), true, true
 	}

@@ -83,6 +83,8 @@ func (counting) decided(r *run, decisions []plan.Decision) error {
 	return r.countRows(decisions)
 }
 
+func (counting) tidy(context.Context, *run) error { return nil }
+
 func (counting) write(context.Context, *run) error { return nil }
 
 func (counting) close(ctx context.Context, r *run) error {

@@ -58,6 +58,8 @@ type run struct {
 type effects interface {
 	// prepare comes once Espo is reached, and deals with what an earlier run left open.
 	prepare(context.Context, *run) error
+	// tidy comes once the input is known, and deals with the files that were left for other integrations.
+	tidy(context.Context, *run) error
 	// decided is shown each batch of decisions, before the run is judged.
 	decided(*run, []plan.Decision) error
 	// hold takes the place of the three steps below when the run is suspect.
@@ -71,6 +73,8 @@ type effects interface {
 type manner struct {
 	// waitForFiles waits for a file that is still growing. A preview of half a file does no harm.
 	waitForFiles bool
+	// takesTurns waits for the other integrations that read the same files.
+	takesTurns bool
 	// tellMore counts the rows of a rejected file too, and warns of new rows that look like existing records.
 	tellMore     bool
 	fileRejected report.Message
@@ -85,6 +89,9 @@ type manner struct {
 func (r *run) do(ctx context.Context) error {
 	defer r.release()
 	if err := r.fetch(ctx); err != nil {
+		return err
+	}
+	if err := r.effects.tidy(ctx, r); err != nil {
 		return err
 	}
 	if err := r.lookAtEspo(ctx); err != nil {
@@ -154,6 +161,9 @@ func (r *run) closeIndex() {
 func (r *run) release() {
 	r.closeIndex()
 	closeSource(r.fetched.source)
+	if r.fetched.endTurn != nil {
+		r.fetched.endTurn()
+	}
 	if r.fetched.copies != nil {
 		_ = r.fetched.copies.Remove() // the next run sweeps up what is left
 	}

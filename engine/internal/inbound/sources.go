@@ -1,9 +1,11 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/source"
@@ -72,6 +74,13 @@ func Waiting(ctx context.Context, j *work.Job) (report.Waiting, error) {
 		return report.Waiting{}, err
 	}
 	files, err := waitingIn(ctx, from)
+	if err != nil {
+		return report.Waiting{}, err
+	}
+	shared, err := loadSharing(ctx, j, conn.Connection)
+	files = slices.DeleteFunc(files, func(file source.File) bool {
+		return shared.ours.hasLeft(listed(file)) && len(shared.neededBy(listed(file))) > 0
+	})
 	count := len(files) + len(j.Scope.State.Unfinished)
 	if err != nil || count == 0 {
 		return report.Waiting{}, err
@@ -80,6 +89,9 @@ func Waiting(ctx context.Context, j *work.Job) (report.Waiting, error) {
 	waiting := report.Waiting{Files: count, Signature: now, Counted: now == j.Scope.State.Counted}
 	for _, file := range files {
 		waiting.Names = append(waiting.Names, file.Name)
+		if !j.Integration.ReadMode && !j.Setup.WritesStopped() {
+			waiting.Behind = cmp.Or(waiting.Behind, shared.ahead(listed(file), j.Now()))
+		}
 	}
 	return waiting, nil
 }

@@ -21,14 +21,17 @@ func (r *run) holdBackOldFiles() {
 	if !f.conn.Kind.Can(rule.ReadsFiles) {
 		return
 	}
-	last := lastFileAt(*state, r.job.Now())
 	f.delivery.Parts = slices.DeleteFunc(f.delivery.Parts, func(part source.Part) bool {
-		old := part.Info().ModTime.Before(last) || slices.Contains(state.Superseded, datedName(part))
+		old := isOld(*state, datedName(part), part.Info().ModTime, r.job.Now())
 		if old {
 			f.superseded = append(f.superseded, part)
 		}
 		return old
 	})
+}
+
+func isOld(state store.State, file store.DatedName, dated, now time.Time) bool {
+	return dated.Before(lastFileAt(state, now)) || slices.Contains(state.Superseded, file)
 }
 
 func datedName(part source.Part) store.DatedName {

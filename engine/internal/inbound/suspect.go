@@ -149,7 +149,7 @@ func (w *writing) takeAnswer(ctx context.Context, r *run) error {
 			return err
 		}
 		r.job.Note(report.Say("suspect.replaced"))
-		if err := r.setAside(ctx, r.replaced); err != nil {
+		if err := r.setAside(ctx, w.locked, r.replaced); err != nil {
 			return err
 		}
 		r.shown, r.replaced = nil, nil
@@ -210,9 +210,9 @@ func (w *writing) endIdle(ctx context.Context, r *run) error {
 	return w.endSuspect(ctx, r)
 }
 
-func (r *run) setAside(ctx context.Context, parts []source.Part) error {
+func (r *run) setAside(ctx context.Context, l *work.Locked, parts []source.Part) error {
 	for _, part := range parts {
-		removable, ok := part.(source.Removable)
+		_, ok := part.(source.Removable)
 		if forgetUnfinished(r.job, part.Info().Digest); !ok {
 			continue
 		}
@@ -221,12 +221,10 @@ func (r *run) setAside(ctx context.Context, parts []source.Part) error {
 			r.job.Note(report.Say("practice.file_left").With("file", part.Info().Name))
 			continue
 		}
-		note, err := removable.SetAside(ctx)
-		if err != nil {
+		if _, err := r.leave(ctx, l, part, true); err != nil {
 			return err
 		}
-		r.job.Note(note)
-		r.fetched.waiting = slices.DeleteFunc(r.fetched.waiting, func(file source.File) bool { return file.Name == part.Info().Name })
+		r.fetched.noLongerWaits(part.Info().Name)
 	}
 	return nil
 }
@@ -234,7 +232,7 @@ func (r *run) setAside(ctx context.Context, parts []source.Part) error {
 // SetAside takes the suspect input out of the way, and says what became of it. It needs no Espo.
 func SetAside(ctx context.Context, l *work.Locked) (notes []report.Message, err error) {
 	j := l.Job
-	r := &run{job: j}
+	r := &run{job: j, manner: manner{takesTurns: true}}
 	defer r.release()
 	defer removeFinishedCopies(j)
 	if r.shown, err = recallSuspect(ctx, j); err != nil {
@@ -243,7 +241,7 @@ func SetAside(ctx context.Context, l *work.Locked) (notes []report.Message, err 
 		return nil, ErrNoSuspect
 	}
 	err = l.Journal(ctx, report.SetAsideRun, func() error {
-		if err := r.setAsideBlamed(ctx); err != nil {
+		if err := r.setAsideBlamed(ctx, l); err != nil {
 			return err
 		}
 		j.Note(report.Say("suspect.set_aside"))
@@ -252,7 +250,7 @@ func SetAside(ctx context.Context, l *work.Locked) (notes []report.Message, err 
 	return j.Notes(), err
 }
 
-func (r *run) setAsideBlamed(ctx context.Context) (err error) {
+func (r *run) setAsideBlamed(ctx context.Context, l *work.Locked) (err error) {
 	j, f := r.job, &r.fetched
 	if f.conn, f.source, err = openSourceOf(j); err != nil {
 		return err
@@ -260,6 +258,9 @@ func (r *run) setAsideBlamed(ctx context.Context) (err error) {
 	if _, waitsAsFiles := f.source.(source.Watchable); !waitsAsFiles {
 		j.Note(report.Say("suspect.read_afresh"))
 		return nil
+	}
+	if err := r.takeTurn(ctx); err != nil {
+		return err
 	}
 	if f.copies, err = j.NewScratch(); err != nil {
 		return err
@@ -281,7 +282,7 @@ func (r *run) setAsideBlamed(ctx context.Context) (err error) {
 	}
 	// The files that stay may be only the rest of a list.
 	j.Scope.State.SplitList = j.Scope.State.SplitList || (len(blamed) < len(found) && !r.onlyChanges())
-	return r.setAside(ctx, blamed)
+	return r.setAside(ctx, l, blamed)
 }
 
 // EndWait forgets a suspect input that a person has dealt with, and lets the scheduler look again at what waits.

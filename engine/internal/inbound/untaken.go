@@ -44,8 +44,14 @@ func untakenIn(ctx context.Context, j *work.Job, conn rule.Connection, from sour
 	}), err
 }
 
-func sameFolder(a, b rule.Connection) bool {
-	return a.Kind == b.Kind && a.Address == b.Address && filepath.Clean(a.Path) == filepath.Clean(b.Path)
+func sameFolder(a, b rule.Connection) bool { return placeOfFolder(a) == placeOfFolder(b) }
+
+// placeOfFolder spells where a connection's files are. On a server, a path that is not absolute starts at its user's home.
+func placeOfFolder(c rule.Connection) string {
+	if strings.HasPrefix(c.Path, "/") || !c.Has(rule.ServerPath) {
+		c.User = ""
+	}
+	return strings.Join([]string{string(c.Kind), c.Address, c.User, filepath.Clean(c.Path)}, "\n")
 }
 
 var digits = regexp.MustCompile(`\d+`)
@@ -87,6 +93,7 @@ func (r *run) noteUntaken() {
 		if j.Idle {
 			j.Note(report.Say("run.nothing_waiting"))
 		}
+	case j.Idle && r.noteLeft():
 	case j.Idle && !slices.ContainsFunc(r.fetched.superseded, func(part source.Part) bool { return !r.wasRun(part) }):
 		path := strings.TrimPrefix(conn.Address+" "+cmp.Or(conn.Path, "~"), " ")
 		j.Note(report.Say("run.nothing_in_folder").With("path", path).With("pattern", folder.Pattern(conn.Connection)))

@@ -96,6 +96,7 @@ func (tx *Tx) DeleteIntegration(id string) {
 	tx.exec(`INSERT OR REPLACE INTO settings SELECT ? || id, config_json FROM integrations WHERE id = ?`, Removed, id)
 	tx.exec(`DELETE FROM integrations WHERE id = ?`, id)
 	tx.exec(`DELETE FROM suspects WHERE integration = ?`, id)
+	tx.exec(`DELETE FROM left_files WHERE scope IN (SELECT id FROM scopes WHERE integration = ?)`, id)
 }
 
 // SetReadMode pulls or releases an integration's own brake.

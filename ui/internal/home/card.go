@@ -146,6 +146,9 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	if len(s.Untaken) > 0 {
 		all.Add(c.untakenNotice(env))
 	}
+	for _, left := range s.LeftFiles {
+		all.Add(kit.NewNotice(look.Info, env.Say(left)))
+	}
 	if s.Late && c.Rule.Expect != nil {
 		all.Add(kit.NewNotice(look.Bad, env.Say(report.Say("ui.home.late_why").Because(c.Rule.Expect.Describe()))))
 	}

@@ -100,6 +100,9 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 	if len(state.Untaken) > 0 {
 		p.Say(report.NotTaken(state.Untaken))
 	}
+	for _, left := range state.LeftFiles {
+		p.Say(left)
+	}
 	p.showSuspicions(state.Suspicions)
 }
 

@@ -133,6 +133,9 @@ func (s *Source) Kept(ctx context.Context, req source.Request, name string) (sou
 // Finished implements source.Archive.
 func (s *Source) Finished(ctx context.Context) ([]source.File, error) {
 	files, err := s.list(ctx, Done, func(name string) bool { return Matches(s.conn, name) || Matches(s.conn, nameBeforeFinish(name)) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // no file has moved yet
+	}
 	return files, unreadable(Done, err)
 }
 

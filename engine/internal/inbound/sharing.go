@@ -1,0 +1,160 @@
+package inbound
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"nesso/engine/internal/config"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// reader is an integration that takes files from a folder, with those that it has left there.
+type reader struct {
+	store.Integration
+	conn  rule.Connection
+	scope store.Scope
+	left  []store.LeftFile
+}
+
+// sharing is how far the integrations on one folder have got with its files.
+type sharing struct {
+	ours   reader
+	others []reader
+}
+
+// neighbours are the other integrations that take files from the same folder. A paused one counts, or it would
+// lose the files that came meanwhile.
+func neighbours(s *config.Setup, id string, conn rule.Connection) (readers []reader) {
+	if !conn.Has(rule.FilePattern) || !s.MayChange(conn) {
+		return nil
+	}
+	for _, other := range s.Integrations {
+		theirs, err := s.Connection(other.Connection)
+		if err == nil && other.ID != id && !other.Draft && other.Direction != rule.Outbound && sameFolder(conn, theirs.Connection) {
+			readers = append(readers, reader{Integration: other, conn: theirs.Connection})
+		}
+	}
+	return readers
+}
+
+func loadSharing(ctx context.Context, j *work.Job, conn rule.Connection) (s sharing, err error) {
+	s = sharing{ours: reader{Integration: j.Integration, conn: conn, scope: j.Scope}, others: neighbours(j.Setup, j.Integration.ID, conn)}
+	if s.ours.left, err = j.Store.LeftFiles(ctx, j.Scope.ID); err != nil {
+		return s, err
+	}
+	for i := range s.others {
+		other := &s.others[i]
+		if other.scope, err = j.Store.Scope(ctx, j.Setup.Espo.ID(), other.ID, other.Entity); err != nil {
+			return s, err
+		}
+		if other.left, err = j.Store.LeftFiles(ctx, other.scope.ID); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// sharedFile tells a file from another of the same name. One that was only listed has no digest.
+type sharedFile struct {
+	store.DatedName
+	digest string
+}
+
+func listed(file source.File) sharedFile {
+	return sharedFile{DatedName: store.DatedName{Name: file.Name, ModTime: file.ModTime.UnixNano()}}
+}
+
+func sharedFileOf(part source.Part) sharedFile {
+	return sharedFile{datedName(part), part.Info().Digest}
+}
+
+func (f sharedFile) is(left store.LeftFile) bool {
+	return left.MovedAs == "" && left.DatedName == f.DatedName && (f.digest == "" || f.digest == left.Digest)
+}
+
+func (r reader) hasLeft(file sharedFile) bool { return slices.ContainsFunc(r.left, file.is) }
+
+func (r reader) needs(file sharedFile) bool {
+	return folder.Matches(r.conn, file.Name) && !r.hasLeft(file)
+}
+
+// holdsBack is true for a file that is superseded there, so that no run would take it by itself.
+func (r reader) holdsBack(file sharedFile, now time.Time) bool {
+	return isOld(r.scope.State, file.DatedName, time.Unix(0, file.ModTime), now)
+}
+
+// neededBy names the other integrations that have not finished with a file.
+func (s sharing) neededBy(file sharedFile) (ids []string) {
+	for _, other := range s.others {
+		if other.needs(file) {
+			ids = append(ids, other.ID)
+		}
+	}
+	return ids
+}
+
+// ahead finds an integration that goes before ours, and has yet to run a file that ours would take.
+func (s sharing) ahead(file sharedFile, now time.Time) (id string) {
+	if s.ours.hasLeft(file) || s.ours.holdsBack(file, now) {
+		return ""
+	}
+	for _, other := range s.others {
+		if slices.Contains(s.ours.Waits(), other.ID) && other.needs(file) && !other.holdsBack(file, now) {
+			return other.ID
+		}
+	}
+	return ""
+}
+
+func (s sharing) all() []reader { return append(slices.Clone(s.others), s.ours) }
+
+func (s sharing) isRemembered(file sharedFile) bool {
+	return slices.ContainsFunc(s.all(), func(r reader) bool { return r.hasLeft(file) })
+}
+
+func (s sharing) wasSetAside(file sharedFile) bool {
+	return slices.ContainsFunc(s.all(), func(r reader) bool {
+		return slices.ContainsFunc(r.left, func(left store.LeftFile) bool { return left.SetAside && file.is(left) })
+	})
+}
+
+// change stores what has become of a file, for every integration that has left it.
+func (s sharing) change(tx *store.Tx, file sharedFile, change func(*store.LeftFile)) {
+	for _, r := range s.all() {
+		for i := range r.left {
+			if left := &r.left[i]; file.is(*left) {
+				change(left)
+				tx.SaveLeftFile(r.scope.ID, *left)
+			}
+		}
+	}
+}
+
+func leftFor(name string, ids []string) report.Message {
+	return report.Say("shared.left").With("file", name).With("others", strings.Join(ids, ", "))
+}
+
+// LeftForOthers tells of the files that an integration's runs have left for others. It lists no folder.
+func LeftForOthers(ctx context.Context, j *work.Job) (notes []report.Message, err error) {
+	conn, _ := j.Connection() // a draft may have none
+	if len(neighbours(j.Setup, j.Integration.ID, conn.Connection)) == 0 {
+		return nil, nil
+	}
+	s, err := loadSharing(ctx, j, conn.Connection)
+	for _, left := range slices.Backward(s.ours.left) {
+		if ids := s.neededBy(sharedFile{left.DatedName, left.Digest}); left.MovedAs == "" && len(ids) > 0 && len(notes) < mostLeftTold {
+			notes = append(notes, leftFor(left.Name, ids))
+		}
+	}
+	return notes, err
+}
+
+// mostLeftTold keeps a long pause of one integration from filling the other's card.
+const mostLeftTold = 3
