@@ -390,3 +390,14 @@ func TestAnUpgradeLearnsFromTheHistoryThatIsThere(t *testing.T) {
 	drop("130")
 	w.run(report.Counts{Update: 12})
 }
+
+func TestCodesWhoseRecordsWereWithdrawnAreNewAgain(t *testing.T) {
+	guarded(t, func(w *world) {
+		respelt := dozen("000#;Caffè #;Town #;;")
+		w.drop(respelt...)
+		w.held(report.Recoded)
+		w.rewind(engine.Rewinding{Entry: w.accept().RunID, Withdraw: true}, report.Undo{Withdrawn: 12})
+		w.drop(respelt...)
+		w.held(report.Recoded)
+	})
+}

@@ -44,8 +44,9 @@ type Field struct {
 type Standing struct {
 	// Known is true when it has a record, and Counted when List.Known includes it.
 	Known, Counted bool
-	// Met is true when it is remembered at all, and Rejected when it has an open reject.
-	Met, Rejected bool
+	// Expected is true when a person has decided about it or its create has been tried, and Rejected when it has an
+	// open reject. A code whose record was withdrawn is neither, and so is new again.
+	Expected, Rejected bool
 }
 
 // Totals are what a run would do. They take the same room however many rows change.
@@ -112,7 +113,7 @@ func (t *Totals) Add(d *plan.Decision, standing Standing) {
 	}
 	example := report.Example{Key: d.Row.Identity, Name: d.Name}
 	switch {
-	case !known && !standing.Met && !standing.Rejected:
+	case !known && !standing.Expected && !standing.Rejected:
 		t.newCodes.add(d.Row.Part, example)
 	case d.Reject != nil && standing.Known && !standing.Rejected:
 		example.Reject = &d.Reject.Message

@@ -101,7 +101,9 @@ func (x *Index) Standing(row plan.Row) (standing guard.Standing, stands bool) {
 		return standing, false
 	}
 	k := &x.keys[i]
-	standing = guard.Standing{Known: k.known, Counted: k.known && k.line != 0, Met: int(i) < x.remembered}
+	standing = guard.Standing{
+		Known: k.known, Counted: k.known && k.line != 0, Expected: k.flags.Has(plan.CreateAnyway | plan.FailedBefore | plan.Ignored),
+	}
 	return standing, k.line == 0 || (int(k.part) == row.Part && int(k.line) == row.Line)
 }
 
