@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"nesso/engine/internal/espotest"
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -209,5 +210,24 @@ func TestCorrectingACallsCellBringsBackNoOlderValue(t *testing.T) {
 		w.run(report.Counts{Update: 1})
 		w.holds("A", "billingAddressCity", "Roma")
 		equal(w, w.rejects(), nil)
+	})
+}
+
+func TestCorrectingACellBringsBackNothingThatWasTakenBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.withPhones()
+		w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+		rows := []string{"A;Alfa;Wrong;;chiedere", "B;Beta;;;in sede"}
+		bad := w.night(report.Counts{Create: 1, Update: 1, CellReject: 2}, rows...).RunID
+		w.crm.Own("Account", w.record("B").ID())
+		w.rewind(engine.Rewinding{Entry: bad, Withdraw: true}, report.Undo{Restored: 1, Withdrawn: 1})
+		w.fails(w.Correct(w.ctx, w.in.ID, report.Correction{Key: "B", Column: "note"}), report.Say("correct.not_rejected"))
+
+		w.correct("A", "note", "040 5550100")
+		w.run(report.Counts{Update: 1})
+		w.holds("A", "phoneNumber", "+390405550100")
+		w.holds("A", "billingAddressCity", "Udine")
+		w.night(report.Counts{Update: 1}, rows[0])
+		w.holds("A", "billingAddressCity", "Wrong")
 	})
 }

@@ -43,7 +43,7 @@ type rejectedRow struct {
 }
 
 func (r rejectedRow) Info() source.Info {
-	return source.Info{Name: r.reject.File, Header: r.reject.Header, Partial: true}
+	return source.Info{Name: r.reject.File, Header: r.reject.Header, Partial: true, WentThrough: r.reject.Level == report.CellLevel}
 }
 
 func (r rejectedRow) Rows(context.Context) iter.Seq2[source.Row, error] {

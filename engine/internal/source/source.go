@@ -88,6 +88,8 @@ type Info struct {
 	Header []string
 	// Partial is true when absence means nothing: a cursor read, a webhook, a corrected reject export.
 	Partial bool
+	// WentThrough is true for a stored row that was written before, all but its rejected cells.
+	WentThrough bool
 	// Cursor is where the next read starts if this one is run to its end.
 	Cursor string
 	// OpenEnded is true for a text file with no line break at its end, which may have been cut there.

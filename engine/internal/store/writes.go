@@ -84,6 +84,7 @@ func (tx *Tx) Land(w *Write) {
 		tx.exec(`UPDATE keys SET record_id = '', hash = 0 WHERE scope IN (`+sameEntity+`) AND identity = ?2 AND record_id = ?3`,
 			w.Scope, w.Identity, w.RecordID)
 		tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ?`, w.Scope, w.Identity)
+		tx.exec(`DELETE FROM cell_rejects WHERE scope = ? AND identity = ?`, w.Scope, w.Identity)
 		tx.EndClose(w.Scope, w.Identity)
 		return
 	case report.Settle:
