@@ -401,3 +401,15 @@ func TestCodesWhoseRecordsWereWithdrawnAreNewAgain(t *testing.T) {
 		w.held(report.Recoded)
 	})
 }
+
+func TestAYesThatWasTakenIsNotCalledStaleWhenTheNextFileIsSuspectToo(t *testing.T) {
+	guarded(t, func(w *world) {
+		w.drop(dozen(blankedRow)...)
+		w.held(report.Cleared)
+		w.put("clienti2.csv", append([]string{"code;name;city;vat;note"}, dozen("C#;Other #;;;")...)...)
+		result := w.accept()
+		equal(w, kindsOf(result), []report.SuspicionKind{report.Rewritten})
+		w.holds("C1", "billingAddressCity", "")
+		equal(w, strings.Contains(notes(result), "A yes covers only"), false)
+	})
+}

@@ -183,6 +183,8 @@ func (w *writing) endSuspect(ctx context.Context, r *run) error {
 	if r.shown == nil || r.shownIsChanging() {
 		return nil
 	}
+	// The yes is spent, and what waited behind that input is not told that it was meant.
+	r.job.Options.Accept = r.job.Options.Accept && !r.accepted
 	r.shown, r.accepted = nil, false
 	return w.locked.DropSuspect(ctx)
 }
