@@ -32,8 +32,11 @@ func garbles(before, after string) bool {
 		return false
 	}
 	for _, readAs := range codePages {
-		if slices.ContainsFunc(spellings, func(text string) bool { return essence(decode(readAs, text)) == seen }) {
-			return true
+		for _, text := range spellings {
+			// A file that has passed through two programs may have been misread by both.
+			if once := decode(readAs, text); essence(once) == seen || essence(decode(readAs, once)) == seen {
+				return true
+			}
 		}
 	}
 	// Between two code pages a misreading and its repair look alike, so the new text has to be the stranger.
@@ -72,11 +75,23 @@ func decode(page *charmap.Charmap, bytes string) string {
 	return string(runes)
 }
 
-// lostLetters is true when the only difference is a question mark, or Unicode's own, for some letters beyond ASCII.
+// lostLetters is true when the only difference is a question mark, or Unicode's own, for some letters beyond ASCII,
+// or for each of their bytes.
 func lostLetters(before, after string) bool {
-	return before != after && strings.ContainsAny(after, "?\uFFFD") && slices.EqualFunc([]rune(before), []rune(after), func(was, is rune) bool {
-		return was == is || (was >= utf8.RuneSelf && unicode.IsLetter(was) && (is == '?' || is == utf8.RuneError))
-	})
+	isLost := func(was, is rune) bool {
+		return was >= utf8.RuneSelf && unicode.IsLetter(was) && (is == '?' || is == utf8.RuneError)
+	}
+	if !strings.ContainsAny(after, "?\uFFFD") {
+		return false
+	}
+	var byByte []rune
+	for _, r := range before {
+		byByte = append(byByte, slices.Repeat([]rune{r}, utf8.RuneLen(r))...)
+	}
+	byLetter := slices.EqualFunc([]rune(before), []rune(after), func(was, is rune) bool { return was == is || isLost(was, is) })
+	return before != after && (byLetter || slices.EqualFunc(byByte, []rune(after), func(was, is rune) bool {
+		return was == is && was < utf8.RuneSelf || isLost(was, is)
+	}))
 }
 
 // oddities counts the characters beyond ASCII that are out of place in a word: a sign, or a capital after a small letter.

@@ -6,6 +6,7 @@ func TestGarbledIsAMisreadingAndNeverARepairOrAnEdit(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"Caffè", "CaffÃ¨"}, {"Libertà", "LibertÃ"}, {"FORLÌ", "FORLÃŒ"}, {"Müller", "MÃ¼ller"}, {"CaffÃ¨", "CaffÃƒÂ¨"},
 		{"L’Aquila", "Lâ€™Aquila"}, {"Forlì", "Forl\uFFFD"}, {"Forlì", "Forl?"}, {"Caffè", "CaffŠ"}, {"Città", "Citt…"}, {"Łódź", "Å\u0081Ã³dÅº"},
+		{"Caffè", "CaffÃƒÂ¨"}, {"Libertà Srl", "LibertÃƒÂ Srl"}, {"Forlì", "Forl??"}, {"Müller", "M\uFFFD\uFFFDller"},
 	} {
 		if good, bad := pair[0], pair[1]; !garbles(good, bad) || garbles(bad, good) {
 			t.Errorf("%q to %q is garbled: %v; the repair: %v", good, bad, garbles(good, bad), garbles(bad, good))
