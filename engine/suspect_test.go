@@ -413,3 +413,19 @@ func TestAYesThatWasTakenIsNotCalledStaleWhenTheNextFileIsSuspectToo(t *testing.
 		equal(w, strings.Contains(notes(result), "A yes covers only"), false)
 	})
 }
+
+func TestRecodePairsARowThatWasCorrectedAndKeepsItsCorrection(t *testing.T) {
+	guarded(t, func(w *world) {
+		w.night(report.Counts{Reject: 1, Unchanged: 12}, append(dozen(soundRow), "C13;;Town 13;;")...)
+		w.correct("C13", "name", "Corrected")
+		w.run(report.Counts{Create: 1})
+		w.drop(append(dozen("000#;Caffè #;Town #;;"), "0013;;Town 13;;")...)
+		w.held(report.Recoded)
+		recodes, err := w.PreviewRecode(w.ctx, w.in.ID, engine.RunOptions{})
+		w.must(err)
+		_, err = w.Recode(w.ctx, w.in.ID, recodes.Pairs, engine.RunOptions{})
+		w.must(err)
+		w.run(report.Counts{Unchanged: 13})
+		w.holds("0013", "name", "Corrected")
+	})
+}

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/guard"
 	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
@@ -81,10 +83,25 @@ func (r *run) addLeaving(ctx context.Context, pairing *guard.Pairing, identities
 			}
 			rec := records[identity][0]
 			leaving = append(leaving, report.Recode{Old: identity, Name: rec.Text("name"), RecordID: rec.ID()})
-			pairing.Leaving(identity, func(target int) convert.Value { return j.Planner.Mapping.Targets[target].Stored(rec) })
+			pairing.Leaving(identity, func(target int) convert.Value { return r.asSent(identity, target, rec) })
 		}
 	}
 	return leaving, nil
+}
+
+// asSent gives a record's value as the source sends it. The row under the new code has no corrections yet.
+func (r *run) asSent(identity string, target int, rec crm.Record) convert.Value {
+	mapping := r.job.Planner.Mapping
+	for _, c := range r.cells.corrections[identity] {
+		isColumn := func(column string) bool { return source.SameColumn(column, c.Column) }
+		if at := slices.IndexFunc(mapping.Columns, isColumn); at >= 0 && isColumn(mapping.Targets[target].Column) {
+			cells := make([]source.Cell, len(mapping.Columns))
+			cells[at].Text = c.Sent
+			input, _ := mapping.ConvertOne(target, cells) // a cell that does not fit is empty on both sides
+			return input.Value
+		}
+	}
+	return mapping.Targets[target].Stored(rec)
 }
 
 // PreviewRecode pairs the new codes of the input that waits with those that leave it.
