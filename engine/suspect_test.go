@@ -429,3 +429,13 @@ func TestRecodePairsARowThatWasCorrectedAndKeepsItsCorrection(t *testing.T) {
 		w.holds("0013", "name", "Corrected")
 	})
 }
+
+func TestRespeltCodesAreFoundWhereAFormulaChangesTheNames(t *testing.T) {
+	w := ruled(newWorld(t, espotest.Start(t)), `name = string\upperCase(name);`, "")
+	w.in.Guard = nil
+	w.save()
+	w.night(report.Counts{Create: 12}, dozen(soundRow)...)
+	w.holds("C1", "name", "CAFFÈ 1")
+	w.drop(dozen("000#;Caffè #;Town #;;")...)
+	equal(w, w.held(report.Recoded).Suspicions[0].Count, 12)
+}

@@ -59,19 +59,19 @@ func NewPairing(targets []convert.Target, steady func(target int) bool) *Pairing
 }
 
 // Leaving adds a record whose code has left the list.
-func (p *Pairing) Leaving(code string, value func(target int) convert.Value) {
-	p.leaving = append(p.leaving, p.candidate(code, value))
+func (p *Pairing) Leaving(code string, mark func(target int) convert.Mark) {
+	p.leaving = append(p.leaving, p.candidate(code, mark))
 }
 
 // Added adds a row with a new code.
-func (p *Pairing) Added(code string, value func(target int) convert.Value) {
-	p.added = append(p.added, p.candidate(code, value))
+func (p *Pairing) Added(code string, mark func(target int) convert.Mark) {
+	p.added = append(p.added, p.candidate(code, mark))
 }
 
-func (p *Pairing) candidate(code string, value func(int) convert.Value) candidate {
+func (p *Pairing) candidate(code string, mark func(int) convert.Mark) candidate {
 	marks := make([]convert.Mark, len(p.targets))
 	for _, i := range p.Targets {
-		marks[i] = p.targets[i].Mark(value(i))
+		marks[i] = mark(i)
 	}
 	c := candidate{digests: make([]uint64, len(p.tests))}
 	for n, test := range p.tests {

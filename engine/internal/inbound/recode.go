@@ -49,9 +49,9 @@ func (r *run) pairCodes(ctx context.Context) error {
 			continue
 		}
 		rows = append(rows, added{row.Identity, row.Part})
-		pairing.Added(row.Identity, func(target int) convert.Value {
+		pairing.Added(row.Identity, func(target int) convert.Mark {
 			input, _ := j.Planner.Mapping.ConvertOne(target, row.Cells) // a cell that does not fit matches nothing
-			return input.Value
+			return targets[target].Mark(input.Value)
 		})
 	}
 	r.recodes = report.Recodes{Pairs: []report.Recode{}}
@@ -77,31 +77,41 @@ func (r *run) addLeaving(ctx context.Context, pairing *guard.Pairing, identities
 		if err != nil {
 			return nil, err
 		}
+		memories, err := j.Memories(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
 		for _, identity := range batch {
 			if len(records[identity]) != 1 {
 				continue
 			}
 			rec := records[identity][0]
 			leaving = append(leaving, report.Recode{Old: identity, Name: rec.Text("name"), RecordID: rec.ID()})
-			pairing.Leaving(identity, func(target int) convert.Value { return r.asSent(identity, target, rec) })
+			pairing.Leaving(identity, func(target int) convert.Mark { return r.asSent(identity, target, rec, memories[identity]) })
 		}
 	}
 	return leaving, nil
 }
 
-// asSent gives a record's value as the source sends it. The row under the new code has no corrections yet.
-func (r *run) asSent(identity string, target int, rec crm.Record) convert.Value {
+// asSent marks a record's value as the source sends it, before any correction or Formula: the row under the new
+// code has been through neither.
+func (r *run) asSent(identity string, target int, rec crm.Record, memory plan.Memory) convert.Mark {
 	mapping := r.job.Planner.Mapping
+	field := mapping.Targets[target]
 	for _, c := range r.cells.corrections[identity] {
 		isColumn := func(column string) bool { return source.SameColumn(column, c.Column) }
-		if at := slices.IndexFunc(mapping.Columns, isColumn); at >= 0 && isColumn(mapping.Targets[target].Column) {
+		if at := slices.IndexFunc(mapping.Columns, isColumn); at >= 0 && isColumn(field.Column) {
 			cells := make([]source.Cell, len(mapping.Columns))
 			cells[at].Text = c.Sent
 			input, _ := mapping.ConvertOne(target, cells) // a cell that does not fit is empty on both sides
-			return input.Value
+			return field.Mark(input.Value)
 		}
 	}
-	return mapping.Targets[target].Stored(rec)
+	stored := field.Mark(field.Stored(rec))
+	if m := memory.Fields[field.Name()]; m.Reshaped != 0 && m.Stored == stored {
+		return m.Sent
+	}
+	return stored
 }
 
 // PreviewRecode pairs the new codes of the input that waits with those that leave it.
