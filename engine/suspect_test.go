@@ -140,14 +140,19 @@ func TestAYesCoversOnlyTheInputThatWasShownAndCanBeUndone(t *testing.T) {
 	})
 }
 
-func TestAnAcceptedRunThatIsCutOffStaysAccepted(t *testing.T) {
+func TestAnAcceptedRunThatIsCutOffStaysAcceptedUntilItIsUndone(t *testing.T) {
 	guarded(t, func(w *world) {
 		w.must(w.Set(w.ctx, "parallel", "1"))
 		w.drop(dozen(blankedRow)...)
-		w.held(report.Cleared)
-		w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { w.must(w.StopWrites(w.ctx, true)) }))
-		equal(w, w.accept().Status, report.Held)
-		w.must(w.StopWrites(w.ctx, false))
+		cutOff := func() {
+			w.held(report.Cleared)
+			w.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Before(func() { w.must(w.StopWrites(w.ctx, true)) }))
+			equal(w, w.accept().Status, report.Held)
+			w.must(w.StopWrites(w.ctx, false))
+		}
+		cutOff()
+		w.undo(report.Undo{Restored: 1})
+		cutOff()
 		w.run(report.Counts{Update: 11, Unchanged: 1})
 	})
 }

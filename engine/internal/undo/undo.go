@@ -67,6 +67,9 @@ func (u *undoing) write(ctx context.Context, l *work.Locked) error {
 	if len(u.span.Keys)+len(u.span.Fields) == 0 {
 		j.Scope.State.Unfinished = nil
 	}
+	if err := takeBackYes(ctx, j); err != nil {
+		return err
+	}
 	if err := l.StartWriting(ctx, u.span.Night); err != nil {
 		return err
 	}
@@ -78,6 +81,16 @@ func (u *undoing) write(ctx context.Context, l *work.Locked) error {
 		return err
 	}
 	return report.Say("undo.incomplete").Count(j.Result.Undo.Refused)
+}
+
+// takeBackYes has an accepted input that was cut off wait for a person again, or the next run would write it unasked.
+func takeBackYes(ctx context.Context, j *work.Job) error {
+	shown, err := j.Suspect(ctx)
+	if err != nil || shown == nil || !shown.Accepted {
+		return err
+	}
+	shown.Accepted = false
+	return j.SaveSuspect(ctx, shown)
 }
 
 // Preview says what Undo would put back and keep.
