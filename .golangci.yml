@@ -67,17 +67,17 @@ linters:
             - {pkg: nesso/engine/internal/review, desc: *task}
             - {pkg: nesso/engine/internal/undo, desc: *task}
         shared-steps:
-          files: ["${base-path}/engine/internal/{apply,config,convert,crm,datadir,espo,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
+          files: ["${base-path}/engine/internal/{apply,config,convert,crm,datadir,espo,expression,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
           deny:
             - {pkg: nesso/engine/internal/closing, desc: &step "only tasks use the shared steps"}
             - {pkg: nesso/engine/internal/work, desc: *step}
         setup:
-          files: ["${base-path}/engine/internal/{apply,convert,crm,espo,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
+          files: ["${base-path}/engine/internal/{apply,convert,crm,espo,expression,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
           deny:
             - {pkg: nesso/engine/internal/config, desc: &setup "these packages are handed what they need"}
             - {pkg: nesso/engine/internal/datadir, desc: *setup}
         decisions:
-          files: ["${base-path}/engine/internal/{plan,guard,convert,crm}/**"]
+          files: ["${base-path}/engine/internal/{plan,guard,convert,crm,expression}/**"]
           deny:
             - {pkg: net/http, desc: &no-io "deciding does no I/O, so that a preview and a run cannot differ"}
             - {pkg: os, desc: *no-io}

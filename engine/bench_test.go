@@ -116,10 +116,19 @@ func (b bench) dropChanged(changed int, city string) {
 
 // rememberFrom fills the data file as a load would have, from one row on.
 func (b bench) rememberFrom(first int) {
+	b.remember(first, func(_ *convert.Mapping, i int) (cells []source.Cell) {
+		for _, text := range benchRow(i) {
+			cells = append(cells, source.Cell{Text: text})
+		}
+		return cells
+	})
+}
+
+func (b bench) remember(first int, hashed func(*convert.Mapping, int) []source.Cell) {
 	ctx := b.Context()
 	schema, err := b.crm.API(b.crm.Prepare(), nil).Schema(ctx)
 	b.must(err)
-	mapping, err := convert.Compile(b.in, schema, time.Time{})
+	mapping, err := convert.Compile(b.in, schema, time.Now())
 	b.must(err)
 	db, err := store.Open(ctx, filepath.Join(b.engine.Dir(), "nesso.db"))
 	b.must(err)
@@ -134,10 +143,7 @@ func (b bench) rememberFrom(first int) {
 			tx.SaveState(scope.ID, store.State{Look: store.Look{At: now, Until: now, Address: b.link.URL, Folder: "bec4"}})
 		}
 		for i := first; i < b.rows; i++ {
-			var cells []source.Cell
-			for _, text := range benchRow(i) {
-				cells = append(cells, source.Cell{Text: text})
-			}
+			cells := hashed(mapping, i)
 			tx.Remember(scope.ID, cells[0].Text, plan.Memory{RecordID: fmt.Sprintf("%017x", i), Hash: hasher.Cells(cells)})
 		}
 	}))

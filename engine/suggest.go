@@ -12,7 +12,6 @@ import (
 	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/plan"
-	"nesso/engine/internal/source"
 	"nesso/engine/internal/suggest"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
@@ -167,32 +166,4 @@ func (e *Engine) CheckMapping(ctx context.Context, in rule.Integration) (warning
 		warnings = append(warnings, report.Explain(err))
 	}
 	return warnings, nil
-}
-
-// TryRow gives what Espo would get from one mapping row for a sample's first row, or why it would be rejected.
-func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample) (string, error) {
-	schema, err := config.RecentSchema(ctx, e.data)
-	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
-		return "", err
-	}
-	// Some fields are only written beside another, so the whole mapping is tried before the row alone.
-	in = work.WithoutUnmapped(in)
-	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
-	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
-	mapping, err := convert.Compile(in, schema, e.data.Now())
-	if err != nil {
-		in.Mapping = in.Mapping[:1]
-		if mapping, err = convert.Compile(in, schema, e.data.Now()); err != nil {
-			return "", err
-		}
-	}
-	cells := make([]source.Cell, len(mapping.Columns))
-	for i, column := range mapping.Columns {
-		at := slices.IndexFunc(sample.Columns, func(c string) bool { return source.SameColumn(c, column) })
-		if at >= 0 && at < len(sample.Rows[0]) {
-			cells[i].Text = sample.Rows[0][at]
-		}
-	}
-	input, err := mapping.ConvertOne(0, cells)
-	return string(input.Value), err
 }

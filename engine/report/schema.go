@@ -38,4 +38,25 @@ type Sample struct {
 	Sheets  []string   `json:"sheets,omitempty"`
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
+	// Typed is what the source knew of some cells beyond their text, by row and column. Only the engine reads it.
+	Typed map[[2]int]TypedCell `json:"-"`
+}
+
+// TypedCell is the exact value of a number or a date in a workbook, a database or a webhook call.
+type TypedCell struct {
+	Kind  uint8
+	Exact string
+}
+
+// Filtered is what a filter makes of a sample's rows.
+type Filtered struct {
+	Kept, Unjudged int
+	// Why is the reason for the first of the Unjudged.
+	Why Message
+}
+
+// Tried is what Espo would get from one mapping row for one row of a sample, or why it would be rejected.
+type Tried struct {
+	Key, Value string
+	Err        error
 }

@@ -51,6 +51,15 @@ func (o *Only) Columns() []string {
 	return []string{o.Column}
 }
 
+// Mistake gives what keeps the filter from being saved, or nil.
+func (o *Only) Mistake() error {
+	var p problems
+	if o.check(&p); len(p) == 0 {
+		return nil
+	}
+	return p[0].Message
+}
+
 func (o *Only) check(p *problems) {
 	switch {
 	case o == nil:

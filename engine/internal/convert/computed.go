@@ -151,7 +151,7 @@ func readYes(cell source.Cell) (expression.Value, error) {
 	if !known {
 		return expression.Value{}, report.Say("expression.cell.yes_no")
 	}
-	return expression.Value{Yes: v == yes, Empty: v == ""}, nil
+	return expression.Value{Yes: v == yes}, nil
 }
 
 func (l *locale) readAmount(cell source.Cell) (expression.Value, error) {

@@ -2,7 +2,9 @@ package convert
 
 import (
 	"strings"
+	"time"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -17,6 +19,17 @@ type Filter struct {
 	test         *computed
 	column       int
 	name, equals string
+}
+
+// CompileFilter gives an integration's filter alone, with the columns that its cells follow.
+func CompileFilter(in rule.Integration, settings crm.Settings, now time.Time) (*Filter, []string, error) {
+	l, err := newLocale(in, settings)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := compiler{Mapping: &Mapping{locale: l, today: now.In(l.zone)}}
+	filter, err := c.filter(in.Only)
+	return filter, c.Columns, err
 }
 
 func (c compiler) filter(only *rule.Only) (*Filter, error) {

@@ -104,9 +104,6 @@ func (c *compiler) unreadable(err error) error {
 		if at = syntax.From; strings.Contains(syntax.Message, "not terminated") {
 			return c.mistakeAt(c.lastOpening(), report.Say("expression.open_quote"))
 		}
-		if strings.HasPrefix(syntax.Message, "unrecognized character") {
-			at-- // the lexer has already passed it
-		}
 	}
 	if at >= len(c.text) {
 		return report.Say("expression.unfinished").Num("place", len(c.text))

@@ -16,13 +16,18 @@ func (r *run) rejectCutRow(d *plan.Decision) {
 	if d.Row.Line != part.LastLine || len(d.Changes) == 0 || !part.Info().OpenEnded {
 		return
 	}
-	header := part.Info().Header
-	for _, target := range r.job.Planner.Mapping.Targets {
+	header, mapping := part.Info().Header, r.job.Planner.Mapping
+	last := slices.IndexFunc(mapping.Columns, func(column string) bool { return source.SameColumn(column, header[len(header)-1]) })
+	if last < 0 {
+		return
+	}
+	for _, target := range mapping.Targets {
 		shortened := func(c plan.Change) bool {
 			return c.Field == target.Name() && strings.HasPrefix(string(c.Old), string(c.New))
 		}
-		if source.SameColumn(target.Column, header[len(header)-1]) && slices.ContainsFunc(d.Changes, shortened) && r.absent.Newly() > 0 {
-			d.Refuse(target.Name(), report.Say("row.looks_cut").With("column", target.Column))
+		endsRow := source.SameColumn(target.Column, mapping.Columns[last]) || target.IsComputed() && target.Reads(last)
+		if endsRow && slices.ContainsFunc(d.Changes, shortened) && r.absent.Newly() > 0 {
+			d.Refuse(target.Name(), report.Say("row.looks_cut").With("column", mapping.Columns[last]))
 			part.Doubtful = true
 			return
 		}

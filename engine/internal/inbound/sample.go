@@ -1,6 +1,7 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 
 	"nesso/engine/internal/config"
@@ -23,14 +24,17 @@ type SampleOptions struct {
 	File string
 	// Example is the body of a webhook call.
 	Example []byte
+	// Rows, unless 0, is how many rows to take instead of the usual few.
+	Rows int
 }
 
 func Sample(ctx context.Context, data *datadir.Dir, c rule.Connection, options SampleOptions) (report.Sample, error) {
+	rows := cmp.Or(options.Rows, sampleRows)
 	switch {
 	case options.File != "":
-		return folder.File(c, options.File).Sample(ctx, sampleRows)
+		return folder.File(c, options.File).Sample(ctx, rows)
 	case options.Example != nil:
-		return webhook.Example(c.ID, options.Example).Sample(ctx, sampleRows)
+		return webhook.Example(c.ID, options.Example).Sample(ctx, rows)
 	}
 	c.Draft = false
 	if problems := c.Problems(); len(problems) > 0 {
@@ -50,7 +54,7 @@ func Sample(ctx context.Context, data *datadir.Dir, c rule.Connection, options S
 	if err != nil {
 		return report.Sample{}, err
 	}
-	return from.Sample(ctx, sampleRows)
+	return from.Sample(ctx, rows)
 }
 
 func HostKey(ctx context.Context, c rule.Connection) (string, error) {

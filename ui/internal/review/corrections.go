@@ -40,7 +40,9 @@ func (r *rejects) correctors(k report.Reject) fyne.CanvasObject {
 }
 
 func (r *rejects) required(column string) bool {
-	return slices.ContainsFunc(r.subject.Mapping, func(row rule.MappingRow) bool { return row.Required && row.Column == column })
+	return slices.ContainsFunc(r.subject.Mapping, func(row rule.MappingRow) bool {
+		return row.Required && (row.Column == column || slices.Contains(row.Value.Columns(), column))
+	})
 }
 
 // leaveOutAll gives the button for several rejects whose rows can all do without their bad cells, or nil.

@@ -35,7 +35,7 @@ func (p *Printer) Mapping(in rule.Integration) {
 	table := p.table(report.Say("cli.column.column"), report.Say("cli.column.field"), report.Say("cli.column.owner"),
 		report.Say("cli.column.required"), report.Say("cli.column.transform")).EndingInProse()
 	for _, row := range in.Mapping {
-		table.Add(row.Column, cmp.Or(row.Field, nothing), string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), string(row.Transform))
+		table.Add(cmp.Or(string(row.Value), row.Column), cmp.Or(row.Field, nothing), string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), string(row.Transform))
 	}
 	table.Print()
 }

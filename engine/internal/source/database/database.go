@@ -56,7 +56,7 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 	if err := s.open(ctx); err != nil {
 		return report.Sample{}, err
 	}
-	p := &part{from: s}
+	p := &part{from: s, sampled: true}
 	sample := report.Sample{Rows: [][]string{}}
 	for row, err := range p.Rows(ctx) {
 		if err != nil {
@@ -65,7 +65,11 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 		if len(sample.Rows) >= rows {
 			break
 		}
-		sample.Rows = append(sample.Rows, slices.Clone(row.All))
+		cells := slices.Clone(row.Cells)
+		for i := range cells {
+			cells[i].Text = row.All[i]
+		}
+		source.AddToSample(&sample, cells)
 	}
 	sample.Columns = p.info.Header
 	return sample, nil

@@ -14,6 +14,8 @@ var errStopped = errors.New("the reader wants no more rows")
 
 // part is one run of the SELECT.
 type part struct {
+	// sampled gives a row the cells of every column.
+	sampled bool
 	from    *Source
 	request source.Request
 	// cursor is nil when the connection has no cursor column.

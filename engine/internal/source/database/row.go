@@ -36,6 +36,9 @@ func (p *part) newRowReader(columns []column) (*rowReader, error) {
 		values: make([]any, n), targets: make([]any, n), cells: make([]source.Cell, n),
 		row: source.Row{Cells: make([]source.Cell, len(wanted)), All: make([]string, n)},
 	}
+	if p.sampled {
+		r.row.Cells = r.cells
+	}
 	for i := range r.values {
 		r.targets[i] = &r.values[i]
 	}

@@ -70,13 +70,16 @@ func (r *Reader) Sample(ctx context.Context, most int) (report.Sample, error) {
 	if err := r.find(ctx); err != nil {
 		return report.Sample{}, err
 	}
-	sample := report.Sample{Sheets: r.layout.sheets, Columns: r.named(r.layout.header), Rows: [][]string{}}
+	sample := report.Sample{Sheets: r.layout.sheets, Rows: [][]string{}}
+	for _, name := range r.named(record{cells: r.layout.header}) {
+		sample.Columns = append(sample.Columns, name.Text)
+	}
 	if most <= 0 {
 		return sample, nil
 	}
-	err := r.layout.walk(ctx, func(row source.Row, _ *record) bool {
+	err := r.layout.walk(ctx, func(row source.Row, rec *record) bool {
 		if row.Role == source.Record {
-			sample.Rows = append(sample.Rows, r.named(row.All))
+			source.AddToSample(&sample, r.named(record{cells: row.All, typed: rec.typed}))
 		}
 		return len(sample.Rows) < most
 	})
@@ -87,12 +90,17 @@ func (r *Reader) Sample(ctx context.Context, most int) (report.Sample, error) {
 }
 
 // named leaves out the cells of columns that have no name, since nothing can be mapped to them.
-func (r *Reader) named(cells []string) (kept []string) {
-	row := record{cells: cells}
+func (r *Reader) named(row record) (kept []source.Cell) {
 	for i, name := range r.layout.header {
-		if name != "" {
-			kept = append(kept, shortened(row.cell(i), sampledLength))
+		if name == "" {
+			continue
 		}
+		var cell source.Cell
+		if i < len(row.typed) {
+			cell = row.typed[i]
+		}
+		cell.Text = shortened(row.cell(i), sampledLength)
+		kept = append(kept, cell)
 	}
 	return kept
 }

@@ -24,13 +24,13 @@ func (b *body) Info() source.Info { return b.info }
 
 func (b *body) Rows(ctx context.Context) iter.Seq2[source.Row, error] {
 	return func(yield func(source.Row, error) bool) {
-		if err := b.read(ctx, func(row source.Row) bool { return yield(row, nil) }); err != nil {
+		if err := b.read(ctx, func(row source.Row, _ record) bool { return yield(row, nil) }); err != nil {
 			yield(source.Row{}, err)
 		}
 	}
 }
 
-func (b *body) read(ctx context.Context, visit func(source.Row) bool) error {
+func (b *body) read(ctx context.Context, visit func(source.Row, record) bool) error {
 	content, err := b.load()
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (b *body) read(ctx context.Context, visit func(source.Row) bool) error {
 			return err
 		}
 		row, err := b.row(rec)
-		if err != nil || !visit(row) {
+		if err != nil || !visit(row, rec) {
 			return err
 		}
 	}
@@ -113,14 +113,21 @@ func (r record) find(column, key string) (found property, ambiguous bool) {
 }
 
 func (b *body) sample(ctx context.Context, limit int) (report.Sample, error) {
-	rows := [][]string{}
-	err := b.read(ctx, func(row source.Row) bool {
-		if len(rows) < limit {
-			rows = append(rows, row.All)
+	sample := report.Sample{Rows: [][]string{}}
+	err := b.read(ctx, func(_ source.Row, rec record) bool {
+		cells := slices.Repeat([]source.Cell{{Kind: source.Absent}}, len(b.info.Header))
+		for _, p := range rec.properties {
+			if at, ok := b.places[p.key]; ok {
+				cells[at] = p.cell
+			}
 		}
-		return len(rows) < limit
+		if len(sample.Rows) < limit {
+			source.AddToSample(&sample, cells)
+		}
+		return len(sample.Rows) < limit
 	})
-	return report.Sample{Columns: b.info.Header, Rows: rows}, err
+	sample.Columns = b.info.Header
+	return sample, err
 }
 
 func faultAt(line int, message report.Message) error {

@@ -119,6 +119,10 @@ func TestABodyThatIsNotObjectsIsRejectedWhole(t *testing.T) {
 func TestASampleOffersEveryPathOfTheBody(t *testing.T) {
 	got, err := webhook.Example("", []byte(`[{"z": 1, "t": [1]}, {}, {"a": {"b": true}}]`)).Sample(t.Context(), 5)
 	want := report.Sample{Columns: []string{"z", "t", "a.b"}, Rows: [][]string{{"1", "[1]", ""}, {"", "", "true"}}}
+	absent := report.TypedCell{Kind: uint8(source.Absent)}
+	want.Typed = map[[2]int]report.TypedCell{
+		{0, 0}: {Kind: uint8(source.Number), Exact: "1"}, {0, 2}: absent, {1, 0}: absent, {1, 1}: absent, {1, 2}: {Kind: uint8(source.Bool), Exact: "true"},
+	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

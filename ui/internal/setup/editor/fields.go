@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 		}
 		takes := ""
 		if i := slices.IndexFunc(e.edited.in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }); i >= 0 {
-			takes = cmp.Or(e.edited.in.Mapping[i].Column, e.env.T("form.map.constant"))
+			takes = e.originOf(e.edited.in.Mapping[i])
 		}
 		row := kit.TableRow{
 			Cells:  []kit.Cell{{Text: field.Label, Bold: true}, {Text: e.typeOf(field)}, {Text: field.Name, Tone: look.Quiet}, {Text: takes, Tone: look.Quiet}},

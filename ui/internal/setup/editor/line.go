@@ -98,11 +98,11 @@ func (l *line) showField(row rule.MappingRow) {
 
 func (l *line) showColumn(row rule.MappingRow) {
 	env, columns := l.step.env, l.step.editor.sampler.Sample.Columns
-	l.column.SetText(cmp.Or(row.Column, env.T("form.map.constant")))
+	l.column.SetText(l.step.editor.originOf(row))
 	if row.Column != "" && len(columns) > 0 && indexOfColumn(columns, row.Column) < 0 {
 		l.cells.In(look.Warn).SetText(env.T("form.map.missing"))
 	} else {
-		l.cells.In(look.Quiet).SetText(l.step.editor.cellsOf(row.Column))
+		l.cells.In(look.Quiet).SetText(cmp.Or(string(row.Value), l.step.editor.cellsOf(row.Column)))
 	}
 }
 

@@ -77,7 +77,7 @@ func (s *mappingStep) filter() {
 	wanted := strings.ToLower(strings.TrimSpace(s.search.Text))
 	s.shown = nil
 	for i, row := range s.edited.in.Mapping {
-		if wanted == "" || strings.Contains(strings.ToLower(row.Column+"\n"+s.editor.espo.field(row.Field).Label), wanted) {
+		if wanted == "" || strings.Contains(strings.ToLower(row.Column+string(row.Value)+"\n"+s.editor.espo.field(row.Field).Label), wanted) {
 			s.shown = append(s.shown, i)
 		}
 	}

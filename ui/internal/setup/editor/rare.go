@@ -58,18 +58,6 @@ func (s *rulesStep) borrowKeys(lender string) {
 	}
 }
 
-func (s *rulesStep) onlySection() fyne.CanvasObject {
-	f := s.form
-	return f.Section("form.only.label", "form.only.hint",
-		s.edited.in.Only != nil, toggle(&s.edited.in.Only, &rule.Only{}), func() []fyne.CanvasObject {
-			only := s.edited.in.Only
-			return []fyne.CanvasObject{
-				f.Field("only.column", "form.only.column", s.editor.columnInput(f, only.Column, "", func(column string) { only.Column = column }), ""),
-				f.Field("only.equals", "form.only.equals", f.Text(&only.Equals, ""), ""),
-			}
-		})
-}
-
 func (s *rulesStep) writeBackSection() fyne.CanvasObject {
 	f := s.form
 	return f.Section("form.back.label", "form.back.hint",

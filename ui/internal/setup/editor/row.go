@@ -28,7 +28,9 @@ var transformWords = map[string]string{
 	"join":     "form.transform.join",
 	"map":      "form.transform.map",
 	"date":     "form.transform.date",
-	"replace":  "form.transform.replace", "split": "form.transform.split", "cut": "form.transform.cut",
+	"replace":  "form.transform.replace",
+	"split":    "form.transform.split",
+	"cut":      "form.transform.cut",
 }
 
 func (s *mappingStep) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {
@@ -98,7 +100,7 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	field := s.editor.espo.field(row.Field)
 	onBad := form.Coded(env, "", "correct.on_bad_usual", string(rule.SkipCell), "correct.on_bad_skip", string(rule.RejectRow), "correct.on_bad_reject")
 	content := kit.Column(
-		f.Field("column", "form.row.column", s.editor.columnInput(f, row.Column, "form.row.no_column", func(column string) { row.Column = column }), ""),
+		s.originField(f, &row, result),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
@@ -108,7 +110,9 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}
-	content.Add(result)
+	if row.Value == "" {
+		content.Add(result)
+	}
 	try()
 	remove := kit.Button(env.T("form.row.remove"), nil, func() { s.editor.removeRow(i) })
 	remove.Hidden = i == len(s.edited.in.Mapping)
@@ -127,6 +131,10 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 				env.ShowErrorIn(result, why)
 				return
 			}
+		}
+		if row.Value != "" {
+			s.tryComputed(tries, in, row, result)
+			return
 		}
 		screen.LoadLatest(env, tries, func(ctx context.Context) (string, error) { return env.App.Engine.TryRow(ctx, in, row, sample) }, func(value string, err error) {
 			if result.Set(look.Good, ""); err != nil {

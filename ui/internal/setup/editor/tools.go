@@ -24,6 +24,7 @@ func (s *mappingStep) tools() fyne.CanvasObject {
 	env := s.env
 	more := env.Menu(env.T("ui.more"),
 		fyne.NewMenuItem(env.T("form.tool.constant"), s.addConstant),
+		fyne.NewMenuItem(env.T("form.tool.computed"), s.addComputed),
 		fyne.NewMenuItem(env.T("form.tool.column"), s.addColumn),
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem(env.T("form.tool.sheet_down"), s.saveSheet),

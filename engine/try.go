@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"nesso/engine/internal/config"
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
+	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
+	"nesso/engine/internal/work"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// TryRow gives what Espo would get from one mapping row for a sample's first row, or why it would be rejected.
+func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample) (string, error) {
+	tried, err := e.TryRows(ctx, in, row, sample, 1)
+	if len(tried) == 0 {
+		return "", err
+	}
+	return tried[0].Value, tried[0].Err
+}
+
+// TryRows is TryRow for several rows. It takes those that the integration's filter keeps, if it keeps any.
+func (e *Engine) TryRows(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample, most int) ([]report.Tried, error) {
+	schema, err := config.RecentSchema(ctx, e.data)
+	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
+		return nil, err
+	}
+	if err := source.SampleLacks(sample, row.Value.Columns()); err != nil {
+		return nil, err
+	}
+	mapping, err := e.compileAround(row, in, schema)
+	if err != nil {
+		return nil, err
+	}
+	rows := source.SampleRows(sample, mapping.Columns)
+	kept := slices.DeleteFunc(slices.Clone(rows), func(cells []source.Cell) bool { keeps, _ := mapping.Only.Keeps(cells); return !keeps })
+	if len(kept) > 0 {
+		rows = kept
+	}
+	tried := make([]report.Tried, min(most, len(rows)))
+	for i := range tried {
+		input, err := mapping.ConvertOne(0, rows[i])
+		tried[i] = report.Tried{Key: plan.Identity(rows[i][:min(len(in.Identity), len(rows[i]))]), Value: string(input.Value), Err: err}
+	}
+	return tried, nil
+}
+
+// compileAround makes a row the first target. Some fields are only written beside another, so the whole mapping
+// is tried before the row alone.
+func (e *Engine) compileAround(row rule.MappingRow, in rule.Integration, schema *crm.Schema) (*convert.Mapping, error) {
+	in = work.WithoutUnmapped(in)
+	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
+	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
+	if in.Only.Mistake() != nil {
+		in.Only = nil
+	}
+	if mapping, err := convert.Compile(in, schema, e.data.Now()); err == nil {
+		return mapping, nil
+	}
+	in.Mapping = in.Mapping[:1]
+	return convert.Compile(in, schema, e.data.Now())
+}
+
+// TryFilter counts the rows of a sample that the integration's only keeps.
+func (e *Engine) TryFilter(ctx context.Context, in rule.Integration, sample report.Sample) (filtered report.Filtered, err error) {
+	if err := in.Only.Mistake(); err != nil {
+		return filtered, err
+	}
+	if err := source.SampleLacks(sample, in.Only.Columns()); err != nil {
+		return filtered, err
+	}
+	// A filter can be tried before Espo is connected, in this computer's time zone.
+	settings := crm.Settings{Zone: e.data.Now().Location()}
+	if schema, err := config.RecentSchema(ctx, e.data); err == nil {
+		settings = schema.Settings
+	}
+	filter, columns, err := convert.CompileFilter(in, settings, e.data.Now())
+	if err != nil {
+		return filtered, err
+	}
+	for _, cells := range source.SampleRows(sample, columns) {
+		switch keeps, err := filter.Keeps(cells); {
+		case err != nil:
+			if filtered.Unjudged++; filtered.Unjudged == 1 {
+				filtered.Why = report.Explain(err)
+			}
+		case keeps:
+			filtered.Kept++
+		}
+	}
+	return filtered, nil
+}
