@@ -92,6 +92,9 @@ func (b bench) rememberComputed(in rule.Integration) {
 		for _, column := range mapping.Columns {
 			cells = append(cells, source.Cell{Text: row[slices.Index(computedColumns, column)]})
 		}
-		return mapping.Dated(cells, cells)
+		if mapping.Dated() {
+			return mapping.Compute(cells, cells)
+		}
+		return cells
 	})
 }

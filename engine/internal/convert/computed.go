@@ -9,7 +9,6 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"nesso/engine/internal/crm"
 	"nesso/engine/internal/expression"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
@@ -180,9 +179,6 @@ func (n figure) decimal() decimal.Decimal {
 	return decimal.New(digits, int32(-len(n.fraction)))
 }
 
-// dayOnly is the field as which an expression reads a date.
-var dayOnly = plain{def: &crm.Field{Type: "date"}}
-
 func (l *locale) readDay(cell source.Cell, format string) (expression.Value, error) {
 	fits := true
 	if format != "" {
@@ -191,16 +187,16 @@ func (l *locale) readDay(cell source.Cell, format string) (expression.Value, err
 	if !fits {
 		return expression.Value{}, report.Say("expression.cell.day_format").With("format", formatWords.Replace(format))
 	}
-	field := dateField{dayOnly, l}
-	v, err := field.Parse(cell)
-	if err != nil {
-		return expression.Value{}, report.Say("expression.cell.day").With("locale", l.name).With("example", field.Format("2024-03-25").Text)
-	}
-	if v == "" {
+	text := dateText(cell)
+	if text == "" {
 		return expression.Value{Empty: true}, nil
 	}
-	day, err := time.Parse(time.DateOnly, string(v))
-	return expression.DayOf(day), err
+	m, ok := l.readMoment(text)
+	if !ok {
+		example := time.Date(2024, time.March, 25, 0, 0, 0, 0, time.UTC).Format(dateLayouts[l.order])
+		return expression.Value{}, report.Say("expression.cell.day").With("locale", l.name).With("example", example)
+	}
+	return expression.DayOf(l.clockOf(m)), nil
 }
 
 // IsComputed is true for a target that has an expression in the place of a column.
@@ -212,38 +208,27 @@ func (t *Target) Reads(column int) bool { return slices.Contains(t.recipe.column
 // Computed is how many of the targets are.
 func (m *Mapping) Computed() int { return len(m.values) }
 
-// Compute appends what each computed target's expression gives for a row, in the order of Targets. A scan weighs
-// these cells as it does the row's own. Where an expression fails, the cell is Absent.
+// Compute appends what each computed target's expression gives for a row, in the order of Targets. Where one
+// fails, the cell is Absent.
 func (m *Mapping) Compute(into, cells []source.Cell) []source.Cell {
 	for _, e := range m.values {
-		into = append(into, e.cellOrAbsent(cells))
-	}
-	return into
-}
-
-// Dated appends those of Compute's cells that depend on the day. A row's hash has to cover them, since they
-// change while the row does not.
-func (m *Mapping) Dated(into, cells []source.Cell) []source.Cell {
-	for _, e := range m.values {
-		if e.UsesToday {
-			into = append(into, e.cellOrAbsent(cells))
+		cell, err := e.cell(cells)
+		if err != nil {
+			cell.Kind = source.Absent
 		}
+		into = append(into, cell)
 	}
 	return into
 }
 
-func (e *computed) cellOrAbsent(cells []source.Cell) source.Cell {
-	cell, err := e.cell(cells)
-	if err != nil {
-		return source.Cell{Kind: source.Absent}
-	}
-	return cell
-}
+// Dated is true when a computed value can change while its row does not.
+func (m *Mapping) Dated() bool { return slices.ContainsFunc(m.values, (*computed).usesToday) }
+
+func (e *computed) usesToday() bool { return e != nil && e.UsesToday }
 
 // Today gives the day on which the mapping works out its expressions, or nothing when none of them asks.
 func (m *Mapping) Today() string {
-	asks := func(e *computed) bool { return e != nil && e.UsesToday }
-	if slices.ContainsFunc(m.values, asks) || m.Only != nil && asks(m.Only.test) {
+	if m.Dated() || m.Only != nil && m.Only.test.usesToday() {
 		return m.today.Format(time.DateOnly)
 	}
 	return ""

@@ -50,7 +50,7 @@ func TestWhatExpressionsGive(t *testing.T) {
 		`text("prov") in ["TS", "UD"] && text("città") == "FORLÌ"`: "true", `text("prov") not in ["UD"] || !yes("attivo") || yes("vuota")`: "false",
 		`text("città") startsWith "for" and text("città") matches "^F.{4}$"`: "true", `filled(text("vuota") + " " + text("vuota"), "", text("prov"))`: "ud",
 
-		`0.1 + 0.2 == 0.3`: "true", `number("rumore") == 0.3`: "true", `round(1.005, 2)`: "1,01", `round(-2.5)`: "-3", `round(1.005 / 3 * 3, 2)`: "1,01",
+		`0.1 + 0.2 == 0.3`: "true", `number("rumore") == 0.3`: "true", `round(1.005, 2)`: "1,01", `round(-2.5)`: "-3", `round(-2.449, 1)`: "-2,4", `round(1250, -2)`: "1300", `round(1.005 / 3 * 3, 2)`: "1,01",
 		`1 / 3 * 3 == 1`: "true", `floor(1 / 3 * 3)`: "1", `7 / 2`: "3,5", `7 % 2`: "1", `number("prezzo") + number("meno")`: "1229,5",
 		`number("tipata") * 1000`: "1234", `"€ " + string(abs(number("meno")) / 2)`: "€ 2,5", `0 < number("prezzo") < 2000`: "true",
 		`1 / number("zero")`: "!by_zero", `1 % 0`: "!by_zero", `1e30 * 1e30`: "!too_large", `number("zero") == 0 ? "" : 1 / number("zero")`: "",

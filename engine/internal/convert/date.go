@@ -21,11 +21,23 @@ func isDated(cell source.Cell) bool {
 	return cell.Kind == source.Date || cell.Kind == source.WallTime || cell.Kind == source.Instant
 }
 
-func (f dateField) Parse(cell source.Cell) (Value, error) {
-	text := cellText(cell)
+func dateText(cell source.Cell) string {
 	if isDated(cell) {
-		text = cell.Exact
+		return cell.Exact
 	}
+	return cellText(cell)
+}
+
+// clockOf gives a time that reads as the source's clocks did at a moment.
+func (l *locale) clockOf(m moment) time.Time {
+	if m.offset != nil {
+		return m.in(m.offset).In(l.zone)
+	}
+	return m.in(time.UTC)
+}
+
+func (f dateField) Parse(cell source.Cell) (Value, error) {
+	text := dateText(cell)
 	if text == "" {
 		return "", nil
 	}
@@ -38,10 +50,7 @@ func (f dateField) Parse(cell source.Cell) (Value, error) {
 		return "", f.refuse(why, text)
 	}
 	if f.def.Type == "date" || f.def.Type == "datetimeOptional" && !m.timed {
-		if m.offset != nil {
-			return Value(m.in(m.offset).In(f.locale.zone).Format(time.DateOnly)), nil
-		}
-		return Value(m.in(time.UTC).Format(time.DateOnly)), nil
+		return Value(f.locale.clockOf(m).Format(time.DateOnly)), nil
 	}
 	t, ok := m.instant(f.locale.zone)
 	if !ok {

@@ -187,7 +187,7 @@ func (c *compiler) ofNumber(name string, args []ast.Node) (term, error) {
 		case change != nil:
 			return Value{Number: change(settled(v.Number))}, nil
 		}
-		return Value{Number: settled(v.Number).Round(int32(max(-MaxDigits, min(places, keptDecimals))))}, nil
+		return Value{Number: rounded(settled(v.Number), max(-MaxDigits, places))}, nil
 	}), nil
 }
 

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -96,15 +97,32 @@ func settled(n decimal.Decimal) decimal.Decimal {
 	return n
 }
 
+// rounded is n.Round, which is slow enough to show in a scan, with a quick way for numbers of an everyday size.
+func rounded(n decimal.Decimal, decimals int) decimal.Decimal {
+	const everydayDigits = 17
+	extra := int(-n.Exponent()) - decimals
+	switch {
+	case extra <= 0:
+		return n
+	case extra > everydayDigits || n.NumDigits() > everydayDigits:
+		return n.Round(int32(decimals))
+	}
+	unit := int64(math.Pow10(extra))
+	return decimal.New((n.CoefficientInt64()+int64(n.Sign())*unit/2)/unit, int32(-decimals))
+}
+
 // count gives a number of days, characters or decimals.
 func (v Value) count() (int, error) {
-	const most = 10_000_000
+	const mostDigits = 7
 	n := settled(v.Number)
 	if !n.IsInteger() {
 		return 0, report.Say("expression.not_whole")
 	}
-	if n.Abs().GreaterThan(decimal.NewFromInt(most)) {
+	if n.NumDigits()+int(n.Exponent()) > mostDigits {
 		return 0, errTooLarge
+	}
+	if n.Exponent() == 0 {
+		return int(n.CoefficientInt64()), nil
 	}
 	return int(n.IntPart()), nil
 }

@@ -4,19 +4,31 @@ import (
 	"slices"
 
 	"nesso/engine/internal/plan"
+	"nesso/engine/internal/source"
 )
 
-// hash covers a corrected row twice, as sent and as corrected, so that a change on either side is seen.
-// It also covers the values that the passing of days can change.
-func (x *Index) hash(row plan.Row) plan.Hash {
-	if cells, corrected := x.options.Corrections[row.Identity].Apply(x.options.Columns, row.Cells); corrected {
-		return x.hasher.Cells(x.options.Mapping.Dated(slices.Concat(row.Cells, cells), cells))
+// extend gives a row's cells with its computed values after them, which last until the next call.
+func (x *Index) extend(cells []source.Cell) []source.Cell {
+	if x.computed == 0 {
+		return cells
 	}
-	if !x.dated {
-		return x.hasher.Cells(row.Cells)
+	x.extended = x.options.Mapping.Compute(append(x.extended[:0], cells...), cells)
+	return x.extended
+}
+
+// hash covers a corrected row twice, as sent and as corrected, so that a change on either side is seen. Where the
+// passing of days can change the computed values, it covers them too.
+func (x *Index) hash(row plan.Row, extended []source.Cell) plan.Hash {
+	cells, corrected := x.options.Corrections[row.Identity].Apply(x.options.Columns, row.Cells)
+	switch {
+	case corrected && x.dated:
+		return x.hasher.Cells(x.options.Mapping.Compute(slices.Concat(row.Cells, cells), cells))
+	case corrected:
+		return x.hasher.Cells(slices.Concat(row.Cells, cells))
+	case x.dated:
+		return x.hasher.Cells(extended)
 	}
-	x.extended = x.options.Mapping.Dated(append(x.extended[:0], row.Cells...), row.Cells)
-	return x.hasher.Cells(x.extended)
+	return x.hasher.Cells(row.Cells)
 }
 
 // amend gives a row its corrections and its listed cells. The spool holds it as it was sent, because a reject
@@ -24,7 +36,7 @@ func (x *Index) hash(row plan.Row) plan.Hash {
 func (x *Index) amend(row *plan.Row) {
 	if corrections := x.options.Corrections[row.Identity]; corrections != nil {
 		sent := row.Hash
-		if row.Hash = x.hash(*row); row.Hash != sent {
+		if row.Hash = x.hash(*row, x.extend(row.Cells)); row.Hash != sent {
 			row.Doubts = 0 // the row is no longer as it was last time
 		}
 		row.Correct(corrections, x.options.Columns)

@@ -16,16 +16,6 @@ type census struct {
 	rows int
 }
 
-// weigh adds a row to the current part's census. Its computed values count as further columns.
-func (x *Index) weigh(key int32, cells []source.Cell) {
-	weighed := x.keys[key].known && !x.options.Integration.Guard.IsOff()
-	if weighed && x.computed > 0 {
-		x.extended = x.options.Mapping.Compute(append(x.extended[:0], cells...), cells)
-		cells = x.extended
-	}
-	x.Parts[x.current()].census.add(key, weighed, cells)
-}
-
 // add notes a row, and counts its cells if it is weighed.
 func (c *census) add(key int32, weighed bool, cells []source.Cell) {
 	c.tail[c.rows%len(c.tail)] = key

@@ -60,7 +60,7 @@ type Index struct {
 	options Options
 	// extended is room for one row's cells with its computed ones after them.
 	extended []source.Cell
-	// computed is how many those are, and dated is true when an expression asks for the day.
+	// computed is how many those are, and dated is true when one of them asks for the day.
 	computed int
 	dated    bool
 	hasher   *plan.Hasher
@@ -140,7 +140,7 @@ func New(options Options) (*Index, error) {
 		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
 		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
 		earlier: map[string]string{}, adopted: map[string]string{},
-		computed: options.Mapping.Computed(), dated: options.Mapping.Today() != "",
+		computed: options.Mapping.Computed(), dated: options.Mapping.Dated(),
 	}
 	x.stored = plan.NewStoredKeys(x.identityColumns(), x.remembers)
 	return x, err

@@ -176,12 +176,13 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if k.line != 0 && k.part != x.current() && !k.yields {
 		x.overridden[i] = k.sighting
 	}
-	row.Hash = x.hash(row)
+	extended := x.extend(row.Cells)
+	row.Hash = x.hash(row, extended)
 	if k.line != 0 && k.part == x.current() {
 		return x.repeat(i, row)
 	}
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
-	x.weigh(i, row.Cells)
+	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), extended)
 	doubts, recalled := k.flags&plan.Doubts, convert.IsRecalled(row.Cells)
 	unchanged := x.isUnchanged(k, row) && !row.Unjudged()
 	if (recalled || unchanged) && !x.options.Recheck {

@@ -166,6 +166,9 @@ func (s *Source) sample(ctx context.Context, file source.File, rows int) (report
 }
 
 func unreadable(name string, err error) error {
+	if err == nil {
+		return nil // this is asked for every row, and a message takes time to make
+	}
 	return explain(err, report.Say("source.file_unreadable").With("file", name))
 }
 
