@@ -70,6 +70,7 @@ linters:
           files: ["${base-path}/engine/internal/{apply,config,convert,crm,datadir,espo,expression,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]
           deny:
             - {pkg: nesso/engine/internal/closing, desc: &step "only tasks use the shared steps"}
+            - {pkg: nesso/engine/internal/drift, desc: *step}
             - {pkg: nesso/engine/internal/work, desc: *step}
         setup:
           files: ["${base-path}/engine/internal/{apply,convert,crm,espo,expression,guard,ledger,lookup,plan,prepare,scan,secret,source,spool,store,suggest}/**"]

@@ -142,7 +142,7 @@ func (c *rejectedCalls) keepIn(reject *store.Reject, row plan.Row) {
 		own = given
 	}
 	all := c.byColumn(own)
-	if row.Doubtful {
+	if row.Untrusted {
 		reject.Row.Unread, c.damaged[row.Identity] = all, c.damaged[row.Identity].with(all)
 		return
 	}

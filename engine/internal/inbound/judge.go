@@ -40,16 +40,16 @@ func (r *run) startTotals() {
 
 // addUp puts a batch of decisions in the totals.
 func (r *run) addUp(ctx context.Context, decisions []plan.Decision) error {
-	var doubtful []string
+	var maybeRejected []string
 	for i := range decisions {
 		if d := &decisions[i]; d.Reject != nil || d.RecordID == "" {
-			doubtful = append(doubtful, d.Row.Identity)
+			maybeRejected = append(maybeRejected, d.Row.Identity)
 		}
 	}
 	var rejected []string
-	if len(doubtful) > 0 {
+	if len(maybeRejected) > 0 {
 		var err error
-		if rejected, err = r.job.Store.RejectedAmong(ctx, r.job.Scope.ID, doubtful); err != nil {
+		if rejected, err = r.job.Store.RejectedAmong(ctx, r.job.Scope.ID, maybeRejected); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ func (r *run) rejectCutRow(d *plan.Decision) {
 		endsRow := source.SameColumn(target.Column, mapping.Columns[last]) || target.IsComputed() && target.Reads(last)
 		if endsRow && slices.ContainsFunc(d.Changes, shortened) && r.absent.Newly() > 0 {
 			d.Refuse(target.Name(), report.Say("row.looks_cut").With("column", mapping.Columns[last]))
-			part.Doubtful = true
+			part.Untrusted = true
 			return
 		}
 	}

@@ -47,7 +47,7 @@ func Listed(ctx context.Context, closer *work.Job) (listed func(identity string)
 		return nil, err
 	}
 	for _, part := range r.index.Parts {
-		if len(part.Faults) > 0 || part.Doubtful {
+		if len(part.Faults) > 0 || part.Untrusted {
 			err = report.Say("closing.mend_first").With("file", part.Info().Name)
 		}
 	}

@@ -28,7 +28,7 @@ func (r *run) flaw() error {
 		if len(part.Faults) > 0 {
 			return report.Say("closing.doubt_rejected").With("file", part.Info().Name)
 		}
-		if part.Doubtful {
+		if part.Untrusted {
 			return report.Say("closing.doubt_identity").With("file", part.Info().Name)
 		}
 	}

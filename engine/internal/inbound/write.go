@@ -199,7 +199,7 @@ func (r *run) rejectedRow(d *plan.Decision) (reject store.Reject) {
 	if stored, again := part.(rejectedRow); again {
 		reject.Row.Once = stored.reject.Row.Once
 	}
-	if !d.Row.Doubtful {
+	if !d.Row.Untrusted {
 		reject.Identity = d.Row.Identity
 	}
 	// A row that was refused before its cells were looked at has nothing to try again.

@@ -60,8 +60,8 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 	field.Seen = field.Seen || !target.Same(target.Stored(rec), "")
 	same := field.Agrees(target, current, input.Value)
 	write := !same
-	if field.Agreed = ""; same && p.OnlyChanges {
-		field.Agreed = agreedMark(target.Field, input.Value)
+	if field.Matched = ""; same && p.OnlyChanges {
+		field.Matched = matchedMark(target.Field, input.Value)
 	}
 	if target.Owner == rule.OwnerEspo {
 		write = d.respectEspo(target, &field, change, rec)

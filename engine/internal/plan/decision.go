@@ -24,8 +24,8 @@ type Row struct {
 	Doubts Flags
 	// Problem rejects the row before its cells are looked at.
 	Problem *report.Message
-	// Doubtful is true when Identity cannot be trusted.
-	Doubtful bool
+	// Untrusted is true when Identity cannot be trusted.
+	Untrusted bool
 	// Sent are the source's own cells. It is nil unless a correction stands in for one of Cells.
 	Sent []source.Cell
 	// Listed gives, by field, the text of each rejected cell that is listed for the key.

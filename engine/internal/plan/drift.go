@@ -150,8 +150,8 @@ func (p *Planner) reopenedByPerson(identity string, before, after Memory, rec cr
 	return d, true
 }
 
-// agreedMark is never empty, so that an empty value has a mark too.
-func agreedMark(field convert.Field, v convert.Value) convert.Mark { return "=" + field.Mark(v) }
+// matchedMark is never empty, so that an empty value has a mark too.
+func matchedMark(field convert.Field, v convert.Value) convert.Mark { return "=" + field.Mark(v) }
 
 // Recall gives the source's last values of a key as far as its history, oldest first, tells them.
 func (p *Planner) Recall(history []Change, memory Memory) map[string]convert.Input {
@@ -162,11 +162,11 @@ func (p *Planner) Recall(history []Change, memory Memory) map[string]convert.Inp
 	values := map[string]convert.Input{}
 	for _, target := range p.Mapping.Targets {
 		change, written := last[target.Name()]
-		agreed := memory.Fields[target.Name()].Agreed
+		matched := memory.Fields[target.Name()].Matched
 		switch {
-		case agreed == agreedMark(target.Field, ""):
+		case matched == matchedMark(target.Field, ""):
 			values[target.Name()] = convert.Input{}
-		case written && (agreed == "" || agreed == agreedMark(target.Field, change.New)):
+		case written && (matched == "" || matched == matchedMark(target.Field, change.New)):
 			values[target.Name()] = convert.Input{Value: change.New, Found: true, Name: change.NewText}
 		}
 	}

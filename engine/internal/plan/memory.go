@@ -79,8 +79,8 @@ type FieldMemory struct {
 	Reshaped Reshaping    `json:"reshaped,omitempty"`
 	Sent     convert.Mark `json:"sent,omitempty"`
 	Stored   convert.Mark `json:"stored,omitempty"`
-	// Agreed marks the last value from a source of changes when Espo held it already, so that the history lacks it.
-	Agreed convert.Mark `json:"agreed,omitempty"`
+	// Matched marks the last value from a source of changes when Espo held it already, so that the history lacks it.
+	Matched convert.Mark `json:"agreed,omitempty"`
 }
 
 // copied gives a memory whose fields can be set without touching this one's.

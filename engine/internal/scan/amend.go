@@ -43,7 +43,7 @@ func (x *Index) amend(row *plan.Row) {
 	}
 	if row.Listed = x.options.Listed[row.Identity]; row.Listed != nil {
 		i, _ := x.find(row.Identity)
-		row.AsBefore = x.isUnchanged(&x.keys[i], *row) && !x.needsWholeLook(&x.keys[i])
+		row.AsBefore = x.isUnchanged(&x.keys[i], *row) && !x.isComparedAnyway(&x.keys[i])
 		// The row may have been undone since. Correcting one cell must not write the others again, nor vouch for them.
 		if x.keys[i].remembered == 0 && x.Parts[row.Part].Info().WentThrough {
 			row.AsBefore, row.Hash = true, 0

@@ -29,7 +29,7 @@ func (rowCodec) Encode(data []byte, row plan.Row) ([]byte, error) {
 	number(row.Part)
 	number(row.Line)
 	number(bit(row.Known))
-	number(bit(row.Doubtful))
+	number(bit(row.Untrusted))
 	number(int(row.Doubts))
 	number(len(row.Cells))
 	for _, cell := range row.Cells {
@@ -56,7 +56,7 @@ func (rowCodec) Decode(data []byte) (row plan.Row, err error) {
 	r := reader{data: data}
 	row = plan.Row{
 		Hash: plan.Hash(r.number()), Identity: r.text(), Part: int(r.number()), Line: int(r.number()),
-		Known: r.number() == 1, Doubtful: r.number() == 1, Doubts: plan.Flags(r.number()),
+		Known: r.number() == 1, Untrusted: r.number() == 1, Doubts: plan.Flags(r.number()),
 	}
 	row.Cells = make([]source.Cell, r.length())
 	for i := range row.Cells {

@@ -12,7 +12,7 @@ import (
 
 func TestASpooledRowComesBackWholeOrNotAtAll(t *testing.T) {
 	row := plan.Row{
-		Identity: "C|è", Part: 2, Line: 70_000, Hash: -3, Known: true, Doubtful: true, Doubts: plan.Doubts, Problem: new(report.Say("row.repeated").With("key", "C")),
+		Identity: "C|è", Part: 2, Line: 70_000, Hash: -3, Known: true, Untrusted: true, Doubts: plan.Doubts, Problem: new(report.Say("row.repeated").With("key", "C")),
 		Cells: []source.Cell{{Text: "1,5", Exact: "1.5", Kind: source.Number, Earlier: "1.5"}, {}}, All: []string{"", "\x00\n"},
 	}
 	addedAfterTheSpool := []string{"Sent", "Listed", "AsBefore"}

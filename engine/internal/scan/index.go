@@ -89,8 +89,8 @@ type Part struct {
 	source.Part
 	// Faults reject it whole.
 	Faults []report.Reject
-	// Doubtful is true when one of its rows has an identity that cannot be trusted.
-	Doubtful bool
+	// Untrusted is true when one of its rows has an identity that cannot be trusted.
+	Untrusted bool
 	// LastLine is where its last row starts.
 	LastLine int
 	// Exported are the rows of a reject export.
@@ -173,7 +173,7 @@ func (x *Index) Rows() iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
 		for row, err := range x.rows.All(x.live) {
 			row.Identity = cmp.Or(x.adopted[row.Identity], row.Identity)
-			if i, ok := x.find(row.Identity); ok && !row.Doubtful && !row.Unjudged() && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
+			if i, ok := x.find(row.Identity); ok && !row.Untrusted && !row.Unjudged() && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
 				other := x.keys[i].line
 				if int(other) == row.Line {
 					other = x.keys[i].clash

@@ -119,7 +119,7 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) erro
 		return nil
 	}
 	if row.Problem == nil {
-		row.Problem = x.doubt(row)
+		row.Problem = x.whyUntrusted(row)
 	}
 	// Only an expression's failure can be corrected. The other form's puts the whole list in doubt.
 	if row.Problem == nil && unjudged != nil && !unjudged.Is(convert.ErrUnjudged) {
@@ -140,7 +140,7 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) erro
 	}
 	x.keys[i].glimpsed = true
 	if row.Problem != nil && plan.RoleOf(row.Problem) == source.Record {
-		part.Doubtful, row.Doubtful = true, true
+		part.Untrusted, row.Untrusted = true, true
 		_, err := x.spool(noKey, row)
 		return err
 	}
@@ -156,8 +156,8 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) erro
 	return x.sight(i, row)
 }
 
-// doubt says why nobody can tell which record a row is about.
-func (x *Index) doubt(row plan.Row) *report.Message {
+// whyUntrusted says why nobody can tell which record a row is about.
+func (x *Index) whyUntrusted(row plan.Row) *report.Message {
 	for column, cell := range row.Cells[:x.identityColumns()] {
 		if convert.SheetError(cell.Text) {
 			return new(report.Say("row.sheet_error").With("column", x.options.Columns[column]).With("value", strings.TrimSpace(cell.Text)))
@@ -188,7 +188,7 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	if (recalled || unchanged) && !x.options.Recheck {
 		row.Doubts, k.yields = doubts, recalled && doubts == plan.Doubted
 	}
-	if !k.flags.Has(plan.Ignored) && (!unchanged || x.needsWholeLook(k) || x.options.Listed[row.Identity] != nil) {
+	if !k.flags.Has(plan.Ignored) && (!unchanged || x.isComparedAnyway(k) || x.options.Listed[row.Identity] != nil) {
 		k.slot, err = x.spool(i, row)
 	}
 	return err
@@ -200,8 +200,8 @@ func (x *Index) isUnchanged(k *key, row plan.Row) bool {
 		k.flags.Has(plan.FirstReading) && x.options.Corrections[row.Identity] == nil && x.hasher.Earlier(row.Cells) == k.remembered
 }
 
-// needsWholeLook says whether a key's row is compared even when it has not changed.
-func (x *Index) needsWholeLook(k *key) bool {
+// isComparedAnyway says whether a key's row is compared even when it has not changed.
+func (x *Index) isComparedAnyway(k *key) bool {
 	return x.options.Everything || x.options.Reopens && k.flags.Has(plan.Closed) || k.flags&plan.Doubts != 0
 }
 

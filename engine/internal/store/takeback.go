@@ -88,11 +88,11 @@ func (w *Write) Fields() []string {
 }
 
 // IsUndone says whether one field of the write is taken back today.
-func (w *Write) IsUndone(field string) bool { return len(w.Turns[field])%2 == 1 }
+func (w *Write) IsUndone(field string) bool { return len(w.Flips[field])%2 == 1 }
 
 // WasUndone says whether it was, just before a journal entry.
 func (w *Write) WasUndone(field string, entry int64) bool {
-	earlier, _ := slices.BinarySearch(w.Turns[field], entry)
+	earlier, _ := slices.BinarySearch(w.Flips[field], entry)
 	return earlier%2 == 1
 }
 
@@ -101,24 +101,24 @@ func (w *Write) SetUndone(field string, undone bool, entry int64) bool {
 	if w.IsUndone(field) == undone {
 		return false
 	}
-	if w.Turns == nil {
-		w.Turns = map[string][]int64{}
+	if w.Flips == nil {
+		w.Flips = map[string][]int64{}
 	}
-	w.Turns[field] = append(w.Turns[field], entry)
+	w.Flips[field] = append(w.Flips[field], entry)
 	return true
 }
 
-// SaveTurns stores what SetUndone has noted.
-func (tx *Tx) SaveTurns(w *Write) {
+// SaveFlips stores what SetUndone has noted.
+func (tx *Tx) SaveFlips(w *Write) {
 	state, by := "undone", int64(0)
 	for _, field := range w.Fields() {
 		if w.IsUndone(field) {
-			by = max(by, slices.Max(w.Turns[field]))
+			by = max(by, slices.Max(w.Flips[field]))
 		} else {
 			state = "done"
 		}
 	}
-	tx.exec(`UPDATE writes SET state = ?, undone_by = ?, turns_json = ? WHERE id = ?`, state, by, encode(w.Turns), w.ID)
+	tx.exec(`UPDATE writes SET state = ?, undone_by = ?, turns_json = ? WHERE id = ?`, state, by, encode(w.Flips), w.ID)
 }
 
 // FinishUndo notes that a night is undone, so that a second undo finds nothing, unless some of it is left.

@@ -21,8 +21,8 @@ type Write struct {
 	Changes  []plan.Change
 	At       time.Time
 	Intent   Intent
-	// Turns has, for each field, the entries that took it back and brought it back, in turn.
-	Turns map[string][]int64
+	// Flips has, for each field, the entries that took it back and brought it back, in order.
+	Flips map[string][]int64
 	// BackTo is, for the write of an undo or a rewind, the first entry that it took back.
 	BackTo int64
 
@@ -111,7 +111,7 @@ func (db *Reader) writes(ctx context.Context, where string, args ...any) ([]Writ
 	return list(ctx, db, func(w *Write) []any {
 		return []any{
 			&w.ID, &w.Run, &w.Scope, &w.Night, &w.Identity, &w.RecordID, &w.Name, &w.Action,
-			decoded{&w.Changes}, moment{&w.At}, decoded{&w.Intent}, decoded{&w.Turns}, &w.BackTo,
+			decoded{&w.Changes}, moment{&w.At}, decoded{&w.Intent}, decoded{&w.Flips}, &w.BackTo,
 			&w.takenBack.Undone, &w.takenBack.Partly, &w.takenBack.By, &w.takenBack.Rewound,
 		}
 	}, `SELECT id, run, scope, night, identity, record_id, name, action, changes_json, at, intent_json, turns_json,

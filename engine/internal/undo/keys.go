@@ -132,7 +132,7 @@ func (u *undoing) run(ctx context.Context, targets []target) error {
 
 // finish counts the decisions that are final, and notes in the history what they have dealt with.
 func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
-	var turned []*store.Write
+	var flipped []*store.Write
 	for _, d := range decisions {
 		t := u.batch[store.Written{Identity: d.Row.Identity, RecordID: d.RecordID}]
 		left := t.waiting
@@ -146,19 +146,19 @@ func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
 		}
 		u.unique.wait(t)
 		u.unique.release(&d)
-		turned = append(turned, u.turn(t, left)...)
+		flipped = append(flipped, u.flip(t, left)...)
 		if err := u.count(t, &d); err != nil {
 			return err
 		}
 	}
-	return u.saveTurns(ctx, turned)
+	return u.saveFlips(ctx, flipped)
 }
 
-// saveTurns also has the next run compare the keys afresh.
-func (u *undoing) saveTurns(ctx context.Context, turned []*store.Write) error {
+// saveFlips also has the next run compare the keys afresh.
+func (u *undoing) saveFlips(ctx context.Context, flipped []*store.Write) error {
 	return u.effects.Update(ctx, func(tx *store.Tx) {
-		for _, w := range turned {
-			tx.SaveTurns(w)
+		for _, w := range flipped {
+			tx.SaveFlips(w)
 			tx.EraseHash(u.job.Scope.ID, w.Identity)
 		}
 	})
@@ -189,9 +189,9 @@ func (u *undoing) refused(t *task, why report.Message) {
 	u.note(t.Identity, report.Say("undo.refused").Because(why))
 }
 
-// turn notes that a task's fields are as they were before the span, but for those that are left. It gives the
+// flip notes that a task's fields are as they were before the span, but for those that are left. It gives the
 // writes for which that is news.
-func (u *undoing) turn(t *task, left []plan.Change) (turned []*store.Write) {
+func (u *undoing) flip(t *task, left []plan.Change) (flipped []*store.Write) {
 	for _, w := range t.writes {
 		inSpan, reverses := u.span.Has(w), w.Action == report.Restore || w.Action == report.Withdraw
 		// An undo or a rewind that went no further back than this one has done part of its work, and stands.
@@ -207,10 +207,10 @@ func (u *undoing) turn(t *task, left []plan.Change) (turned []*store.Write) {
 			}
 		}
 		if news {
-			turned = append(turned, w)
+			flipped = append(flipped, w)
 		}
 	}
-	return turned
+	return flipped
 }
 
 func (u *undoing) covers(t *task, field string) bool {

@@ -169,17 +169,17 @@ func (u *undoing) runWaiting(ctx context.Context, field string) error {
 	}
 	// The other record may be one that Espo refused to put back, and then the field has to wait for it.
 	final := u.job.Result.Undo.Refused == 0
-	var turned []*store.Write
+	var flipped []*store.Write
 	for _, w := range rest {
 		u.job.Result.Undo.Duplicates++
 		u.note(w.Identity, report.Say("undo.duplicate").With("field", field).With("value", string(w.change.New)).Naming(u.unique.others(&w.task, w.change)))
 		if final {
-			turned = append(turned, u.turn(&w.task, nil)...)
+			flipped = append(flipped, u.flip(&w.task, nil)...)
 		}
 		kept := plan.Decision{Row: plan.Row{Identity: w.Identity}, Action: report.Restore, Name: w.decision.Name, RecordID: w.RecordID, Kept: []plan.Change{w.change}}
 		if err := u.count(&w.task, &kept); err != nil {
 			return err
 		}
 	}
-	return u.saveTurns(ctx, turned)
+	return u.saveFlips(ctx, flipped)
 }
