@@ -21,8 +21,9 @@ func (e *Engine) Drift(ctx context.Context, id string) ([]report.DriftedField, e
 	return review.Drift(ctx, j)
 }
 
-// CreateAgain lets the next run create every record that is gone, with or without a new file, and says how many.
-func (e *Engine) CreateAgain(ctx context.Context, id string) (int, error) {
+// CreateAgain lets the next run create every record that is gone, with or without a new file. It links back at once
+// those that have only lost their key.
+func (e *Engine) CreateAgain(ctx context.Context, id string) (report.BroughtBack, error) {
 	return locked(ctx, e, id, RunOptions{}, review.CreateAgain)
 }
 

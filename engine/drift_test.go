@@ -28,7 +28,7 @@ func (w *world) createAgain(want int) {
 	w.t.Helper()
 	records, err := w.CreateAgain(w.ctx, w.in.ID)
 	w.must(err)
-	equal(w, records, want)
+	equal(w, records, report.BroughtBack{ToCreate: want})
 }
 
 func TestAnEditInEspoIsDriftUntilItsRowChangesOrACheck(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"nesso/engine"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -193,5 +194,25 @@ func TestTheSameEspoAtANewAddressKeepsItsMemory(t *testing.T) {
 		w.must(err)
 		equal(w, fresh.Memory, report.MemoryClean)
 		w.night(report.Counts{Create: 2}, rows...)
+	})
+}
+
+func TestARecordThatOnlyLostItsKeyIsLinkedBackAndNotCreatedAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;;;", "B;Beta;;;")
+		id := w.record("A").ID()
+		restore := w.crm.Dump()
+		w.night(report.Counts{Create: 1, Unchanged: 1, ClosePending: 1}, "B;Beta;;;", "N;New;;;")
+		_, err := w.Link(w.ctx, w.in.ID, []report.Pair{{Key: "Z", RecordID: id}}, engine.RunOptions{})
+		w.must(err)
+		restore()
+
+		rows := []string{"Z;Alfa;;;", "B;Beta;;;", "N;New;;;"}
+		w.night(report.Counts{Unchanged: 1, Reject: 2}, rows...)
+		done, err := w.CreateAgain(w.ctx, w.in.ID)
+		w.must(err)
+		equal(w, done, report.BroughtBack{ToCreate: 1, Linked: 1})
+		w.night(report.Counts{Create: 1, Unchanged: 2}, rows...)
+		equal(w, w.record("Z").ID(), id)
 	})
 }

@@ -32,3 +32,20 @@ func (m Memory) Sentence() Message {
 	}
 	return Say("drift.memory_clean")
 }
+
+// BroughtBack counts the records that were gone: those that the next run creates, and those that had only lost their key.
+type BroughtBack struct{ ToCreate, Linked int }
+
+// Sentence says what became of them.
+func (b BroughtBack) Sentence() Message {
+	toCreate, linked := Say("drift.will_create").Count(b.ToCreate), Say("drift.linked_back").Count(b.Linked)
+	switch {
+	case b.ToCreate > 0 && b.Linked > 0:
+		return linked.And(toCreate)
+	case b.ToCreate > 0:
+		return toCreate
+	case b.Linked > 0:
+		return linked
+	}
+	return Say("drift.none_gone")
+}

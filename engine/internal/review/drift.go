@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
@@ -18,22 +19,65 @@ func Drift(ctx context.Context, j *work.Job) ([]report.DriftedField, error) {
 	return fields, err
 }
 
-// CreateAgain answers every reject of a record that is gone, and says how many.
-func CreateAgain(ctx context.Context, l *work.Locked) (answered int, err error) {
+// CreateAgain answers every reject of a record that is gone. A record that has only lost its key, as when Espo is
+// restored to before a link or a recode, gets it back instead of a twin.
+func CreateAgain(ctx context.Context, l *work.Locked) (done report.BroughtBack, err error) {
 	scope := l.Job.Scope.ID
 	rejects, err := l.Job.Store.Rejects(ctx, scope)
 	if err != nil {
-		return 0, err
+		return done, err
 	}
-	err = l.Update(ctx, func(tx *store.Tx) {
-		for _, reject := range rejects {
-			if reject.Message.Is(report.RecordGone) {
-				tx.Remember(scope, reject.Identity, plan.Memory{Flags: plan.CreateAnyway})
-				tx.KeepRejectedRow(scope, reject.Identity)
-				tx.AnswerReject(scope, reject.Identity)
-				answered++
-			}
+	var gone []string
+	for _, reject := range rejects {
+		if reject.Message.Is(report.RecordGone) {
+			gone = append(gone, reject.Identity)
+		}
+	}
+	if len(gone) == 0 {
+		return done, nil
+	}
+	stillThere, missing, err := sortOutGone(ctx, l.Job, gone)
+	if err != nil {
+		return done, err
+	}
+	if done.Linked, err = Link(ctx, l, stillThere); err != nil {
+		return done, err
+	}
+	done.ToCreate = len(missing)
+	return done, l.Update(ctx, func(tx *store.Tx) {
+		for _, identity := range missing {
+			tx.Remember(scope, identity, plan.Memory{Flags: plan.CreateAnyway})
+			tx.KeepRejectedRow(scope, identity)
+			tx.AnswerReject(scope, identity)
 		}
 	})
-	return answered, err
+}
+
+// sortOutGone parts the keys whose remembered record can take its key back from the others.
+func sortOutGone(ctx context.Context, j *work.Job, gone []string) (stillThere []report.Pair, missing []string, err error) {
+	if err := j.Connect(ctx); err != nil {
+		return nil, nil, err
+	}
+	for batch := range slices.Chunk(gone, work.BatchSize) {
+		memories, err := j.Store.Memories(ctx, j.Scope.ID, batch)
+		if err != nil {
+			return nil, nil, err
+		}
+		pairs := make([]report.Pair, len(batch))
+		for i, identity := range batch {
+			pairs[i] = report.Pair{Key: identity, RecordID: memories[identity].RecordID}
+		}
+		decisions, err := decideLinks(ctx, j, pairs)
+		if err != nil {
+			return nil, nil, err
+		}
+		for i, d := range decisions {
+			if d.Reject == nil {
+				stillThere = append(stillThere, pairs[i])
+			} else {
+				missing = append(missing, pairs[i].Key)
+			}
+		}
+	}
+	return stillThere, missing, nil
 }

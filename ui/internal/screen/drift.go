@@ -9,13 +9,13 @@ import (
 // CreateAgain asks, and then runs an integration so that it creates the records that are gone from Espo.
 func (e *Env) CreateAgain(id string) {
 	e.Confirm(e.T("drift.create_again"), e.T("drift.create_again_ask"), e.T("drift.create_again"), func() {
-		var records int
+		var records report.BroughtBack
 		e.Do(func(ctx context.Context) (err error) {
 			records, err = e.App.Engine.CreateAgain(ctx, id)
 			return err
 		}, func() {
-			if records == 0 {
-				e.Toast(e.T("drift.none_gone"))
+			if records.ToCreate == 0 {
+				e.Toast(e.Say(records.Sentence()))
 				return
 			}
 			e.Go.Run(id)

@@ -25,11 +25,10 @@ func (p *program) createAgainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if records > 0 {
+		if records.ToCreate > 0 {
 			defer p.out.Next(report.Say("drift.next.run"), "run", args[0])
 		}
-		done := view.Either(records > 0, report.Say("drift.will_create").Count(records), report.Say("drift.none_gone"))
-		return p.out.Done(done, view.Object{"to_create": records})
+		return p.out.Done(records.Sentence(), view.Object{"to_create": records.ToCreate, "linked": records.Linked})
 	})
 }
 
