@@ -130,7 +130,11 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if row.Value != "" {
 			column = h.text(report.Say("handover.fields.computed").With("expression", string(row.Value)))
 		}
-		add(column, h.fieldName(in, row.Field), row.Owner, required, string(row.Transform))
+		var linked string
+		if row.KeyOf != "" {
+			linked = h.text(report.Say("handover.fields.by_code").With("other", row.KeyOf))
+		}
+		add(column, h.fieldName(in, row.Field), row.Owner, row.Type, required, linked, string(row.Transform))
 	}
 	if v := in.Visibility; v != nil {
 		if v.Team != "" || v.TeamColumn != "" {

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +17,14 @@ const LabelWait = 3 * time.Second
 type Labels map[string]report.Field
 
 // Of is what Espo calls a field or, failing that, the field's name.
-func (l Labels) Of(name string) string { return cmp.Or(l[name].ShortLabel(), name) }
+// One of rule.Slots gets its type too.
+func (l Labels) Of(name string) string {
+	field, kind, typed := strings.Cut(name, ":")
+	if label := l[field].ShortLabel(); typed && label != "" {
+		return label + " (" + strings.TrimSpace(strings.ReplaceAll(kind, ":", " ")) + ")"
+	}
+	return cmp.Or(l[name].ShortLabel(), name)
+}
 
 // Labels reads the labels of an integration's fields. They only help the reader, so a failure just leaves them out.
 func (a *App) Labels(ctx context.Context, id string, lang report.Language, wait time.Duration) Labels {

@@ -23,6 +23,7 @@ import (
 //   - `name.csv`: and a csv block put a file in the folder.
 //   - A yaml block is the configuration.
 //   - A table headed "Added to Entity" adds fields by name and type. An entity such as CInvoice is added too.
+//   - A table headed "Teams in Espo" adds teams.
 //   - A table headed by an entity and attributes runs the integrations, if a file is new, and lists every record
 //     that they have there by key. So files after such a table are the next night's.
 var exampleBlock = regexp.MustCompile("(?m)^`([^`\n]+)`[^\n]*:\n\n```csv\n((?s:.*?))\n```|^```yaml\n((?s:.*?))```|((?:^\\|.*\n)+)")
@@ -68,6 +69,10 @@ func (e *example) take(file, content, configuration, table string) {
 		e.configure(configuration)
 	case strings.HasPrefix(table, "| Added to "):
 		e.addFields(tableCells(table))
+	case strings.HasPrefix(table, "| Teams in Espo "):
+		for _, row := range tableCells(table)[1:] {
+			e.crm.AddTeam(row[0])
+		}
 	default:
 		e.runAll()
 		e.compare(tableCells(table))
@@ -116,6 +121,11 @@ func (e *example) addFields(table [][]string) {
 		name := row[0]
 		if !isAdded(entity) {
 			name = strings.ToLower(name[1:2]) + name[2:]
+		}
+		if how, other, isLink := strings.Cut(strings.TrimPrefix(row[1], "relationship: "), " with "); isLink {
+			kind := map[string]string{"many-to-one": "manyToOne", "many-to-many": "manyToMany"}[how]
+			equal(e.world, e.crm.AddLink(entity, name, kind, other), row[0])
+			continue
 		}
 		equal(e.world, e.crm.AddField(entity, name, espotest.Values{"type": row[1]}), row[0])
 	}
@@ -175,10 +185,11 @@ func (e *example) compare(table [][]string) {
 	e.compared += len(want)
 }
 
-// shownOnPage lists the names of linked records in the order of the alphabet, and numbers or addresses in Espo's.
+// shownOnPage lists the names of linked records in the order of the alphabet, and so numbers or addresses after the primary one.
 func shownOnPage(record crm.Record, attribute string) string {
 	var names map[string]string
-	var channels []struct{ PhoneNumber, EmailAddress, Type string }
+	type channel struct{ PhoneNumber, EmailAddress, Type string }
+	var channels []channel
 	var items []string
 	switch {
 	case json.Unmarshal(record[attribute], &names) == nil:
@@ -187,6 +198,9 @@ func shownOnPage(record crm.Record, attribute string) string {
 		}
 		slices.Sort(items)
 	case json.Unmarshal(record[attribute], &channels) == nil:
+		slices.SortFunc(channels[min(1, len(channels)):], func(a, b channel) int {
+			return strings.Compare(a.PhoneNumber+a.EmailAddress, b.PhoneNumber+b.EmailAddress)
+		})
 		for _, c := range channels {
 			if c.PhoneNumber != "" {
 				items = append(items, fmt.Sprintf("%s (%s)", c.PhoneNumber, c.Type))

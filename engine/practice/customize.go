@@ -133,6 +133,27 @@ func (k *call) storeField(e *schema.Entity, old *schema.Field, request table.Rec
 	return f, e.SetField(f)
 }
 
+// createLink makes only the near side of a link to one or to many.
+func (k *call) createLink() (any, error) {
+	request, err := k.object()
+	if err != nil {
+		return nil, err
+	}
+	e, name := k.Schema[request.Text("entity")], request.Text("link")
+	kind := map[string]string{"manyToOne": "link", "manyToMany": "linkMultiple"}[request.Text("linkType")]
+	if e == nil || k.Schema[request.Text("entityForeign")] == nil || kind == "" || !customName.MatchString(name) {
+		return nil, refuse.Bare(http.StatusBadRequest)
+	}
+	if !e.Custom {
+		name = "c" + capitalized(name)
+	}
+	if e.Field(name) != nil {
+		return nil, refuse.Conflict("Link %s::%s already exists.", e.Name, name)
+	}
+	params := map[string]any{"type": kind, "isCustom": true}
+	return true, e.SetField(&schema.Field{Name: name, Label: request.Text("label"), Target: request.Text("entityForeign"), Params: params})
+}
+
 func (k *call) createEntity() (any, error) {
 	request, err := k.object()
 	if err != nil {

@@ -39,6 +39,7 @@ var routes = []route{
 	on("GET", "Admin/fieldManager/{entity}/{field}", adminOnly(withEntity((*call).readField))),
 	on("PUT", "Admin/fieldManager/{entity}/{field}", adminOnly(withEntity((*call).updateField))),
 	on("POST", "EntityManager/action/createEntity", adminOnly((*call).createEntity)),
+	on("POST", "EntityManager/action/createLink", adminOnly((*call).createLink)),
 	on("POST", "EntityManager/action/updateEntity", adminOnly((*call).updateEntity)),
 	on("POST", "EntityManager/action/formula", adminOnly((*call).writeScripts)),
 	on("POST", "Formula/action/checkSyntax", adminOnly((*call).checkSyntax)),

@@ -19,6 +19,8 @@ type Field struct {
 	Options  []string `json:"options,omitempty"`
 	// Target is the entity that a link field points to.
 	Target string `json:"target,omitempty"`
+	// Types are those that a phone number may have.
+	Types []string `json:"types,omitempty"`
 	// Whole and Part are the two halves of the label of an address's part, such as "Billing Address" and "City".
 	Whole string `json:"-"`
 	Part  string `json:"-"`

@@ -102,6 +102,8 @@ type MappingRow struct {
 	Volatile bool `json:"volatile,omitempty" yaml:"volatile,omitempty"`
 	// KeyOf looks a link up by that integration's key instead of by name.
 	KeyOf string `json:"key_of,omitempty" yaml:"key_of,omitempty"`
+	// Type tells apart the rows of a Repeatable field: Espo's type of a phone number, or any word for an address.
+	Type string `json:"type,omitempty" yaml:"type,omitempty"`
 }
 
 // Close says what happens to a record whose row has left the source.

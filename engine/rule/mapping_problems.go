@@ -29,6 +29,7 @@ func (i Integration) checkMapping(p *problems) {
 		default:
 			row.check(&found)
 			row.checkWritten(&found, targets)
+			row.checkSlot(&found, i.Mapping[:n])
 		}
 		for _, problem := range found {
 			p.add(mappingKey(n, problem.Key), report.Say("rule.mapping.row").Num("row", n+1).Because(problem.Message))
@@ -49,7 +50,6 @@ func (r MappingRow) checkWritten(p *problems, fields map[string]bool) {
 	r.checkValue(p)
 	p.addIf(r.Value == "" && len(r.Columns()) == 0 && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
 	p.addIf(slices.Contains(keptFields, r.Field), "field", report.Say("rule.mapping.kept_field").With("field", r.Field))
-	p.addIf(fields[r.Field], "field", report.Say("rule.mapping.field_twice").With("field", r.Field))
 	p.addIf(!slices.Contains([]OnBad{"", SkipCell, RejectRow}, r.OnBad), "on_bad", report.Say("rule.mapping.on_bad").With("value", string(r.OnBad)))
 	p.addIf(r.OnBad == SkipCell && r.Required, "on_bad", report.Say("rule.mapping.skip_required").With("field", r.Field))
 	fields[r.Field] = true
@@ -62,6 +62,7 @@ func (r MappingRow) checkSent(p *problems, names map[string]bool) {
 	p.addIf(r.Value != "", "value", report.Say("rule.integration.inbound_only").With("key", "value"))
 	p.addIf(r.Transform != "", "transform", report.Say("rule.integration.inbound_only").With("key", "transform"))
 	p.addIf(r.OnBad != "", "on_bad", report.Say("rule.integration.inbound_only").With("key", "on_bad"))
+	p.addIf(r.Type != "", "type", report.Say("rule.integration.inbound_only").With("key", "type"))
 	names[name] = true
 }
 

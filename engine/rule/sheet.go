@@ -29,6 +29,7 @@ type sheetRow struct {
 	OnBad     sheetCell `csv:"on_bad"`
 	Volatile  sheetCell `csv:"volatile"`
 	Value     sheetCell `csv:"value"`
+	Type      sheetCell `csv:"type"`
 }
 
 // sheetCell is read without the apostrophes that guarded it.
@@ -40,10 +41,10 @@ func (c *sheetCell) UnmarshalCSV(text string) error {
 }
 
 var (
-	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile", "value"}
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile", "type", "value"}
 	italianHeaders = map[string]string{
 		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
-		"obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
+		"tipo": "type", "obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
 		"univoco": "unique", "unico": "unique", "chiave_di": "key_of", "variabile": "volatile", "valore": "value",
 	}
 	sheetOwners = map[string]Owner{
@@ -87,7 +88,7 @@ func (r MappingRow) sheetCells() []string {
 	}
 	return []string{
 		r.Column, r.Field, string(r.Transform), string(cmp.Or(r.Owner, OwnerSource)), yesNo[r.Required], unique, r.KeyOf, string(r.OnBad),
-		yesNo[r.Volatile], string(r.Value),
+		yesNo[r.Volatile], r.Type, string(r.Value),
 	}
 }
 
@@ -245,7 +246,7 @@ func (r sheetRow) mappingRow() (MappingRow, error) {
 	}
 	row := MappingRow{
 		Column: string(r.Column), Field: string(r.Field), Value: Expression(r.Value), Transform: Transform(r.Transform),
-		Owner: owner, Required: required, KeyOf: string(r.KeyOf), OnBad: OnBad(strings.ToLower(string(r.OnBad))),
+		Owner: owner, Required: required, Type: string(r.Type), KeyOf: string(r.KeyOf), OnBad: OnBad(strings.ToLower(string(r.OnBad))),
 	}
 	if row.Volatile, err = r.Volatile.answer("volatile"); err != nil {
 		return MappingRow{}, err

@@ -28,6 +28,7 @@ var Transforms = []StepKind{
 	{"default", `default("Italia")`},
 	{"constant", `constant("Customer")`},
 	{"join", `join(" ", "civico")`},
+	{"key", `key("numero")`},
 	{"map", `map("C"="Customer", "F"="Partner", *="")`},
 	{"date", `date("dd/mm/yyyy")`},
 	{"replace", `replace("-", "")`},
@@ -48,7 +49,7 @@ type Step struct {
 	From, To int
 	// Width is pad's.
 	Width int
-	// Columns are those that join adds.
+	// Columns are those that join and key add.
 	Columns []string
 	// Values is map's table, with its keys trimmed and in lower case.
 	Values map[string]string
@@ -132,6 +133,8 @@ func (s *Step) fill(args []stepArgument) error {
 		return s.fillPlaces(args[1:])
 	case s.Name == "cut" && len(args) > 0:
 		return s.fillPlaces(args)
+	case s.Name == "key" && len(args) > 0:
+		return s.fillJoin(slices.Insert(args, 0, stepArgument{}))
 	default:
 		return errStepForm
 	}

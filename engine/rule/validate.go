@@ -63,7 +63,9 @@ func (e entries) references(in Integration, earlier []Integration) problems {
 		checkLoan(&p, in, lender)
 	}
 	for _, row := range in.Mapping {
-		e.keyHolder(&p, row.KeyOf)
+		if holder, ok := e.keyHolder(&p, row.KeyOf); ok || row.KeyOf == "" {
+			row.checkKeyStep(&p, holder)
+		}
 	}
 	for _, id := range in.After {
 		_, known := e.integrations[id]
@@ -115,6 +117,18 @@ func (e entries) keyHolder(p *problems, id string) (Integration, bool) {
 		return holder, true
 	}
 	return Integration{}, false
+}
+
+// checkKeyStep holds the step key to the columns of the identity that it spells.
+func (r MappingRow) checkKeyStep(p *problems, holder Integration) {
+	steps, _ := r.Transform.Steps() // a transform that cannot be read has a problem of its own
+	switch n := slices.IndexFunc(steps, func(s Step) bool { return s.Name == "key" }); {
+	case n < 0 || r.Field == "":
+	case r.KeyOf == "":
+		p.add("mapping", report.Say("rule.key_of.needed").With("field", r.Field))
+	case len(steps[n].Columns)+1 != len(holder.Identity):
+		p.add("mapping", report.Say("rule.key_of.columns").With("field", r.Field).With("id", holder.ID).With("columns", strings.Join(holder.Identity, ", ")))
+	}
 }
 
 func checkLoan(p *problems, in, lender Integration) {

@@ -66,8 +66,8 @@ func (c importable) fieldOf(attribute string) *crm.Field {
 	if def := c.entity.Fields[attribute]; def != nil {
 		return def
 	}
-	if attribute == "teamsIds" {
-		return c.entity.Fields["teams"]
+	if def := c.entity.Fields[strings.TrimSuffix(attribute, "Ids")]; def != nil && def.Type == "linkMultiple" {
+		return def
 	}
 	if def := c.entity.Fields[strings.TrimSuffix(attribute, "Id")]; def != nil && def.Type == "link" {
 		return def

@@ -18,6 +18,7 @@ import (
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Writer writes one run's decisions.
@@ -211,7 +212,7 @@ func (w *Writer) refuse(a *attempt) {
 func (w *Writer) fieldLabelled(label string, changes []plan.Change) string {
 	for _, change := range changes {
 		for _, field := range w.Entity.Fields {
-			covers := field.Name == change.Field || slices.Contains(field.Parts(), change.Field)
+			covers := field.Name == rule.SlotField(change.Field) || slices.Contains(field.Parts(), change.Field)
 			if covers && slices.Contains(slices.Collect(maps.Values(field.Labels)), label) {
 				return change.Field
 			}

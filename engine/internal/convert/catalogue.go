@@ -50,12 +50,17 @@ func (c catalogue) about(why report.Message, field string) report.Message {
 	return why.With("entity", c.entity.Name).With("field", field)
 }
 
-func (c catalogue) field(name string) (Field, error) {
+// field takes a field's name, or one of rule.Slots.
+func (c catalogue) field(slot string) (Field, error) {
+	name := rule.SlotField(slot)
 	def := c.entity.Fields[name]
 	if def == nil {
 		return nil, c.about(c.whyUnknown(name), name)
 	}
-	field := c.build(def)
+	if err := c.checkSlot(def, slot); err != nil {
+		return nil, err
+	}
+	field := c.build(def, slot)
 	var why report.Message
 	switch parts := c.parts(def); {
 	case len(parts) > 0:
@@ -68,13 +73,15 @@ func (c catalogue) field(name string) (Field, error) {
 		why = report.Say("convert.field_unsupported").With("type", def.Type)
 	case def.NoRead || def.NoEdit:
 		why = report.Say("convert.field_forbidden")
-	case field.Sharing() == OursWhenWritten && !c.schema.CanAssign:
+	case isVisibility(name) && !c.schema.CanAssign:
 		why = report.Say("convert.cannot_assign").Offer(report.PrepareEspo)
 	default:
 		return field, nil
 	}
 	return nil, c.about(why, name)
 }
+
+func isVisibility(field string) bool { return field == teamsName || field == assigneeName }
 
 // whyUnknown knows the usual slips: letter case, Espo's prefix, and a link's attribute for the link.
 func (c catalogue) whyUnknown(name string) report.Message {
@@ -98,7 +105,7 @@ func (c catalogue) isContactTitle(name string) bool {
 	return c.entity.Name == "Contact" && name == titleName
 }
 
-func (c catalogue) build(def *crm.Field) Field {
+func (c catalogue) build(def *crm.Field, slot string) Field {
 	if c.amountOf(def) != nil {
 		return newCurrencyField(def, c.schema.Settings)
 	}
@@ -126,19 +133,19 @@ func (c catalogue) build(def *crm.Field) Field {
 	case "datetimeOptional":
 		return optionalTimeField{dateField{plain{def: def}, c.locale}}
 	}
-	return c.buildRelated(def)
+	return c.buildRelated(def, slot)
 }
 
 // buildRelated makes the fields whose values are records of their own. Espo saves addresses and
 // numbers only under their usual names.
-func (c catalogue) buildRelated(def *crm.Field) Field {
+func (c catalogue) buildRelated(def *crm.Field, slot string) Field {
 	switch {
 	case def.Type == "email" && def.Name == "emailAddress":
-		return emailField{reachField{plain{def, canonicalEmail}}}
+		return emailField{reachField{itemSet{plain{def, canonicalEmail}}, c.slot(def, slot)}}
 	case def.Type == "phone" && def.Name == "phoneNumber":
-		return newPhoneField(def, c.locale, c.schema.Settings)
-	case def.Type == "linkMultiple" && def.Name == teamsName:
-		return teamsField{newLinkField(c.entity, def)}
+		return newPhoneField(def, c.slot(def, slot), c.locale, c.schema.Settings)
+	case def.Type == "linkMultiple" && (def.Name == teamsName || def.ManyToMany):
+		return newLinksField(c.entity, def)
 	case def.Type == "link" && def.Name == assigneeName:
 		return assigneeField{newLinkField(c.entity, def)}
 	case c.entity.Name == "Contact" && def.Name == accountName:
@@ -185,8 +192,7 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 	}
 	var fields []report.Field
 	for name, def := range c.entity.Fields {
-		field, err := c.field(name)
-		if err != nil || c.isNessos(name) || field.Sharing() == OursWhenWritten {
+		if _, err := c.field(name); err != nil || c.isNessos(name) || isVisibility(name) {
 			continue
 		}
 		options := def.Options
@@ -194,7 +200,7 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 			options = currencyList(schema.Settings)
 		}
 		fields = append(fields, c.labelled(def, lang, report.Field{
-			Name: name, Type: def.Type, Required: def.Required, Target: def.Target,
+			Name: name, Type: def.Type, Required: def.Required, Target: def.Target, Types: def.Types,
 			Options: newOptions(&crm.Field{Options: options}).list,
 		}))
 	}

@@ -18,6 +18,25 @@ func Code(text string) string {
 	return text
 }
 
+var codeEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`)
+
+// JoinCodes spells an identity of several columns. It is empty when every code is.
+func JoinCodes(codes []string) string {
+	var joined strings.Builder
+	empty := true
+	for i, code := range codes {
+		if i > 0 {
+			joined.WriteByte('|')
+		}
+		joined.WriteString(codeEscaper.Replace(code))
+		empty = empty && code == ""
+	}
+	if empty {
+		return ""
+	}
+	return joined.String()
+}
+
 // Visible gives a text without what nobody can see in it: zero-width characters go, any space becomes the
 // plain one, an accent joins its letter, and outer white space is dropped.
 func Visible(text string) string {

@@ -21,7 +21,7 @@ func Compile(in rule.Integration, schema *crm.Schema, now time.Time) (*Mapping, 
 		return nil, err
 	}
 	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale, today: now.In(cat.locale.zone)}}
-	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry} {
+	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry, c.findSlots} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -83,11 +83,13 @@ func (c compiler) addTargets() (err error) {
 	for _, row := range c.in.Mapping {
 		c.column(row.Column)
 	}
-	for _, row := range c.in.Mapping {
+	slots := rule.Slots(c.in.Mapping)
+	for i, row := range c.in.Mapping {
 		steps, err := row.Transform.Steps()
 		if err != nil {
 			return report.Say("convert.transform").With("field", row.Field).Because(err)
 		}
+		row.Field = slots[i]
 		if err := c.add(row, steps); err != nil {
 			return err
 		}
@@ -120,7 +122,7 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	if err != nil {
 		return err
 	}
-	def := c.Entity.Fields[row.Field]
+	def := c.Entity.Fields[rule.SlotField(row.Field)]
 	t := Target{
 		Field: field, Column: row.Column, Owner: cmp.Or(row.Owner, rule.OwnerSource),
 		Required: row.Required, Volatile: row.Volatile, CreateOnly: def.ReadOnlyAfterCreate,
@@ -137,13 +139,18 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 	switch {
 	case c.cat.isNessos(def.Name):
 		return c.cat.about(report.Say("convert.field_is_nessos"), def.Name)
-	case c.target(def.Name) != noTarget:
+	case c.target(def.Name) != noTarget && !rule.Repeatable(def.Name):
 		return c.cat.about(report.Say("convert.field_twice"), def.Name)
 	case t.recipe.column == noColumn && !t.IsComputed() && !t.recipe.has("constant", "join"):
 		return c.cat.about(report.Say("convert.no_column"), def.Name)
 	}
 	if t.Link, err = c.link(def, row.KeyOf); err != nil {
 		return err
+	}
+	if link := t.Link; link != nil {
+		link.Several = def.Type == "linkMultiple"
+		link.Own = link.Entity == c.Entity.Name && (link.KeyPrefix == "" || link.KeyPrefix == c.in.KeyPrefix())
+		link.Tree = link.Own && def.Type == "link"
 	}
 	if t.Unique && t.Link != nil {
 		return report.Say("convert.not_on_link").With("setting", "unique").With("field", def.Name)
@@ -166,7 +173,7 @@ func (c compiler) recipe(column string, steps []rule.Step) recipe {
 }
 
 func (c compiler) link(def *crm.Field, keyOf string) (*Link, error) {
-	isLink := def.Type == "link" || def.Type == "linkOne" || def.Name == teamsName
+	isLink := def.Type == "link" || def.Type == "linkOne" || def.Type == "linkMultiple"
 	entity := cmp.Or(map[string]string{teamsName: "Team", assigneeName: "User"}[def.Name], def.Target)
 	linked := c.cat.schema.Entities[entity]
 	var why report.Message
@@ -198,7 +205,9 @@ func (c compiler) markMatchBy() error {
 		if c.Targets[i].Link != nil {
 			return report.Say("convert.not_on_link").With("setting", "match_by").With("field", name)
 		}
-		c.Targets[i].MatchBy = true
+		for i := range c.Targets {
+			c.Targets[i].MatchBy = c.Targets[i].MatchBy || c.Targets[i].def.Name == name
+		}
 	}
 	return nil
 }
@@ -215,6 +224,9 @@ func (c compiler) markWriteBack() error {
 			return report.Say("convert.not_mapped").With("setting", "write_fields").With("field", name)
 		}
 		t := &c.Targets[i]
+		if bool(c.in.WriteBack) && slices.ContainsFunc(c.Targets, func(other Target) bool { return other.def == t.def && other.Name() != t.def.Name }) {
+			return c.cat.about(report.Say("convert.no_way_back_typed"), t.def.Name)
+		}
 		// Espo's value would reach the source in a form that the source never had.
 		if t.WriteBack = bool(c.in.WriteBack); t.WriteBack && (t.Link != nil || t.IsComputed() || t.recipe.has(oneWaySteps...)) {
 			return c.cat.about(report.Say("convert.no_way_back"), t.def.Name)
@@ -227,6 +239,11 @@ func (c compiler) markWriteBack() error {
 func (c compiler) pairFields() error {
 	c.title, c.account = noTarget, c.target(accountName)
 	for i, t := range c.Targets {
+		if main := mainOf(c.Entity, t.def.Name); main != nil && c.target(main.Name) != noTarget {
+			return c.cat.about(report.Say("convert.link_and_list").With("list", t.def.Name), main.Name)
+		} else if main != nil && main.Name == accountName {
+			c.account = i
+		}
 		if _, ok := t.Field.(amountField); ok {
 			c.prices = append(c.prices, price{i, c.target(t.def.Name + currencySuffix)})
 		}
@@ -250,8 +267,10 @@ func (c compiler) findCountry() error {
 	if country == noTarget {
 		country = slices.IndexFunc(c.Targets, func(t Target) bool { return strings.HasSuffix(t.def.Name, "Country") && t.Link == nil })
 	}
-	if phone := c.target("phoneNumber"); phone != noTarget && country != noTarget {
-		c.Targets[phone].country = new(c.Targets[country].recipe)
+	for i, t := range c.Targets {
+		if t.def.Type == "phone" && country != noTarget {
+			c.Targets[i].country = new(c.Targets[country].recipe)
+		}
 	}
 	return nil
 }
@@ -272,7 +291,7 @@ func (c compiler) findUnmapped() {
 		if filled || !c.neededOnCreate(def) || def.ReadOnly || def.NoEdit || def.Disabled || def.Utility {
 			continue
 		}
-		field := c.cat.build(def)
+		field := c.cat.build(def, name)
 		if field == nil {
 			field = newTextField(def)
 		}

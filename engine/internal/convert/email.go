@@ -19,9 +19,24 @@ func (f emailField) Parse(cell source.Cell) (Value, error) {
 	if text == "" {
 		return "", nil
 	}
-	if strings.Count(text, "@") > 1 {
-		return "", f.refuse(report.Say("convert.email_several"), text)
+	if strings.Count(text, "@") < 2 {
+		return f.parseOne(text)
 	}
+	var addresses []Value
+	for _, piece := range strings.Fields(strings.ReplaceAll(betweenItems.ReplaceAllString(text, " "), "/", " / ")) {
+		if strings.Trim(piece, "/"+dashes) == "" {
+			continue
+		}
+		address, err := f.parseOne(piece)
+		if err != nil {
+			return "", err
+		}
+		addresses = append(addresses, address)
+	}
+	return f.several(addresses, text)
+}
+
+func (f emailField) parseOne(text string) (Value, error) {
 	address := strings.TrimRight(strings.TrimPrefix(text, "mailto:"), ",; ")
 	mailbox, domain, _ := strings.Cut(address, "@")
 	if len(address) > maxAddressLength || !validMailbox(mailbox) || !validDomain(domain) {

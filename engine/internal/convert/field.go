@@ -17,8 +17,8 @@ type Mark string
 
 // Field is one field of one entity.
 //
-// Some fields are shared: e-mail addresses, phone numbers, teams and the assignee may hold things that
-// people added beside the source's one. For them, ours marks the source's one as Nesso last left it.
+// Some fields are shared: e-mail addresses, phone numbers, links to many and the assignee may hold things that
+// people added beside the source's. For them, ours marks the source's value as Nesso last left it.
 // The other fields ignore ours.
 type Field interface {
 	Name() string
@@ -38,14 +38,14 @@ type Field interface {
 	// Sharing says how the field is shared with people.
 	Sharing() Sharing
 
-	// Stored is the record's value, exact enough to be put back; of several, the primary or first one.
+	// Stored is the record's value, exact enough to be put back; of addresses and numbers, the primary one.
 	Stored(rec crm.Record) Value
 	// Shown is the record's value as a person reads it, with names for ids.
 	Shown(rec crm.Record) string
 	// NeedsWhole is true when a listed record is not enough for Current and Put, and it must be read by id.
 	NeedsWhole(rec crm.Record, ours Mark, incoming Value) bool
 	// Current is the value that incoming would replace. It is Stored, except on shared fields. There it is
-	// the source's one if the record still holds it, else incoming if the record holds that, else empty;
+	// incoming if the record holds that and nothing else of the source's, and otherwise what it holds of the source's;
 	// but an assignee, of which there is one, is also replaced by any incoming value that is not empty.
 	Current(rec crm.Record, ours Mark, incoming Value) Value
 	// Put adds to patch what turns from into to, and leaves what people added. rec is nil on a create.
@@ -60,7 +60,7 @@ const (
 	NotShared Sharing = iota
 	// OursWhenListed is for e-mail addresses and phone numbers: the one that the source lists is its own.
 	OursWhenListed
-	// OursWhenWritten is for teams and the assignee: only what Nesso itself set is the source's.
+	// OursWhenWritten is for links to many and the assignee: only what Nesso itself set is the source's.
 	OursWhenWritten
 )
 

@@ -23,6 +23,9 @@ func (c compiler) fingerprint() string {
 	for _, t := range c.Targets {
 		write(t.def.Name, t.def.Type, t.def.Decimal, t.def.Options, t.def.OptionLabels)
 		write(source.ColumnKey(t.Column), t.Owner, t.Required, t.Unique, t.CreateOnly)
+		if t.Name() != t.def.Name {
+			write(t.Name())
+		}
 		if t.Link != nil {
 			write(t.Link.Entity, t.Link.By, t.Link.KeyPrefix)
 		}

@@ -2,9 +2,7 @@ package convert
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
@@ -118,48 +116,4 @@ func (f assigneeField) Current(rec crm.Record, ours Mark, incoming Value) Value 
 		return stored
 	}
 	return ""
-}
-
-// teamsField's value is one team's id, among those that the record has.
-type teamsField struct{ linkField }
-
-const teamIDs, teamNames = "teamsIds", "teamsNames"
-
-func (f teamsField) Attributes() []string                            { return []string{teamIDs, teamNames} }
-func (f teamsField) Sharing() Sharing                                { return OursWhenWritten }
-func (f teamsField) NeedsWhole(rec crm.Record, _ Mark, _ Value) bool { return !rec.Has(teamIDs) }
-
-func (f teamsField) Stored(rec crm.Record) Value {
-	if ids := rec.Texts(teamIDs); len(ids) > 0 {
-		return Value(ids[0])
-	}
-	return ""
-}
-
-func (f teamsField) Shown(rec crm.Record) string {
-	var names map[string]string
-	_ = json.Unmarshal(rec[teamNames], &names) // a team with no name is shown by its id
-	shown := rec.Texts(teamIDs)
-	for i, id := range shown {
-		shown[i] = cmp.Or(names[id], id)
-	}
-	slices.Sort(shown)
-	return strings.Join(shown, ", ")
-}
-
-func (f teamsField) Current(rec crm.Record, ours Mark, incoming Value) Value {
-	var held Value
-	for _, id := range rec.Texts(teamIDs) {
-		if f.Mark(Value(id)) == ours {
-			return Value(id)
-		}
-		if Value(id) == incoming {
-			held = incoming
-		}
-	}
-	return held
-}
-
-func (f teamsField) Put(patch, rec crm.Record, from, to Value) {
-	patch.Set(teamIDs, swapID(rec.Texts(teamIDs), from, to))
 }

@@ -34,6 +34,8 @@ type Mapping struct {
 	title, account int
 	// names are the places of the fields of which a lead needs one.
 	names []int
+	// slots holds, for each field with a typed or a second mapping row, its targets.
+	slots [][]slotTarget
 }
 
 const noTarget = -1
@@ -71,6 +73,10 @@ type Link struct {
 	By []string
 	// KeyPrefix stands before the text in a look-up by key.
 	KeyPrefix string
+	// Several is true for a link to many.
+	Several bool
+	// Own is true when a text may stand for another row of the same integration, and Tree when that is a row's parent.
+	Own, Tree bool
 }
 
 // Input is what a row says of one field. For a Link, Value is the text to look up.
@@ -166,6 +172,8 @@ func (t *Target) convert(cells []source.Cell) (Input, error) {
 		return Input{}, err
 	case v == "":
 		return t.empty()
+	case t.Unique && t.Sharing() == OursWhenListed && len(Items(v)) > 1:
+		return Input{}, t.about(report.Say("convert.unique_several"), v)
 	case t.holdsCodes() && Spoiled(string(v)):
 		return Input{}, t.about(ErrLostDigits, v)
 	}
@@ -189,7 +197,7 @@ func (t *Target) countryIn(cells []source.Cell) string {
 
 // EarlierCode gives a link's code as the first release read it, where that differs, since its record may have it so.
 func (t *Target) EarlierCode(cells []source.Cell) string {
-	if t.Link.KeyPrefix == "" || t.recipe.column == noColumn || t.recipe.has("constant", "join", "map", "replace", "split", "cut") {
+	if t.Link.KeyPrefix == "" || t.recipe.column == noColumn || t.recipe.has("constant", "join", "key", "map", "replace", "split", "cut") {
 		return ""
 	}
 	cell := cells[t.recipe.column]

@@ -128,8 +128,8 @@ func TestColumnsAndTargetsComeInOrder(t *testing.T) {
 		links = append(links, target.Link)
 	}
 	if diff := cmp.Diff([]*Link{
-		nil, {"Account", []string{"cExternalKey"}, "accounts:"}, {"Team", []string{"name"}, ""},
-		{"User", []string{"userName", "name", "emailAddress"}, ""},
+		nil, {Entity: "Account", By: []string{"cExternalKey"}, KeyPrefix: "accounts:"}, {Entity: "Team", By: []string{"name"}, Several: true},
+		{Entity: "User", By: []string{"userName", "name", "emailAddress"}},
 	}, links); diff != "" {
 		t.Error(diff)
 	}

@@ -130,7 +130,8 @@ func TestEmailAddresses(t *testing.T) {
 	checkCells(t, accountField(t, "emailAddress"), map[string]string{
 		" Info@Example.com; ": "Info@Example.com", "mailto:o'b+1@a.example": "o'b+1@a.example", "": "",
 		"a@b": "!email", "è@example.com": "!email", "a..b@example.com": "!email", "a@-x.it": "!email", "a@x.": "!email", ";": "!email",
-		"Anna <a@example.com>": "!email", "a@example.com; b@example.com": "!email_several",
+		"Anna <a@example.com>": "!email", "a@example.com; b@example.com": "a@example.com; b@example.com",
+		"a@x.it/b@x.it e A@x.it - c@x.it,": "a@x.it; b@x.it; c@x.it", "a@x.it b@": "!email", "a@b@x.it": "!email",
 	})
 }
 
@@ -140,7 +141,7 @@ func TestPhoneNumbers(t *testing.T) {
 		"040 555 0100": number, "0039 040/5550100": number, "Tel. (040) 555.0100": number, "'+39 040-555-0100": number,
 		"0405550100": number, "333 1234567": "+393331234567", "+44 (0)20 7946 0958": "+442079460958", "": "",
 		"chiedere in sede": "!phone", "12": "!phone", "040 5550100 Mario": "!phone", "405550100": "!phone_zero",
-		"040 5550100 int. 12": "!phone_extension", "040 5550100 / 040 5550101": "!phone_several",
+		"040 5550100 int. 12": "!phone_extension", "040 5550100 / 040 5550101": number + "; +390405550101",
 		"040 555010/11": "!phone_several", "3,93331E+11": "!spoiled",
 	})
 	schema, in := testSchema(), rule.Integration{Entity: "Account"}

@@ -36,9 +36,9 @@ type phoneField struct {
 	settings crm.Settings
 }
 
-func newPhoneField(def *crm.Field, l *locale, settings crm.Settings) phoneField {
+func newPhoneField(def *crm.Field, s slot, l *locale, settings crm.Settings) phoneField {
 	canonical := func(v Value) string { return canonicalPhone(string(v), l.region) }
-	return phoneField{reachField{plain{def, canonical}}, l, settings}
+	return phoneField{reachField{itemSet{plain{def, canonical}}, s}, l, settings}
 }
 
 func canonicalPhone(text, region string) string {
@@ -133,7 +133,7 @@ func spellPhone(number *phonenumbers.PhoneNumber, extension string) string {
 
 func (f phoneField) Parse(cell source.Cell) (Value, error) { return f.parseIn(cell, "") }
 
-var errPhoneCountry = report.Say("convert.phone_country")
+var errPhoneCountry, errPhoneSeveral = report.Say("convert.phone_country"), report.Say("convert.phone_several")
 
 // regionFor gives the region in which a number is dialled: the row's country or, with none, the locale's.
 // It is empty for a country that is not understood, unless the number names its own or gets no prefix anyway.
@@ -153,8 +153,7 @@ func hasCountryCode(dialled string) bool {
 	return strings.HasPrefix(bare, "+") || strings.HasPrefix(bare, "00")
 }
 
-func (f phoneField) parseIn(cell source.Cell, country string) (Value, error) {
-	text := cellText(cell)
+func (f phoneField) parseOne(text, country string) (Value, error) {
 	if text == "" {
 		return "", nil
 	}
@@ -167,7 +166,7 @@ func (f phoneField) parseIn(cell source.Cell, country string) (Value, error) {
 	case region == "":
 		return "", f.refuse(errPhoneCountry.With("country", excerpt(country)), text)
 	case endsInSecondLine(dialled, region):
-		return "", f.refuse(report.Say("convert.phone_several"), text)
+		return "", f.refuse(errPhoneSeveral, text)
 	case number == nil:
 		return "", f.refuse(whyNoNumber(dialled, region), text)
 	case !f.settings.PhoneInternational:
@@ -221,17 +220,22 @@ func whyNoNumber(dialled, region string) report.Message {
 	const mostDigits = 17
 	switch {
 	case len(phonenumbers.NormalizeDigitsOnly(dialled)) > mostDigits:
-		return report.Say("convert.phone_several")
+		return errPhoneSeveral
 	case region == "IT" && !strings.HasPrefix(dialled, "0") && readPhone("0"+dialled, "IT") != nil:
 		return report.Say("convert.phone_zero")
 	}
 	return report.Say("convert.phone").With("locale", region)
 }
 
-// Put respells a number stored before the international format was turned on, which Espo would not take back.
-func (f phoneField) Put(patch, rec crm.Record, from, to Value) {
-	if f.settings.PhoneInternational {
-		to = Value(f.spell(to))
+func (f phoneField) Put(patch, rec crm.Record, from, to Value) { f.PutBack(patch, rec, from, to, nil) }
+
+// PutBack respells a number stored before the international format was turned on, which Espo would not take back.
+func (f phoneField) PutBack(patch, rec crm.Record, from, to Value, trace crm.Record) {
+	items := Items(to)
+	for i, item := range items {
+		if f.settings.PhoneInternational {
+			items[i] = Value(f.spell(item))
+		}
 	}
-	f.reachField.Put(patch, rec, from, to)
+	f.reachField.PutBack(patch, rec, from, Joined(items), trace)
 }

@@ -3,131 +3,127 @@ package convert
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"nesso/engine/internal/crm"
+	"nesso/engine/report"
 )
+
+// maxReaches is how many addresses, or numbers, Espo lets a record have unless it is set otherwise.
+const maxReaches = 10
 
 // reachField is what e-mail addresses and phone numbers have in common: a record holds several, a list
 // shows only the primary one, and the whole record has them all in its …Data attribute.
-type reachField struct{ plain }
+type reachField struct {
+	itemSet
+	slot
+}
 
+func (f reachField) Name() string     { return f.name }
 func (f reachField) data() string     { return f.def.Name + "Data" }
 func (f reachField) Sharing() Sharing { return OursWhenListed }
+func (f reachField) Clearable() bool  { return f.hasSiblings || !f.def.Required }
+
+// typed spells a number that has come from another column, and still has that one's type: +39040123456 [Fax].
+// So a change of type is a change of value, which the history keeps and undo takes back.
+func typed(number Value, kind string) Value { return number + " [" + Value(kind) + "]" }
+
+func cutType(item Value) (number Value, kind string) {
+	text, rest, _ := strings.Cut(string(item), " [")
+	return Value(text), strings.TrimSuffix(rest, "]")
+}
+
+func untyped(item Value) Value {
+	number, _ := cutType(item)
+	return number
+}
 
 // entries keeps each one as Espo sent it, so that flags and types go back untouched.
 func (f reachField) entries(rec crm.Record) (entries []crm.Record, whole bool) {
 	if json.Unmarshal(rec[f.data()], &entries) == nil && entries != nil {
 		return entries, true
 	}
-	if f.Stored(rec) == "" {
+	if f.text(rec) == "" {
 		return nil, false
 	}
 	return []crm.Record{{f.def.Name: rec[f.def.Name]}}, false
 }
 
-func (f reachField) find(entries []crm.Record, mark Mark) int {
-	return slices.IndexFunc(entries, func(entry crm.Record) bool { return mark != "" && f.Mark(f.Stored(entry)) == mark })
+// text is the address or number of an entry, or the primary one of a record.
+func (f reachField) text(rec crm.Record) Value { return Value(rec.Text(f.def.Name)) }
+
+func isPrimary(entry crm.Record) bool { return entry.Text("primary") == "true" }
+
+func (f reachField) find(entries []crm.Record, item Value) int {
+	return slices.IndexFunc(entries, func(entry crm.Record) bool { return f.Same(f.text(entry), untyped(item)) })
+}
+
+func (f reachField) Holds(rec crm.Record, item Value) bool {
+	entries, _ := f.entries(rec)
+	return f.find(entries, item) >= 0
+}
+
+func (f reachField) Describe(_ crm.Record, v Value) string { return string(v) }
+func (f reachField) Shown(rec crm.Record) string           { return string(f.Stored(rec)) }
+
+// Stored is the numbers of the row's type. With no type it is the primary one for the field's first row,
+// and the others for the rest.
+func (f reachField) Stored(rec crm.Record) Value {
+	if f.kind == "" && f.leads {
+		return f.text(rec)
+	}
+	var items []Value
+	if entries, whole := f.entries(rec); whole {
+		for _, entry := range entries {
+			if f.kind == "" && !isPrimary(entry) || f.kind != "" && entry.Text("type") == f.kind {
+				items = append(items, f.text(entry))
+			}
+		}
+	}
+	slices.Sort(items)
+	return Joined(items)
 }
 
 func (f reachField) NeedsWhole(rec crm.Record, ours Mark, incoming Value) bool {
-	if rec.Has(f.data()) {
+	primary := f.text(rec)
+	switch {
+	case rec.Has(f.data()):
 		return false
-	}
-	primary := f.Stored(rec)
-	if ours == "" {
+	case f.hasSiblings || f.name != f.def.Name || len(Items(incoming)) > 1:
+		return true
+	case ours == "":
 		return primary != "" && incoming != "" && !f.Same(primary, incoming)
 	}
 	return ours != f.Mark(primary) || !f.Same(primary, incoming)
 }
 
+// spellings are the items that an entry answers to.
+func (f reachField) spellings(entry crm.Record) []Value {
+	if !entry.Has("type") {
+		return []Value{f.text(entry)}
+	}
+	return []Value{f.text(entry), typed(f.text(entry), entry.Text("type"))}
+}
+
 func (f reachField) Current(rec crm.Record, ours Mark, incoming Value) Value {
 	entries, _ := f.entries(rec)
-	for _, mark := range [...]Mark{ours, f.Mark(incoming)} {
-		if i := f.find(entries, mark); i >= 0 {
-			return f.Stored(entries[i])
-		}
+	var held []Value
+	for _, entry := range entries {
+		held = append(held, f.spellings(entry)...)
 	}
-	return ""
+	return f.current(held, ours, incoming)
 }
 
-// Put writes the whole list when there is one. Given the primary one alone, Espo would copy the old one's
-// flags onto it, and so undo the opt-out of an entry that the record already has.
-func (f reachField) Put(patch, rec crm.Record, from, to Value) {
-	entries, whole := f.entries(rec)
-	old, present := f.find(entries, f.Mark(from)), f.find(entries, f.Mark(to))
-	switch {
-	case old == present && (to == "" || present >= 0), old < 0 && present >= 0:
-	case whole && len(entries) > 0:
-		f.putAll(patch, f.replace(entries, old, present, to))
-	case len(entries) == 0 || old >= 0:
-		setOrNull(patch, f.def.Name, to)
-	default:
-		panic("convert: " + f.def.Name + " was put without the whole record that NeedsWhole asked for")
-	}
-}
-
-func (f reachField) Trace(rec crm.Record) crm.Record { return traceOf(rec, f.data()) }
-
-// PutBack brings an entry back with its opt-out and type. It becomes the primary one again, unless a
-// person has chosen a new one since.
-func (f reachField) PutBack(patch, rec crm.Record, from, to Value, trace crm.Record) {
-	before, _ := f.entries(trace)
-	entries, whole := f.entries(rec)
-	was := f.find(before, f.Mark(to))
-	if was < 0 || !whole || f.find(entries, f.Mark(to)) >= 0 {
-		f.Put(patch, rec, from, to)
-		return
-	}
-	back, primary := before[was], f.Mark(f.Stored(rec))
-	if replaced := f.find(entries, f.Mark(from)); replaced >= 0 {
-		if entries[replaced].Text("optOut") == "true" {
-			back.Set("optOut", true)
-		}
-		entries = slices.Delete(entries, replaced, replaced+1)
-	}
-	leads := primary == "" || primary == f.Mark(from) || (back.Text("primary") == "true" && from == "" && f.find(before, primary) >= 0)
-	back.Set("primary", leads)
-	if leads {
-		f.putAll(patch, append([]crm.Record{back}, entries...))
-	} else {
-		f.putAll(patch, append(entries, back))
-	}
-}
-
-// replace gives to the place of the entry at old. With no such entry, to becomes the primary one.
-func (f reachField) replace(entries []crm.Record, old, present int, to Value) []crm.Record {
-	wasPrimary := old < 0 || entries[old].Text("primary") == "true"
-	if to != "" && present < 0 {
-		entry := crm.Record{}
-		entry.Set(f.def.Name, string(to))
-		// Whoever opted out has done so at the new address too, as when it is retyped in Espo.
-		for _, kept := range [...]string{"type", "optOut"} {
-			if old >= 0 && entries[old].Has(kept) {
-				entry[kept] = entries[old][kept]
-			}
-		}
-		entries, present = append(entries, entry), len(entries)
-	}
-	if present >= 0 && wasPrimary {
-		for i, entry := range entries {
-			entry.Set("primary", i == present)
+// several gives the value of a cell's addresses or numbers, each once.
+func (f reachField) several(items []Value, text string) (Value, error) {
+	var v Value
+	for _, item := range items {
+		if !Lists(f, v, item) {
+			v = Joined(append(Items(v), item))
 		}
 	}
-	if old >= 0 {
-		entries = slices.Delete(entries, old, old+1)
+	if n := len(Items(v)); n > maxReaches {
+		return "", f.refuse(report.Say("convert.too_many").Num("items", n).Num("max", maxReaches), text)
 	}
-	return entries
-}
-
-// putAll names the primary one itself: left to Espo, version 10 promotes another and version 9 does not.
-func (f reachField) putAll(patch crm.Record, entries []crm.Record) {
-	primary := max(0, slices.IndexFunc(entries, func(entry crm.Record) bool { return entry.Text("primary") == "true" }))
-	patch.Set(f.def.Name, nil)
-	for i, entry := range entries {
-		entry.Set("primary", i == primary)
-		if i == primary {
-			patch[f.def.Name] = entry[f.def.Name]
-		}
-	}
-	patch.Set(f.data(), entries)
+	return v, nil
 }

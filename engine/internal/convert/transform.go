@@ -149,6 +149,8 @@ func (s *step) apply(cell source.Cell, cells []source.Cell) source.Cell {
 		if mended := s.mend(text); mended != text {
 			return source.Cell{Text: mended}
 		}
+	case "key":
+		return s.key(cell, cells)
 	}
 	return cell
 }
@@ -216,6 +218,17 @@ func (s *step) join(cell source.Cell, cells []source.Cell) source.Cell {
 		}
 	}
 	return cell
+}
+
+// key spells the identity that some columns make. It is Absent when one of them is, since it would name another record.
+func (s *step) key(cell source.Cell, cells []source.Cell) source.Cell {
+	parts := []string{Code(cell.Text)}
+	for _, i := range s.joined {
+		if parts = append(parts, Code(cells[i].Text)); cells[i].Kind == source.Absent {
+			return cells[i]
+		}
+	}
+	return source.Cell{Text: JoinCodes(parts)}
 }
 
 // titleCase gives D'Angelo and S.R.L., but Mario's and 3a.

@@ -127,7 +127,7 @@ func TestOnlyTheTeamAndAssigneeThatNessoSetAreRemoved(t *testing.T) {
 	}
 	checkPut(t, teams, stored, "ours", "new", `{"teamsIds":["theirs","new"]}`)
 	checkPut(t, teams, stored, "ours", "theirs", `{"teamsIds":["theirs"]}`)
-	if got := teams.Shown(record(t, stored)); got != "A, B" {
+	if got := teams.Shown(record(t, stored)); got != "A; B" {
 		t.Errorf("teams are shown as %q", got)
 	}
 }

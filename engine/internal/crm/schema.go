@@ -82,6 +82,11 @@ type Field struct {
 	Min, Max string
 	// Decimal is true for a currency that is stored exactly and travels as a string.
 	Decimal bool
+	// Types are those that a phone number may have.
+	Types       []string
+	DefaultType string
+	// ManyToMany is true for a link to many that a record shows, and that takes no record away from another.
+	ManyToMany bool
 	// Target is the entity that a link points to.
 	Target     string
 	Required   bool

@@ -32,7 +32,7 @@ func (m *metadata) fromEspo() bool { return m.Scopes != nil && m.EntityDefs != n
 
 type entityDefs struct {
 	Fields                       map[string]fieldDefs
-	Links                        map[string]struct{ Entity string }
+	Links                        map[string]struct{ Entity, Type, Foreign string }
 	OptimisticConcurrencyControl bool
 }
 
@@ -45,6 +45,9 @@ type fieldDefs struct {
 	Required, AllowCustomOptions, Decimal          bool
 	ReadOnly, ReadOnlyAfterCreate                  bool
 	NotStorable, Utility, Disabled, ImportDisabled bool
+	NoLoad, DirectUpdateDisabled                   bool
+	TypeList                                       []string
+	DefaultType                                    string
 	Index, Unique, DuplicateIgnore, NotLockable    bool
 }
 
@@ -126,11 +129,15 @@ func (b schemaBuilder) field(entity, name string) *crm.Field {
 	}
 	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
 		field.Target = link.Entity
+		exclusive := link.Type == "hasChildren" || b.meta.EntityDefs[link.Entity].Links[link.Foreign].Type == "belongsTo"
+		field.ManyToMany = defs.Type == "linkMultiple" && !exclusive && !defs.NoLoad && !defs.DirectUpdateDisabled
 	}
 	if named, ok := strings.CutPrefix(defs.Pattern, "$"); ok {
 		field.Pattern = b.meta.App.RegExpPatterns[named].Pattern
 	}
 	switch defs.Type {
+	case "phone":
+		field.Types, field.DefaultType = defs.TypeList, defs.DefaultType
 	case "varchar":
 		if field.MaxLength == 0 {
 			field.MaxLength = defaultVarcharLength

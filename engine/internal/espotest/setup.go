@@ -49,6 +49,20 @@ func (c *CRM) AddField(entity, name string, defs Values) string {
 	return target.Own(name)
 }
 
+// AddLink adds a link unless it is there, and gives its name as AddField does. kind is manyToOne or manyToMany.
+func (c *CRM) AddLink(entity, name, kind, other string) string {
+	c.t.Helper()
+	defer c.lock()()
+	target := c.entities()[entity]
+	if target.Fields[target.Own(name)] == nil {
+		c.Call(http.MethodPost, "EntityManager/action/createLink", Values{
+			"entity": entity, "link": name, "label": name, "linkType": kind, "linkMultipleField": kind == "manyToMany",
+			"entityForeign": other, "linkForeign": name + "Of", "labelForeign": name + "Of", "relationName": name + entity,
+		}, nil)
+	}
+	return target.Own(name)
+}
+
 // AddEntity adds a plain entity unless it is there, and gives the name that Espo gave it: Product
 // becomes CProduct.
 func (c *CRM) AddEntity(name string) string {

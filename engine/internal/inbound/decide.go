@@ -2,6 +2,7 @@ package inbound
 
 import (
 	"context"
+	"iter"
 
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/crm"
@@ -28,6 +29,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 		return err
 	}
 	r.startTotals()
+	r.waves = nil
 	if r.tally.ToPlan == 0 {
 		return nil
 	}
@@ -36,8 +38,11 @@ func (r *run) decide(ctx context.Context) (err error) {
 		return err
 	}
 	j.Planner.Survey.Respelt = lookAlikes
+	if err := r.findFamily(ctx); err != nil {
+		return err
+	}
 	done := 0
-	return r.eachBatch(func(rows []plan.Row) error {
+	return r.eachWave(func() error { return nil }, func(rows []plan.Row) error {
 		j.Progress(report.Say("step.comparing"), done, r.tally.ToPlan)
 		decisions, err := r.decideRows(ctx, rows)
 		if err != nil {
@@ -46,6 +51,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 		if err := r.addUp(ctx, decisions); err != nil {
 			return err
 		}
+		j.Planner.Survey.Family.Foresee(decisions)
 		done += len(rows)
 		return r.effects.decided(r, decisions)
 	})
@@ -70,9 +76,24 @@ func (r *run) countRejectedFiles() error {
 }
 
 // eachBatch gives the rows that need a look, a batch at a time, until do fails.
-func (r *run) eachBatch(do func([]plan.Row) error) error {
+func (r *run) eachBatch(do func([]plan.Row) error) error { return r.inBatches(r.index.Rows(), do) }
+
+// eachWave is eachBatch with every row after those whose records it needs. afterWave comes in between.
+func (r *run) eachWave(afterWave func() error, do func([]plan.Row) error) error {
+	for _, rows := range r.index.Waves(r.waves) {
+		if err := r.inBatches(rows, do); err != nil {
+			return err
+		}
+		if err := afterWave(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) inBatches(rows iter.Seq2[plan.Row, error], do func([]plan.Row) error) error {
 	var batch []plan.Row
-	for row, err := range r.index.Rows() {
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,8 @@ func (r *run) pairCodes(ctx context.Context) error {
 	targets := j.Planner.Mapping.Targets
 	pairing := guard.NewPairing(targets, func(i int) bool {
 		field := r.fields[i]
-		return targets[i].Owner == rule.OwnerSource && targets[i].Link == nil && !field.Code && !field.Volatile && !field.Quantity
+		return targets[i].Owner == rule.OwnerSource && targets[i].Link == nil && targets[i].Name() == rule.SlotField(field.Name) &&
+			!field.Code && !field.Volatile && !field.Quantity
 	})
 	leaving, err := r.addLeaving(ctx, pairing, left)
 	if err != nil {

@@ -38,6 +38,8 @@ type run struct {
 	tally scan.Tally
 	calls *rejectedCalls
 	cells cellMemory
+	// waves is the order of the rows when some wait for others, as in scan.Index.Waves.
+	waves [][]int
 	// anyKey is false when Espo has none of the integration's keys, so that there is nothing to look up.
 	anyKey  bool
 	absent  *closing.Absent

@@ -122,6 +122,7 @@ func (w *writing) write(ctx context.Context, r *run) error {
 	if err := w.endLeftOut(ctx, r); err != nil {
 		return err
 	}
+	r.job.Planner.Survey.Family.Forget()
 	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {
 		if decisions, w.onlyBatch = w.onlyBatch, nil; decisions == nil {
@@ -131,8 +132,13 @@ func (w *writing) write(ctx context.Context, r *run) error {
 		}
 		return decisions, err
 	}
-	batches.Finished = func(decisions []plan.Decision) error { return w.remember(ctx, r, decisions) }
-	return w.lookAgain(ctx, r, batches.RunEach(ctx, r.tally.ToPlan, r.eachBatch))
+	batches.Finished = func(decisions []plan.Decision) error {
+		r.job.Planner.Survey.Family.Learn(decisions)
+		return w.remember(ctx, r, decisions)
+	}
+	return w.lookAgain(ctx, r, batches.RunEach(ctx, r.tally.ToPlan, func(send func([]plan.Row) error) error {
+		return r.eachWave(func() error { return batches.Drain(ctx) }, send)
+	}))
 }
 
 func (w *writing) storeRejectedFiles(ctx context.Context, r *run) error {

@@ -17,13 +17,24 @@ import (
 // linkTexts holds, for each link target, the texts to look up.
 type linkTexts map[int]map[linkText]struct{}
 
+// longestName, in bytes, keeps a long list from being asked for as one name, which would not fit in a URL.
+const longestName = 500
+
 // linkText is a name or a code, and for a code the target's EarlierCode.
 type linkText struct{ text, earlier string }
 
 func (l linkTexts) note(mapping *convert.Mapping, cells []source.Cell, value func(int) convert.Value) {
 	for target, texts := range l {
-		if text := value(target); text != "" {
-			texts[linkText{string(text), mapping.Targets[target].EarlierCode(cells)}] = struct{}{}
+		if text := string(value(target)); text != "" {
+			mapping.Targets[target].Link.Split(text, func(piece string) bool {
+				if len(piece) <= longestName {
+					texts[linkText{text: piece}] = struct{}{}
+				}
+				return false
+			})
+			if len(text) <= longestName || !mapping.Targets[target].Link.Several {
+				texts[linkText{text, mapping.Targets[target].EarlierCode(cells)}] = struct{}{}
+			}
 		}
 	}
 }
@@ -86,20 +97,38 @@ func (r Reader) linkedByName(ctx context.Context, link *convert.Link, texts []li
 	}
 	for _, rec := range slices.DeleteFunc(records, r.Schema.Entities[link.Entity].Withdrawn) {
 		pointer := report.Record{ID: rec.ID(), Name: rec.Text("name")}
+		if link.Own {
+			pointer.Key = rec.Text(r.keyField())
+		}
 		for _, attribute := range link.By {
 			if key := plan.NameKey(rec.Text(attribute)); !slices.Contains(linked.Records[key], pointer) {
 				linked.Records[key] = append(linked.Records[key], pointer)
 			}
 		}
 	}
+	if link.Own {
+		linked.Records = onlyAsked(linked.Records, names)
+	}
 	unknown := slices.DeleteFunc(names, func(name string) bool { return len(linked.Find(name, "")) > 0 })
 	linked.CodesOf, err = r.lenderOf(ctx, r.Schema.Entities[link.Entity], unknown)
 	return linked, err
 }
 
+// onlyAsked drops the records that no row names, which a read of the whole entity brings too.
+func onlyAsked(records map[string][]report.Record, names []string) map[string][]report.Record {
+	asked := map[string][]report.Record{}
+	for _, name := range names {
+		asked[plan.NameKey(name)] = records[plan.NameKey(name)]
+	}
+	return asked
+}
+
 // named gives at least the records that answer to some names.
 func (r Reader) named(ctx context.Context, link *convert.Link, names []string) (records []crm.Record, err error) {
 	query := espo.Query{Select: slices.Concat([]string{"name"}, link.By, r.Schema.Entities[link.Entity].WithdrawnBy())}
+	if link.Own {
+		query.Select = append(query.Select, r.keyField())
+	}
 	total, err := r.Espo.Count(ctx, link.Entity)
 	if err != nil {
 		return nil, err
@@ -147,4 +176,28 @@ func (r Reader) lenderOf(ctx context.Context, entity *crm.Entity, names []string
 		}
 	}
 	return lender, err
+}
+
+// Ancestors gives, by id, some linked records and all those above them by a link to their own entity.
+func (r Reader) Ancestors(ctx context.Context, link convert.Field, linked plan.Linked) (map[string]plan.Ancestor, error) {
+	above := map[string]plan.Ancestor{}
+	var ids []string
+	for _, records := range linked.Records {
+		for _, record := range records {
+			ids = append(ids, record.ID)
+		}
+	}
+	for len(ids) > 0 {
+		records, err := r.ByID(ctx, slices.Compact(slices.Sorted(slices.Values(ids))), append(link.Attributes(), "name", r.keyField()))
+		if err != nil {
+			return nil, err
+		}
+		ids = nil
+		for id, rec := range records {
+			above[id] = plan.Ancestor{Record: plan.Pointers([]crm.Record{rec}, r.keyField())[0], ParentID: string(link.Stored(rec))}
+			ids = append(ids, above[id].ParentID)
+		}
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" || above[id].ID != "" })
+	}
+	return above, nil
 }

@@ -11,6 +11,7 @@ import (
 
 // compare decides a row that has its record.
 func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision {
+	memory = p.shareOut(values, memory, rec)
 	d := about(values.Row.Identity, report.Unchanged, rec, memory)
 	d.Row = values.Row
 	if d.After.Hash = values.Row.Hash; values.Row.Doubts == 0 {
@@ -78,8 +79,8 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 		field = d.replace(target, field, change, rec)
 	case same && target.Sharing() == convert.OursWhenListed:
 		field.Ours = target.Mark(input.Value)
-	case same && field.Ours != target.Mark(input.Value):
-		field.Ours = ""
+	case same && field.Ours != "":
+		field.Ours = target.Mark(target.Current(rec, field.Ours, ""))
 	}
 	d.After.setField(target.Name(), field)
 }
@@ -108,14 +109,10 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 
 // replace writes a field of an existing record, and gives what to remember of it.
 func (d *Decision) replace(target convert.Target, field FieldMemory, change Change, rec crm.Record) FieldMemory {
-	incoming := change.New
-	field = written(target, field, incoming)
-	// When a person has already added the incoming value, all that is written is the old one's removal,
-	// and undo must not take the person's away.
-	if target.Sharing() != convert.NotShared && incoming != "" && target.Same(target.Current(rec, "", incoming), incoming) {
-		change.New, change.NewText = "", ""
-		if target.Sharing() == convert.OursWhenWritten {
-			field.Ours = ""
+	field = written(target, field, change.New)
+	if several, ok := target.Field.(convert.Several); ok {
+		if change = withoutTheirs(several, rec, change); target.Sharing() == convert.OursWhenWritten {
+			field.Ours = target.Mark(change.New)
 		}
 	}
 	d.set(target.Field, rec, change)

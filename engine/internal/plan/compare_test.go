@@ -139,7 +139,7 @@ func TestALinkNeedsExactlyOneRecord(t *testing.T) {
 	}{
 		"a name in any case": {"", "BETA  srl", moved},
 		"a key":              {"erp", "B", moved},
-		"a key is exact":     {"erp", "b", rejected("row.link_unknown_code parent")},
+		"a key is exact":     {"erp", "b", rejected("row.link_unknown_row parent")},
 		"none":               {"", "Nobody", rejected("row.link_unknown parent")},
 		"several":            {"", "Twins", rejected("row.link_several parent")},
 		"an empty cell":      {"", "", updated(attributes{"parentId": nil}, "parent: Old >")},

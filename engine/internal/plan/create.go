@@ -15,12 +15,13 @@ func (p *Planner) create(d *Decision, values Values, memory Memory) {
 	for i, target := range p.Mapping.Targets {
 		input := values.inputs[i]
 		if input.Value == "" {
-			if def := p.Mapping.Entity.Fields[target.Name()]; target.Required || (def.Required && !def.HasDefault) {
+			def := p.Mapping.Entity.Fields[rule.SlotField(target.Name())]
+			if target.Required || (def.Required && !def.HasDefault && !p.fills(values, def.Name)) {
 				d.Refuse(target.Name(), report.Say("row.needed_to_create").With("field", target.Name()))
 				return
 			}
 			// Left out, a field with a default would not be empty.
-			if !input.Absent && target.Owner == rule.OwnerSource && p.Mapping.Entity.Fields[target.Name()].HasDefault {
+			if !input.Absent && target.Owner == rule.OwnerSource && def.HasDefault {
 				target.Put(d.Patch, nil, "", "")
 			}
 			continue
@@ -40,6 +41,16 @@ func (p *Planner) create(d *Decision, values Values, memory Memory) {
 		return
 	}
 	d.Patch.Set(p.KeyField(), p.Prefix+d.Row.Identity)
+}
+
+// fills says whether any of a field's mapping rows has a value.
+func (p *Planner) fills(values Values, field string) bool {
+	for i, target := range p.Mapping.Targets {
+		if rule.SlotField(target.Name()) == field && values.value(i) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // written gives what to remember of a field that Nesso has just set.

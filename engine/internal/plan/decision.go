@@ -193,7 +193,11 @@ func about(identity string, action report.Action, rec crm.Record, memory Memory)
 
 // shownIfOther gives how a record shows a value, where that is not the value itself.
 func shownIfOther(field convert.Field, rec crm.Record, v convert.Value) string {
-	if shown := field.Shown(rec); shown != string(v) && (v != "" || field.Sharing() == convert.NotShared) {
+	shown := field.Shown(rec)
+	if several, ok := field.(convert.Several); ok {
+		shown = several.Describe(rec, v)
+	}
+	if shown != string(v) && (v != "" || field.Sharing() == convert.NotShared) {
 		return shown
 	}
 	return ""

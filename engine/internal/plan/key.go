@@ -15,8 +15,6 @@ import (
 // MaxKeyBytes is the size of the key field in Espo.
 const MaxKeyBytes = 150
 
-var identityEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`)
-
 // Identity spells a row's identity cells. It is empty when every cell is. The spelling is stored in Espo, so
 // StoredKeys has to find each one that it ever gave.
 func Identity(cells []source.Cell) string {
@@ -37,15 +35,10 @@ func join(cells []source.Cell, read func(source.Cell) string) string {
 		return read(cells[0])
 	}
 	parts := make([]string, len(cells))
-	empty := true
 	for i, cell := range cells {
-		parts[i] = identityEscaper.Replace(read(cell))
-		empty = empty && parts[i] == ""
+		parts[i] = read(cell)
 	}
-	if empty {
-		return ""
-	}
-	return strings.Join(parts, "|")
+	return convert.JoinCodes(parts)
 }
 
 // hashVersion changes when the same cells and mapping could give other values, so that every row is compared again.

@@ -25,12 +25,12 @@ func (p *Planner) Foresee(d *Decision) {
 			}
 			why = report.Say("row.logic_required").With("field", rule.Field)
 		} else {
-			covered := func(c Change) bool { return c.Field == rule.Field || slices.Contains(field.Parts(), c.Field) }
+			covered := func(c Change) bool { return c.field() == rule.Field || slices.Contains(field.Parts(), c.Field) }
 			at := slices.IndexFunc(d.Changes, covered)
 			if at < 0 || d.Read == nil {
 				continue
 			}
-			field, get = entity.Fields[d.Changes[at].Field], d.held
+			field, get = entity.Fields[d.Changes[at].field()], d.held
 			why = report.Say("row.logic_read_only").With("field", field.Name)
 		}
 		switch rule.When.Check(func(attribute string) json.RawMessage {

@@ -53,6 +53,8 @@ type Values struct {
 	problems []convert.Problem
 	// cellsHash is what Row.Hash would be without write-back, and so what the runs before it remembered.
 	cellsHash Hash
+	// unfinished is true when a link has to wait for the next run.
+	unfinished bool
 }
 
 // KeyField is the attribute that holds the key.
@@ -115,46 +117,6 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 		values.cellsHash, values.Row.Hash = row.Hash, p.hashOf(values.inputs, values.problems)
 	}
 	return values, nil
-}
-
-func (p *Planner) findLinks(values *Values) {
-	for i, target := range p.Mapping.Targets {
-		text := string(values.inputs[i].Value)
-		if target.Link == nil || text == "" {
-			continue
-		}
-		linked := p.Survey.Links[target.Name()]
-		found := linked.Find(text, target.EarlierCode(values.Row.Cells))
-		if input := values.inputs[i]; input.Found {
-			found = []report.Record{{ID: text, Name: input.Name}}
-		}
-		if len(found) != 1 && values.Row.Doubts != 0 && !values.Row.wentWithout(p.Mapping, i) {
-			values.inputs[i] = convert.Input{Absent: true} // it was found when the row was written, and may have been renamed since
-			continue
-		}
-		if len(found) != 1 {
-			why := whyNotLinked(target.Link, linked, found).With("field", target.Name()).With("entity", target.Link.Entity).With("value", text)
-			values.problems = append(values.problems, p.Mapping.ProblemOf(i, why))
-			p.Mapping.LeaveOut(values.inputs, i)
-			continue
-		}
-		if values.linked == nil {
-			values.linked = map[int]string{}
-		}
-		values.inputs[i].Value, values.linked[i] = convert.Value(found[0].ID), found[0].Name
-	}
-}
-
-func whyNotLinked(link *convert.Link, linked Linked, found []report.Record) report.Message {
-	switch {
-	case len(found) > 1:
-		return report.Say("row.link_several").Naming(found)
-	case link.KeyPrefix != "":
-		return report.Say("row.link_unknown_code").With("other", strings.TrimSuffix(link.KeyPrefix, ":"))
-	case linked.CodesOf != "":
-		return report.Say("row.link_is_code").With("other", linked.CodesOf)
-	}
-	return report.Say("row.link_unknown")
 }
 
 func (v Values) value(target int) convert.Value { return v.inputs[target].Value }
@@ -230,6 +192,9 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 		d.Reject.Others = others
 	default:
 		p.create(&d, values, memory)
+	}
+	if values.unfinished {
+		d.After.Hash = 0
 	}
 	if d.Action == report.Create {
 		d.endListedDrift(memory)

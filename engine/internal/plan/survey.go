@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"nesso/engine/internal/convert"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Survey is what Espo held, before the run's first write, of the values that the rows look up or claim.
@@ -14,6 +16,8 @@ import (
 type Survey struct {
 	// Links gives the records that each link field's texts stand for.
 	Links map[string]Linked
+	// Family is nil unless rows may link to each other.
+	Family *Family
 	// Respelt gives, for a new identity, the records whose code has left the list and is the same number.
 	Respelt map[string][]report.Record
 	// Holders are the records that hold a value of a unique field.
@@ -74,7 +78,9 @@ type Probe struct {
 func (p Probe) Text(input func(target int) convert.Value) string {
 	parts := make([]string, len(p.Targets))
 	for i, target := range p.Targets {
-		parts[i] = string(input(target))
+		if parts[i] = string(input(target)); rule.Repeatable(p.Attribute) && parts[i] != "" {
+			parts[i] = string(convert.Items(input(target))[0])
+		}
 	}
 	return strings.TrimSpace(strings.Join(parts, " "))
 }
@@ -84,9 +90,11 @@ func (p Probe) Text(input func(target int) convert.Value) string {
 func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
 	index := map[string]int{}
 	for i, target := range mapping.Targets {
-		index[target.Name()] = i
+		if field := rule.SlotField(target.Name()); !slices.ContainsFunc(mapping.Targets[:i], func(t convert.Target) bool { return rule.SlotField(t.Name()) == field }) {
+			index[field] = i
+		}
 		if target.MatchBy {
-			probes = append(probes, Probe{target.Name(), []int{i}})
+			probes = append(probes, Probe{rule.SlotField(target.Name()), []int{i}})
 		}
 	}
 	if len(probes) > 0 {

@@ -62,10 +62,18 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Reco
 		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.fold(writes)}
 	}
 	d := about(identity, report.Restore, rec, memory)
+	replayed := slotted(writes)
+	var undone []string
+	for _, field := range replayed {
+		undone = append(undone, f.undoSlots(&d, field, writes, rec)...)
+	}
 	for _, change := range f.fold(writes) {
+		if slices.Contains(undone, change.Field) {
+			continue
+		}
 		reverse := Change{Field: change.Field, Old: change.New, OldText: change.NewText, New: change.Old, NewText: change.OldText}
 		field := f[change.Field]
-		if !f.Holds(rec, change) {
+		if slices.Contains(replayed, change.field()) || !f.Holds(rec, change) {
 			if field != nil {
 				reverse.Old, reverse.OldText = field.Stored(rec), field.Shown(rec)
 			}

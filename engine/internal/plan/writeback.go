@@ -56,7 +56,9 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 			continue
 		}
 		stored := target.Stored(rec)
-		if target.Same(stored, inputs[i].Value) {
+		// Espo's primary address or number would take the place of a whole list.
+		several := target.Sharing() == convert.OursWhenListed && len(convert.Items(inputs[i].Value)) > 1
+		if several || target.Same(stored, inputs[i].Value) {
 			continue
 		}
 		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })

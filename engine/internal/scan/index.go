@@ -169,9 +169,43 @@ func (x *Index) live(i int) bool {
 }
 
 // Rows gives the rows that need a look, in the source's order. It may be ranged over more than once.
-func (x *Index) Rows() iter.Seq2[plan.Row, error] {
+func (x *Index) Rows() iter.Seq2[plan.Row, error] { return x.completed(x.rows.All(x.live)) }
+
+// Waves gives the same rows in groups. waves holds their places among Rows, and nil makes one group of all.
+func (x *Index) Waves(waves [][]int) (groups []iter.Seq2[plan.Row, error]) {
+	if waves == nil {
+		return append(groups, x.Rows())
+	}
+	var slots []int
+	for i := range x.slots {
+		if x.live(i) {
+			slots = append(slots, i)
+		}
+	}
+	for _, places := range waves {
+		groups = append(groups, x.completed(func(yield func(plan.Row, error) bool) {
+			for _, place := range places {
+				if !yield(x.rows.At(slots[place])) {
+					return
+				}
+			}
+		}))
+	}
+	return groups
+}
+
+// Line gives the line of a key's row, or 0 when it has none.
+func (x *Index) Line(identity string) int {
+	if i, ok := x.find(identity); ok {
+		return int(x.keys[i].line)
+	}
+	return 0
+}
+
+// completed adds to spooled rows what has been learned since.
+func (x *Index) completed(spooled iter.Seq2[plan.Row, error]) iter.Seq2[plan.Row, error] {
 	return func(yield func(plan.Row, error) bool) {
-		for row, err := range x.rows.All(x.live) {
+		for row, err := range spooled {
 			row.Identity = cmp.Or(x.adopted[row.Identity], row.Identity)
 			if i, ok := x.find(row.Identity); ok && !row.Untrusted && !row.Unjudged() && x.keys[i].clash != 0 && plan.RoleOf(row.Problem) == source.Record {
 				other := x.keys[i].line

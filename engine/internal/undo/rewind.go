@@ -153,10 +153,13 @@ func anyKeyWritten(ctx context.Context, j *work.Job, span store.Span) error {
 func newRewinding(j *work.Job, from int64, request Request) (*undoing, error) {
 	in, entity := j.Integration.Integration, j.Reader.Entity
 	span := store.Span{From: from, Keys: slices.Compact(slices.Sorted(slices.Values(request.Keys)))}
+	slots := rule.Slots(in.Mapping)
 	for _, name := range request.Fields {
+		// A field's name covers each of its mapping rows.
+		span.Fields = append(span.Fields, slices.DeleteFunc(slices.Clone(slots), func(slot string) bool { return slot == name || rule.SlotField(slot) != name })...)
 		isColumn := func(row rule.MappingRow) bool { return source.SameColumn(row.Column, name) }
 		if i := slices.IndexFunc(in.Mapping, isColumn); i >= 0 && entity.Fields[name] == nil {
-			name = in.Mapping[i].Field
+			name = slots[i]
 		}
 		if _, err := convert.FieldOf(j.Schema, in, name); err != nil {
 			return nil, err

@@ -99,6 +99,16 @@ func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func
 	return err
 }
 
+// Drain finishes every batch that is on its way.
+func (b *Batches[T]) Drain(ctx context.Context) error {
+	for len(b.pending) > 0 {
+		if err := b.finishOldest(ctx, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *Batches[T]) send(ctx context.Context, items []T, try int) error {
 	decisions, err := b.Decide(ctx, items)
 	if err != nil {

@@ -92,6 +92,9 @@ func (l *line) showField(row rule.MappingRow) {
 	case field.Whole != "": // or "Billing address" would push "City" out of sight
 		label, kind = field.Part, field.Whole+" · "+kind
 	}
+	if row.Type != "" {
+		label += " (" + row.Type + ")"
+	}
 	l.field.In(tone).SetText(label)
 	l.kind.SetText(kind)
 }

@@ -130,18 +130,39 @@ func (s *mappingStep) try() {
 }
 
 // setField gives a row a field. The row that had it is left with none, since a field takes one column.
+// Phone numbers and addresses take several, and then the row opens for its type to be chosen.
 func (s *mappingStep) setField(i int, name string) {
 	row := s.edited.in.Mapping[i]
 	if name == row.Field {
 		return
 	}
+	var taken []string
 	for j, other := range s.edited.in.Mapping {
-		if name != "" && other.Field == name {
+		if other.Field == name && rule.Repeatable(name) {
+			taken = append(taken, other.Type)
+		} else if name != "" && other.Field == name {
 			s.edited.in.Mapping[j] = rule.MappingRow{Column: other.Column}
 		}
+	}
+	if row.Type = ""; len(taken) > 0 {
+		row.Type = nextType(s.editor.espo.field(name), row.Column, taken)
+		defer func() { s.editRow(i, row) }()
 	}
 	if row.Field, row.Unique, row.KeyOf = name, nil, ""; name == "" {
 		row = rule.MappingRow{Column: row.Column}
 	}
 	s.editor.setRow(i, row)
+}
+
+// nextType proposes a type that a field's other rows do not have. Espo's first is taken to be that of a row with none.
+func nextType(field report.Field, column string, taken []string) string {
+	for i, kind := range field.Types {
+		if !slices.Contains(taken, kind) && (i > 0 || !slices.Contains(taken, "")) {
+			return kind
+		}
+	}
+	if len(field.Types) > 0 {
+		return field.Types[len(field.Types)-1]
+	}
+	return strings.ReplaceAll(column, ":", "")
 }

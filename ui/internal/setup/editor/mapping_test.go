@@ -210,3 +210,20 @@ func TestAWebhookIsMappedAndTriedFromAPastedExample(t *testing.T) {
 	d.Tap("Use this example")
 	d.Sees("W2 · Brenta | New")
 }
+
+func TestASecondColumnOfPhonesGetsAType(t *testing.T) {
+	d := newDesk(t)
+	d.open("", d.customers())
+	d.Tap("Mapping")
+	for _, column := range []string{"Città", "Xq"} {
+		d.tapChoice(column, fieldChoice)
+		d.Type("Type to find a field", "phoneNumber")
+		d.Tap("Phone")
+	}
+	d.Sees("Mobile")
+	d.Choose("Type", "Fax")
+	d.Tap("Apply")
+	d.Sees("Phone (Fax)")
+	d.finish()
+	equal(t, mapped(d.saved().Mapping)[1:], []rule.MappingRow{{Column: "Città", Field: "phoneNumber"}, {Column: "Xq", Field: "phoneNumber", Type: "Fax"}})
+}

@@ -63,7 +63,22 @@ func (s *recordStep) idFold() fyne.CanvasObject {
 	if !s.editor.isNew {
 		return kit.Stack(0)
 	}
-	id := s.form.Field("id", "form.record.id", s.form.Text(&s.edited.in.ID, s.editor.current().ID),
+	// The rows that link by the integration's own codes follow its id.
+	var own []int
+	for i, row := range s.edited.in.Mapping {
+		if row.KeyOf == s.editor.current().ID {
+			own = append(own, i)
+		}
+	}
+	setID := func(id string) {
+		s.edited.in.ID = strings.TrimSpace(id)
+		for i := range s.edited.in.Mapping {
+			if slices.Contains(own, i) {
+				s.edited.in.Mapping[i].KeyOf = s.editor.current().ID
+			}
+		}
+	}
+	id := s.form.Field("id", "form.record.id", s.form.Entry(s.edited.in.ID, s.editor.current().ID, setID),
 		"form.record.id_hint")
 	return form.Fold(s.env.T("form.record.id_title"), s.env.T("form.record.id_summary"), s.edited.in.ID != "", id)
 }

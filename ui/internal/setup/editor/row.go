@@ -26,6 +26,7 @@ var transformWords = map[string]string{
 	"default":  "form.transform.default",
 	"constant": "form.transform.constant",
 	"join":     "form.transform.join",
+	"key":      "form.transform.key",
 	"map":      "form.transform.map",
 	"date":     "form.transform.date",
 	"replace":  "form.transform.replace",
@@ -107,6 +108,9 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 		f.Field("volatile", "suspect.form.volatile", f.Flag("suspect.form.volatile_about", &row.Volatile), ""),
 		s.lookupField(f, field, &row),
 		f.Field("on_bad", "correct.on_bad", f.Choice(onBad, string(row.OnBad), func(choice string) { row.OnBad = rule.OnBad(choice) }), ""))
+	if rule.Repeatable(row.Field) {
+		content.Objects = slices.Insert(content.Objects, 1, s.typeField(f, field, &row))
+	}
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}
@@ -146,6 +150,19 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 	}
 }
 
+// typeField offers Espo's types for a phone number. An address has none there, so any word will do.
+func (s *mappingStep) typeField(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
+	if len(field.Types) == 0 {
+		return f.Field("type", "form.row.type", f.Text(&row.Type, "PEC"), "form.row.type_hint")
+	}
+	current := row.Type
+	if i := slices.IndexFunc(field.Types, func(kind string) bool { return strings.EqualFold(kind, row.Type) }); i >= 0 {
+		current = field.Types[i]
+	}
+	options := append(form.Coded(s.env, "", "form.row.type_usual"), form.Plain(field.Types...)...)
+	return f.Field("type", "form.row.type", f.Choice(options, current, func(kind string) { row.Type = kind }), "form.row.type_hint")
+}
+
 // lookupField asks how a link finds its record or, of any other field, whether two records may share a value.
 func (s *mappingStep) lookupField(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
 	env := s.env
@@ -155,7 +172,18 @@ func (s *mappingStep) lookupField(f *form.Form, field report.Field, row *rule.Ma
 			lender.Label = env.Say(report.Say("form.row.by_code").With("name", lender.Label))
 			options = append(options, lender)
 		}
-		return f.Field("key_of", "form.row.lookup", f.Pick(options, &row.KeyOf), "")
+		if in := s.editor.current(); field.Target == in.Entity && in.KeyOf == "" && in.ID != "" {
+			options = append(options, form.Coded(env, in.ID, "form.row.by_own_code")...)
+		}
+		hint := ""
+		if field.Type == "linkMultiple" {
+			hint = "form.row.several_hint"
+		}
+		return f.Field("key_of", "form.row.lookup", f.Choice(options, row.KeyOf, func(id string) {
+			if row.KeyOf = id; id == s.editor.current().ID {
+				s.edited.in.ID = id // a new integration's id would otherwise follow its name
+			}
+		}), hint)
 	}
 	options := form.Coded(env, "", "form.row.unique_usual",
 		"true", "form.row.unique_on", "false", "form.row.unique_off")

@@ -1,0 +1,111 @@
+package engine_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"nesso/engine/internal/espotest"
+	"nesso/engine/report"
+	"nesso/engine/rule"
+)
+
+// group maps a parent company, found by code unless byName.
+func group(w *world, byName bool) table {
+	parent := rule.MappingRow{Column: "parent", Field: w.crm.AddLink("Account", "parent", "manyToOne", "Account")}
+	if !byName {
+		parent.KeyOf = w.in.ID
+	}
+	w.in.Mapping, w.in.Close = []rule.MappingRow{w.in.Mapping[0], parent}, nil
+	return w.table("code;name;parent")
+}
+
+func (t table) parents(want map[string]string) {
+	t.t.Helper()
+	for code, parent := range want {
+		if parent != "" {
+			parent = t.record(parent).ID()
+		}
+		t.holds(code, "cParentId", parent)
+	}
+}
+
+func TestAParentOnAnyLineIsLinkedTheSameNight(t *testing.T) {
+	scenario(t, func(w *world) {
+		g := group(w, false)
+		first := []string{"C;Gamma;B", "B;Beta;A", "A;Alfa;A", "D;Delta;"}
+		g.night(report.Counts{Create: 4}, first...)
+		g.parents(map[string]string{"A": "", "B": "A", "C": "B", "D": ""})
+		g.night(report.Counts{Unchanged: 4}, first...)
+
+		result := g.night(report.Counts{Create: 1, Update: 2, Unchanged: 2}, "C;Gamma;C", "B;Beta;A", "A;Alfa;H", "D;Delta;", "H;Holding;D")
+		equal(w, g.rows(result, report.Update)[1].Changes, []report.Change{{Action: report.Update, Field: "cParent", New: "Holding"}})
+		g.parents(map[string]string{"A": "H", "C": "", "H": "D"})
+		g.undo(report.Undo{Restored: 2, Created: 1})
+		g.parents(map[string]string{"A": "", "C": "B"})
+	})
+}
+
+func TestACycleIsARejectThatNamesItsRows(t *testing.T) {
+	scenario(t, func(w *world) {
+		g := group(w, false)
+		result := g.night(report.Counts{Create: 2, Reject: 6}, "A;Alfa;", "B;Beta;A", "X;Ics;Y", "Y;Ipsilon;X", "Z;Zeta;X", "N;;", "M;Emme;N", "U;Uno;nobody")
+		g.contains(g.reasons(result), "X: cParent: these rows name each other in a circle: X → Y → X (lines: 4, 5)", "Y: cParent: these rows",
+			"Z: cParent: the row of “X”, on line 4", "M: cParent: the row of “N”, on line 7", "none of the rows")
+
+		// B has not changed, so its link is known only from Espo.
+		result = g.night(report.Counts{Unchanged: 1, Reject: 2}, "A;Alfa;C", "B;Beta;A", "C;Gamma;B")
+		g.contains(g.reasons(result), "A → C → B → A (lines: 2, 4, 3)")
+		g.night(report.Counts{Update: 2}, "A;Alfa;B", "B;Beta;")
+		g.parents(map[string]string{"A": "B", "B": ""})
+	})
+}
+
+func TestAParentIsFoundByNameAmongTheRows(t *testing.T) {
+	scenario(t, func(w *world) {
+		g := group(w, true)
+		top, twin := w.crm.Unique("Top "), w.crm.Unique("Twin ")
+		result := g.night(report.Counts{Create: 4, Reject: 2}, "B;Beta;"+top, "A;"+top+";"+top, "T1;"+twin+";", "T2;"+twin+";", "C;Gamma;"+twin, "D;Delta;T1")
+		g.contains(g.reasons(result), "on lines 4 and 5", "this column holds codes")
+		g.parents(map[string]string{"A": "", "B": "A"})
+		g.night(report.Counts{Update: 1, Unchanged: 1}, "B;Beta;"+top+" Spa", "A;"+top+" Spa;"+top+" Spa")
+		g.parents(map[string]string{"A": "", "B": "A"})
+	})
+}
+
+func TestTheBulkLaneWritesParentsBeforeTheirChildren(t *testing.T) {
+	bulkScenario(t, func(w *world) {
+		g, want := group(w, false), map[string]string{}
+		var rows []string
+		for i := 20; i > 0; i-- {
+			code, parent := fmt.Sprint("C", i), fmt.Sprint("C", max(1, i/3))
+			if rows = append(rows, code+";Ditta "+code+";"+parent); i > 1 {
+				want[code] = parent
+			}
+		}
+		equal(w, g.night(report.Counts{Create: 20}, rows...).Bulk, true)
+		g.parents(want)
+	})
+}
+
+func TestAChildWaitsWhenEspoRefusesItsParent(t *testing.T) {
+	scenario(t, func(w *world) {
+		g := group(w, false)
+		g.put("a.csv", g.header, "B;Beta;A", "A;Alfa;")
+		g.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Answer(http.StatusBadRequest, `{"message":"No."}`))
+		g.contains(g.reasons(g.ended(g.tryRun(), report.OK, report.Counts{Reject: 2})), "the row of “A”, on line 3")
+		g.night(report.Counts{Create: 2}, "B;Beta;A", "A;Alfa;")
+	})
+}
+
+func TestNewRowsThatLinkToEachOtherInAListAreCompletedByTheNextRun(t *testing.T) {
+	scenario(t, func(w *world) {
+		related := rule.MappingRow{Column: "related", Field: w.crm.AddLink("Account", "related", "manyToMany", "Account"), KeyOf: w.in.ID}
+		w.in.Mapping = []rule.MappingRow{w.in.Mapping[0], related}
+		g, rows := w.table("code;name;related"), []string{"A;Alfa;A, B, C", "B;Beta;A", "C;Gamma;"}
+		g.night(report.Counts{Create: 3}, rows...)
+		g.linksTo("A", "cRelatedIds", g.record("B").ID(), g.record("C").ID())
+		g.night(report.Counts{Update: 1, Unchanged: 2}, rows...)
+		g.linksTo("B", "cRelatedIds", g.record("A").ID())
+	})
+}
