@@ -134,7 +134,7 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if row.KeyOf != "" {
 			linked = h.text(report.Say("handover.fields.by_code").With("other", row.KeyOf))
 		}
-		add(column, h.fieldName(in, row.Field), row.Owner, row.Type, required, linked, string(row.Transform))
+		add(column, h.fieldName(in, row.Field), row.Owner, row.Type, required, linked, h.totalOf(row), h.whenAbsent(row), string(row.Transform))
 	}
 	if v := in.Visibility; v != nil {
 		if v.Team != "" || v.TeamColumn != "" {
@@ -154,4 +154,21 @@ func (h handoverWriter) outboundFields(in rule.Integration) Block {
 		block.Rows = append(block.Rows, []string{h.fieldName(in, row.Field), row.Column, string(row.Transform)})
 	}
 	return block
+}
+
+func (h handoverWriter) totalOf(row rule.MappingRow) string {
+	switch {
+	case row.Total == "":
+		return ""
+	case row.Only == nil:
+		return h.text(row.Total.Label())
+	}
+	return h.text(report.Say("total.where").With("expression", string(row.Only.AsExpression())).Because(row.Total.Label()))
+}
+
+func (h handoverWriter) whenAbsent(row rule.MappingRow) string {
+	if row.WhenAbsent == nil {
+		return ""
+	}
+	return h.either(*row.WhenAbsent == "", report.Say("total.absent_empties"), report.Say("total.absent_sets").With("value", *row.WhenAbsent))
 }

@@ -22,6 +22,7 @@ const (
 	TrustServer   RemedyKind = "trust_server" // connection
 	RunFile       RemedyKind = "run_file"     // file, integration
 	RunFirst      RemedyKind = "run_first"    // integration
+	RunCheck      RemedyKind = "run_check"    // integration
 	GiveUpFile    RemedyKind = "give_up_file" // integration
 	ConnectEspo   RemedyKind = "connect_espo" // address
 	SetSetting    RemedyKind = "set_setting"  // setting

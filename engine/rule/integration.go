@@ -104,6 +104,11 @@ type MappingRow struct {
 	KeyOf string `json:"key_of,omitempty" yaml:"key_of,omitempty"`
 	// Type tells apart the rows of a Repeatable field: Espo's type of a phone number, or any word for an address.
 	Type string `json:"type,omitempty" yaml:"type,omitempty"`
+	// Total makes the field from all the rows of an identity, or from those that Only keeps.
+	Total Total `json:"total,omitempty" yaml:"total,omitempty"`
+	Only  *Only `json:"only,omitempty" yaml:"only,omitempty"`
+	// WhenAbsent, unless nil, is what the field gets once its code has left a whole list. It is read as a cell would be.
+	WhenAbsent *string `json:"when_absent,omitempty" yaml:"when_absent,omitempty"`
 }
 
 // Close says what happens to a record whose row has left the source.

@@ -74,6 +74,7 @@ func (i Integration) checkInbound(p *problems) {
 		p.addIf(hasColumn(i.Identity[:n], column), "identity", report.Say("rule.identity.repeated").With("column", column))
 	}
 	i.Only.check(p)
+	i.checkTotals(p)
 	p.addIf(i.Portal != nil && bool(i.Portal.Enabled), "portal_json", report.Say("rule.integration.outbound_only"))
 	if i.KeyOf != "" {
 		p.addIf(i.Close != nil, "close", report.Say("rule.key_of.close"))

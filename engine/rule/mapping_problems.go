@@ -48,7 +48,8 @@ func (r MappingRow) check(p *problems) {
 
 func (r MappingRow) checkWritten(p *problems, fields map[string]bool) {
 	r.checkValue(p)
-	p.addIf(r.Value == "" && len(r.Columns()) == 0 && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
+	r.checkTotal(p)
+	p.addIf(r.Value == "" && r.Total != Count && len(r.Columns()) == len(r.Only.Columns()) && !r.Transform.suppliesValue(), "column", report.Say("rule.mapping.no_column").With("field", r.Field))
 	p.addIf(slices.Contains(keptFields, r.Field), "field", report.Say("rule.mapping.kept_field").With("field", r.Field))
 	p.addIf(!slices.Contains([]OnBad{"", SkipCell, RejectRow}, r.OnBad), "on_bad", report.Say("rule.mapping.on_bad").With("value", string(r.OnBad)))
 	p.addIf(r.OnBad == SkipCell && r.Required, "on_bad", report.Say("rule.mapping.skip_required").With("field", r.Field))
@@ -63,6 +64,7 @@ func (r MappingRow) checkSent(p *problems, names map[string]bool) {
 	p.addIf(r.Transform != "", "transform", report.Say("rule.integration.inbound_only").With("key", "transform"))
 	p.addIf(r.OnBad != "", "on_bad", report.Say("rule.integration.inbound_only").With("key", "on_bad"))
 	p.addIf(r.Type != "", "type", report.Say("rule.integration.inbound_only").With("key", "type"))
+	r.checkNoTotal(p)
 	names[name] = true
 }
 

@@ -19,17 +19,20 @@ import (
 
 // sheetRow is a mapping row as a spreadsheet holds it.
 type sheetRow struct {
-	Column    sheetCell `csv:"column"`
-	Field     sheetCell `csv:"field"`
-	Transform sheetCell `csv:"transform"`
-	Owner     sheetCell `csv:"owner"`
-	Required  sheetCell `csv:"required"`
-	Unique    sheetCell `csv:"unique"`
-	KeyOf     sheetCell `csv:"key_of"`
-	OnBad     sheetCell `csv:"on_bad"`
-	Volatile  sheetCell `csv:"volatile"`
-	Value     sheetCell `csv:"value"`
-	Type      sheetCell `csv:"type"`
+	Column     sheetCell `csv:"column"`
+	Field      sheetCell `csv:"field"`
+	Transform  sheetCell `csv:"transform"`
+	Owner      sheetCell `csv:"owner"`
+	Required   sheetCell `csv:"required"`
+	Unique     sheetCell `csv:"unique"`
+	KeyOf      sheetCell `csv:"key_of"`
+	OnBad      sheetCell `csv:"on_bad"`
+	Volatile   sheetCell `csv:"volatile"`
+	Value      sheetCell `csv:"value"`
+	Type       sheetCell `csv:"type"`
+	Total      sheetCell `csv:"total"`
+	Only       sheetCell `csv:"only"`
+	WhenAbsent sheetCell `csv:"when_absent"`
 }
 
 // sheetCell is read without the apostrophes that guarded it.
@@ -41,11 +44,12 @@ func (c *sheetCell) UnmarshalCSV(text string) error {
 }
 
 var (
-	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile", "type", "value"}
+	sheetHeaders   = []string{"column", "field", "transform", "owner", "required", "unique", "key_of", "on_bad", "volatile", "type", "value", "total", "only", "when_absent"}
 	italianHeaders = map[string]string{
 		"colonna": "column", "campo": "field", "trasformazione": "transform", "proprietario": "owner",
 		"tipo": "type", "obbligatorio": "required", "obbligatoria": "required", "richiesto": "required",
 		"univoco": "unique", "unico": "unique", "chiave_di": "key_of", "variabile": "volatile", "valore": "value",
+		"totale": "total", "solo": "only", "se_assente": "when_absent",
 	}
 	sheetOwners = map[string]Owner{
 		"": "", "source": "", "origine": "", "sorgente": "", "gestionale": "", "espo": OwnerEspo, "espocrm": OwnerEspo,
@@ -65,7 +69,9 @@ func (i Integration) Sheet(w io.Writer) error {
 		lines = append(lines, row.sheetCells())
 	}
 	for column := len(sheetHeaders) - 1; column >= usualSheetColumns; column-- {
-		if !slices.ContainsFunc(lines[1:], func(cells []string) bool { return cells[column] != "" && cells[column] != yesNo[false] }) {
+		if !slices.ContainsFunc(lines[1:], func(cells []string) bool {
+			return cells[column] != "" && (cells[column] != yesNo[false] || sheetHeaders[column] != "volatile")
+		}) {
 			for n := range lines {
 				lines[n] = slices.Delete(lines[n], column, column+1)
 			}
@@ -80,15 +86,22 @@ func (i Integration) Sheet(w io.Writer) error {
 // usualSheetColumns are always written. Each of the others is left out unless a row uses it.
 const usualSheetColumns = 8
 
+// sheetEmpty stands for a when_absent that empties its field, since an empty cell means that there is none.
+const sheetEmpty = "(empty)"
+
 // sheetCells follow sheetHeaders.
 func (r MappingRow) sheetCells() []string {
 	unique := ""
 	if r.Unique != nil {
 		unique = yesNo[*r.Unique]
 	}
+	absent := ""
+	if r.WhenAbsent != nil {
+		absent = cmp.Or(*r.WhenAbsent, sheetEmpty)
+	}
 	return []string{
 		r.Column, r.Field, string(r.Transform), string(cmp.Or(r.Owner, OwnerSource)), yesNo[r.Required], unique, r.KeyOf, string(r.OnBad),
-		yesNo[r.Volatile], r.Type, string(r.Value),
+		yesNo[r.Volatile], r.Type, string(r.Value), string(r.Total), string(r.Only.AsExpression()), absent,
 	}
 }
 
@@ -247,6 +260,14 @@ func (r sheetRow) mappingRow() (MappingRow, error) {
 	row := MappingRow{
 		Column: string(r.Column), Field: string(r.Field), Value: Expression(r.Value), Transform: Transform(r.Transform),
 		Owner: owner, Required: required, Type: string(r.Type), KeyOf: string(r.KeyOf), OnBad: OnBad(strings.ToLower(string(r.OnBad))),
+	}
+	if row.Total = Total(strings.ToLower(string(r.Total))); r.Only != "" {
+		row.Only = &Only{Expression: Expression(r.Only)}
+	}
+	if strings.EqualFold(string(r.WhenAbsent), sheetEmpty) {
+		row.WhenAbsent = new("")
+	} else if r.WhenAbsent != "" {
+		row.WhenAbsent = new(string(r.WhenAbsent))
 	}
 	if row.Volatile, err = r.Volatile.answer("volatile"); err != nil {
 		return MappingRow{}, err

@@ -95,7 +95,7 @@ func (r MappingRow) Columns() []string {
 	for _, step := range steps {
 		columns = append(columns, step.Columns...)
 	}
-	return columns
+	return append(columns, r.Only.Columns()...)
 }
 
 // stepArgument is text, or key=text.

@@ -92,6 +92,8 @@ func (e entries) checkConnection(p *problems, in Integration, earlier []Integrat
 		m = report.Say("rule.uses.taken").With("other", earlier[rival].ID)
 	case in.Cadence == OnArrival && !conn.Kind.Can(IsWatchable):
 		m = report.Say("rule.uses.no_arrival")
+	case in.needsWholeList() != "" && (conn.Kind.Can(ReadsEvents) || conn.Cursor != ""):
+		m = report.Say("rule.total.no_list").With("key", in.needsWholeList())
 	case bool(in.WriteBack) && !conn.Kind.Can(WritesBack):
 		m = report.Say("rule.write_back.webhook")
 	case bool(in.WriteBack) && conn.Has(WriteBackTable) && blank(conn.Table):

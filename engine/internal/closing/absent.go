@@ -17,6 +17,9 @@ type Absent struct {
 	// Open are those whose record is there to close. The others have nothing to write, only to be remembered.
 	Open   []store.Close
 	others []string
+	// vacant are those whose record is to get the when_absent values, unless the input may be only the rest of a list.
+	vacant    []string
+	splitList bool
 	// undone are the keys whose last close was taken back, so that the next one asks.
 	undone map[string]bool
 	// count is how many there are, and newly how many of them the last whole list still had.
@@ -34,7 +37,10 @@ func (a *Absent) Newly() int { return a.newly }
 // guard goes by those that are really open. The keys in inDoubt are not closed. With again, it also reads the
 // records that were closed before and may be open now.
 func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again bool, inDoubt map[string]bool) (*Absent, error) {
-	a := &Absent{job: j, undone: map[string]bool{}}
+	a := &Absent{job: j, undone: map[string]bool{}, splitList: j.Scope.State.SplitList}
+	if wholeList {
+		a.findVacant(index, inDoubt)
+	}
 	var identities, closed []string
 	for identity, flags := range index.Known(false) {
 		if again && mayBeOpenAgain(j, flags) {
@@ -76,10 +82,13 @@ func mayBeOpenAgain(j *work.Job, flags plan.Flags) bool {
 	return flags.Has(plan.Closed) && !flags.Has(plan.Declined|plan.Ignored) && (j.Options.Check || flags.Has(plan.Doubts))
 }
 
-// Skip notes why nothing is closed although the input was meant as a whole list.
+// Skip notes why nothing is closed, and no when_absent written, although the input was meant as a whole list.
 func (a *Absent) Skip(why error) {
 	if a.count > 0 && a.job.Planner.Closing != nil {
 		a.job.Note(report.Say("closing.not_judged").Because(why))
+	}
+	if a.newly > 0 && a.job.Planner.VacatedHash() != 0 {
+		a.job.Note(report.Say("closing.not_vacated").Because(why))
 	}
 }
 

@@ -21,7 +21,7 @@ func Compile(in rule.Integration, schema *crm.Schema, now time.Time) (*Mapping, 
 		return nil, err
 	}
 	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale, today: now.In(cat.locale.zone)}}
-	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry, c.findSlots} {
+	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.placeTotals, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry, c.findSlots} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -134,14 +134,16 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 		if t.recipe.value, err = c.computed(row.Value); err != nil {
 			return errNotComputed.With("field", def.Name).Because(err)
 		}
-		c.values = append(c.values, t.recipe.value)
+		if row.Total == "" {
+			c.values = append(c.values, t.recipe.value)
+		}
 	}
 	switch {
 	case c.cat.isNessos(def.Name):
 		return c.cat.about(report.Say("convert.field_is_nessos"), def.Name)
 	case c.target(def.Name) != noTarget && !rule.Repeatable(def.Name):
 		return c.cat.about(report.Say("convert.field_twice"), def.Name)
-	case t.recipe.column == noColumn && !t.IsComputed() && !t.recipe.has("constant", "join"):
+	case t.recipe.column == noColumn && !t.IsComputed() && row.Total != rule.Count && !t.recipe.has("constant", "join"):
 		return c.cat.about(report.Say("convert.no_column"), def.Name)
 	}
 	if t.Link, err = c.link(def, row.KeyOf); err != nil {
@@ -156,6 +158,12 @@ func (c compiler) add(row rule.MappingRow, steps []rule.Step) error {
 		return report.Say("convert.not_on_link").With("setting", "unique").With("field", def.Name)
 	}
 	t.recipe.content = c.contentOf(t)
+	if t.total, err = c.total(row, &t); err != nil {
+		return err
+	}
+	if t.absent, err = t.whenAbsent(row.WhenAbsent); err != nil {
+		return err
+	}
 	c.Targets = append(c.Targets, t)
 	return nil
 }

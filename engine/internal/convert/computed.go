@@ -228,7 +228,8 @@ func (e *computed) usesToday() bool { return e != nil && e.UsesToday }
 
 // Today gives the day on which the mapping works out its expressions, or nothing when none of them asks.
 func (m *Mapping) Today() string {
-	if m.Dated() || m.Only != nil && m.Only.test.usesToday() {
+	inTotal := slices.ContainsFunc(m.Targets, func(t Target) bool { return t.total.usesToday() })
+	if inTotal || m.Dated() || m.Only != nil && m.Only.test.usesToday() {
 		return m.today.Format(time.DateOnly)
 	}
 	return ""

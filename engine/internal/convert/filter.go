@@ -67,8 +67,11 @@ func (f *Filter) Keeps(cells []source.Cell) (bool, error) {
 	return strings.EqualFold(text, f.equals) || earlier != "" && strings.EqualFold(earlier, f.equals), nil
 }
 
-// UnjudgedFault names the columns in which a row that got ErrUnjudged can be mended.
+// UnjudgedFault names the columns in which a row that got ErrUnjudged or ErrUntotalled can be mended.
 func (m *Mapping) UnjudgedFault(why report.Message) report.Fault {
+	if why.Code == ErrUntotalled.Code {
+		return m.untotalledFault(why)
+	}
 	fault := report.Fault{Columns: []string{}}
 	if m.Only != nil && m.Only.test != nil {
 		for _, column := range m.blamed(why, m.Only.test.columns) {

@@ -33,6 +33,12 @@ func (c compiler) fingerprint() string {
 		if t.IsComputed() {
 			write(strings.TrimSpace(string(t.recipe.value.text)))
 		}
+		if t.total != nil {
+			write(t.total.column)
+		}
+		if t.absent != nil {
+			write(*t.absent)
+		}
 		for _, s := range t.recipe.steps {
 			write(s.Name, s.Text, s.Width, s.Values)
 			if s.With != "" || s.From != 0 {

@@ -15,7 +15,7 @@ import (
 type Mapping struct {
 	Entity *crm.Entity
 	// Columns are all that the integration reads, each once: the identity's first, then those of only,
-	// of the mapping rows, of joins and computed values, and of visibility.
+	// of the mapping rows, of joins and computed values, and of visibility. Last comes one for each total.
 	Columns []string
 	Only    *Filter
 	// Targets are the mapping rows in order, then visibility's teams and assignedUser.
@@ -29,7 +29,11 @@ type Mapping struct {
 	today  time.Time
 	// values are the expressions of the computed targets.
 	values []*computed
-	prices []price
+	// sent is how many of Columns are the source's. totals are the places of the targets that are totals, and agreeing
+	// those of the columns that the other targets read.
+	sent             int
+	totals, agreeing []int
+	prices           []price
 	// title and account are the places of a contact's two fields among Targets, or noTarget.
 	title, account int
 	// names are the places of the fields of which a lead needs one.
@@ -57,6 +61,9 @@ type Target struct {
 	def    *crm.Field
 	onBad  rule.OnBad
 	recipe recipe
+	// total and absent are nil unless the mapping row has a total, and a when_absent.
+	total  *total
+	absent *Input
 	// taxCode is true for the VAT number and the fiscal code.
 	taxCode bool
 	// country makes the cell that says where a phone number is. It is nil when no country is mapped.

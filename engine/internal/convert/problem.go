@@ -22,6 +22,9 @@ type Problem struct {
 // ProblemOf gives the problem of a target whose cell is refused for a reason.
 func (m *Mapping) ProblemOf(target int, why report.Message) Problem {
 	t := &m.Targets[target]
+	if t.total != nil {
+		return Problem{Target: target, Message: why} // no one cell is to blame
+	}
 	columns := t.recipe.columns()
 	if errors.Is(why, errPhoneCountry) {
 		columns = append(columns, t.country.columns()...)

@@ -126,6 +126,14 @@ func (t *Totals) Add(d *plan.Decision, standing Standing) {
 	}
 }
 
+// AddAbsent counts what is written to a record because its code has left the list.
+func (t *Totals) AddAbsent(d *plan.Decision) {
+	if !t.off && len(d.Changes) > 0 {
+		t.alsoKnown++
+		t.addChanges(d)
+	}
+}
+
 // ManyNewCodes says whether it is worth looking for the records that the new codes may stand for.
 func (t *Totals) ManyNewCodes() bool { return t.limit.passedBy(t.newCodes.count, t.lastList()) }
 

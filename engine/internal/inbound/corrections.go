@@ -75,6 +75,11 @@ func (r *run) readParts(ctx context.Context) (err error) {
 		}
 	}
 	_, err = r.index.ReadAll(ctx, parts)
+	if mapping := r.job.Planner.Mapping; mapping.HasTotals() && slices.ContainsFunc(parts, func(part source.Part) bool {
+		return !mapping.IsTotalled(part.(rejectedRow).reject.CellsFor(mapping.Columns))
+	}) {
+		r.job.Note(report.Say("correct.needs_whole_list").Offer(report.RunCheck, r.job.Integration.ID))
+	}
 	return err
 }
 

@@ -30,6 +30,9 @@ func (r *run) decide(ctx context.Context) (err error) {
 	}
 	r.startTotals()
 	r.waves = nil
+	if err := r.addUpAbsent(ctx); err != nil {
+		return err
+	}
 	if r.tally.ToPlan == 0 {
 		return nil
 	}

@@ -102,7 +102,7 @@ func (e *exportReader) takeEdits(reject store.Reject, row plan.Row, exported tab
 	mapping := e.job.Planner.Mapping
 	sent := reject.CellsFor(mapping.Columns)
 	current, _ := e.cells.corrections[row.Identity].Apply(mapping.Columns, sent)
-	for i := len(e.job.Integration.Identity); i < len(sent); i++ {
+	for i := len(e.job.Integration.Identity); i < len(mapping.SourceColumns()); i++ {
 		column, cell := mapping.Columns[i], row.Cells[i]
 		if strings.TrimSpace(cell.Text) == strings.TrimSpace(current[i].Text) || unedited(exported, column, cell) {
 			continue

@@ -104,7 +104,7 @@ func (r *run) connect(ctx context.Context) (err error) {
 
 func (r *run) request() source.Request {
 	j := r.job
-	request := source.Request{Columns: j.Planner.Mapping.Columns, Scratch: r.fetched.copies.Path, Now: j.Now}
+	request := source.Request{Columns: j.Planner.Mapping.SourceColumns(), Scratch: r.fetched.copies.Path, Now: j.Now}
 	request.MayKeep = r.manner.judged && !j.Integration.Guard.IsOff()
 	if r.manner.waitForFiles {
 		request.Sleep = func(ctx context.Context, d time.Duration) error {

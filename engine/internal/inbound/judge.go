@@ -29,6 +29,9 @@ func (r *run) startTotals() {
 		if column := slices.IndexFunc(mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) }); column >= 0 {
 			field.Filled, field.NonZero, field.Code = r.census.Filled[column], r.census.NonZero[column], column < len(in.Identity)
 		}
+		if column, isTotal := target.TotalColumn(); isTotal {
+			field.Filled, field.NonZero, field.Code = r.census.Filled[column], r.census.NonZero[column], false
+		}
 		if target.IsComputed() {
 			field.Filled, field.NonZero = r.census.Filled[computed], r.census.NonZero[computed]
 			computed++
@@ -36,6 +39,20 @@ func (r *run) startTotals() {
 		r.fields[i] = field
 	}
 	r.totals = guard.NewTotals(in.Guard, list, r.fields)
+}
+
+// addUpAbsent puts in the totals what when_absent would write. The last list is the one that lacks those keys.
+func (r *run) addUpAbsent(ctx context.Context) error {
+	list := 0
+	for i, part := range r.index.Parts {
+		if !part.Info().Partial {
+			list = i
+		}
+	}
+	return r.absent.Foresee(ctx, func(d *plan.Decision) {
+		d.Row.Part = list
+		r.totals.AddAbsent(d)
+	})
 }
 
 // addUp puts a batch of decisions in the totals.

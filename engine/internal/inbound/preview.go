@@ -88,10 +88,14 @@ func (counting) tidy(context.Context, *run) error { return nil }
 func (counting) write(context.Context, *run) error { return nil }
 
 func (counting) close(ctx context.Context, r *run) error {
-	if whole, err := r.sawWholeList(ctx); !whole && !r.absent.OnlyAgain {
+	whole, err := r.sawWholeList(ctx)
+	if !whole && !r.absent.OnlyAgain {
 		return err
 	}
-	return r.absent.Close(ctx, work.NoEffects{}, r.verdict.AskToClose, 0)
+	if err = r.absent.Close(ctx, work.NoEffects{}, r.verdict.AskToClose, 0); err == nil && whole {
+		_, err = r.absent.Vacate(ctx, work.NoEffects{})
+	}
+	return err
 }
 
 // finish stops before the calls that could be decided only once these were written.

@@ -254,7 +254,14 @@ func (w *writing) close(ctx context.Context, r *run) (err error) {
 	if err := w.dropOutdatedRejects(ctx, r); err != nil || (!w.wholeList && !r.absent.OnlyAgain) {
 		return err
 	}
-	if err := r.absent.Close(ctx, w.locked, r.verdict.AskToClose, w.locked.Writer.Night); err != nil || r.look == nil || r.job.Result.Counts.Close == 0 {
+	if err := r.absent.Close(ctx, w.locked, r.verdict.AskToClose, w.locked.Writer.Night); err != nil {
+		return err
+	}
+	vacated := 0
+	if w.wholeList {
+		vacated, err = r.absent.Vacate(ctx, w.locked)
+	}
+	if err != nil || r.look == nil || r.job.Result.Counts.Close+vacated == 0 {
 		return err
 	}
 	return r.look.Again(ctx, w.locked, false)

@@ -48,7 +48,9 @@ func (p *Planner) Close(identity string, memory Memory, records []crm.Record) De
 
 func (p *Planner) close(identity string, before Memory, records []crm.Record) Decision {
 	memory := before
-	memory.Hash = 0
+	if memory.Hash != p.VacatedHash() {
+		memory.Hash = 0
+	}
 	if len(records) > 1 {
 		why := report.Say("row.key_on_several").Naming(Pointers(records, p.KeyField()))
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory, Warnings: []report.Message{why}}

@@ -15,8 +15,11 @@ type CellReject struct {
 	Text string
 }
 
-// Unjudged is true for a row of which the filter cannot tell whether to keep it. It is rejected, and can be corrected.
-func (r Row) Unjudged() bool { return r.Problem != nil && r.Problem.Code == convert.ErrUnjudged.Code }
+// Unjudged is true for a row of which the filter cannot tell whether to keep it, or that cannot go into its
+// totals. It is rejected, and can be corrected.
+func (r Row) Unjudged() bool {
+	return r.Problem != nil && (r.Problem.Code == convert.ErrUnjudged.Code || r.Problem.Code == convert.ErrUntotalled.Code)
+}
 
 // Looks says whether a row is looked at for a target.
 func (r Row) Looks(mapping *convert.Mapping, target int) bool {

@@ -95,6 +95,7 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 		rejected.Refuse("", *row.Problem)
 		if row.Unjudged() {
 			rejected.Reject.Faults = []report.Fault{p.Mapping.UnjudgedFault(*row.Problem)}
+			rejected.Reject.Field = rejected.Reject.Faults[0].Field
 		}
 		if RoleOf(row.Problem) != source.Record {
 			rejected.Reject.Choices = []report.Choice{report.ChooseCreate, report.ChooseIgnore}

@@ -90,7 +90,7 @@ func whyNotCorrectable(ctx context.Context, j *work.Job, key string) error {
 
 // column finds a mapped column by its own name, or by that of its field.
 func (c corrector) column(name string) int {
-	at := slices.IndexFunc(c.mapping.Columns, func(column string) bool { return source.SameColumn(column, name) })
+	at := slices.IndexFunc(c.mapping.SourceColumns(), func(column string) bool { return source.SameColumn(column, name) })
 	if i := slices.IndexFunc(c.mapping.Targets, func(t convert.Target) bool { return t.Name() == name }); at < 0 && i >= 0 {
 		return slices.Index(c.mapping.Columns, c.mapping.Targets[i].Column)
 	}
@@ -101,7 +101,7 @@ func (c corrector) add(want report.Correction) (plan.Correction, error) {
 	columns, at := c.mapping.Columns, c.column(want.Column)
 	switch {
 	case at < 0:
-		return plan.Correction{}, report.Say("correct.no_column").With("column", want.Column).With("columns", strings.Join(columns[c.identityColumns:], ", "))
+		return plan.Correction{}, report.Say("correct.no_column").With("column", want.Column).With("columns", strings.Join(c.mapping.SourceColumns()[c.identityColumns:], ", "))
 	case at < c.identityColumns:
 		return plan.Correction{}, report.Say("correct.identity").With("column", columns[at])
 	}
@@ -137,6 +137,11 @@ func (c corrector) check(want report.Correction) error {
 		cells[at] = source.Cell{Text: want.Value}
 	}
 	if _, err := c.mapping.Only.Keeps(cells); errors.Is(err, convert.ErrUnjudged) {
+		if slices.Equal(c.mapping.UnjudgedFault(report.Explain(err)).Columns, columns[at:at+1]) {
+			return report.Say("correct.still_bad").Because(err)
+		}
+	}
+	if err := c.mapping.NewGroup().Add(cells, 0); err != nil && c.rejects[want.Key].Message.Is(convert.ErrUntotalled) {
 		if slices.Equal(c.mapping.UnjudgedFault(report.Explain(err)).Columns, columns[at:at+1]) {
 			return report.Say("correct.still_bad").Because(err)
 		}

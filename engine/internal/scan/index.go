@@ -63,9 +63,11 @@ type Index struct {
 	// computed is how many those are, and dated is true when one of them asks for the day.
 	computed int
 	dated    bool
-	hasher   *plan.Hasher
-	places   places
-	keys     []key
+	// groups is nil unless the mapping has totals.
+	groups *groups
+	hasher *plan.Hasher
+	places places
+	keys   []key
 	// remembered is how many of the keys, from the first, are the memory's, and stored finds their spellings.
 	remembered int
 	stored     *plan.StoredKeys
@@ -95,10 +97,12 @@ type Part struct {
 	LastLine int
 	// Exported are the rows of a reject export.
 	Exported []plan.Row
-	skipped  skipped
-	dropped  bool
-	isExport bool
-	census   census
+	// retotalled counts the keys whose totals it takes over from an earlier part.
+	retotalled int
+	skipped    skipped
+	dropped    bool
+	isExport   bool
+	census     census
 }
 
 type key struct {
@@ -141,6 +145,9 @@ func New(options Options) (*Index, error) {
 		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
 		earlier: map[string]string{}, adopted: map[string]string{},
 		computed: options.Mapping.Computed(), dated: options.Mapping.Dated(),
+	}
+	if options.Mapping.HasTotals() {
+		x.groups = &groups{byKey: map[int32]*group{}}
 	}
 	x.stored = plan.NewStoredKeys(x.identityColumns(), x.remembers)
 	return x, err
@@ -267,6 +274,14 @@ func (x *Index) Listed(identity string) bool {
 func (x *Index) Applied(identity string) bool {
 	i, ok := x.find(identity)
 	return ok && x.keys[i].line != 0
+}
+
+// Remembered gives the hash that the memory has for a key.
+func (x *Index) Remembered(identity string) plan.Hash {
+	if i, ok := x.find(identity); ok {
+		return x.keys[i].remembered
+	}
+	return 0
 }
 
 // Known gives, with their flags, the keys that have a record and either were listed or were not.

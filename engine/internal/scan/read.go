@@ -51,14 +51,14 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 			part.isExport = x.options.IsExport(from) // a part knows its header only once it is being read
 		}
 		part.LastLine = row.Line
-		keep, unjudged := x.filter(part, row)
-		if !keep {
+		taken, err := x.admit(part, row)
+		if err != nil {
+			return err
+		} else if !taken {
 			continue
 		}
-		if err := x.take(part, row, unjudged); err != nil {
-			return err
-		}
-		if x.read++; x.read == x.options.Limit {
+		// A total of the first few rows would be wrong, so the limit is then on identities.
+		if x.read++; x.read == x.options.Limit && x.groups == nil {
 			break
 		}
 		if x.read%progressEvery == 0 {
@@ -68,6 +68,11 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 			x.options.Progress(x.read)
 		}
 	}
+	if x.groups != nil {
+		if err := x.sightGroups(part); err != nil {
+			return err
+		}
+	}
 	if x.stopped = x.options.OnePartPerKey && len(x.overridden) > 0; x.stopped {
 		x.drop(part)
 		x.Parts = x.Parts[:x.current()]
@@ -75,6 +80,25 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 		x.drop(part)
 	}
 	return nil
+}
+
+// admit takes a row, unless it is left out.
+func (x *Index) admit(part *Part, row source.Row) (taken bool, err error) {
+	if x.groups != nil && len(row.Cells) == len(x.options.Columns) {
+		// This is a stored reject. It stands for all of its key's rows only if it has their totals.
+		if !x.options.Mapping.IsTotalled(row.Cells) {
+			return false, nil
+		}
+		return true, x.take(part, row, nil, false)
+	}
+	if x.groups != nil {
+		row.Cells = x.groups.widen(row.Cells, len(x.options.Columns))
+	}
+	keep, unjudged := x.filter(part, row)
+	if !keep {
+		return false, nil
+	}
+	return true, x.take(part, row, unjudged, x.groups != nil && !part.isExport)
 }
 
 func (p *Part) fault(line int, why report.Message) {
@@ -95,7 +119,8 @@ func (x *Index) drop(part *Part) {
 	}
 }
 
-func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) error {
+// take notes a row or, with totals, adds it to those of its identity.
+func (x *Index) take(part *Part, from source.Row, unjudged *report.Message, totals bool) error {
 	identityColumns := x.options.Integration.Identity
 	identityCells := from.Cells[:len(identityColumns)]
 	identity := plan.Identity(identityCells)
@@ -139,7 +164,8 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) erro
 		x.earlier[x.keys[i].identity] = strings.Clone(earlier)
 	}
 	x.keys[i].glimpsed = true
-	if row.Problem != nil && plan.RoleOf(row.Problem) == source.Record {
+	untrusted := row.Problem != nil && plan.RoleOf(row.Problem) == source.Record
+	if untrusted && !totals {
 		part.Untrusted, row.Untrusted = true, true
 		_, err := x.spool(noKey, row)
 		return err
@@ -152,6 +178,10 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message) erro
 	}
 	if row.Problem == nil {
 		row.Problem = unjudged
+	}
+	if totals {
+		x.gather(part, i, from, row, untrusted)
+		return nil
 	}
 	return x.sight(i, row)
 }
@@ -184,7 +214,7 @@ func (x *Index) sight(i int32, row plan.Row) (err error) {
 	k.sighting = sighting{hash: row.Hash, part: x.current(), line: int32(row.Line), slot: unspooled}
 	x.Parts[x.current()].census.add(i, k.known && !x.options.Integration.Guard.IsOff(), extended)
 	doubts, recalled := k.flags&plan.Doubts, convert.IsRecalled(row.Cells)
-	unchanged := x.isUnchanged(k, row) && !row.Unjudged()
+	unchanged := x.isUnchanged(k, row) && !row.Unjudged() && (x.groups == nil || row.Problem == nil)
 	if (recalled || unchanged) && !x.options.Recheck {
 		row.Doubts, k.yields = doubts, recalled && doubts == plan.Doubted
 	}

@@ -28,6 +28,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 		report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
 		report.RunFirst:      {"shared.preview_first", func(e *Env, args []string) { e.Go.Preview(args[0], "") }},
+		report.RunCheck:      {"kind.check", func(e *Env, args []string) { e.Go.Check(args[0]) }},
 		report.GiveUpFile:    {"ui.remedy.give_up", func(e *Env, args []string) { e.giveUpFile(args[0]) }},
 		report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
 		report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},

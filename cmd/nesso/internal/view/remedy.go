@@ -19,6 +19,7 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.TrustServer:   {"cli.next.trust", "connection trust"},
 	report.RunFile:       {"cli.next.run_file", "run --file"},
 	report.RunFirst:      {"shared.next.run_first", "run"},
+	report.RunCheck:      {"total.next.check", "run --check"},
 	report.GiveUpFile:    {"cli.next.give_up", "set-aside"},
 	report.ConnectEspo:   {"cli.next.espo_key", "espo connect --url"},
 	report.SetSetting:    {"cli.next.set_secret", "set"},
