@@ -29,7 +29,7 @@ func (e *Engine) TryRows(ctx context.Context, in rule.Integration, row rule.Mapp
 	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
 		return nil, err
 	}
-	if err := source.SampleLacks(sample, row.Value.Columns()); err != nil {
+	if err := source.SampleLacks(sample, slices.Concat(row.Value.Columns(), row.Only.Columns())); err != nil {
 		return nil, err
 	}
 	mapping, err := e.compileAround(row, in, schema)
@@ -41,12 +41,37 @@ func (e *Engine) TryRows(ctx context.Context, in rule.Integration, row rule.Mapp
 	if len(kept) > 0 {
 		rows = kept
 	}
+	if row.Total != "" {
+		return tryTotals(mapping, rows, len(in.Identity), most), nil
+	}
 	tried := make([]report.Tried, min(most, len(rows)))
 	for i := range tried {
 		input, err := mapping.ConvertOne(0, rows[i])
 		tried[i] = report.Tried{Key: plan.Identity(rows[i][:min(len(in.Identity), len(rows[i]))]), Value: string(input.Value), Err: err}
 	}
 	return tried, nil
+}
+
+// tryTotals gives the first target's total for the first few identities of some rows.
+func tryTotals(mapping *convert.Mapping, rows [][]source.Cell, identityColumns, most int) (tried []report.Tried) {
+	var groups []*convert.Group
+	for n, cells := range rows {
+		key := plan.Identity(cells[:identityColumns])
+		i := slices.IndexFunc(tried, func(one report.Tried) bool { return one.Key == key })
+		if i < 0 && len(tried) < most {
+			i, tried, groups = len(tried), append(tried, report.Tried{Key: key}), append(groups, mapping.NewGroup())
+		}
+		if i >= 0 && tried[i].Err == nil {
+			tried[i].Err = groups[i].Add(cells, n+1)
+		}
+	}
+	for i, group := range groups {
+		if tried[i].Err == nil {
+			input, err := mapping.ConvertOne(0, group.Cells(identityColumns))
+			tried[i].Value, tried[i].Err = string(input.Value), err
+		}
+	}
+	return tried
 }
 
 // compileAround makes a row the first target. Some fields are only written beside another, so the whole mapping
@@ -57,6 +82,9 @@ func (e *Engine) compileAround(row rule.MappingRow, in rule.Integration, schema 
 	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
 	if in.Only.Mistake() != nil {
 		in.Only = nil
+	}
+	if row.Total != "" { // it is not to be blamed for the other fields' cells
+		in.Mapping = slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field != row.Field && other.Field != row.Field+"Currency" })
 	}
 	if mapping, err := convert.Compile(in, schema, e.data.Now()); err == nil {
 		return mapping, nil

@@ -23,7 +23,7 @@ const triedRows = 4
 
 // originOf names where a row's value comes from.
 func (e *editor) originOf(row rule.MappingRow) string {
-	if row.Value != "" {
+	if row.Value != "" || row.Total != "" && row.Column == "" {
 		return e.env.T("form.map.computed")
 	}
 	return cmp.Or(row.Column, e.env.T("form.map.constant"))
@@ -91,6 +91,9 @@ func (s *mappingStep) tryComputed(tries *screen.Latest, in rule.Integration, row
 			return
 		}
 		tone, lines := look.Good, []string{env.T("form.row.results")}
+		if row.Total != "" {
+			lines[0] = env.T("total.form.results")
+		}
 		for _, one := range tried {
 			got := cmp.Or(one.Value, env.T("ui.row.empty"))
 			if one.Err != nil {

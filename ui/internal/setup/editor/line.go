@@ -116,6 +116,8 @@ func (l *line) showResult(i int, row rule.MappingRow) {
 	switch {
 	case s.faults[i] != "" || tried.err != nil:
 		tone, result, how = look.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
+	case row.Total != "":
+		how = env.Say(row.Total.Label())
 	case known && result == "" && len(s.editor.sampler.Sample.Rows) > 0:
 		tone, result = look.Quiet, env.T("ui.row.empty")
 	case row.KeyOf != "":

@@ -103,6 +103,8 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	content := kit.Column(
 		s.originField(f, &row, result),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
+		s.totalFields(f, field, &row),
+		s.whenAbsentField(f, &row),
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
 		f.Field("volatile", "suspect.form.volatile", f.Flag("suspect.form.volatile_about", &row.Volatile), ""),
@@ -136,7 +138,7 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 				return
 			}
 		}
-		if row.Value != "" {
+		if row.Value != "" || row.Total != "" {
 			s.tryComputed(tries, in, row, result)
 			return
 		}
