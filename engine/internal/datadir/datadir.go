@@ -81,8 +81,8 @@ func (d *Dir) Lock(integration string) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
-// TakeTurn waits until nobody else, in any process, has the turn on a place, and keeps it until end or the process's end.
-func (d *Dir) TakeTurn(ctx context.Context, place string) (end func(), err error) {
+// HoldFolder waits until nobody else, in any process, holds the folder at a place, and keeps it until end or the process's end.
+func (d *Dir) HoldFolder(ctx context.Context, place string) (end func(), err error) {
 	const askEvery = 100 * time.Millisecond
 	dir, err := d.Subfolder("locks")
 	if err != nil {

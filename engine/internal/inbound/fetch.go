@@ -33,8 +33,8 @@ type fetched struct {
 	// left are the files that the integration has finished with, and that stay for the others in sharing.
 	left    []source.Part
 	sharing sharing
-	// endTurn, unless nil, lets the next of those integrations run.
-	endTurn func()
+	// releaseFolder, unless nil, lets the next of those integrations run.
+	releaseFolder func()
 	// untaken names the files in the folder that no connection takes.
 	untaken []string
 	// lost tells of the unfinished files whose copy is gone.

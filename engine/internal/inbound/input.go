@@ -39,7 +39,7 @@ func (r *run) fromSource(ctx context.Context) (err error) {
 	if f.conn, f.source, err = openSourceOf(j); err != nil {
 		return err
 	}
-	if err := r.takeTurn(ctx); err != nil {
+	if err := r.holdFolder(ctx); err != nil {
 		return err
 	}
 	if err := r.connect(ctx); err != nil {

@@ -75,8 +75,8 @@ type effects interface {
 type manner struct {
 	// waitForFiles waits for a file that is still growing. A preview of half a file does no harm.
 	waitForFiles bool
-	// takesTurns waits for the other integrations that read the same files.
-	takesTurns bool
+	// holdsFolder waits for the other integrations that read the same files.
+	holdsFolder bool
 	// tellMore counts the rows of a rejected file too, and warns of new rows that look like existing records.
 	tellMore     bool
 	fileRejected report.Message
@@ -163,8 +163,8 @@ func (r *run) closeIndex() {
 func (r *run) release() {
 	r.closeIndex()
 	closeSource(r.fetched.source)
-	if r.fetched.endTurn != nil {
-		r.fetched.endTurn()
+	if r.fetched.releaseFolder != nil {
+		r.fetched.releaseFolder()
 	}
 	if r.fetched.copies != nil {
 		_ = r.fetched.copies.Remove() // the next run sweeps up what is left

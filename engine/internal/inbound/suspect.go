@@ -234,7 +234,7 @@ func (r *run) setAside(ctx context.Context, l *work.Locked, parts []source.Part)
 // SetAside takes the suspect input out of the way, and says what became of it. It needs no Espo.
 func SetAside(ctx context.Context, l *work.Locked) (notes []report.Message, err error) {
 	j := l.Job
-	r := &run{job: j, manner: manner{takesTurns: true}}
+	r := &run{job: j, manner: manner{holdsFolder: true}}
 	defer r.release()
 	defer removeFinishedCopies(j)
 	if r.shown, err = recallSuspect(ctx, j); err != nil {
@@ -261,7 +261,7 @@ func (r *run) setAsideBlamed(ctx context.Context, l *work.Locked) (err error) {
 		j.Note(report.Say("suspect.read_afresh"))
 		return nil
 	}
-	if err := r.takeTurn(ctx); err != nil {
+	if err := r.holdFolder(ctx); err != nil {
 		return err
 	}
 	if f.copies, err = j.NewScratch(); err != nil {

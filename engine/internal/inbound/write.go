@@ -30,7 +30,7 @@ func Run(ctx context.Context, l *work.Locked) (*work.Result, error) {
 		w := &writing{locked: l}
 		w.night, w.queue = w.openNight, w.queueRetry
 		r := newRun(j, (*run).allThatWaits, w)
-		r.manner.judged, r.manner.takesTurns, r.shown = true, true, shown
+		r.manner.judged, r.manner.holdsFolder, r.shown = true, true, shown
 		defer r.noteEnd(report.Say("bulk.imported"))
 		if err := r.do(ctx); err != nil {
 			// The cells were counted when they were decided, and write-back comes last.

@@ -149,9 +149,9 @@ func (j *Job) Sleep(ctx context.Context, d time.Duration) error { return j.data.
 
 func (j *Job) NewScratch() (*datadir.Scratch, error) { return j.data.NewScratch() }
 
-// TakeTurn waits until no other run, in any process, is at work on the files of a place.
-func (j *Job) TakeTurn(ctx context.Context, place string) (end func(), err error) {
-	return j.data.TakeTurn(ctx, place)
+// HoldFolder waits until no other run, in any process, is at work on the files of a place.
+func (j *Job) HoldFolder(ctx context.Context, place string) (end func(), err error) {
+	return j.data.HoldFolder(ctx, place)
 }
 
 // UnfinishedFolder holds the copies of State.Unfinished. It need not exist.

@@ -12,9 +12,9 @@ import (
 	"nesso/engine/report"
 )
 
-// takeTurn lists the folder and finds out who else reads it. Runs that may move or rewrite the same file go one
+// holdFolder lists the folder and finds out who else reads it. Runs that may move or rewrite the same file go one
 // at a time.
-func (r *run) takeTurn(ctx context.Context) (err error) {
+func (r *run) holdFolder(ctx context.Context) (err error) {
 	j, f := r.job, &r.fetched
 	if f.waiting, err = waitingIn(ctx, f.source); err != nil {
 		return err
@@ -23,9 +23,9 @@ func (r *run) takeTurn(ctx context.Context) (err error) {
 		return other.conn.Pattern == f.conn.Pattern ||
 			slices.ContainsFunc(f.waiting, func(file source.File) bool { return folder.Matches(other.conn, file.Name) })
 	}
-	if r.manner.takesTurns && slices.ContainsFunc(neighbours(j.Setup, j.Integration.ID, f.conn.Connection), shares) {
+	if r.manner.holdsFolder && slices.ContainsFunc(neighbours(j.Setup, j.Integration.ID, f.conn.Connection), shares) {
 		j.Progress(report.Say("shared.step"), 0, 0)
-		if f.endTurn, err = j.TakeTurn(ctx, placeOfFolder(f.conn.Connection)); err != nil {
+		if f.releaseFolder, err = j.HoldFolder(ctx, placeOfFolder(f.conn.Connection)); err != nil {
 			return err
 		}
 		if f.waiting, err = waitingIn(ctx, f.source); err != nil {
@@ -57,7 +57,7 @@ func (r *run) keepOrder() error {
 	for _, part := range r.fetched.delivery.Parts {
 		if first := r.fetched.sharing.ahead(sharedFileOf(part), r.job.Now()); first != "" && isInFolder(part) {
 			why := report.Say("shared.not_its_turn").With("file", part.Info().Name).With("other", first).Offer(report.RunFirst, first)
-			if r.manner.takesTurns {
+			if r.manner.holdsFolder {
 				return why
 			}
 			r.job.Note(why)
