@@ -56,6 +56,7 @@ func TestACycleIsARejectThatNamesItsRows(t *testing.T) {
 		// B has not changed, so its link is known only from Espo.
 		result = g.night(report.Counts{Unchanged: 1, Reject: 2}, "A;Alfa;C", "B;Beta;A", "C;Gamma;B")
 		g.contains(g.reasons(result), "A → C → B → A (lines: 2, 4, 3)")
+		g.contains(g.reasons(g.night(report.Counts{Reject: 2}, "A;Alfa;B", "B;;")), "A → B → A")
 		g.night(report.Counts{Update: 2}, "A;Alfa;B", "B;Beta;")
 		g.parents(map[string]string{"A": "B", "B": ""})
 	})

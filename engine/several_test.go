@@ -150,6 +150,22 @@ func TestANumberThatAPersonRemovedIsDriftOfItsColumn(t *testing.T) {
 	})
 }
 
+func TestOneColumnOfNumbersIsJudgedAndQueuedByItself(t *testing.T) {
+	b := newPhoneBook(newWorld(t, espotest.Start(t)), "+39040555170")
+	b.in.Guard, b.in.Mapping[3].Owner = &rule.Guard{AskOver: new(0)}, rule.OwnerEspo
+	b.save()
+	b.night(created, "#1;#2;#3")
+	b.put("a.csv", b.header, strings.ReplaceAll("A;Neri;#1;#4;#5", "#", b.stem))
+	suspicions := b.ended(b.tryRun(), report.Suspect, report.Counts{Update: 1, Conflict: 1}).Suspicions
+	equal(b.world, []any{len(suspicions), suspicions[0].Field}, []any{1, "phoneNumber:mobile"})
+	b.keep(b.Run(b.ctx, b.in.ID, engine.RunOptions{Accept: true, ExpectAgain: true}))
+	b.night(report.Counts{Update: 1, Conflict: 1}, "#1;#6;#5")
+	b.phones("A", "1 Office*", "3 Fax", "6 Mobile")
+	_, err := b.KeepSource(b.ctx, []int64{b.conflicts()[0].ID}, engine.RunOptions{})
+	b.must(err)
+	b.phones("A", "1 Office*", "5 Fax", "6 Mobile")
+}
+
 func TestARowThatGetsATypeKeepsWhatItOwned(t *testing.T) {
 	scenario(t, func(w *world) {
 		b := newPhoneBook(w, "+39040555140")

@@ -30,8 +30,8 @@ func TestTheSheetRunsNoFormulaAndReadsBack(t *testing.T) {
 	}
 }
 
-func TestTheSheetKeepsAFieldVolatile(t *testing.T) {
-	in := rule.Integration{Mapping: []rule.MappingRow{{Column: "nome", Field: "name"}, {Column: "stato", Field: "description", Volatile: true}}}
+func TestTheSheetKeepsAFieldVolatileAndItsType(t *testing.T) {
+	in := rule.Integration{Mapping: []rule.MappingRow{{Column: "nome", Field: "name"}, {Column: "stato", Field: "emailAddress", Type: "PEC", Volatile: true}}}
 	var sheet strings.Builder
 	if err := in.Sheet(&sheet); err != nil {
 		t.Fatal(err)

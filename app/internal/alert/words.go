@@ -126,7 +126,7 @@ var suspicionWords = map[report.SuspicionKind]report.Message{
 func (w writer) suspicions(s state) string {
 	column := func(field string) string {
 		for _, in := range w.Config.Integrations {
-			if at := slices.IndexFunc(in.Mapping, func(row rule.MappingRow) bool { return row.Field == field }); in.ID == s.ID && at >= 0 {
+			if at := slices.Index(rule.Slots(in.Mapping), field); in.ID == s.ID && at >= 0 {
 				return cmp.Or(in.Mapping[at].Column, field)
 			}
 		}

@@ -46,6 +46,11 @@ func (f phoneField) parseRun(text, country string, earlier []Value) ([]Value, er
 	if err == nil {
 		return []Value{number}, nil
 	}
+	// Trying every cut takes twice as long with each further number.
+	const longestRun = 120
+	if len(text) > longestRun {
+		return nil, err
+	}
 	var found []Value
 	for _, gap := range phoneGap.FindAllStringSubmatchIndex(text, -1) {
 		first, why := f.parseNext(text[:gap[2]], country, earlier)

@@ -169,10 +169,10 @@ func (w *writing) expectAgain(ctx context.Context, r *run) error {
 		return err
 	}
 	saved.Mapping = slices.Clone(saved.Mapping)
-	for i, row := range saved.Mapping {
-		if slices.Contains(report.Recurring(r.shown.Suspicions), row.Field) {
+	for i, slot := range rule.Slots(saved.Mapping) {
+		if slices.Contains(report.Recurring(r.shown.Suspicions), slot) {
 			saved.Mapping[i].Volatile = true
-			j.Note(report.Say("suspect.expected").With("field", row.Field))
+			j.Note(report.Say("suspect.expected").With("field", slot))
 		}
 	}
 	return w.locked.Update(ctx, func(tx *store.Tx) { tx.SaveIntegration(saved.Integration, j.Now()) })

@@ -75,12 +75,18 @@ func (f *Family) Add(row Row) {
 		return input.Value
 	})
 	f.byName[NameKey(m.name)] = append(f.byName[NameKey(m.name)], m)
+	// A row that is going to be rejected leaves its record's link as it is, and that may close a cycle.
+	var problems []convert.Problem
+	if row.Known && !row.AsBefore {
+		_, _, problems = mapping.Convert(row.Cells)
+	}
+	rejected := slices.ContainsFunc(problems, func(problem convert.Problem) bool { return !problem.Skipped })
 	for i, target := range mapping.Targets {
 		if target.Link == nil || !target.Link.Own || !row.Looks(mapping, i) {
 			continue
 		}
 		if input, err := mapping.ConvertOne(i, row.Cells); err == nil && !input.Absent && !input.Found {
-			decides := (row.Doubts == 0 || row.wentWithout(mapping, i)) && (target.Owner == rule.OwnerSource || !row.Known)
+			decides := !rejected && (row.Doubts == 0 || row.wentWithout(mapping, i)) && (target.Owner == rule.OwnerSource || !row.Known)
 			m.cells = append(m.cells, linkCell{i, string(input.Value), target.EarlierCode(row.Cells), decides})
 		}
 	}

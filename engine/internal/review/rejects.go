@@ -26,9 +26,10 @@ func openRejects(ctx context.Context, j *work.Job) (rows, cells []store.Reject, 
 	}
 	// Espo's own refusals name only a field.
 	for i, reject := range rows {
-		at := slices.IndexFunc(j.Integration.Mapping, func(row rule.MappingRow) bool { return row.Field == reject.Field })
-		if at >= 0 && reject.Faults == nil {
-			rows[i].Faults = []report.Fault{{Field: reject.Field, Columns: j.Integration.Mapping[at].Columns()}}
+		for at, slot := range rule.Slots(j.Integration.Mapping) {
+			if row := j.Integration.Mapping[at]; reject.Faults == nil && (slot == reject.Field || row.Field == reject.Field) {
+				rows[i].Faults = append(rows[i].Faults, report.Fault{Field: slot, Columns: row.Columns()})
+			}
 		}
 	}
 	return rows, cells, showCorrections(ctx, j, rows, cells)

@@ -72,7 +72,8 @@ func newTarget(fields []report.Field, lang report.Language) target {
 // usable leaves out the fields that are never proposed, and those that only group others.
 func usable(fields []report.Field) []report.Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f report.Field) bool {
-		return slices.Contains(table().Never, f.Name) || f.Type == "address" || f.Type == "personName"
+		// A header cannot tell a contact's accounts from its account, so links to many are left to a person.
+		return slices.Contains(table().Never, f.Name) || f.Type == "address" || f.Type == "personName" || f.Type == "linkMultiple"
 	})
 }
 
