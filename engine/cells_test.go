@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"nesso/engine/internal/espotest"
 	"nesso/engine"
+	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )

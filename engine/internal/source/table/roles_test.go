@@ -57,7 +57,7 @@ func TestALineUnderTheListIsNoCutRowAndStillCountsAmongTheLast(t *testing.T) {
 	want(t, reader(file, rule.Connection{DropLast: 1}, "codice"), "------", "C1", "C2")
 	sample, err := reader("-----\n"+file, rule.Connection{}).Sample(t.Context(), 5)
 	if err != nil || !slices.Equal(sample.Columns, []string{"codice", "nome"}) || len(sample.Rows) != 2 {
-		t.Errorf("sample %q, error %v", sample, err)
+		t.Errorf("sample %+v, error %v", sample, err)
 	}
 	want(t, reader("nome;città\nAlfa;Udine\nTotal", rule.Connection{}, "nome"), "Alfa", "source.cut_short at 3")
 }
@@ -75,7 +75,7 @@ func TestAHeaderInTwoRowsGivesItsColumns(t *testing.T) {
 		want(t, reader(header+row, rule.Connection{}, columns...), "C1¦Alfa¦Via Roma¦Udine")
 		want(t, reader(header+row, rule.Connection{}, columns[0]), "C1")
 		if sample, err := reader(header+row, rule.Connection{}).Sample(t.Context(), 5); err != nil || !slices.Equal(sample.Columns, columns) || len(sample.Rows) != 1 {
-			t.Errorf("%q: sample %q, error %v", header, sample, err)
+			t.Errorf("%q: sample %+v, error %v", header, sample, err)
 		}
 	}
 	want(t, reader("Codice;Nome;Indirizzo;\n;;Via;Città\n"+row, rule.Connection{}, "codice", "Indirizzo Città"), "C1¦Udine")

@@ -99,7 +99,7 @@ func TestEveryOrdinaryWayToSaveAListGivesTheSameRows(t *testing.T) {
 			want(t, reader(file, rule.Connection{}, "città", "codice"), "Forlì, FC¦C1", "¦C2")
 			sample, err := reader(file, rule.Connection{}).Sample(t.Context(), 5)
 			if err != nil || !slices.EqualFunc(sample.Columns, []string{"codice", "città"}, source.SameColumn) || len(sample.Rows) != 2 {
-				t.Errorf("sample %q, error %v", sample, err)
+				t.Errorf("sample %+v, error %v", sample, err)
 			}
 		})
 	}

@@ -142,7 +142,7 @@ func TestTheSheetIsTheNamedOneOrTheFirstVisibleThatSuits(t *testing.T) {
 
 	sample, err := reader(file, rule.Connection{}).Sample(t.Context(), 1)
 	if err != nil || len(sample.Sheets) != 4 || !slices.Equal(sample.Columns, []string{"codice", "zona"}) {
-		t.Errorf("sample %q, error %v", sample, err)
+		t.Errorf("sample %+v, error %v", sample, err)
 	}
 }
 

@@ -59,6 +59,8 @@ type conditions struct {
 // plainNumber takes either decimal mark, and so no three digits after it: they may be thousands.
 var plainNumber = regexp.MustCompile(`^-?\d+([.,](\d\d?|\d{4,}))?$`)
 
+var plainDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+
 // lacks gives the code of the sentence that says what the line still needs, or nothing.
 func (c condition) lacks() string {
 	switch operand := tests[c.test].operand; {
@@ -66,6 +68,8 @@ func (c condition) lacks() string {
 		return "form.only.needs_column"
 	case operand == aNumber && !plainNumber.MatchString(c.value):
 		return "form.only.needs_number"
+	case operand == aDate && !plainDate.MatchString(c.value):
+		return "form.only.needs_date"
 	case operand == aList && c.value == "":
 		return "form.only.needs_values"
 	}
