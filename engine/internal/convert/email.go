@@ -23,7 +23,7 @@ func (f emailField) Parse(cell source.Cell) (Value, error) {
 		return f.parseOne(text)
 	}
 	var addresses []Value
-	for _, piece := range strings.Fields(strings.ReplaceAll(betweenItems.ReplaceAllString(text, " "), "/", " / ")) {
+	for piece := range strings.FieldsSeq(strings.ReplaceAll(betweenItems.ReplaceAllString(text, " "), "/", " / ")) {
 		if strings.Trim(piece, "/"+dashes) == "" {
 			continue
 		}
