@@ -78,6 +78,9 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	}
 	if suspect.Waits() {
 		state.Suspicions, state.Shown = suspect.Suspicions, suspect.ID()
+		state.ShownFile, state.ShownCheck = suspect.File, suspect.Check
+	} else {
+		state.Unwritten = last.Unwritten && last.LastStatus == report.OK
 	}
 	state.LastCleared = last.LastCleared
 	if err == nil && pending.Rejects > 0 {

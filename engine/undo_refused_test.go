@@ -55,3 +55,24 @@ func TestACorrectedRejectFileIsUndoneWithItsNight(t *testing.T) {
 		w.holds("B", city, "One")
 	})
 }
+
+func TestAnEntryThatIsUndoneIsNotUndoableThoughItsNightIs(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "A;Alfa;One;;", "B;Beta;One;;")
+		w.night(report.Counts{Update: 1, Reject: 1}, "A;Alfa;Two;;", "B;;Two;;")
+		w.put("rejects.csv", header+";nesso_line;nesso_reason", "B;Beta;Two;;;3;x")
+		w.run(report.Counts{Update: 1})
+		id := w.record("B").ID()
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if r.Writes() && r.Path == "Account/"+id {
+				return espotest.Answer(http.StatusForbidden, `{"message":"Not today"}`)
+			}
+			return nil
+		})
+
+		_, err := w.Undo(w.ctx, w.in.ID, engine.RunOptions{})
+		corrected, night := w.journal()[1], w.journal()[2]
+		equal(w, []bool{err != nil, night.Undone, night.Undoable}, []bool{true, true, false})
+		equal(w, []bool{corrected.Undone, corrected.Undoable}, []bool{false, true})
+	})
+}

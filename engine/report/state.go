@@ -117,6 +117,11 @@ type IntegrationState struct {
 	Suspicions []Suspicion `json:"suspicions,omitempty"`
 	// Shown stands for that input, so that a yes can insist on it.
 	Shown string `json:"-"`
+	// ShownFile is the file that a person named for it, and ShownCheck is true when it came from a check.
+	ShownFile  string `json:"-"`
+	ShownCheck bool   `json:"-"`
+	// Unwritten is true when the last input was suspect, no longer waits, and no input has been written since.
+	Unwritten bool `json:"unwritten,omitempty"`
 	// Drift counts the listed fields, and NewDrift those of them that the last run with input found.
 	Drift    int `json:"drift"`
 	NewDrift int `json:"new_drift"`

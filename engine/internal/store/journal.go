@@ -49,7 +49,7 @@ func (tx *Tx) EndKilledRuns(scope ScopeID) {
 
 // Journal gives the newest entries of one Espo, for one integration or, when that is empty, for all.
 func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
-	return list(ctx, db, func(r *report.Run) []any {
+	runs, err := list(ctx, db, func(r *report.Run) []any {
 		return []any{
 			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled, &r.Cleared,
 			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.TakenBack}, decoded{&r.Lines}, decoded{&r.Messages},
@@ -61,6 +61,11 @@ func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bo
 			(SELECT json_group_array(json(message_json) ORDER BY id) FROM sentences WHERE run = r.id)
 		FROM runs r JOIN scopes s ON s.id = r.scope
 		WHERE s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
+	// One entry of a night may be wholly undone while another has writes left.
+	for i := range runs {
+		runs[i].Undoable = runs[i].Undoable && !runs[i].Undone
+	}
+	return runs, err
 }
 
 // Prune removes the journal, the history, the keys of calls and the ended retries from before a time. It keeps each scope's

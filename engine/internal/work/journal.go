@@ -167,6 +167,9 @@ func (j *Job) noteAttempt() {
 	if !j.Idle && status == report.OK {
 		state.NewCellRejects = j.Result.NewCellRejects
 	}
+	if j.Fresh && (status == report.OK || status == report.Suspect) {
+		state.Unwritten = status == report.Suspect
+	}
 	if status == report.OK && j.Fresh {
 		state.LastSuccess = j.Now()
 	}

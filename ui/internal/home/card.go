@@ -70,8 +70,13 @@ func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 		chips = append(chips, kit.Chip(env.RunStatus(c.Runs[0])))
 	case s.LastStatus == "":
 		add(true, look.Quiet, nil, "ui.home.never_run")
+	case s.Unwritten:
+		add(true, look.Warn, look.Warn.Icon(), "ui.home.unwritten")
 	case s.LastStatus == report.OK:
-		add(!s.Late && !s.LastTakenBack.Any() && s.NewDrift == 0, look.Good, nil, "ui.home.all_well")
+		stands := !s.Late && !s.LastTakenBack.Any() && s.NewDrift == 0
+		waits := c.needsReview() || len(s.Untaken) > 0
+		add(stands && !waits, look.Good, nil, "ui.home.all_well")
+		add(stands && waits, look.Warn, look.Warn.Icon(), "ui.home.to_review")
 		add(s.NewDrift > 0, look.Warn, theme.AccountIcon(), "drift.tab")
 	case s.LastStatus != report.ReadMode || !s.ReadMode:
 		chips = append(chips, env.StatusChip(s.LastStatus))
@@ -83,6 +88,11 @@ func (c card) chips(env *screen.Env) []fyne.CanvasObject {
 	add(s.Paused, look.Warn, theme.MediaPauseIcon(), "ui.home.paused")
 	add(s.ReadMode, look.Info, theme.VisibilityIcon(), "status.read_mode")
 	return chips
+}
+
+// needsReview leaves out the rejected cells that a person has been told of before.
+func (c card) needsReview() bool {
+	return c.State.Conflicts+c.State.Closes+c.State.Rejects+c.State.NewCellRejects > 0
 }
 
 func (c card) cancelled() bool {
@@ -115,8 +125,8 @@ func (c card) buttons(env *screen.Env) []fyne.CanvasObject {
 	add(c.TakesFiles, "ui.home.preview_file", func() {
 		env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { env.Go.Preview(id, path) })
 	})
-	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id) })
-	add(c.Rule.Direction == rule.Outbound, "ui.home.resend", func() { env.Go.Check(id) })
+	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id, "") })
+	add(c.Rule.Direction == rule.Outbound, "ui.home.resend", func() { env.Go.Check(id, "") })
 	add(!s.Paused, "ui.home.pause", set(env.App.Engine.SetPaused, true))
 	add(s.Paused, "ui.home.resume", set(env.App.Engine.SetPaused, false))
 	add(!s.ReadMode, "ui.home.read_mode_on", set(env.App.Engine.SetReadMode, true))
@@ -136,6 +146,8 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	case s.Running:
 	case c.cancelled():
 		all.Add(kit.NewNotice(look.Warn, env.T("ui.home.cancelled")))
+	case s.Unwritten:
+		all.Add(kit.NewNotice(look.Warn, env.T("suspect.unwritten")))
 	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
 		buttons := append(env.Remedies(c.lastWords().Messages...), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal))
 		all.Add(kit.NewNotice(look.Bad, cmp.Or(c.Trouble, env.T("ui.home.went_wrong")), buttons...))
@@ -161,7 +173,7 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects, CellReject: s.CellRejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
 		tone := look.Warn
-		if s.Conflicts+s.Closes+s.Rejects+s.NewCellRejects == 0 {
+		if !c.needsReview() {
 			tone = look.Quiet
 		}
 		all.Add(kit.NewNotice(tone, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))

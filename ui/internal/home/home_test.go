@@ -50,7 +50,8 @@ func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 
 	b.Night("C1;Alba;Udine;;", "C2;;Udine;;")
 	b.Screen.Refresh()
-	b.Sees("Last run went well", "Last success | today", "1 new, 1 rejected", "Waiting for you: 1 rejected")
+	b.Sees("Done, with things to review", "Last success | today", "1 new, 1 rejected", "Waiting for you: 1 rejected")
+	b.DoesNotSee("Last run went well")
 	b.Tap("Review them")
 	b.WentTo("ReviewOf(accounts)")
 
@@ -74,7 +75,7 @@ func TestACardPreviewsRunsChecksAndPullsBrakes(t *testing.T) {
 		b.Tap("More")
 		b.Tap(item)
 	}
-	b.WentTo("Check(accounts)")
+	b.WentTo("Check(accounts, )")
 	b.Sees("Paused | Read mode", "none while paused", "until Friday")
 	b.Tap("More")
 	b.Tap("Resume automatic runs")

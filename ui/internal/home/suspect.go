@@ -13,7 +13,10 @@ import (
 func (c card) suspectCard(env *screen.Env) fyne.CanvasObject {
 	id := c.State.ID
 	q := suspect.Question{Env: env, ID: id, Shown: c.State.Shown, Suspicions: c.State.Suspicions, Reasons: c.Reasons}
-	preview := func() { env.Go.Preview(id, "") }
+	preview := func() { env.Go.Preview(id, c.State.ShownFile) }
+	if c.State.ShownCheck {
+		preview = func() { env.Go.Check(id, c.State.ShownFile) }
+	}
 	var main fyne.CanvasObject = kit.Primary(env.T("suspect.ui.see_changes"), theme.VisibilityIcon(), preview)
 	if q.IsRecoded() {
 		main = q.RecodeButton(preview)

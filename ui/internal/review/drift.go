@@ -17,7 +17,7 @@ func driftPane(env *screen.Env, subject *changes.Subject) *pane {
 		kit.Col{Title: env.T("ui.col.field"), Weight: 5}, kit.Col{Title: env.T("ui.col.today"), Weight: 5},
 		kit.Col{Title: env.T("drift.source"), Weight: 5}, kit.Col{Title: env.T("drift.since"), Weight: 4})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("drift.none_title"), env.T("drift.none_hint")))
-	tools := kit.Spread(kit.Muted(env.T("drift.explain")), kit.Button(env.T("kind.check"), nil, func() { env.Go.Check(subject.ID) }))
+	tools := kit.Spread(kit.Muted(env.T("drift.explain")), kit.Button(env.T("kind.check"), nil, func() { env.Go.Check(subject.ID, "") }))
 	fault := kit.NewNotice(look.Bad, "")
 	row := func(f report.DriftedField) kit.TableRow {
 		return kit.TableRow{Tapped: func() { subject.Open(f.RecordID, f.Name) }, Cells: []kit.Cell{

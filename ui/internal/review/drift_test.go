@@ -23,5 +23,5 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 	b.Tap("Edited in Espo")
 	b.Sees("C1 | Alba", "Grado | Udine")
 	b.Tap("Check against Espo")
-	b.WentTo("Check(accounts)")
+	b.WentTo("Check(accounts, )")
 }

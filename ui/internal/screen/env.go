@@ -44,7 +44,7 @@ type Navigator interface {
 	// Preview previews what waits for an integration and, unless it is empty, file where it is.
 	Preview(id, file string)
 	// Check previews a run that compares every row with Espo.
-	Check(id string)
+	Check(id, file string)
 	// Run starts a run at once, and shows its result.
 	Run(id string)
 	// Accept is Run with a yes to the suspect input for which shown stands.

@@ -44,7 +44,7 @@ func (s *studio) play() {
 	s.clock.Add(5 * time.Hour)
 	s.everyList("")
 	s.picture("preview-empty", func() { to.Preview(customers, "") })
-	s.picture("check", func() { to.Check(customers) })
+	s.picture("check", func() { to.Check(customers, "") })
 	s.picture("closes", func() { to.Review(); s.press("ui.row.to_close") })
 	s.picture("rejects", func() { to.Review(); s.press("ui.tile.reject") })
 	s.picture("link", func() { to.Review(); s.press("ui.tile.reject", "ui.link.one_button") })

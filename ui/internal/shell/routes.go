@@ -118,7 +118,7 @@ func (s *Shell) ReviewOf(id string) {
 }
 
 func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }
-func (s *Shell) Check(id string)         { s.preview(preview.Request{ID: id, Check: true}) }
+func (s *Shell) Check(id, file string)   { s.preview(preview.Request{ID: id, File: file, Check: true}) }
 func (s *Shell) Run(id string)           { s.preview(preview.Request{ID: id, Run: true}) }
 
 func (s *Shell) Accept(id, shown string, expectAgain bool) {

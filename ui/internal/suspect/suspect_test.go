@@ -57,8 +57,11 @@ func TestHomeAsksAboutASuspectRun(t *testing.T) {
 	b.WentTo("Preview(accounts, )")
 	b.Tap("Set aside…")
 	b.Tap("Set it aside")
-	b.DoesNotSee("is empty in all")
+	b.DoesNotSee("is empty in all", "Last run went well")
 	cityIs(t, b, "Udine")
+	showPreview(b, preview.Request{Run: true}) // a run that finds no file mends nothing
+	b.Show(showHome)
+	b.Sees("Last input not written")
 
 	b.Night(dozen("C#;Bar # Srl;Grado;;")...)
 	b.Show(showHome)
@@ -68,6 +71,27 @@ func TestHomeAsksAboutASuspectRun(t *testing.T) {
 	b.WentTo("Accept(accounts, " + shown + ", false)")
 	showPreview(b, preview.Request{Run: true, Yes: preview.Yes{Shown: shown}})
 	cityIs(t, b, "Grado")
+	b.Show(showHome)
+	b.Sees("Last run went well")
+}
+
+func TestHomeShowsTheChangesOfTheVeryInputThatWasSuspect(t *testing.T) {
+	b := loaded(t)
+	file := uitest.WriteLines(t, t.TempDir(), "mine.csv", append([]string{uitest.Header}, dozen("C#;Bar # Srl;;;")...)...)
+	showPreview(b, preview.Request{Run: true, File: file})
+	b.Show(showHome)
+	b.Tap("See the changes")
+	b.WentTo("Preview(accounts, " + file + ")")
+	b.Tap("Set aside…")
+	b.Tap("Set it aside")
+
+	for _, name := range dozen("Bar # Srl") {
+		b.Edit(name, "billingAddressCity", "Grado")
+	}
+	showPreview(b, preview.Request{Run: true, Check: true})
+	b.Show(showHome)
+	b.Tap("See the changes")
+	b.WentTo("Check(accounts, )")
 }
 
 func TestRunNowIsTheYesOnlyAfterAPreviewThatShowedTheSuspicion(t *testing.T) {

@@ -238,7 +238,7 @@ func (r recorder) EditIntegration(id string)         { r.note("EditIntegration("
 func (r recorder) EditFor(id, file string)           { r.note("EditFor(" + id + ", " + file + ")") }
 func (r recorder) NewIntegration(file string)        { r.note("NewIntegration(" + file + ")") }
 func (r recorder) Preview(id, file string)           { r.note("Preview(" + id + ", " + file + ")") }
-func (r recorder) Check(id string)                   { r.note("Check(" + id + ")") }
+func (r recorder) Check(id, file string)             { r.note("Check(" + id + ", " + file + ")") }
 func (r recorder) Run(id string)                     { r.note("Run(" + id + ")") }
 func (r recorder) ReviewOf(id string)                { r.note("ReviewOf(" + id + ")") }
 func (r recorder) EditConnection(id string)          { r.note("EditConnection(" + id + ")") }

@@ -92,11 +92,14 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 	}
 	waiting := report.Counts{Reject: state.Rejects, CellReject: state.CellRejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift}.In(p.Lang)
 	fact(!state.Draft, report.Say("cli.status.last_success"), p.when(state.LastSuccess))
-	fact(state.LastStatus != "", report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.Text(state.LastStatus.Label()))
+	fact(state.LastStatus != "" && !state.Unwritten, report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.Text(state.LastStatus.Label()))
 	fact(counts != "", report.Say("cli.status.last_counts"), counts)
 	fact(!state.NextRun.IsZero(), report.Say("cli.status.next_run"), p.when(state.NextRun))
 	fact(waiting != "", report.Say("cli.status.to_review"), waiting)
 	table.Print()
+	if state.Unwritten {
+		p.Say(report.Say("suspect.unwritten"))
+	}
 	if len(state.Untaken) > 0 {
 		p.Say(report.NotTaken(state.Untaken))
 	}
