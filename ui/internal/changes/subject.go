@@ -25,6 +25,8 @@ type Subject struct {
 	rule.Integration
 	// TakesFiles is true when a file from anywhere can be previewed and run.
 	TakesFiles bool
+	// Kind is that of its connection.
+	Kind rule.Kind
 
 	env    *screen.Env
 	espo   report.Espo
@@ -42,7 +44,7 @@ func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (
 	if err != nil {
 		return s, nil // the journal outlives an integration
 	}
-	s.Integration, s.TakesFiles = in, TakesFiles(saved.Config, in)
+	s.Integration, s.TakesFiles, s.Kind = in, TakesFiles(saved.Config, in), saved.Connection(in.Connection).Kind
 	return s, nil
 }
 

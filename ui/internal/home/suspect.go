@@ -12,7 +12,7 @@ import (
 // suspectCard has three answers. The main one is to move the keys of a recoded list, and otherwise to look closer.
 func (c card) suspectCard(env *screen.Env) fyne.CanvasObject {
 	id := c.State.ID
-	q := suspect.Question{Env: env, ID: id, Shown: c.State.Shown, Suspicions: c.State.Suspicions, Reasons: c.Reasons}
+	q := suspect.Question{Env: env, ID: id, Kind: c.Kind, Shown: c.State.Shown, Suspicions: c.State.Suspicions, Reasons: c.Reasons}
 	preview := func() { env.Go.Preview(id, c.State.ShownFile) }
 	if c.State.ShownCheck {
 		preview = func() { env.Go.Check(id, c.State.ShownFile) }

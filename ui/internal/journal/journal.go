@@ -130,6 +130,8 @@ func (s *page) row(run report.Run) kit.TableRow {
 	what := outcome(run, env.Lang)
 	if what == "" && len(run.Lines) > 0 {
 		what = env.Wording(nil).Lines(run)[0]
+	} else if run.Status == report.Suspect {
+		what = notWritten(env, what)
 	}
 	if run.Kind != report.SourceRun {
 		what = env.Say(run.Kind.Label()) + ": " + cmp.Or(what, "—")
@@ -145,6 +147,11 @@ func outcome(run report.Run, lang report.Language) string {
 	telling := run.Counts
 	telling.Unchanged = 0
 	return cmp.Or(telling.Line(run.Cleared, lang), run.Counts.In(lang))
+}
+
+// notWritten keeps a suspect run's counts from reading as what it did.
+func notWritten(env *screen.Env, counts string) string {
+	return env.Say(report.Say("suspect.ui.not_written").With("what", counts))
 }
 
 func duration(env *screen.Env, run report.Run) string {

@@ -46,8 +46,12 @@ func (s *page) showRun(run report.Run) {
 		if back := run.TakenBack; back.Any() {
 			status = env.Say(back.Sentence())
 		}
+		counts := run.Counts.Line(run.Cleared, env.Lang)
+		if run.Status == report.Suspect && counts != "" {
+			counts = notWritten(env, counts)
+		}
 		summary := kit.Card("", kit.Stack(look.GapSmall,
-			kit.Lead(kit.Chip(tone, icon, status), kit.Strong(run.Counts.Line(run.Cleared, env.Lang))), s.sentences(subject, run)))
+			kit.Lead(kit.Chip(tone, icon, status), kit.Strong(counts)), s.sentences(subject, run)))
 		actions := []fyne.CanvasObject{kit.Button(env.T("ui.back"), theme.NavigateBackIcon(), s.back)}
 		if subject.Direction != rule.Outbound && run.Status != report.Running {
 			actions = append(actions, kit.Button(env.T("ui.rewind.button"), theme.MediaFastRewindIcon(), func() { s.startRewind(subject, run) }))

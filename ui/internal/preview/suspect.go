@@ -15,7 +15,7 @@ type Yes struct {
 // suspectCard stands over the table. In a preview, Run now is the yes, so only a run that was held needs a button for it.
 func (v *view) suspectCard() fyne.CanvasObject {
 	env := v.env
-	q := suspect.Question{Env: env, ID: v.request.ID, Shown: v.Shown, Suspicions: v.Suspicions}
+	q := suspect.Question{Env: env, ID: v.request.ID, Kind: v.subject.Kind, Shown: v.Shown, Suspicions: v.Suspicions}
 	q.Reasons = suspect.Reasons(env.Wording(env.FieldLabel), v.Suspicions)
 	if len(v.Notes) > 1 { // one says only that the run waits
 		q.Notes = v.Notes

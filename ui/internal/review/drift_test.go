@@ -3,6 +3,9 @@ package review_test
 import (
 	"testing"
 
+	"nesso/ui/internal/home"
+	"nesso/ui/internal/review"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
@@ -20,7 +23,10 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 	b.Tap("Create all again")
 	b.WentTo("Run(accounts)")
 
-	b.Tap("Edited in Espo")
+	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
+	b.TapNth("Review them", 0)
+	b.WentTo("DriftOf(accounts)")
+	b.Show(func(env *screen.Env) screen.Screen { return review.DriftScreen(env, "accounts") })
 	b.Sees("C1 | Alba", "Grado | Udine")
 	b.Tap("Check against Espo")
 	b.WentTo("Check(accounts, )")

@@ -46,8 +46,13 @@ type page struct {
 }
 
 // Screen opens on an integration or, with the empty id, on the first that has something to review.
-func Screen(env *screen.Env, id string) screen.Screen {
-	s := &page{env: env, id: id, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
+func Screen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, noTab) }
+
+// DriftScreen opens on an integration's drift, whatever else waits.
+func DriftScreen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, driftTab) }
+
+func screenAt(env *screen.Env, id string, first tab) screen.Screen {
+	s := &page{env: env, id: id, tab: first, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
 	s.refresh()
 	return screen.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(look.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
 }

@@ -51,6 +51,8 @@ type Navigator interface {
 	Accept(id, shown string, expectAgain bool)
 	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
+	// DriftOf opens that screen on the fields that were edited in Espo.
+	DriftOf(id string)
 	// EditConnection opens a connection's form, or the list when there is no such connection.
 	EditConnection(id string)
 	Journal()

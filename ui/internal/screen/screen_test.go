@@ -130,3 +130,31 @@ func TestNothingIsSavedOverNessosOwnFiles(t *testing.T) {
 	b.GivePath(filepath.Join(b.App.Engine.Dir(), "nesso.db"))
 	b.Sees("cannot be replaced")
 }
+
+// watchedWindow counts the frames that are asked of its canvas.
+type watchedWindow struct {
+	fyne.Window
+	frames *int
+}
+
+type watchedCanvas struct {
+	fyne.Canvas
+	frames *int
+}
+
+func (w watchedWindow) Canvas() fyne.Canvas       { return watchedCanvas{w.Window.Canvas(), w.frames} }
+func (c watchedCanvas) Refresh(fyne.CanvasObject) { *c.frames++ }
+
+func TestAFrameIsDrawnAfterWhatWasLoadedOrDone(t *testing.T) {
+	b := blank(t)
+	var frames int
+	b.Env.Window = watchedWindow{b.Env.Window, &frames}
+	screen.Load(b.Env, func(context.Context) (int, error) { return 0, nil }, func(int, error) { frames = 0 })
+	if frames == 0 {
+		t.Error("no frame follows a load")
+	}
+	b.Env.Do(func(context.Context) error { return nil }, func() { frames = 0 })
+	if frames == 0 {
+		t.Error("no frame follows a change")
+	}
+}

@@ -124,6 +124,7 @@ func Load[T any](e *Env, read func(context.Context) (T, error), done func(T, err
 		e.OnUI(func() {
 			if !e.Left() {
 				done(value, err)
+				e.repaint()
 			} else if closer, ok := any(value).(io.Closer); ok && err == nil {
 				_ = closer.Close()
 			}
@@ -160,6 +161,7 @@ func (e *Env) Do(change func(context.Context) error, done func()) {
 				done()
 			}
 			e.Go.Refresh()
+			e.repaint()
 		})
 	})
 }
@@ -223,8 +225,8 @@ func start[T any](ctx context.Context, e *Env, meter *meter, task Task[T], done 
 	})
 }
 
-// repaint asks the canvas itself for a frame. Fyne draws none for an object that is removed, nor for one that has
-// stood untouched through a minute of progress, whose canvas it has forgotten until the next frame.
+// repaint asks the canvas itself for a frame. Fyne draws none for an object that is removed or shown for the first
+// time, nor for one that has stood untouched for a minute, whose canvas it has forgotten until the next frame.
 func (e *Env) repaint() { e.Window.Canvas().Refresh(e.Footer) }
 
 // Cancelled says whether an error only means that a person pressed Cancel.

@@ -117,6 +117,10 @@ func (s *Shell) ReviewOf(id string) {
 	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.Screen(env, id) })
 }
 
+func (s *Shell) DriftOf(id string) {
+	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.DriftScreen(env, id) })
+}
+
 func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }
 func (s *Shell) Check(id, file string)   { s.preview(preview.Request{ID: id, File: file, Check: true}) }
 func (s *Shell) Run(id string)           { s.preview(preview.Request{ID: id, Run: true}) }

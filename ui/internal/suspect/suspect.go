@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/report"
+	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
@@ -48,6 +49,7 @@ func list(reasons []Reason) *fyne.Container {
 type Question struct {
 	Env        *screen.Env
 	ID, Shown  string
+	Kind       rule.Kind
 	Suspicions []report.Suspicion
 	Reasons    []Reason
 	// Notes are the run's other sentences.
@@ -97,8 +99,14 @@ func (q Question) SetAsideButton(done func()) fyne.CanvasObject {
 		options.Shown = q.Shown
 		return env.App.Engine.SetAside(ctx, q.ID, options)
 	}
+	hint := "suspect.ui.set_aside_rows"
+	if q.Kind.Can(rule.ReadsEvents) {
+		hint = "suspect.ui.set_aside_call"
+	} else if q.Kind.Can(rule.ReadsFiles) {
+		hint = "suspect.ui.set_aside_hint"
+	}
 	return kit.Button(env.T("suspect.ui.set_aside"), theme.FolderIcon(), func() {
-		env.Confirm(env.T("suspect.ui.set_aside_title"), env.T("suspect.ui.set_aside_hint"), env.T("suspect.ui.set_aside_yes"), func() {
+		env.Confirm(env.T("suspect.ui.set_aside_title"), env.T(hint), env.T("suspect.ui.set_aside_yes"), func() {
 			screen.Work(env, env.T("kind.set_aside"), setAside, func(notes []report.Message, err error) {
 				if env.ShowError(err); err == nil {
 					done()

@@ -8,6 +8,7 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
+	"nesso/ui/internal/journal"
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/suspect"
@@ -56,12 +57,15 @@ func TestHomeAsksAboutASuspectRun(t *testing.T) {
 	b.Tap("See the changes")
 	b.WentTo("Preview(accounts, )")
 	b.Tap("Set aside…")
+	b.Sees("moves to sospetti")
 	b.Tap("Set it aside")
 	b.DoesNotSee("is empty in all", "Last run went well")
 	cityIs(t, b, "Udine")
 	showPreview(b, preview.Request{Run: true}) // a run that finds no file mends nothing
 	b.Show(showHome)
 	b.Sees("Last input not written")
+	b.Show(journal.Screen)
+	b.Sees("Suspect | Not written: 12 changed")
 
 	b.Night(dozen("C#;Bar # Srl;Grado;;")...)
 	b.Show(showHome)

@@ -241,6 +241,7 @@ func (r recorder) Preview(id, file string)           { r.note("Preview(" + id + 
 func (r recorder) Check(id, file string)             { r.note("Check(" + id + ", " + file + ")") }
 func (r recorder) Run(id string)                     { r.note("Run(" + id + ")") }
 func (r recorder) ReviewOf(id string)                { r.note("ReviewOf(" + id + ")") }
+func (r recorder) DriftOf(id string)                 { r.note("DriftOf(" + id + ")") }
 func (r recorder) EditConnection(id string)          { r.note("EditConnection(" + id + ")") }
 func (r recorder) PrepareEspo(entity string, _ bool) { r.note("PrepareEspo(" + entity + ")") }
 func (r recorder) ResetPractice()                    { r.note("ResetPractice") }
