@@ -120,7 +120,7 @@ type IntegrationState struct {
 	// ShownFile is the file that a person named for it, and ShownCheck is true when it came from a check.
 	ShownFile  string `json:"-"`
 	ShownCheck bool   `json:"-"`
-	// Unwritten is true when the last input was suspect, no longer waits, and no input has been written since.
+	// Unwritten is true when the last input was suspect or given up, no longer waits, and none has been written since.
 	Unwritten bool `json:"unwritten,omitempty"`
 	// Drift counts the listed fields, and NewDrift those of them that the last run with input found.
 	Drift    int `json:"drift"`

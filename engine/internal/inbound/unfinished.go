@@ -112,7 +112,13 @@ func GiveUpLostFiles(ctx context.Context, l *work.Locked) ([]report.Message, err
 			forgetUnfinished(j, file.Digest)
 			j.Note(report.Say("run.unfinished_given_up").With("file", file.Name))
 		}
-		j.Scope.State.Counted = "" // so that the scheduler looks again
+		state := &j.Scope.State
+		state.Counted = "" // so that the scheduler looks again
+		// A file that waits may be a further cause of that status.
+		if waiting, err := Waiting(ctx, j); err == nil && waiting.Files == 0 && state.LastStatus == report.FileRejected {
+			state.LastStatus = report.OK
+		}
+		state.Unwritten = true
 		return l.SaveState(ctx)
 	})
 	return j.Notes(), err

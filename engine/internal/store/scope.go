@@ -58,7 +58,7 @@ type State struct {
 	LastAttempt time.Time     `json:"last_attempt,omitzero"`
 	LastRun     time.Time     `json:"last_run,omitzero"`
 	LastSuccess time.Time     `json:"last_success,omitzero"`
-	// Unwritten is true from a suspect input until some input has gone through.
+	// Unwritten is true from an input that was suspect or given up until some input has gone through.
 	Unwritten bool `json:"unwritten,omitempty"`
 	// NewCellRejects is that of the last run that had something to read and ended well.
 	NewCellRejects int `json:"new_cell_rejects,omitempty"`

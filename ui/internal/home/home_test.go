@@ -1,9 +1,11 @@
 package home_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -179,4 +181,41 @@ func TestHomeOffersToPrepareAgainAnEspoThatLacksAGuard(t *testing.T) {
 	b.Sees("Espo does not guard Contact against simultaneous saves")
 	b.Tap(report.Say("form.record.prepare").In(report.English))
 	b.WentTo("PrepareEspo(Contact)")
+}
+
+func TestTheRestOfALostFileIsGivenUpAfterAYesAndThenNotAskedAgain(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	options := b.Env.RunOptions(func(p report.Progress) {
+		if p.Step.Code == "step.writing" && len(keptCopies(t, b)) > 0 {
+			cancel()
+		}
+	})
+	options.File = uitest.WriteLines(t, t.TempDir(), "mine.csv", uitest.Header, "C1;Alba;Udine;;")
+	result, err := b.App.Engine.Run(ctx, "accounts", options)
+	b.Must(err)
+	b.Must(result.Close())
+	for _, path := range keptCopies(t, b) {
+		b.Must(os.Remove(path))
+	}
+	result, err = b.App.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
+	b.Must(err)
+	b.Must(result.Close())
+
+	b.Show(build)
+	b.Tap("Do without the rest")
+	b.Sees("What was written stays")
+	b.Tap("Do without the rest")
+	b.Sees("Last input not written", "mine.csv")
+	b.DoesNotSee("Do without the rest", "File rejected")
+}
+
+func keptCopies(t *testing.T, b *uitest.Bench) []string {
+	paths, err := filepath.Glob(filepath.Join(b.App.Engine.Dir(), "unfinished", "*", "*", "mine.csv"))
+	if err != nil {
+		t.Error(err)
+	}
+	return paths
 }

@@ -15,7 +15,7 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 	rows := []string{"C1;Alba;Udine;;", "C2;Bora;;;"}
 	b.Night(rows...)
 	b.Edit("Alba", "billingAddressCity", "Grado")
-	b.Edit("Bora", "cExternalKey", "")
+	b.Edit("Bora", "cExternalKey", "other:C2")
 	b.Night(rows...)
 	b.Show(build)
 	b.Sees("gone from Espo")

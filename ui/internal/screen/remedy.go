@@ -28,7 +28,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.TrustServer:   {"ui.remedy.trust_server", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 		report.RunFile:       {"ui.remedy.preview_file", func(e *Env, args []string) { e.Go.Preview(args[1], args[0]) }},
 		report.RunFirst:      {"shared.preview_first", func(e *Env, args []string) { e.Go.Preview(args[0], "") }},
-		report.RunCheck:      {"kind.check", func(e *Env, args []string) { e.Go.Check(args[0]) }},
+		report.RunCheck:      {"kind.check", func(e *Env, args []string) { e.Go.Check(args[0], "") }},
 		report.GiveUpFile:    {"ui.remedy.give_up", func(e *Env, args []string) { e.giveUpFile(args[0]) }},
 		report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
 		report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
@@ -42,11 +42,19 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 	}
 }
 
+// giveUpFile asks first, since nothing reminds anyone of those rows afterwards.
 func (e *Env) giveUpFile(id string) {
-	e.Do(func(ctx context.Context) error {
-		_, err := e.App.Engine.GiveUpLostFiles(ctx, id, e.RunOptions(nil))
-		return err
-	}, func() { e.Go.Preview(id, "") })
+	e.Confirm(e.T("ui.remedy.give_up"), e.T("ui.remedy.give_up_ask"), e.T("ui.remedy.give_up"), func() {
+		var notes []report.Message
+		e.Do(func(ctx context.Context) (err error) {
+			notes, err = e.App.Engine.GiveUpLostFiles(ctx, id, e.RunOptions(nil))
+			return err
+		}, func() {
+			if e.Go.Home(); len(notes) > 0 {
+				e.Toast(e.Sentences(notes))
+			}
+		})
+	})
 }
 
 // Remedies gives a button for each remedy that some messages offer.
