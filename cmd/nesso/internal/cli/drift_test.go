@@ -21,7 +21,7 @@ func TestNewDriftAndAGoneRecordEndWithThreeAndSayWhatToDo(t *testing.T) {
 	listed := decode[struct{ Drift []report.DriftedField }](o.nesso("drift", o.id, "--json").exits(exitDone)).Drift[0]
 	o.equal([]string{"A", "billingAddressCity", "Typed", "Udine"}, []string{listed.Key, listed.Field, listed.Espo, listed.Source})
 
-	o.edit("B", "cExternalKey", "")
+	o.edit("B", "cExternalKey", "other:B")
 	night().exits(exitRejectedRows).says("gone from Espo", "nesso create-again "+o.id)
 	o.nesso("create-again", o.id, "--json").exits(exitDone).says(`"to_create":1`)
 	o.nesso("run", o.id).exits(exitDone).says("1 new")
