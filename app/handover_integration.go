@@ -76,6 +76,9 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 		identity = h.text(report.Say("handover.job.borrowed").With("columns", identity).With("other", in.KeyOf))
 	}
 	h.fact(block, report.Say("handover.label.identity"), identity)
+	if others := h.state.SharersOf(in); len(others) > 0 {
+		h.fact(block, report.Say("shared.label"), h.text(report.Say("shared.handover").With("others", strings.Join(others, ", "))))
+	}
 	if in.Only != nil && in.Only.Expression != "" {
 		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only_where").With("expression", string(in.Only.Expression))))
 	} else if in.Only != nil {

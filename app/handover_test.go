@@ -84,6 +84,21 @@ func TestHandoverSaysWhatRunsWhenAndWhoOwnsEachField(t *testing.T) {
 	}
 }
 
+func TestHandoverTellsOfTotalsAndOfASharedFile(t *testing.T) {
+	a := openHandedOver(t, false)
+	due := rule.MappingRow{Column: "amount", Field: "cDue", Total: rule.Sum, Only: &rule.Only{Expression: "true"}, WhenAbsent: new("0")}
+	in := rule.Integration{ID: "due", Connection: "erp", Entity: "Account", KeyOf: "accounts", Identity: rule.Names{"code"}, Mapping: []rule.MappingRow{due}}
+	if err := a.Engine.Save(t.Context(), rule.Config{Integrations: []rule.Integration{in}}, false); err != nil {
+		t.Fatal(err)
+	}
+	html := handoverHTML(t, a, report.English)
+	for _, want := range []string{"sum of the code’s rows where true; 0 once the code has left the list", "due. A file leaves", "accounts. A file leaves"} {
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
 func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
 	a := openHandedOver(t, true)
 	called, err := a.CallAddress(t.Context(), rule.Connection{ID: "hook", Kind: rule.Webhook})

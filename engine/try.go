@@ -84,7 +84,9 @@ func (e *Engine) compileAround(row rule.MappingRow, in rule.Integration, schema 
 		in.Only = nil
 	}
 	if row.Total != "" { // it is not to be blamed for the other fields' cells
-		in.Mapping = slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field != row.Field && other.Field != row.Field+"Currency" })
+		in.Mapping = slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool {
+			return other.Field != row.Field && other.Field != row.Field+"Currency"
+		})
 	}
 	if mapping, err := convert.Compile(in, schema, e.data.Now()); err == nil {
 		return mapping, nil

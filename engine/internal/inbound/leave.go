@@ -25,7 +25,7 @@ func (r *run) holdFolder(ctx context.Context) (err error) {
 	}
 	if r.manner.holdsFolder && slices.ContainsFunc(neighbours(j.Setup, j.Integration.ID, f.conn.Connection), shares) {
 		j.Progress(report.Say("shared.step"), 0, 0)
-		if f.releaseFolder, err = j.HoldFolder(ctx, placeOfFolder(f.conn.Connection)); err != nil {
+		if f.releaseFolder, err = j.HoldFolder(ctx, f.conn.Place()); err != nil {
 			return err
 		}
 		if f.waiting, err = waitingIn(ctx, f.source); err != nil {

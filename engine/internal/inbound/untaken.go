@@ -3,7 +3,6 @@ package inbound
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,15 +43,7 @@ func untakenIn(ctx context.Context, j *work.Job, conn rule.Connection, from sour
 	}), err
 }
 
-func sameFolder(a, b rule.Connection) bool { return placeOfFolder(a) == placeOfFolder(b) }
-
-// placeOfFolder spells where a connection's files are. On a server, a path that is not absolute starts at its user's home.
-func placeOfFolder(c rule.Connection) string {
-	if strings.HasPrefix(c.Path, "/") || !c.Has(rule.ServerPath) {
-		c.User = ""
-	}
-	return strings.Join([]string{string(c.Kind), c.Address, c.User, filepath.Clean(c.Path)}, "\n")
-}
+func sameFolder(a, b rule.Connection) bool { return a.Place() == b.Place() }
 
 var digits = regexp.MustCompile(`\d+`)
 

@@ -100,11 +100,12 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	add := env.Menu(env.T("form.add"), s.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
 	field := s.editor.espo.field(row.Field)
 	onBad := form.Coded(env, "", "correct.on_bad_usual", string(rule.SkipCell), "correct.on_bad_skip", string(rule.RejectRow), "correct.on_bad_reject")
+	whenAbsent := s.whenAbsentField(f, &row)
 	content := kit.Column(
 		s.originField(f, &row, result),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
 		s.totalFields(f, field, &row),
-		s.whenAbsentField(f, &row),
+		whenAbsent,
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
 		f.Field("volatile", "suspect.form.volatile", f.Flag("suspect.form.volatile_about", &row.Volatile), ""),
@@ -116,7 +117,10 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	if len(field.Options) > 0 {
 		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
 	}
-	if row.Value == "" {
+	// A total's result stands by the choices that make it, where no scrolling is needed.
+	if at := slices.Index(content.Objects, whenAbsent); row.Value == "" && len(totalsFor(field)) > 0 {
+		content.Objects = slices.Insert(content.Objects, at+1, fyne.CanvasObject(result))
+	} else if row.Value == "" {
 		content.Add(result)
 	}
 	try()
