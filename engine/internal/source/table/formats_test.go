@@ -1,6 +1,7 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,19 @@ func TestANumberIsTheCodeThatItsFormatShowsButNoAmount(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestATimeShowsItsHourUnlessItsFormatCountsPastADay(t *testing.T) {
+	for format, wanted := range map[string]string{"h:mm": "12:00:00", "[h]:mm": "60:00:00"} {
+		book := tabletest.OneSheet(append(tabletest.Texts("a;b"), []tabletest.Cell{{Shown: "x"}, {Value: 2.5, Format: format}}))
+		want(t, reader(tabletest.XLS(book), rule.Connection{}, "b"), wanted)
+	}
+}
+
+func TestAFormulaUnderItsOldRecordNumberIsRead(t *testing.T) {
+	file := tabletest.BIFF(tabletest.OneSheet(append(tabletest.Texts("a;b"), []tabletest.Cell{{Shown: "x"}, {Value: 3.0, Formula: true}})))
+	at := regexp.MustCompile("(?s)\x06\x00.\x00\x01\x00\x01\x00").FindStringIndex(file)[0] // the record of B2
+	want(t, reader(file[:at]+"\x06\x04"+file[at+2:], rule.Connection{}, "b"), "3")
 }
 
 func TestOtherSheetsWithTheColumnsAreMentionedUntilOneIsChosen(t *testing.T) {

@@ -107,18 +107,19 @@ func TestWorkbookCellsKeepTheirMeaning(t *testing.T) {
 func TestCellsAsOtherProgramsStoreThem(t *testing.T) {
 	const shared = `<si/><si><r><t>Forl</t></r> <r><t>ì_x000D_</t></r><rPh><t>x</t></rPh></si>`
 	for cell, text := range map[string]string{
-		`<c t="s"><v>1</v></c>`:                      "Forlì\r",
-		`<c t="e"><f>NA()</f><v>#N/A</v></c>`:        "#N/A",
-		`<c t="e"><v>#NEW!</v></c>`:                  "#VALUE!",
-		`<c t="str"><v>Alfa_x0000_</v></c>`:          "Alfa",
-		`<c><f>1+1</f><v>2</v></c>`:                  "2",
-		`<c t="str"><f>""</f><v></v></c>`:            "",
-		`<c><f>1+1</f><v/></c>`:                      "source.formula_not_computed",
-		`<c t="d"><v>2024-03-04T00:00:00Z</v></c>`:   "2024-03-04",
-		`<c><v>1234567890123456789</v></c>`:          "1234567890123456789",
-		`<c><v>1.2E+10</v></c>`:                      "12000000000",
-		`<c r="D2" t="str"><v>a side remark</v></c>`: "",
-		`<c t="s"><v>2</v></c>`:                      "source.damaged_workbook at 0",
+		`<c t="s"><v>1</v></c>`:                             "Forlì\r",
+		`<c t="e"><f>NA()</f><v>#N/A</v></c>`:               "#N/A",
+		`<c t="e"><v>#NEW!</v></c>`:                         "#VALUE!",
+		`<c t="str"><v>Alfa_x0000_</v></c>`:                 "Alfa",
+		`<c t="inlineStr"><v>1.0</v><is><t>1.</t></is></c>`: "1.",
+		`<c><f>1+1</f><v>2</v></c>`:                         "2",
+		`<c t="str"><f>""</f><v></v></c>`:                   "",
+		`<c><f>1+1</f><v/></c>`:                             "source.formula_not_computed",
+		`<c t="d"><v>2024-03-04T00:00:00Z</v></c>`:          "2024-03-04",
+		`<c><v>1234567890123456789</v></c>`:                 "1234567890123456789",
+		`<c><v>1.2E+10</v></c>`:                             "12000000000",
+		`<c r="D2" t="str"><v>a side remark</v></c>`:        "",
+		`<c t="s"><v>2</v></c>`:                             "source.damaged_workbook at 0",
 	} {
 		want(t, reader(handMade(sheetStart+`<row><c><v>1</v></c>`+cell+`</row>`+sheetEnd, shared), rule.Connection{}, "b"), text)
 	}

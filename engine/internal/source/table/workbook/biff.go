@@ -25,6 +25,7 @@ const (
 	recordText        = 0x0204
 	recordBoolOrError = 0x0205
 	recordFormulaText = 0x0207
+	recordOldFormula  = 0x0406 // Excel 4's number for a formula, which some programs put on today's record
 	recordArray       = 0x0221
 	recordDataTable   = 0x0236
 	recordShortNumber = 0x027E // RK
@@ -49,6 +50,9 @@ func (r *biffReader) nextRecord() int {
 		kind, end := binary.LittleEndian.Uint16(r.rest), recordHeaderSize+int(binary.LittleEndian.Uint16(r.rest[2:]))
 		if end <= len(r.rest) {
 			r.body, r.rest = r.rest[recordHeaderSize:end], r.rest[end:]
+			if kind == recordOldFormula {
+				return recordFormula
+			}
 			return int(kind)
 		}
 	}

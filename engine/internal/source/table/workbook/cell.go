@@ -56,6 +56,9 @@ func (f format) storedNumberCell(value string, date1904 bool) source.Cell {
 func (f format) numberCell(number float64, exact string, date1904 bool) source.Cell {
 	if number >= 0 && number <= lastDateValue && (f.date || f.time) {
 		seconds := int64(math.Round(number * secondsADay))
+		if !f.date && !f.elapsed {
+			return shownAs(clockCell(seconds), clockCell(seconds%secondsADay).Text)
+		}
 		if !f.date || number < 1 && f.time {
 			return clockCell(seconds)
 		}

@@ -11,6 +11,7 @@ import (
 // format is what a cell's number format says about its meaning.
 type format struct {
 	date, time bool
+	elapsed    bool // the hours go on past a day, as in [h]:mm
 	percent    bool
 	zeros      int       // the width that a format of nothing but zeros, such as 00000, pads to
 	sections   []section // for whole numbers, the first whose condition holds
@@ -48,7 +49,7 @@ func parseFormat(code string) format {
 		return format{}
 	}
 	bare, _, _ := strings.Cut(formatDecoration.ReplaceAllString(strings.ToLower(code), ""), ";")
-	f := format{time: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
+	f := format{time: strings.ContainsAny(bare, "hs"), elapsed: strings.Contains(bare, "["), percent: strings.Contains(bare, "%")}
 	f.date = strings.ContainsAny(bare, "dy") || !f.time && strings.Contains(bare, "m")
 	if bare != "" && strings.Trim(bare, "0") == "" && !strings.ContainsAny(code, `"\`) {
 		return format{zeros: len(bare)}
@@ -164,7 +165,7 @@ func builtInFormat(id int) format {
 	case id == 22:
 		return format{date: true, time: true}
 	case id >= 18 && id <= 21, id == 32, id == 33, id >= 45 && id <= 47:
-		return format{time: true}
+		return format{time: true, elapsed: id == 46}
 	case id >= 14 && id <= 17, id >= 27 && id <= 36, id >= 50 && id <= 58:
 		return format{date: true}
 	}
