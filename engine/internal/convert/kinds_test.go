@@ -140,6 +140,7 @@ func TestAPhoneIsDialledFromItsRowsCountry(t *testing.T) {
 	for _, c := range [][3]string{
 		{"030 5550123", "Germany,Germania,DE,deu,Deutschland,D,GERMANIA ,DE - Germania", "+49305550123"},
 		{"030 5550123", "Italia,IT,ITALY,,-", "+390305550123"}, {"030 555012-34", "DE", "+493055501234"},
+		{"335 5550132", "San Marino,RSM", "+393355550132"}, {"0549 886377", "San Marino", "+3780549886377"},
 		{"020 7946 0958", "UK,Regno Unito,United Kingdom,Inghilterra", "+442079460958"},
 		{"(206) 555-0112", "USA,U.S.A.,Stati Uniti", "+12065550112"}, {"01 5550123", "Österreich,Osterreich", "+4315550123"},
 		{"+39 040 5550100", "Germany,Atlantide", "+390405550100"}, {"0039 040 5550100", "USA,Atlantide", "+390405550100"}, {"", "Atlantide", ""},
@@ -147,6 +148,9 @@ func TestAPhoneIsDialledFromItsRowsCountry(t *testing.T) {
 		for country := range strings.SplitSeq(c[1], ",") {
 			checkRow(t, in, row(c[0], country), c[2], strings.TrimSpace(country))
 		}
+	}
+	if number := readPhone("030 5550123", "EE"); number != nil {
+		t.Errorf("an Italian number in a row of Estonia became %s", spellPhone(number, ""))
 	}
 	for _, country := range []string{"Atlantide", "Estero", "086", "EU", "IT - Germania"} {
 		checkRow(t, in, row("030 5550123", country), "phoneNumber!phone_country")
@@ -194,4 +198,19 @@ func TestPlaceholdersAreNoVATNumber(t *testing.T) {
 		"'01234567890": "01234567890 !check_digit", "0123456789X": "0123456789X !check_digit",
 		"O1234567897": "O1234567897 !check_digit", "IT0123456789X": "IT0123456789X !check_digit",
 	})
+}
+
+func TestWhatTheFirstReleaseReadOtherwiseIsKnown(t *testing.T) {
+	m := compiled(t, mapped("Account", "phoneNumber", "billingAddressCountry", "cVatNumber", "cRate"))
+	for cells, want := range map[[4]string][4]bool{
+		{"030 5550123", "Germany", "00000000000", "12,-"}:  {true, false, true, true},
+		{"3335550132.0", "", "'01234567897", "12"}:         {true, false, true, false},
+		{"030 5550123", "Italia", "01234567897", "12,00-"}: {},
+	} {
+		for i := range m.Targets {
+			if got := m.Targets[i].ReadOtherwiseAtFirst(row(cells[:]...)); got != want[i] {
+				t.Errorf("%s in %q: got %v", cells[i], cells, got)
+			}
+		}
+	}
 }

@@ -86,7 +86,8 @@ func cutFloatTail(text string) string {
 func onlyDialled(text string) bool { return strings.Trim(text, "0123456789 +()-./") == "" }
 
 // readPhone gives nil for what is no number. Espo asks only for a possible length. An Italian number must
-// also exist, since one that has lost its leading zero still has a possible length.
+// also exist, since one that has lost its leading zero still has a possible length. So must one that keeps a
+// leading zero under another country's prefix: it is most likely Italian, in a row whose country says otherwise.
 func readPhone(dialled, region string) *phonenumbers.PhoneNumber {
 	if !onlyDialled(dialled) {
 		return nil
@@ -102,7 +103,11 @@ func readPhone(dialled, region string) *phonenumbers.PhoneNumber {
 	if err != nil || phonenumbers.IsPossibleNumberWithReason(number) != phonenumbers.IS_POSSIBLE {
 		return nil
 	}
-	if number.GetCountryCode() == italyCode && !phonenumbers.IsValidNumber(number) {
+	ownPrefix := hasCountryCode(dialled)
+	switch {
+	case !ownPrefix && (region == "SM" || region == "VA") && !phonenumbers.IsValidNumber(number):
+		return readPhone(dialled, "IT") // both dial Italy's numbers with no prefix
+	case (number.GetCountryCode() == italyCode || !ownPrefix && number.GetItalianLeadingZero()) && !phonenumbers.IsValidNumber(number):
 		return nil
 	}
 	return number

@@ -49,7 +49,7 @@ func (p *Planner) compareAsBefore(d *Decision, values Values, memory Memory, rec
 				d.After.forgetSeen(target.Name())
 				p.compareField(d, values, i, rec)
 			}
-		case p.leftByFirstRelease(differences[0], values.Row, memory, rec):
+		case p.leftByFirstRelease(&target, differences[0], values.Row, memory, rec):
 		case p.lostValue(target.Field, differences[0].Old, memory, rec):
 			p.compareField(d, values, i, rec)
 		case !target.WriteBack || !p.WriteBack:
@@ -65,10 +65,10 @@ func (p *Planner) compareAsBefore(d *Decision, values Values, memory Memory, rec
 
 // leftByFirstRelease says whether a difference is one that the first release left, since it read some cells otherwise
 // and did not remember what a Formula made of a value. That is nobody's edit, and waits for the row's next change.
-func (p *Planner) leftByFirstRelease(c Change, row Row, memory Memory, rec crm.Record) bool {
+func (p *Planner) leftByFirstRelease(target *convert.Target, c Change, row Row, memory Memory, rec crm.Record) bool {
 	readOtherwise := slices.ContainsFunc(row.Cells, func(cell source.Cell) bool { return cell.Earlier != "" })
 	return memory.Flags&(FirstReading|Lost|Outdated) == FirstReading && SavedBy(rec) == p.UserID &&
-		(readOtherwise || sameButForForm(c.Old, c.New))
+		(readOtherwise || target.ReadOtherwiseAtFirst(row.Cells) || sameButForForm(c.Old, c.New))
 }
 
 func (m *Memory) forgetSeen(name string) {
