@@ -3,6 +3,7 @@ package engine_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +50,18 @@ func TestAnOlderFileWithNewContentNeedsAPersonAndBlocksNothing(t *testing.T) {
 		w.ended(w.runFile("old.csv"), report.OK, report.Counts{Update: 1})
 		equal(w, w.files(), nil)
 	})
+}
+
+func TestARejectExportSupersedesNoList(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.backdated(2*time.Hour, "first.csv", "A;;Udine;;")
+		w.run(report.Counts{Reject: 1})
+		w.put("scarti.csv", strings.Replace(w.exportRejects(), "A;;", "A;Alfa;", 1))
+		w.run(report.Counts{Create: 1})
+		w.backdated(time.Hour, "late.csv", "A;;Roma;;")
+		w.run(report.Counts{Update: 1})
+		w.holds("A", "name", "Alfa")
+	}, espotest.PracticeOnly())
 }
 
 func TestAnOldCopyOfAFileThatWasRunIsOnlyMentioned(t *testing.T) {

@@ -87,7 +87,12 @@ func (w *writing) moveOn(ctx context.Context, r *run, part scan.Part) error {
 	if _, moves := part.Part.(source.Finisher); !moves {
 		return nil
 	}
-	r.noteFileRun(info)
+	// A reject export is no newer state of the list, so it must not supersede a list that arrives late.
+	if r.isExport(part.Part) {
+		rememberContent(state, info.Digest)
+	} else {
+		r.noteFileRun(info)
+	}
 	// A run that is killed once its file has moved is over: the next must not join its night.
 	state.OpenNight = 0
 	if err := w.locked.SaveState(ctx); err != nil {
