@@ -36,6 +36,24 @@ func TestCellsSettleWhatHeadersLeaveOpen(t *testing.T) {
 	}
 }
 
+func TestAHouseNumberJoinsItsStreet(t *testing.T) {
+	for lines, want := range map[string]rule.Transform{
+		"Via;N. civico|Via Roma;5": `join(" ", "N. civico")`, "Street;House No|High Street;5": `join(" ", "House No")`, "Via;Numero|Via Roma;5": "",
+	} {
+		if got := Complete(rule.Integration{}, fileOf("x.csv", lines), accountFields, nil, report.Italian).Mapping[0].Transform; got != want {
+			t.Errorf("%s: got %q, want %q", lines, got, want)
+		}
+	}
+}
+
+func TestOnlyAListOfCustomersGoesWithoutAnUnknownCompany(t *testing.T) {
+	for file, want := range map[string]rule.OnBad{"clienti.csv": rule.SkipCell, "contatti clienti.csv": ""} {
+		if got := Complete(rule.Integration{}, fileOf(file, "Azienda;Cognome|Alfa;x"), contactFields, nil, report.Italian).Mapping[0]; got.OnBad != want {
+			t.Errorf("%s: got %+v", file, got)
+		}
+	}
+}
+
 func TestTheIdentityIsACodeOrElseAStandInWithItsRisk(t *testing.T) {
 	for _, c := range []struct{ entity, lines, want, risk string }{
 		{"Account", "idC;Nome|7;x|8;y", "idC", ""},

@@ -39,6 +39,8 @@ const (
 	mobile       meaning = "mobile"
 	website      meaning = "website"
 	country      meaning = "country"
+	street       meaning = "street"
+	houseNumber  meaning = "house_number"
 	postalCode   meaning = "postal_code"
 	city         meaning = "city"
 	note         meaning = "note"

@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"slices"
+	"strings"
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -41,7 +42,32 @@ func (t target) propose(sample report.Sample, links map[int]claim) []rule.Mappin
 			rows[n] = t.fill(rule.MappingRow{Column: column, KeyOf: claims[n].keyOf}, claims[n].field)
 		}
 	}
+	t.joinHouseNumber(columns, rows)
+	t.spareCustomersWithNoCompany(sample.File, rows)
 	return rows
+}
+
+// joinHouseNumber adds a column of house numbers to the street, since Espo has one field for both.
+func (t target) joinHouseNumber(columns []string, rows []rule.MappingRow) {
+	numbers := t.strongest(columns, houseNumber)
+	if len(numbers) != 1 || rows[numbers[0]].Field != "" || strings.ContainsAny(columns[numbers[0]], `"\`) {
+		return
+	}
+	for n, row := range rows {
+		if row.Field != "" && t.read(row.Column).meaning == street {
+			rows[n].Transform = rule.Transform(`join(" ", "` + columns[numbers[0]] + `")`)
+		}
+	}
+}
+
+// spareCustomersWithNoCompany lets in a customer who is a person and whose company Espo lacks. Such a list names
+// the company in passing, and no other list brings it.
+func (t target) spareCustomersWithNoCompany(file string, rows []rule.MappingRow) {
+	for n, row := range rows {
+		if row.Field == "account" && row.KeyOf == "" && !row.Required && t.shape == person && t.sortOfFile(file) == accounts {
+			rows[n].OnBad = rule.SkipCell
+		}
+	}
 }
 
 func wins(claims []claim, n int) bool {

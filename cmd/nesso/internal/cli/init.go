@@ -188,8 +188,27 @@ func (p *program) fill(ctx context.Context, draft *proposal) error {
 	in.Locale = cmp.Or(in.Locale, engine.ProposeLocale(draft.sample), rule.DefaultLocale)
 	draft.noteBorrowedCodes()
 	draft.suggestFlags()
+	if err := p.noteMissingName(ctx, draft); err != nil {
+		return err
+	}
 	draft.canClose = in.KeyOf == "" && entityCalled(in.Entity, entities).StatusField == preparedStatusField
 	return nil
+}
+
+// noteMissingName tells now of what would otherwise reject every row of the first run.
+func (p *program) noteMissingName(ctx context.Context, draft *proposal) error {
+	in := draft.integration
+	if in.Entity == "" || in.KeyOf != "" {
+		return nil
+	}
+	fields, err := p.app.Engine.Fields(ctx, in.Entity, p.out.Lang)
+	for _, field := range fields {
+		isName := field.Name == "name" || field.Name == "lastName"
+		if isName && field.Required && !slices.ContainsFunc(in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }) {
+			draft.notes = append(draft.notes, report.Say("row.required_unmapped").With("field", field.Name))
+		}
+	}
+	return err
 }
 
 func (d *proposal) noteBorrowedCodes() {

@@ -48,4 +48,6 @@ func TestInitSaysWhatItCouldNotTell(t *testing.T) {
 	o.nesso("init", "list.csv").exits(exitDone).says("tell the first rows apart: Rif. XY.", "locale: it-IT")
 	o.write("bare.csv", "1;Alfa;33100\n2;Beta;34100\n")
 	o.nesso("init", "bare.csv").exits(exitDone).says("--no-header")
+	o.write("clienti.csv", "Codice;Città\nC1;Udine\n")
+	o.nesso("init", "clienti.csv").exits(exitDone).says("Espo requires name")
 }
