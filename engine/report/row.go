@@ -62,6 +62,9 @@ type Row struct {
 	CellRejects []Reject `json:"cell_rejects,omitempty"`
 }
 
+// IsChange is true of a row that is not rejected, and has something to show besides being unchanged.
+func (r Row) IsChange() bool { return r.Reject == nil && (r.Action != Unchanged || len(r.Changes) > 0) }
+
 // Change is one field's value today beside the incoming one, as a person reads them. Empty is no value.
 type Change struct {
 	// Action is the row's own, or Queue, WriteBack, Drift or Keep for this field alone.
@@ -86,6 +89,8 @@ type Filter struct {
 	Warned bool
 	// Cleared keeps the rows that empty a field.
 	Cleared bool
+	// Changed keeps the rows for which IsChange is true.
+	Changed bool
 	// Search keeps the rows whose key or name holds the text, whatever its letter case.
 	Search string
 }

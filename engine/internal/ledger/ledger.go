@@ -27,6 +27,7 @@ type tag struct {
 	rank    uint8
 	warned  bool
 	clears  bool
+	changes bool
 }
 
 // order lists the actions by how much they deserve a person's attention. Cleared fields rank with conflicts,
@@ -55,7 +56,7 @@ func (l *Ledger) Close() error { return l.rows.Close() }
 
 // Add appends a row.
 func (l *Ledger) Add(row report.Row) error {
-	t := tag{actions: bit(row.Action), warned: len(row.Warnings) > 0}
+	t := tag{actions: bit(row.Action), warned: len(row.Warnings) > 0, changes: row.IsChange()}
 	for _, change := range row.Changes {
 		t.actions |= bit(change.Action)
 	}
@@ -121,7 +122,8 @@ func (l *Ledger) match(filter report.Filter) ([]int, error) {
 	search := strings.ToLower(strings.TrimSpace(filter.Search))
 	matches := []int{}
 	for i, t := range l.tags {
-		if (filter.Action != "" && t.actions&bit(filter.Action) == 0) || (filter.Warned && !t.warned) || (filter.Cleared && !t.clears) {
+		if (filter.Action != "" && t.actions&bit(filter.Action) == 0) || (filter.Warned && !t.warned) || (filter.Cleared && !t.clears) ||
+			(filter.Changed && !t.changes) {
 			continue
 		}
 		if search != "" {

@@ -70,6 +70,12 @@ func (p *Printer) section(table *terminal.Table, result *engine.Result, filter r
 		}
 		if found <= limit {
 			add(row)
+		} else if keep == nil {
+			// Reading the rest only to count it would take a third of a large preview's time.
+			if _, found, err = result.Page(filter, 0, 0); err != nil {
+				return err
+			}
+			break
 		}
 	}
 	table.Print()
@@ -79,14 +85,10 @@ func (p *Printer) section(table *terminal.Table, result *engine.Result, filter r
 	return nil
 }
 
-func isChange(row report.Row) bool {
-	return row.Reject == nil && (row.Action != report.Unchanged || len(row.Changes) > 0)
-}
-
 func (p *Printer) showChanges(result *engine.Result, limit int) error {
 	table := p.table(report.Say("cli.column.key"), report.Say("cli.column.name"), report.Say("cli.column.action"),
 		report.Say("cli.column.field"), report.Say("cli.column.old"), report.Say("cli.column.new"))
-	return p.section(table, result, report.Filter{}, limit, isChange, func(row report.Row) {
+	return p.section(table, result, report.Filter{Changed: true}, limit, nil, func(row report.Row) {
 		whole := row.Action == report.Create || row.Action == report.Send
 		if len(row.Changes) == 0 || whole && limit != unlimited {
 			table.Add(row.Key, row.Name, p.Text(row.Action.Label()))

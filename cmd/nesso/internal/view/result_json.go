@@ -110,7 +110,7 @@ func elementsOf(result *engine.Result, filter report.Filter, from func(row repor
 
 func changesOf(result *engine.Result) elements {
 	return elementsOf(result, report.Filter{}, func(row report.Row, emit func(any)) {
-		if !isChange(row) {
+		if !row.IsChange() {
 			return
 		}
 		if len(row.Changes) == 0 {
