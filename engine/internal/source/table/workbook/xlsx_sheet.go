@@ -134,11 +134,12 @@ func (t *tokens) readContent(name string, into *content) error {
 			inPhonetic = inPhonetic || token.Name.Local == "rPh"
 			inText = !inPhonetic && (token.Name.Local == "v" || token.Name.Local == "t")
 			into.hasValue = into.hasValue || inText
-			if token.Name.Local == "is" {
+			switch token.Name.Local {
+			case "is":
 				into.text = into.text[:0] // some programs store a value before the text that the cell shows
-			}
-			into.formula = into.formula || token.Name.Local == "f"
-			if token.Name.Local == name {
+			case "f":
+				into.formula = true
+			case name:
 				return errMalformed
 			}
 		case xml.CharData:
