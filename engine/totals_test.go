@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -153,6 +154,29 @@ func TestAnEmptyListIsSuspectBeforeAnyDebtIsCleared(t *testing.T) {
 	equal(w, w.totalsOf("C1"), "5   ")
 	w.accept()
 	equal(w, w.totalsOf("C1"), "0   ")
+}
+
+func TestACutListIsSuspectAlthoughItsTotalsAreVolatile(t *testing.T) {
+	w := withTotals(t)
+	w.in.Mapping[0].Volatile = true
+	w.in.Mapping = w.in.Mapping[:1]
+	w.save()
+	january, february := dozen("C#;Udine;01/01/2026;5;N"), dozen("C#;Udine;01/02/2026;7;N")
+	// Two nights that wait together are not one list of twice the length.
+	w.put("fatture-0.csv", slices.Concat([]string{linesHeader}, january, february)...)
+	w.dropLines(slices.Concat(january, february)...)
+	w.run(report.Counts{Update: 12})
+	w.dropLines(slices.Concat(january, dozen("C#;Udine;01/02/2026;8;N"))...)
+	w.run(report.Counts{Update: 12})
+
+	w.dropLines(january...)
+	why := w.held(report.Shrunk).Suspicions[0]
+	equal(w, [2]int{why.Count, why.Of}, [2]int{12, 24})
+	equal(w, w.totalsOf("C1"), "13   ")
+	w.accept()
+	equal(w, w.totalsOf("C1"), "5   ")
+	w.dropLines(february...)
+	w.run(report.Counts{Update: 12})
 }
 
 func TestWhenAbsentGoesWithClosingAndReopening(t *testing.T) {

@@ -13,6 +13,7 @@ const (
 	Garbled      SuspicionKind = "garbled"
 	Recoded      SuspicionKind = "recoded"
 	Flood        SuspicionKind = "flood"
+	Shrunk       SuspicionKind = "shrunk"
 	MassRejected SuspicionKind = "rejected"
 )
 
@@ -22,7 +23,7 @@ type Suspicion struct {
 	// Field is empty for the kinds that are about whole rows. Other is the second field of a swap.
 	Field string `json:"field,omitempty"`
 	Other string `json:"other,omitempty"`
-	// Count is how many records it holds for, out of Of that are concerned.
+	// Count is how many records it holds for, out of Of that are concerned. For Shrunk they count rows.
 	Count int `json:"count"`
 	Of    int `json:"of"`
 	// Message names columns and counts and never a customer's data, so an alert may quote it.

@@ -119,7 +119,7 @@ var suspicionWords = map[report.SuspicionKind]report.Message{
 	report.Cleared: report.Say("alert.suspect.cleared"), report.Rewritten: report.Say("alert.suspect.rewritten"),
 	report.Swapped: report.Say("alert.suspect.swapped"), report.Garbled: report.Say("alert.suspect.garbled"),
 	report.Recoded: report.Say("alert.suspect.recoded"), report.Flood: report.Say("alert.suspect.flood"),
-	report.MassRejected: report.Say("alert.suspect.rejected"),
+	report.MassRejected: report.Say("alert.suspect.rejected"), report.Shrunk: report.Say("alert.suspect.shrunk"),
 }
 
 // suspicions gives each one's kind, column and count. Its examples are customers, and stay out.

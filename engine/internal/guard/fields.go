@@ -33,6 +33,7 @@ type fieldTotals struct {
 }
 
 func (t *Totals) addChanges(d *plan.Decision) {
+	altered := false
 	for i, change := range d.Changes {
 		f := t.byName[change.Field]
 		if f == nil || f.Code || change.Final {
@@ -41,6 +42,10 @@ func (t *Totals) addChanges(d *plan.Decision) {
 		shown := change.Shown(d.Action)
 		example := report.Example{Key: d.Row.Identity, Name: d.Name, Old: shown.Old, New: shown.New}
 		f.add(d.Row.Part, change, example)
+		if !altered && change.Old != "" {
+			altered = true
+			t.altered.add(d.Row.Part, example)
+		}
 		for _, later := range d.Changes[i+1:] {
 			if !sameText(change.Old, later.New) || !sameText(change.New, later.Old) {
 				continue

@@ -42,6 +42,7 @@ func Judge(in rule.Integration, habits Habits, totals *Totals) Verdict {
 		j.codes()
 		j.rejects()
 		j.fields()
+		j.length()
 	}
 	return j.verdict
 }
@@ -85,6 +86,15 @@ func (j *judge) codes() {
 	}
 	if !j.habits.FirstLoad && j.limit.passedBy(unpaired, j.lastList()) {
 		j.suspect(report.Suspicion{Kind: report.Flood, Message: report.Say("suspect.flood")}, j.newCodes, j.lastList())
+	}
+}
+
+// length catches the cut list that volatile fields let through, since totals and when_absent take it for whole.
+func (j *judge) length() {
+	lost := j.altered
+	lost.count = j.list.LastRows - j.list.Rows
+	if len(j.verdict.Suspicions) == 0 && j.limit.passedBy(lost.count, j.list.LastRows) && j.limit.passedBy(j.altered.count, j.known()) {
+		j.suspect(report.Suspicion{Kind: report.Shrunk, Message: report.Say("suspect.shrunk")}, lost, j.list.LastRows)
 	}
 }
 

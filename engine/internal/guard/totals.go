@@ -25,6 +25,8 @@ type List struct {
 	// Closing counts the open records whose rows have left the list, and LostTail says that those were its last rows.
 	Closing  int
 	LostTail bool
+	// Rows and LastRows count the rows of this list and of the last, where a row that is missing changes a value.
+	Rows, LastRows int
 }
 
 // Field is a mapped field, with what the scan has counted of its column.
@@ -58,8 +60,10 @@ type Totals struct {
 	// rows counts the decisions, and alsoKnown those with a record that List.Known leaves out.
 	rows, alsoKnown             int
 	newCodes, recoded, rejected cases
-	byField                     []*fieldTotals
-	byName                      map[string]*fieldTotals
+	// altered are the records in which a value is replaced or emptied.
+	altered cases
+	byField []*fieldTotals
+	byName  map[string]*fieldTotals
 }
 
 // cases counts the rows for which something holds, and keeps the first few.

@@ -7,6 +7,7 @@ import (
 
 	"nesso/engine/internal/guard"
 	"nesso/engine/internal/plan"
+	"nesso/engine/internal/scan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
 )
@@ -18,6 +19,9 @@ func (r *run) startTotals() {
 	list := guard.List{
 		Known: r.census.Known, Last: r.census.Last, OnlyChanges: !r.listsEveryRow(), Unchanged: r.tally.Unchanged,
 		Open: r.tally.Open, Closing: len(r.absent.Open), LostTail: len(r.absent.LostTails(r.index)) > 0,
+	}
+	if r.needsWholeList() && r.meantAsWhole() && !slices.ContainsFunc(r.index.Parts, func(part scan.Part) bool { return len(part.Faults) > 0 }) {
+		list.Rows, list.LastRows = r.index.ListRows(), r.job.Scope.State.ListRows
 	}
 	r.fields = make([]guard.Field, len(mapping.Targets))
 	computed := len(mapping.Columns)

@@ -16,6 +16,12 @@ func (r *run) listsEveryRow() bool {
 	return !r.job.Integration.ChangesOnly && slices.ContainsFunc(r.index.Parts, func(part scan.Part) bool { return !part.Info().Partial })
 }
 
+// needsWholeList is true when a row that is missing changes what is written.
+func (r *run) needsWholeList() bool {
+	mapping := r.job.Planner.Mapping
+	return mapping.HasTotals() || mapping.WhenAbsent() != nil
+}
+
 // flaw says why rows may be missing from what was read, or gives nil.
 func (r *run) flaw() error {
 	if growing := r.fetched.delivery.StillChanging; len(growing) > 0 {

@@ -250,6 +250,9 @@ func (w *writing) close(ctx context.Context, r *run) (err error) {
 	}
 	if w.wholeList {
 		r.absent.RememberTails(r.index)
+		if r.job.Scope.State.ListRows = 0; r.needsWholeList() {
+			r.job.Scope.State.ListRows = r.index.ListRows()
+		}
 	}
 	if err := w.dropOutdatedRejects(ctx, r); err != nil || (!w.wholeList && !r.absent.OnlyAgain) {
 		return err

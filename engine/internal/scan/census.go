@@ -14,6 +14,8 @@ type census struct {
 	// tail holds the last keys that the part listed, in a ring, and rows says how many went through it.
 	tail [guard.TailRows]int32
 	rows int
+	// read counts all its rows, before the filter and the totals.
+	read int
 }
 
 // add notes a row, and counts its cells if it is weighed.
@@ -82,6 +84,27 @@ func (x *Index) Census() Census {
 		}
 	}
 	return c
+}
+
+// ListRows counts the rows of the parts that are lists, before the filter and the totals. Two nights' files count
+// once: a part that a later one overrides for some keys counts in proportion.
+func (x *Index) ListRows() (rows int) {
+	standing := make([]int, len(x.Parts))
+	for i := range x.keys {
+		if k := &x.keys[i]; k.line != 0 {
+			standing[k.part]++
+		}
+	}
+	for i := range x.Parts {
+		switch part := &x.Parts[i]; {
+		case part.Info().Partial:
+		case part.census.rows == 0:
+			rows += part.census.read
+		default:
+			rows += part.census.read * standing[i] / part.census.rows
+		}
+	}
+	return rows
 }
 
 // Standing says what was known of a row's key. stands is false for a key's second row, and for a row of a rejected part.

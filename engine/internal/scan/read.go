@@ -51,6 +51,7 @@ func (x *Index) readPart(ctx context.Context, from source.Part) error {
 			part.isExport = x.options.IsExport(from) // a part knows its header only once it is being read
 		}
 		part.LastLine = row.Line
+		part.census.read++
 		taken, err := x.admit(part, row)
 		if err != nil {
 			return err

@@ -43,6 +43,8 @@ type State struct {
 	ClosesAgreed bool `json:"closes_agreed,omitempty"`
 	// Tails are the last few codes of each file of the last whole list.
 	Tails [][]string `json:"tails,omitempty"`
+	// ListRows is how many rows that list had, where values depend on its being whole.
+	ListRows int `json:"list_rows,omitempty"`
 	// FirstLoad is true from the start of the first load to its end.
 	FirstLoad bool `json:"first_load,omitempty"`
 	// OpenNight is the night of an interrupted run, which the next one completes.
