@@ -94,8 +94,17 @@ func TestEveryCodeInTheSourceHasAMessage(t *testing.T) {
 	})
 }
 
+// onlyStored are no longer said, but a reject that an earlier release stored has no other words.
+var onlyStored = []string{"convert.email_several", "row.old_correction", "source.old_workbook"}
+
 func TestEveryMessageIsUsed(t *testing.T) {
 	unused := catalogue(t, "en")
+	for _, code := range onlyStored {
+		if unused[code] == nil {
+			t.Errorf("%s has no message, and a stored reject may name it", code)
+		}
+		delete(unused, code)
+	}
 	walkModule(t, func(file string, content []byte) {
 		if path.Ext(file) != ".go" {
 			for _, code := range codeInText.FindAll(content, -1) {
