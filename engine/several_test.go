@@ -166,6 +166,31 @@ func TestOneColumnOfNumbersIsJudgedAndQueuedByItself(t *testing.T) {
 	b.phones("A", "1 Office*", "5 Fax", "6 Mobile")
 }
 
+func TestKeepSourceLeavesANumberThatAnotherColumnLists(t *testing.T) {
+	scenario(t, func(w *world) {
+		b := newPhoneBook(w, "+39040555180")
+		b.in.Mapping[2].Owner, b.in.Mapping[3].Owner = rule.OwnerEspo, rule.OwnerEspo
+		b.save()
+		keepFax := func() {
+			queue := b.conflicts()
+			fax := slices.IndexFunc(queue, func(c report.Conflict) bool { return c.Field == "phoneNumber:Fax" })
+			_, err := b.KeepSource(b.ctx, []int64{queue[fax].ID}, engine.RunOptions{})
+			b.must(err)
+		}
+		b.night(created, "#1;#2;#3, #4")
+		b.night(report.Counts{Unchanged: 1, Conflict: 1}, "#1, #3;#2;#5")
+		keepFax()
+		b.phones("A", "1 Office", "2 Mobile", "3 Office*", "5 Fax")
+		b.rewind(engine.Rewinding{Entry: b.journal()[0].ID})
+		b.phones("A", "1 Office*", "2 Mobile", "3 Fax", "4 Fax")
+
+		// The mobile column's claim to the number is itself in the queue.
+		b.night(report.Counts{Unchanged: 1, Conflict: 2}, "#1;#4;#6")
+		keepFax()
+		b.phones("A", "1 Office*", "2 Mobile", "4 Fax", "6 Fax")
+	})
+}
+
 func TestARowThatGetsATypeKeepsWhatItOwned(t *testing.T) {
 	scenario(t, func(w *world) {
 		b := newPhoneBook(w, "+39040555140")

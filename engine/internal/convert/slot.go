@@ -127,11 +127,27 @@ func (m *Mapping) shareEntry(group []slotTarget, entry crm.Record, inputs []Inpu
 		}
 	}
 	if s := listers[0]; moved && !inputs[s.place].Absent && m.Targets[s.place].Owner == rule.OwnerSource {
-		if owners[s.name] = number; s.kind != "" && s.kind != kind {
-			owners[s.name] = typed(number, kind)
-		}
+		owners[s.name] = s.taken(number, kind)
 	}
 	return owners
+}
+
+// taken spells a number of some type that the row takes over from another.
+func (s slot) taken(number Value, kind string) Value {
+	if s.kind != "" && s.kind != kind {
+		return typed(number, kind)
+	}
+	return number
+}
+
+// AsTaken spells an item of a whole record as the row that takes it over finds it.
+func AsTaken(field Field, rec crm.Record, item Value) Value {
+	f := field.(reacher).reach()
+	entries, _ := f.entries(rec)
+	if i := f.find(entries, item); i >= 0 {
+		return f.taken(item, entries[i].Text("type"))
+	}
+	return item
 }
 
 // Difference is an address or a number that one list has and another lacks, or has with another type.
@@ -170,6 +186,12 @@ func BothMarks(a, b Mark) Mark {
 	marks := strings.Fields(string(a) + markSeparator + string(b))
 	slices.Sort(marks)
 	return Mark(strings.Join(slices.Compact(marks), markSeparator))
+}
+
+// CommonMarks covers the items that each of two marks does.
+func CommonMarks(a, b Mark) Mark {
+	others := strings.Fields(string(b))
+	return Mark(strings.Join(slices.DeleteFunc(strings.Fields(string(a)), func(mark string) bool { return !slices.Contains(others, mark) }), markSeparator))
 }
 
 // LeadAsBefore gives a patched list the primary one of a trace, if its own is one that passes a test.

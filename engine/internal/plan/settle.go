@@ -25,7 +25,7 @@ func KeepEspo(conflict Conflict, memory Memory) Memory {
 
 // KeepSource decides a conflict for the source. If Espo's value is no longer the one that was shown,
 // nothing is written and the decision holds the conflict as it stands now.
-func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, memory Memory, rec crm.Record) Decision {
+func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, siblings []Sibling, memory Memory, rec crm.Record) Decision {
 	d := about(identity, report.Settle, rec, memory)
 	stored := field.Stored(rec)
 	if Agrees(field, rec, conflict) {
@@ -40,9 +40,14 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 	remembered := memory.Fields[conflict.Field]
 	change := conflict
 	change.Old, change.WasOurs = field.Current(rec, remembered.Ours, conflict.New), remembered.Ours
+	spared := listedBy(siblings, memory, convert.Without(field, change.Old, change.New))
+	if len(spared) > 0 {
+		change.Old = convert.Joined(convert.Without(field, change.Old, convert.Joined(spared)))
+	}
 	change.OldText = shownIfOther(field, rec, change.Old)
 	remembered = d.replace(convert.Target{Field: field}, remembered, change, rec)
 	d.After.setField(conflict.Field, remembered)
+	d.handOver(spared, siblings, rec)
 	p.Sign(&d)
 	return d
 }

@@ -18,7 +18,7 @@ func TestKeepingTheSourceReplacesOnlyTheValueThatWasShown(t *testing.T) {
 	} {
 		t.Run("Espo holds "+stored, func(t *testing.T) {
 			want.Action = report.Settle
-			check(t, plannerFor(t, rule.Integration{}).KeepSource("A", fieldNamed(t, "note"), conflict, Memory{}, account(attributes{"note": stored})), want)
+			check(t, plannerFor(t, rule.Integration{}).KeepSource("A", fieldNamed(t, "note"), conflict, nil, Memory{}, account(attributes{"note": stored})), want)
 		})
 	}
 }

@@ -27,6 +27,42 @@ func (p *Planner) shareOut(values Values, memory Memory, rec crm.Record) Memory 
 	return memory
 }
 
+// Sibling is another mapping row of the field that a conflict is about.
+type Sibling struct {
+	Field convert.Field
+	Owner rule.Owner
+	// Queued is the source's side of the row's own conflict, if it has one.
+	Queued convert.Value
+}
+
+func (s Sibling) owns(memory Memory, item convert.Value) bool {
+	return convert.CommonMarks(memory.Fields[s.Field.Name()].Ours, s.Field.Mark(item)) != ""
+}
+
+// listedBy gives those of some items that a sibling's column has too.
+func listedBy(siblings []Sibling, memory Memory, items []convert.Value) []convert.Value {
+	return slices.DeleteFunc(items, func(item convert.Value) bool {
+		return !slices.ContainsFunc(siblings, func(s Sibling) bool { return s.owns(memory, item) || convert.Lists(s.Field, s.Queued, item) })
+	})
+}
+
+// handOver gives each number the type of the first sibling that owns it, as a run does with one that has moved.
+func (d *Decision) handOver(items []convert.Value, siblings []Sibling, rec crm.Record) {
+	for _, s := range siblings {
+		var old, updated []convert.Value
+		items = slices.DeleteFunc(items, func(item convert.Value) bool {
+			owns := s.owns(d.After, item)
+			if was := convert.AsTaken(s.Field, rec, item); owns && was != item && s.Owner != rule.OwnerEspo {
+				old, updated = append(old, was), append(updated, item)
+			}
+			return owns
+		})
+		if len(old) > 0 {
+			d.set(s.Field, rec, Change{Old: convert.Joined(old), New: convert.Joined(updated), WasOurs: d.After.Fields[s.Field.Name()].Ours})
+		}
+	}
+}
+
 // withoutTheirs takes out of a change the incoming items that a person has already added. They need no write,
 // and undo must not take them away.
 func withoutTheirs(field convert.Several, rec crm.Record, change Change) Change {

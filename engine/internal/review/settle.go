@@ -5,11 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/datadir"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // errConflictMoved means that Espo's value is no longer the one that was shown. The entry has been
@@ -136,6 +138,10 @@ func decideKeepSource(ctx context.Context, j *work.Job, entries []store.Conflict
 	if err != nil {
 		return nil, err
 	}
+	siblings, err := siblingsOf(ctx, j, entries)
+	if err != nil {
+		return nil, err
+	}
 	taken, err := takenValues(ctx, j, entries)
 	decisions := make([]plan.Decision, len(entries))
 	for i, entry := range entries {
@@ -149,10 +155,40 @@ func decideKeepSource(ctx context.Context, j *work.Job, entries []store.Conflict
 		case taken[entry.ID] != nil:
 			d.Refuse(entry.Change.Field, *taken[entry.ID])
 		default:
-			*d = j.Planner.KeepSource(entry.Identity, field, entry.Change, memories[entry.Identity], rec)
+			*d = j.Planner.KeepSource(entry.Identity, field, entry.Change, siblings[entry.Identity], memories[entry.Identity], rec)
 		}
 	}
 	return decisions, err
+}
+
+// siblingsOf gives, by identity, the other mapping rows that fill the field which some entries share.
+func siblingsOf(ctx context.Context, j *work.Job, entries []store.Conflict) (map[string][]plan.Sibling, error) {
+	in, name := j.Integration.Integration, entries[0].Change.Field
+	var rows []plan.Sibling
+	for i, slot := range rule.Slots(in.Mapping) {
+		if slot == name || rule.SlotField(slot) != rule.SlotField(name) {
+			continue
+		}
+		field, err := convert.FieldOf(j.Schema, in, slot)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, plan.Sibling{Field: field, Owner: in.Mapping[i].Owner})
+	}
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	siblings := map[string][]plan.Sibling{}
+	for _, entry := range entries {
+		siblings[entry.Identity] = slices.Clone(rows)
+	}
+	queue, err := j.Store.ConflictsOf(ctx, j.Scope.ID, identitiesOf(entries))
+	for _, queued := range queue {
+		if i := slices.IndexFunc(rows, func(s plan.Sibling) bool { return s.Field.Name() == queued.Change.Field }); i >= 0 {
+			siblings[queued.Identity][i].Queued = queued.Change.New
+		}
+	}
+	return siblings, err
 }
 
 // takenValues says, by entry, why a value of a unique field cannot be written. The entries share their field.

@@ -54,16 +54,21 @@ func (tx *Tx) EndConflict(scope ScopeID, identity, field string) {
 	tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ? AND field = ?`, scope, identity, field)
 }
 
-func (db *Reader) conflicts(ctx context.Context, where string, arg any) ([]Conflict, error) {
+func (db *Reader) conflicts(ctx context.Context, where string, args ...any) ([]Conflict, error) {
 	return list(ctx, db, func(c *Conflict) []any {
 		return []any{&c.ID, &c.Scope, &c.Integration, &c.Identity, &c.RecordID, &c.Name, decoded{&c.Change}, moment{&c.Since}, &c.Unseen}
 	}, `SELECT c.id, scope, integration, identity, record_id, name, change_json, since, unseen
-		FROM conflicts c JOIN scopes s ON s.id = scope WHERE `+where+` ORDER BY c.id`, arg)
+		FROM conflicts c JOIN scopes s ON s.id = scope WHERE `+where+` ORDER BY c.id`, args...)
 }
 
 // Conflicts gives a scope's queue, oldest first.
 func (db *Reader) Conflicts(ctx context.Context, scope ScopeID) ([]Conflict, error) {
 	return db.conflicts(ctx, `scope = ?`, scope)
+}
+
+// ConflictsOf gives the entries of some keys.
+func (db *Reader) ConflictsOf(ctx context.Context, scope ScopeID, identities []string) ([]Conflict, error) {
+	return db.conflicts(ctx, `scope = ? AND identity IN (SELECT value FROM json_each(?))`, scope, encode(identities))
 }
 
 // ConflictsByID gives those of some entries that are still queued.
