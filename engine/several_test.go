@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -224,6 +225,49 @@ func TestAnAddressAndAPECAreEachTheSourcesOwn(t *testing.T) {
 		a.night(updated, "A;Alfa;p@pec.example;")
 		equal(w, a.listed("A", "emailAddress"), []string{"p@pec.example"})
 	})
+}
+
+// Each case is the cells of some nights. A rewind to the second gives back the first night's addresses, and they
+// are still the source's: empty cells then leave only the one that a person added.
+func TestAnAddressThatMovedBetweenColumnsRewindsWhole(t *testing.T) {
+	cases := [][]string{{"a;", "a;b", ";a,b"}, {"a;", "a,b;", "a;b", "a,c;b"}, {";a", "b;a", "a,b;", "b;"}, {"a;", "a;b", ";a,b,z"}}
+	random := rand.New(rand.NewPCG(16, 1))
+	for range 3 {
+		var nights []string
+		for range 5 {
+			var cells [2][]string
+			for _, n := range random.Perm(4)[:1+random.IntN(4)] {
+				for _, column := range random.Perm(2)[:1+random.IntN(5)/4] {
+					cells[column] = append(cells[column], "abcd"[n:n+1])
+				}
+			}
+			nights = append(nights, strings.Join(cells[0], ",")+";"+strings.Join(cells[1], ","))
+		}
+		cases = append(cases, nights)
+	}
+	w := newWorld(t, espotest.Start(t))
+	w.in.Mapping = []rule.MappingRow{w.in.Mapping[0], {Column: "mail", Field: "emailAddress"}, {Column: "pec", Field: "emailAddress", Type: "PEC"}}
+	a := w.table("code;name;mail;pec")
+	night := func(cells string) int64 {
+		a.put("a.csv", a.header, "A;Alfa;"+regexp.MustCompile(`\w`).ReplaceAllString(cells, "$0@moved.example"))
+		equal(w, a.tryRun().Status, report.OK)
+		return a.journal()[0].ID
+	}
+	night(";")
+	theirs := []string{"z@moved.example"}
+	for _, nights := range cases {
+		t.Log(nights)
+		a.edit("A", "emailAddressData", []espotest.Values{{"emailAddress": theirs[0], "primary": true}})
+		night(nights[0])
+		first, second := a.listed("A", "emailAddress"), night(nights[1])
+		for _, cells := range nights[2:] {
+			night(cells)
+		}
+		a.rewind(engine.Rewinding{Entry: second})
+		equal(w, a.listed("A", "emailAddress"), first)
+		night(";")
+		equal(w, a.listed("A", "emailAddress"), theirs)
+	}
 }
 
 func (w *world) linksTo(code, attribute string, want ...string) {

@@ -54,6 +54,12 @@ type reacher interface{ reach() reachField }
 
 func (f reachField) reach() reachField { return f }
 
+// HasSiblings says whether other mapping rows fill the same field.
+func HasSiblings(field Field) bool {
+	f, ok := field.(reacher)
+	return ok && f.reach().hasSiblings
+}
+
 // findSlots groups the targets of each field that has a typed or a second row.
 func (c compiler) findSlots() error {
 	byField := map[string][]slotTarget{}

@@ -37,6 +37,7 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 	}
 	if d.Patch != nil {
 		d.Action = report.Update
+		d.noteSiblings(memory)
 	}
 	p.endDrift(&d, values, memory)
 	p.reopen(&d, memory, rec)

@@ -88,6 +88,8 @@ type Change struct {
 	NewText string `json:"new_text,omitempty"`
 	// WasOurs is what FieldMemory.Ours said before.
 	WasOurs convert.Mark `json:"was_ours,omitempty"`
+	// WasSiblings marks what the field's other mapping rows owned before.
+	WasSiblings convert.Mark `json:"was_siblings,omitempty"`
 	// Trace is what else undo has to know of the record as it was. Few fields leave one.
 	Trace crm.Record `json:"trace,omitempty"`
 	// Final is true for the status of a reopened record, since undo never closes one.

@@ -48,6 +48,7 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 	remembered = d.replace(convert.Target{Field: field}, remembered, change, rec)
 	d.After.setField(conflict.Field, remembered)
 	d.handOver(spared, siblings, rec)
+	d.noteSiblings(memory)
 	p.Sign(&d)
 	return d
 }

@@ -27,6 +27,22 @@ func (p *Planner) shareOut(values Values, memory Memory, rec crm.Record) Memory 
 	return memory
 }
 
+// noteSiblings keeps in each change what the other rows of its field owned. An address passes from one row to
+// another with no write, so the history would not show that it was the source's all along.
+func (d *Decision) noteSiblings(before Memory) {
+	for i := range d.Changes {
+		change := &d.Changes[i]
+		if !rule.Repeatable(change.field()) {
+			continue
+		}
+		for name, other := range before.Fields {
+			if name != change.Field && rule.SlotField(name) == change.field() {
+				change.WasSiblings = convert.BothMarks(change.WasSiblings, other.Ours)
+			}
+		}
+	}
+}
+
 // Sibling is another mapping row of the field that a conflict is about.
 type Sibling struct {
 	Field convert.Field

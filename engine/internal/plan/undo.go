@@ -62,7 +62,7 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Reco
 		return Decision{Row: Row{Identity: identity}, Action: report.Restore, After: memory, Kept: f.fold(writes)}
 	}
 	d := about(identity, report.Restore, rec, memory)
-	replayed := slotted(writes)
+	replayed := f.slotted(writes)
 	var undone []string
 	for _, field := range replayed {
 		undone = append(undone, f.undoSlots(&d, field, writes, rec)...)
@@ -89,6 +89,7 @@ func (f Fields) Undo(identity string, writes []Past, memory Memory, rec crm.Reco
 			d.After.Flags = d.After.Flags&^Closed | AskToClose
 		}
 	}
+	d.noteSiblings(memory)
 	return d
 }
 

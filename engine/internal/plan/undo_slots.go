@@ -18,10 +18,10 @@ type replay struct {
 }
 
 // slotted names the fields of which some writes changed a slot.
-func slotted(writes []Past) (fields []string) {
+func (f Fields) slotted(writes []Past) (fields []string) {
 	for _, write := range writes {
 		for _, change := range write.Changes {
-			if change.Field != change.field() && !slices.Contains(fields, change.field()) {
+			if (change.Field != change.field() || convert.HasSiblings(f[change.Field])) && !slices.Contains(fields, change.field()) {
 				fields = append(fields, change.field())
 			}
 		}
@@ -71,7 +71,7 @@ func (f Fields) undoSlots(d *Decision, field string, writes []Past, rec crm.Reco
 		slot, remembered := f[oldest.Field], d.After.Fields[oldest.Field]
 		change := Change{Field: oldest.Field, WasOurs: remembered.Ours, Unique: oldest.Unique, Trace: slot.(convert.Tracer).Trace(rec)}
 		r.addShare(&change, slot, differences)
-		if remembered.Ours = r.oursBefore(slot, oldest); change.Old == change.New {
+		if remembered.Ours = r.oursBefore(slot, oldest, remembered.Ours); change.Old == change.New {
 			// With no change in the history, nothing could give the slot back what it owns now.
 			remembered.Ours = convert.BothMarks(remembered.Ours, change.WasOurs)
 		}
@@ -87,16 +87,18 @@ func (f Fields) undoSlots(d *Decision, field string, writes []Past, rec crm.Reco
 	return slots
 }
 
-// oursBefore gives what a slot owns once it has gone back. It keeps the numbers that it took from other slots, which
+// oursBefore gives what a slot owns once it has gone back. It keeps the items that it took from other slots, which
 // have forgotten them, so that they stay the source's.
-func (r replay) oursBefore(slot convert.Field, oldest Change) convert.Mark {
-	ours := oldest.WasOurs
+func (r replay) oursBefore(slot convert.Field, oldest Change, now convert.Mark) convert.Mark {
+	ours, since := oldest.WasOurs, now
 	for _, change := range r.undone {
 		if change.Field == oldest.Field {
 			ours = convert.BothMarks(ours, slot.Mark(convert.Joined(convert.Moved(change.Old))))
+			since = convert.BothMarks(since, change.WasOurs)
 		}
 	}
-	return ours
+	sources := convert.BothMarks(r.undone[0].WasOurs, r.undone[0].WasSiblings)
+	return convert.BothMarks(ours, convert.CommonMarks(since, sources))
 }
 
 // addShare gives a slot's change the differences in the items that it was the first to write. Another slot may
