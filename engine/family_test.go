@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"testing"
 
+	"nesso/engine"
 	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -60,6 +61,43 @@ func TestACycleIsARejectThatNamesItsRows(t *testing.T) {
 		g.night(report.Counts{Update: 2}, "A;Alfa;B", "B;Beta;")
 		g.parents(map[string]string{"A": "B", "B": ""})
 	})
+}
+
+func TestARejectedRowKeepsItsParentSoNoOtherClosesACycleThroughIt(t *testing.T) {
+	scenario(t, func(w *world) {
+		g := group(w, false)
+		w.in.Mapping = append(w.in.Mapping, rule.MappingRow{Column: "vat", Field: "cVatNumber", Unique: new(true)}, rule.MappingRow{Column: "team", Field: "teams"})
+		g = w.table(g.header + ";vat;team")
+		const vat = "00743110157"
+		g.night(report.Counts{Create: 4}, "A;Alfa;;;", "B;Beta;A;;", "C;Gamma;B;;", "D;Delta;;"+vat+";")
+		asBefore := func(result *engine.Result) {
+			t.Helper()
+			g.contains(g.reasons(result), "A → C → B → A, because the row on line 3")
+			g.parents(map[string]string{"A": "", "B": "A", "C": "B"})
+		}
+		rows := func(b string) []string { return []string{"A;Alfa;C;;", b, "C;Gamma;B;;", "D;Delta;;" + vat + ";"} }
+		stopped := report.Counts{Unchanged: 2, Reject: 2}
+		asBefore(g.night(stopped, rows("B;Beta;;"+vat+";")...))
+		asBefore(g.night(stopped, rows("B;Beta;;;Nowhere")...))
+
+		g.put("a.csv", append([]string{g.header}, rows("B;Beta;;;")...)...)
+		g.traffic.FailOnce(espotest.Request.Writes, 0, espotest.Answer(http.StatusBadRequest, `{"message":"No."}`))
+		asBefore(g.ended(g.tryRun(), report.OK, stopped))
+		g.night(report.Counts{Update: 2, Unchanged: 2}, rows("B;Beta;;;")...)
+		g.parents(map[string]string{"A": "C", "B": "", "C": "B"})
+	})
+}
+
+// Neither A's link nor C's closes the cycle by itself, and they are written together.
+func TestTwoRowsCloseNoCycleThroughTwoRejectedOnes(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	g := group(w, false)
+	w.in.Mapping = append(w.in.Mapping, rule.MappingRow{Column: "team", Field: "teams"})
+	g = w.table(g.header + ";team")
+	g.night(report.Counts{Create: 4}, "A;Alfa;;", "B;Beta;C;", "C;Gamma;;", "D;Delta;A;")
+	g.night(report.Counts{Reject: 4}, "A;Alfa;B;", "B;Beta;;Nowhere", "C;Gamma;D;", "D;Delta;;Nowhere")
+	g.night(report.Counts{Update: 3, Reject: 1}, "A;Alfa;B;", "B;Beta;;", "C;Gamma;D;", "D;Delta;;Nowhere")
+	g.parents(map[string]string{"A": "B", "B": "", "C": "D", "D": "A"})
 }
 
 func TestAParentIsFoundByNameAmongTheRows(t *testing.T) {

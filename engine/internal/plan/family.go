@@ -20,6 +20,8 @@ type Family struct {
 	byIdentity map[string]*member
 	byName     map[string][]*member
 	cycles     map[linkOf]*report.Message
+	// trees go by the target of a link to a parent.
+	trees map[int]*tree
 }
 
 type linkOf struct {
@@ -36,6 +38,8 @@ type member struct {
 	visited bool
 	// recordID is empty until the row has gone through.
 	recordID string
+	// wrote lists the links to a parent that the row has changed, by target.
+	wrote []int
 }
 
 // linkCell is what a row says in a link to its own entity.
@@ -57,7 +61,7 @@ func NewFamily(p *Planner) *Family {
 	if !slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.Link != nil && t.Link.Own }) {
 		return nil
 	}
-	return &Family{planner: p, byIdentity: map[string]*member{}, byName: map[string][]*member{}, cycles: map[linkOf]*report.Message{}}
+	return &Family{planner: p, byIdentity: map[string]*member{}, byName: map[string][]*member{}, cycles: map[linkOf]*report.Message{}, trees: map[int]*tree{}}
 }
 
 // Add takes the run's next row.
@@ -113,7 +117,10 @@ func (f *Family) cycleOf(identity string, target int) *report.Message {
 	if f == nil {
 		return nil
 	}
-	return f.cycles[linkOf{identity, target}]
+	if why := f.cycles[linkOf{identity, target}]; why != nil || f.trees[target] == nil {
+		return why
+	}
+	return f.trees[target].cycleLeft(f.planner.Prefix + identity)
 }
 
 func (f *Family) namedIn(cell linkCell) []named {
@@ -134,27 +141,37 @@ func (f *Family) FindCycles(target int, above map[string]Ancestor, lineOf func(i
 		}
 		return r.ID
 	}
-	parent, decided := map[string]string{}, map[string]bool{}
+	parent, decided := map[string]string{}, map[string]*member{}
 	for _, a := range above {
 		parent[node(a.Record)] = node(above[a.ParentID].Record)
+	}
+	t := &tree{target: target, before: maps.Clone(parent), moves: map[string]*move{}}
+	t.describe = func(why report.Message, cycle []string) *report.Message {
+		return new(describeCycle(why, cycle, prefix, above, lineOf))
 	}
 	for _, m := range f.members {
 		for _, cell := range m.cells {
 			if key := prefix + m.identity; cell.target == target && cell.decides {
 				if to, found := f.parentIn(cell, node); found {
-					parent[key], decided[key] = to, true
+					parent[key], decided[key] = to, m
 				}
 			}
 		}
 	}
 	for _, cycle := range cyclesIn(parent) {
-		why := describeCycle(cycle, prefix, above, lineOf)
+		why := t.describe(errCycle, cycle)
 		for _, key := range cycle {
-			if decided[key] {
-				f.cycles[linkOf{strings.TrimPrefix(key, prefix), target}] = &why
+			if decided[key] != nil {
+				f.cycles[linkOf{decided[key].identity, target}], parent[key] = why, t.before[key]
 			}
 		}
 	}
+	for key, m := range decided {
+		if parent[key] != t.before[key] {
+			t.moves[key] = &move{row: m, to: parent[key]}
+		}
+	}
+	f.trees[target] = t
 }
 
 func (f *Family) parentIn(cell linkCell, node func(report.Record) string) (to string, found bool) {
@@ -184,7 +201,7 @@ func cyclesIn(parent map[string]string) (cycles [][]string) {
 	return cycles
 }
 
-func describeCycle(cycle []string, prefix string, above map[string]Ancestor, lineOf func(string) int) report.Message {
+func describeCycle(why report.Message, cycle []string, prefix string, above map[string]Ancestor, lineOf func(string) int) report.Message {
 	const mostNamed = 10
 	var codes, lines []string
 	for _, node := range cycle[:min(mostNamed, len(cycle))] {
@@ -199,7 +216,7 @@ func describeCycle(cycle []string, prefix string, above map[string]Ancestor, lin
 	if len(cycle) > mostNamed {
 		codes, lines = append(codes, "…"), append(lines, "…")
 	}
-	return report.Say("row.link_cycle").With("cycle", strings.Join(append(codes, codes[0]), " → ")).With("lines", strings.Join(lines, ", "))
+	return why.With("cycle", strings.Join(append(codes, codes[0]), " → ")).With("lines", strings.Join(lines, ", "))
 }
 
 // Waves gives the rows' places, wave by wave, or nil when no row waits for another. It comes after FindCycles.
@@ -225,14 +242,30 @@ func (f *Family) place(m *member) {
 	m.visited = true
 	latest := 0
 	for _, cell := range m.cells {
-		for _, n := range f.namedIn(cell) {
-			if len(n.rows) == 1 && f.cycleOf(m.identity, cell.target) == nil {
-				f.place(n.rows[0])
-				latest = max(latest, n.rows[0].wave)
-			}
+		for _, other := range f.awaited(m, cell) {
+			f.place(other)
+			latest = max(latest, other.wave)
 		}
 	}
 	m.wave = latest + 1
+}
+
+// awaited gives the rows whose records a cell needs, and the one whose new parent may be all that keeps it from a cycle.
+func (f *Family) awaited(m *member, cell linkCell) (rows []*member) {
+	if f.cycles[linkOf{m.identity, cell.target}] != nil {
+		return nil
+	}
+	for _, n := range f.namedIn(cell) {
+		if len(n.rows) == 1 {
+			rows = append(rows, n.rows[0])
+		}
+	}
+	if t := f.trees[cell.target]; t != nil {
+		if above := t.moveAbove(f.planner.Prefix + m.identity); above != nil {
+			rows = append(rows, above.row)
+		}
+	}
+	return rows
 }
 
 // Foresee takes decisions that have not been carried out, and makes up an id for each new record.
@@ -242,7 +275,7 @@ func (f *Family) Foresee(decisions []Decision) { f.note(decisions, "new:") }
 func (f *Family) Forget() {
 	if f != nil {
 		for _, m := range f.members {
-			m.recordID = ""
+			m.recordID, m.wrote = "", nil
 		}
 	}
 }
@@ -259,6 +292,11 @@ func (f *Family) note(decisions []Decision, madeUp string) {
 		if m := f.byIdentity[d.Row.Identity]; d.Reject == nil {
 			if m.recordID = d.RecordID; m.recordID == "" && madeUp != "" {
 				m.recordID = madeUp + strconv.Itoa(m.line) + ":" + strconv.Itoa(d.Row.Part)
+			}
+			for _, change := range d.Changes {
+				if target := f.planner.target(change.Field); f.trees[target] != nil {
+					m.wrote = append(m.wrote, target)
+				}
 			}
 		}
 	}
