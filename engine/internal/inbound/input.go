@@ -70,6 +70,10 @@ func (r *run) chooseFiles(ctx context.Context) (err error) {
 	r.passOverLeftFiles()
 	r.holdBackOldFiles()
 	r.passOverPractisedFiles()
+	// A file that is still growing may hold more lines of any code. A suspect input has to stay in sight.
+	if len(f.delivery.StillChanging) > 0 && j.Planner.Mapping.HasTotals() && j.Options.File == "" && r.shown == nil {
+		f.delivery.Parts = nil
+	}
 	if j.Options.File != "" {
 		if err := r.addNamedFile(ctx); err != nil {
 			return err

@@ -97,12 +97,12 @@ type Part struct {
 	LastLine int
 	// Exported are the rows of a reject export.
 	Exported []plan.Row
-	// retotalled counts the keys whose totals it takes over from an earlier part.
-	retotalled int
-	skipped    skipped
-	dropped    bool
-	isExport   bool
-	census     census
+	// newer names the later list that takes its place, under a mapping with totals. Its rows are then passed over.
+	newer    string
+	skipped  skipped
+	dropped  bool
+	isExport bool
+	census   census
 }
 
 type key struct {

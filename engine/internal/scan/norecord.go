@@ -41,8 +41,8 @@ func (p *Part) Notes() (notes []report.Message) {
 	if p.skipped.count > 0 {
 		notes = append(notes, report.Say("source.skipped_lines").Count(p.skipped.count).Num("line", p.skipped.first).With("file", info.Name))
 	}
-	if p.retotalled > 0 {
-		notes = append(notes, report.Say("run.totalled_apart").Count(p.retotalled).With("file", info.Name))
+	if p.newer != "" {
+		notes = append(notes, report.Say("run.older_list").With("other", p.newer).With("file", info.Name))
 	}
 	return notes
 }

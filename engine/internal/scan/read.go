@@ -18,10 +18,21 @@ const (
 	progressEvery = 5000
 )
 
-// ReadAll goes through parts, which come oldest first; a later one wins for a key. It gives those that
-// OnePartPerKey leaves for later.
+// ReadAll goes through parts, which come oldest first; without totals, a later one wins for a key. It gives
+// those that OnePartPerKey leaves for later.
 func (x *Index) ReadAll(ctx context.Context, parts []source.Part) (later []source.Part, err error) {
+	var newer map[int]string
+	if x.groups != nil {
+		if newer, err = olderLists(ctx, parts); err != nil {
+			return nil, err
+		}
+		defer x.rejectTogether()
+	}
 	for i, part := range parts {
+		if newer[i] != "" {
+			x.Parts = append(x.Parts, Part{Part: part, newer: newer[i]})
+			continue
+		}
 		if err := x.readPart(ctx, part); err != nil {
 			return nil, err
 		}

@@ -103,6 +103,9 @@ func (x *Index) sightGroups(part *Part) error {
 			continue
 		}
 		if g.row.Problem == nil {
+			g.row.Problem = x.inTwoLists(g.key)
+		}
+		if g.row.Problem == nil {
 			g.row.Cells = g.totals.Cells(x.identityColumns())
 			// As in any other row, a correction lasts while its text is among the cells that were sent.
 			for column, cell := range g.sent {
@@ -112,9 +115,6 @@ func (x *Index) sightGroups(part *Part) error {
 		if err := x.sight(g.key, g.row); err != nil {
 			return err
 		}
-	}
-	if len(gathered) > 0 {
-		part.retotalled = len(x.overridden)
 	}
 	return nil
 }
