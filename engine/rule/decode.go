@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"nesso/engine/report"
 )
@@ -20,15 +22,42 @@ const (
 
 // decoder fills the rule types from YAML nodes. The library's own decoding would do the same, but its
 // errors name Go types in English, and the user needs the key, the line and the remedy.
-type decoder struct{ values int }
+type decoder struct {
+	values int
+	bangs  map[place]bool
+}
+
+// place is a line and a column as the library counts them.
+type place struct{ line, column int }
+
+// findBangs gives the place of each ! in a file. The library drops a lone one before a value and leaves no trace
+// of it, which would turn the filter ! yes("bloccato") into its opposite.
+func findBangs(data []byte) map[place]bool {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // the library has accepted it
+	bangs, at := map[place]bool{}, place{line: 1}
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		switch at.column++; r {
+		case '!':
+			bangs[at] = true
+		case '\n', '\r', '\u0085', '\u2028', '\u2029':
+			at = place{line: at.line + 1}
+		}
+	}
+	return bangs
+}
 
 func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) error {
 	if d.values++; d.values > maxValues {
 		return tooLarge()
 	}
 	node = followAlias(node)
-	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!") {
+	tagged := node.Style&yaml.TaggedStyle != 0
+	if tagged && !strings.HasPrefix(node.Tag, "!!") || !tagged && d.bangs[place{node.Line, node.Column}] {
 		return report.Say("rule.yaml.bad_start").Num("line", node.Line)
+	}
+	if isNull(node) && key == "when_absent" {
+		// Whoever writes null there means an empty field, and would get one that keeps its value.
+		return report.Say("rule.yaml.null_when_absent").Num("line", node.Line)
 	}
 	if isNull(node) {
 		return nil

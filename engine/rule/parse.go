@@ -38,7 +38,7 @@ func Parse(data []byte) (Config, error) {
 		return Config{}, err
 	}
 	var config Config
-	if err := new(decoder).value(root, reflect.ValueOf(&config).Elem(), ""); err != nil {
+	if err := (&decoder{bangs: findBangs(data)}).value(root, reflect.ValueOf(&config).Elem(), ""); err != nil {
 		return Config{}, err
 	}
 	for _, in := range config.Integrations {
@@ -94,7 +94,7 @@ func syntaxProblem(err error) report.Message {
 		return report.Say("rule.yaml.star").With("line", line)
 	case has("escape character"), has("hexdecimal"):
 		return report.Say("rule.yaml.backslash").With("line", line)
-	case has("tab character"), has("cannot start any token"):
+	case has("tab character"), has("cannot start any token"), has("expected whitespace or line break"):
 		return report.Say("rule.yaml.bad_start").With("line", line)
 	}
 	return report.Say("rule.yaml.syntax").With("line", line)
