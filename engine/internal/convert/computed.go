@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/unicode/norm"
 
 	"nesso/engine/internal/expression"
 	"nesso/engine/internal/source"
@@ -137,10 +138,15 @@ func (l *locale) reader(read expression.Read, name string, column int) (expressi
 }
 
 // readText refuses bytes that are no text, which cutting or recasing would hide from the field's own check.
+// It joins each accent to its letter, so that a cut cannot fall between them.
 func readText(cell source.Cell) (expression.Value, error) {
 	text := cellText(cell)
-	if !isASCII(text) && strings.ContainsRune(text, '\uFFFD') {
+	switch {
+	case isASCII(text):
+	case strings.ContainsRune(text, '\uFFFD'):
 		return expression.Value{}, report.Say("expression.cell.illegible")
+	default:
+		text = norm.NFC.String(text)
 	}
 	return expression.Value{Text: text}, nil
 }

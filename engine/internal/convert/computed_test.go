@@ -19,6 +19,7 @@ var sampleCells = map[string]source.Cell{
 	"prezzo": {Text: "€ 1.234,50"}, "meno": {Text: "5,00-"}, "zero": {Text: "0"}, "dollari": {Text: "5 USD"}, "errore": {Text: "#N/D"},
 	"tipata": {Text: "1.234", Exact: "1.234", Kind: source.Number}, "rumore": {Text: "0.3", Exact: "0.30000000000000004", Kind: source.Number},
 	"data": {Text: "31/03/2026"}, "mai": {Text: "00/00/0000"}, "compatta": {Text: "20261229"}, "rotta": {Text: "Forl\xec"}, "assente": absent,
+	"dal mac": {Text: "Forli\u0300 centro"},
 }
 
 // computedAs gives what an expression makes of sampleCells, at half past midnight on 1 January 2027 in Rome.
@@ -47,6 +48,7 @@ func computedAs(t testing.TB, field, text string) string {
 func TestWhatExpressionsGive(t *testing.T) {
 	for text, want := range map[string]string{
 		`text("città")[0:5]`: "Forlì", `text("città")[-2:] + text("città")[9:20]`: "lì", `len(text("città"))`: "5", `upper(text("città"))`: "FORLÌ",
+		`text("dal mac")[0:5]`: "Forlì", `len(text("dal mac"))`: "12", `text("dal mac") matches "^Forlì "`: "true",
 		`text("prov") in ["TS", "UD"] && text("città") == "FORLÌ"`: "true", `text("prov") not in ["UD"] || !yes("attivo") || yes("vuota")`: "false",
 		`text("città") startsWith "for" and text("città") matches "^F.{4}$"`: "true", `filled(text("vuota") + " " + text("vuota"), "", text("prov"))`: "ud",
 
