@@ -84,11 +84,15 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 	} else if in.Only != nil {
 		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only").With("column", in.Only.Column).With("value", in.Only.Equals)))
 	}
-	closing := report.Say("handover.job.no_closing")
+	var leaving []report.Message
 	if wholeList := !in.ChangesOnly && !c.Kind.Can(rule.ReadsEvents) && c.Cursor == ""; in.Close != nil && wholeList {
-		closing = report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open)
+		leaving = append(leaving, report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open))
 	}
-	h.fact(block, report.Say("handover.label.closing"), h.text(closing))
+	if slices.ContainsFunc(mappedRows(in), func(row rule.MappingRow) bool { return row.WhenAbsent != nil }) {
+		leaving = append(leaving, report.Say("handover.job.vacating"))
+	}
+	leaves := cmp.Or(strings.Join(sentences(h.lang, leaving...), " "), h.text(report.Say("handover.job.no_closing")))
+	h.fact(block, report.Say("handover.label.closing"), leaves)
 	if in.WriteBack {
 		h.fact(block, report.Say("handover.switch.write_back"), strings.Join(in.WriteFields, ", "))
 	}
@@ -133,11 +137,8 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if row.Value != "" {
 			column = h.text(report.Say("handover.fields.computed").With("expression", string(row.Value)))
 		}
-		var linked string
-		if row.KeyOf != "" {
-			linked = h.text(report.Say("handover.fields.by_code").With("other", row.KeyOf))
-		}
-		add(column, h.fieldName(in, row.Field), row.Owner, row.Type, required, linked, h.totalOf(row), h.whenAbsent(row), string(row.Transform))
+		notes := slices.Concat([]string{row.Type, required}, sentences(h.lang, row.Notes()...), []string{string(row.Transform)})
+		add(column, h.fieldName(in, row.Field), row.Owner, notes...)
 	}
 	if v := in.Visibility; v != nil {
 		if v.Team != "" || v.TeamColumn != "" {
@@ -157,21 +158,4 @@ func (h handoverWriter) outboundFields(in rule.Integration) Block {
 		block.Rows = append(block.Rows, []string{h.fieldName(in, row.Field), row.Column, string(row.Transform)})
 	}
 	return block
-}
-
-func (h handoverWriter) totalOf(row rule.MappingRow) string {
-	switch {
-	case row.Total == "":
-		return ""
-	case row.Only == nil:
-		return h.text(row.Total.Label())
-	}
-	return h.text(report.Say("total.where").With("expression", string(row.Only.AsExpression())).Because(row.Total.Label()))
-}
-
-func (h handoverWriter) whenAbsent(row rule.MappingRow) string {
-	if row.WhenAbsent == nil {
-		return ""
-	}
-	return h.either(*row.WhenAbsent == "", report.Say("total.absent_empties"), report.Say("total.absent_sets").With("value", *row.WhenAbsent))
 }

@@ -92,7 +92,7 @@ func TestHandoverTellsOfTotalsAndOfASharedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	html := handoverHTML(t, a, report.English)
-	for _, want := range []string{"sum of the code’s rows where true; 0 once the code has left the list", "due. A file leaves", "accounts. A file leaves"} {
+	for _, want := range []string{"sum of the code’s rows where true; 0 once the code has left the list", "fields get a set value", "due. A file leaves", "accounts. A file leaves"} {
 		if !strings.Contains(html, want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -76,3 +76,25 @@ func (t Total) Label() report.Message {
 		Sum: report.Say("total.sum"), Count: report.Say("total.count"), Min: report.Say("total.min"), Max: report.Say("total.max"),
 	}[t]
 }
+
+// Notes says in words how the row finds its link, what it totals and what it gives an absent code.
+func (r MappingRow) Notes() (notes []report.Message) {
+	if r.KeyOf != "" {
+		notes = append(notes, report.Say("handover.fields.by_code").With("other", r.KeyOf))
+	}
+	switch {
+	case r.Total == "":
+	case r.Only == nil:
+		notes = append(notes, r.Total.Label())
+	default:
+		notes = append(notes, report.Say("total.where").With("expression", string(r.Only.AsExpression())).Because(r.Total.Label()))
+	}
+	switch {
+	case r.WhenAbsent == nil:
+	case *r.WhenAbsent == "":
+		notes = append(notes, report.Say("total.absent_empties"))
+	default:
+		notes = append(notes, report.Say("total.absent_sets").With("value", *r.WhenAbsent))
+	}
+	return notes
+}

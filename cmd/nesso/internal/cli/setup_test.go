@@ -56,6 +56,9 @@ func TestAnExportAndAMappingSheetComeBackTheSame(t *testing.T) {
 	o.write("sheet.csv", strings.Replace(o.read("sheet.csv"), "billingAddressCity", "shippingAddressCity", 1))
 	o.nesso("mapping", "import", o.id, "sheet.csv", "--yes").exits(exitDone)
 	o.equal(strings.Replace(exported, "billingAddressCity", "shippingAddressCity", 1), o.nesso("config", "export").stdout)
+
+	o.write("sheet.csv", "column;field;type;total;when_absent\ncell;phoneNumber;Mobile;;\ndue;cDue;;sum;0\n")
+	o.nesso("mapping", "import", o.id, "sheet.csv").exits(exitUsage).says("phoneNumber:Mobile", "sum of the code’s rows; 0 once")
 }
 
 func TestAProposalWithNoEspoRunsAsItIsPrinted(t *testing.T) {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,7 +36,15 @@ func (p *Printer) Mapping(in rule.Integration) {
 	table := p.table(report.Say("cli.column.column"), report.Say("cli.column.field"), report.Say("cli.column.owner"),
 		report.Say("cli.column.required"), report.Say("cli.column.transform")).EndingInProse()
 	for _, row := range in.Mapping {
-		table.Add(cmp.Or(string(row.Value), row.Column), cmp.Or(row.Field, nothing), string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), string(row.Transform))
+		field := cmp.Or(row.Field, nothing)
+		if row.Type != "" {
+			field += ":" + row.Type
+		}
+		how := p.Texts(row.Notes()...)
+		if row.Transform != "" {
+			how = slices.Insert(how, 0, string(row.Transform))
+		}
+		table.Add(cmp.Or(string(row.Value), row.Column), field, string(cmp.Or(row.Owner, rule.OwnerSource)), p.yesNo(row.Required), strings.Join(how, "; "))
 	}
 	table.Print()
 }
