@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func TestTotalsComeFromTheNewestOfTheListsThatPiledUp(t *testing.T) {
@@ -52,4 +53,22 @@ func TestNoTotalComesFromOnePieceOfAList(t *testing.T) {
 	w.run(report.Counts{Update: 1, Unchanged: 2})
 	equal(w, w.totalsOf("C1"), "20 2 2026-02-01 10")
 	equal(w, len(w.rejects()), 0)
+}
+
+func TestASubtotalThatStartsWithTheCodeIsNeverAdded(t *testing.T) {
+	w := withTotals(t)
+	lines := []string{
+		"C1;Udine;01/02/2026;10;N", "C1;Udine;02/02/2026;20;N", "C1;Udine;;30;N",
+		"C2;Pisa;;12;N", "C2;Pisa;01/02/2026;5;N", "C2;Pisa;02/02/2026;7;N",
+		"C3;Roma;01/02/2026;10;N", "C3;Roma;02/02/2026;20;N", "C3;Roma;03/02/2026;30;N",
+	}
+	w.dropLines(lines...)
+	w.contains(w.reasons(w.run(report.Counts{Update: 1, Reject: 2})), "looks like a subtotal")
+	equal(w, []string{w.totalsOf("C1"), w.totalsOf("C2"), w.totalsOf("C3")}, []string{"   ", "   ", "60 3 2026-02-03 10"})
+
+	w.in.Only = &rule.Only{Expression: `text("day") != ""`}
+	w.save()
+	w.dropLines(lines...)
+	w.run(report.Counts{Update: 2, Unchanged: 1})
+	equal(w, []string{w.totalsOf("C1"), w.totalsOf("C2")}, []string{"30 2 2026-02-02 10", "12 2 2026-02-02 5"})
 }

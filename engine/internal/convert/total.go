@@ -71,6 +71,9 @@ func (m *Mapping) SourceColumns() []string { return m.Columns[:m.sent:m.sent] }
 // HasTotals says whether the rows of one identity make one record.
 func (m *Mapping) HasTotals() bool { return len(m.totals) > 0 }
 
+// DecimalMark is that of the source's locale.
+func (m *Mapping) DecimalMark() rune { return m.locale.decimal }
+
 // IsTotalled says whether cells that follow Columns hold any total. Those of a single row do not.
 func (m *Mapping) IsTotalled(cells []source.Cell) bool {
 	return slices.ContainsFunc(cells[m.sent:], func(cell source.Cell) bool { return cell.Kind != source.Absent })

@@ -147,7 +147,7 @@ func New(options Options) (*Index, error) {
 		computed: options.Mapping.Computed(), dated: options.Mapping.Dated(),
 	}
 	if options.Mapping.HasTotals() {
-		x.groups = &groups{byKey: map[int32]*group{}}
+		x.groups = &groups{byKey: map[int32]*group{}, lines: map[string]*codeLines{}}
 	}
 	x.stored = plan.NewStoredKeys(x.identityColumns(), x.remembers)
 	return x, err

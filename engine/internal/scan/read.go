@@ -105,6 +105,7 @@ func (x *Index) admit(part *Part, row source.Row) (taken bool, err error) {
 	}
 	if x.groups != nil {
 		row.Cells = x.groups.widen(row.Cells, len(x.options.Columns))
+		x.lookForSubtotal(row)
 	}
 	keep, unjudged := x.filter(part, row)
 	if !keep {

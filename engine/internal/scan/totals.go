@@ -14,6 +14,10 @@ import (
 type groups struct {
 	inOrder []*group
 	byKey   map[int32]*group
+	// lines go by identity. current are those of the row that is being read, and isSubtotal is true if it sums them up.
+	lines      map[string]*codeLines
+	current    *codeLines
+	isSubtotal bool
 	// widened is room for one row's cells, with an Absent one for each total.
 	widened []source.Cell
 }
@@ -23,6 +27,7 @@ type group struct {
 	// row is the first of its rows or, once it has a problem, the one that has it.
 	row    plan.Row
 	totals *convert.Group
+	lines  *codeLines
 	// sent holds, by column, the cells that a correction has stood in for.
 	sent map[int]source.Cell
 	// vouched is true once a row has shown that the identity is a real one.
@@ -38,6 +43,22 @@ func (g *groups) widen(cells []source.Cell, columns int) []source.Cell {
 	return g.widened
 }
 
+// lookForSubtotal comes before the filter. A row with too many or too few cells has none that can be compared.
+func (x *Index) lookForSubtotal(row source.Row) {
+	g := x.groups
+	if g.current, g.isSubtotal = nil, false; row.Flaw != nil {
+		return
+	}
+	identity := plan.Identity(row.Cells[:x.identityColumns()])
+	if g.current = g.lines[identity]; g.current == nil {
+		g.current = &codeLines{code: row.Cells[0].Text, decimalMark: x.options.Mapping.DecimalMark()}
+		g.lines[identity] = g.current
+	}
+	g.isSubtotal = g.current.add(row)
+}
+
+var errSubtotal = report.Say("row.looks_like_subtotal")
+
 // gather adds a row to the totals of its identity. untrusted is true when it may belong to another.
 func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, untrusted bool) {
 	g := x.groups.byKey[key]
@@ -45,7 +66,7 @@ func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, unt
 		if x.options.Limit > 0 && len(x.groups.inOrder) == x.options.Limit {
 			return
 		}
-		g = &group{key: key, row: kept(row), totals: x.options.Mapping.NewGroup(), vouched: x.keys[key].known}
+		g = &group{key: key, row: kept(row), totals: x.options.Mapping.NewGroup(), lines: x.groups.current, vouched: x.keys[key].known}
 		g.row.Problem = nil
 		x.groups.byKey[key], x.groups.inOrder = g, append(x.groups.inOrder, g)
 	}
@@ -54,8 +75,8 @@ func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, unt
 	if g.row.Problem != nil {
 		return
 	}
-	if from.Role != source.Record && !x.leadsItsRow(from) {
-		row.Problem = new(report.Say("row.looks_like_subtotal"))
+	if x.groups.isSubtotal || from.Role != source.Record && !x.leadsItsRow(from) {
+		row.Problem = new(errSubtotal)
 	}
 	if row.Problem == nil {
 		if err := g.totals.Add(x.corrected(g, row), row.Line); err != nil {
@@ -96,13 +117,16 @@ func (x *Index) corrected(g *group, row plan.Row) []source.Cell {
 func (x *Index) sightGroups(part *Part) error {
 	gathered := x.groups.inOrder
 	x.groups.inOrder, x.groups.byKey = nil, map[int32]*group{}
+	clear(x.groups.lines)
 	for i, g := range gathered {
 		gathered[i] = nil
 		if !g.vouched {
 			part.fault(g.row.Line, report.Say("row.total_of_nobody").Num("line", g.row.Line).Because(*g.row.Problem))
 			continue
 		}
-		if g.row.Problem == nil {
+		if g.row.Problem == nil && g.lines.startsWithSubtotal(g.row.Line) {
+			g.row.Problem = new(errSubtotal)
+		} else if g.row.Problem == nil {
 			g.row.Problem = x.inTwoLists(g.key)
 		}
 		if g.row.Problem == nil {

@@ -93,7 +93,7 @@ func (l *layout) role(rec *record) source.Role {
 	case len(text) > longestLabel:
 		return source.Record
 	}
-	if label := asLabel(text); hasDigit(label) || slices.ContainsFunc(labelStems, func(stem string) bool { return strings.Contains(label, stem) }) {
+	if label := asLabel(text); hasDigit(label) || hasLabelStem(label) {
 		if role := l.labelRole(rec, first, label); role != source.Record {
 			return role
 		}
@@ -222,4 +222,17 @@ func columnsOfCodes(rows []record, width int) []bool {
 		holdsCodes[column] = codes > 0 && codes >= others
 	}
 	return holdsCodes
+}
+
+// IsTotalsLabel is true of a cell such as Totale cliente, and not of a name such as Total Quartz.
+func IsTotalsLabel(text string) bool {
+	if len(text) > longestLabel {
+		return false
+	}
+	label := strings.ToLower(strings.TrimSpace(text))
+	return hasLabelStem(label) && (sureTotals.MatchString(asLabel(label)) || !strings.Contains(label, " ") && likelyTotals.MatchString(label))
+}
+
+func hasLabelStem(label string) bool {
+	return slices.ContainsFunc(labelStems, func(stem string) bool { return strings.Contains(label, stem) })
 }
