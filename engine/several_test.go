@@ -192,6 +192,21 @@ func TestKeepSourceLeavesANumberThatAnotherColumnLists(t *testing.T) {
 	})
 }
 
+func TestAPreviewForeseesMoreNumbersThanEspoAllows(t *testing.T) {
+	scenario(t, func(w *world) {
+		b, rejected := newPhoneBook(w, "+3904055519"), report.Counts{Reject: 1}
+		const nine = "#01, #02, #03, #04, #05;#06, #07, #08, #09;"
+		b.contains(b.reasons(b.night(rejected, nine+"#10, #11")), "would have 11 items", "Espo allows 10")
+		b.night(created, nine+"#09")
+		b.retouch(func(entries []espotest.Values) []espotest.Values {
+			return append(entries, espotest.Values{"phoneNumber": b.stem + "99", "type": "Home"})
+		})
+		b.contains(b.reasons(b.night(rejected, nine+"#10")), "would have 11 items")
+		b.night(updated, strings.Replace(nine, "#01, ", "", 1)+"#10")
+		equal(w, len(b.numbers("A")), 10)
+	})
+}
+
 func TestARowThatGetsATypeKeepsWhatItOwned(t *testing.T) {
 	scenario(t, func(w *world) {
 		b := newPhoneBook(w, "+39040555140")

@@ -18,7 +18,7 @@ var betweenItems = regexp.MustCompile(`(?i)[;,|\r\n]|\s(?:e|o|oppure|and|or|&)\s
 func (f phoneField) parseIn(cell source.Cell, country string) (Value, error) {
 	text := cellText(cell)
 	number, err := f.parseOne(text, country)
-	if err == nil || Spoiled(text) || len(text) > maxReaches*2*maxPhoneLength {
+	if err == nil || Spoiled(text) || len(text) > maxReaches(f.def)*2*maxPhoneLength {
 		return number, err
 	}
 	var numbers []Value

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,8 +10,24 @@ import (
 	"nesso/engine/report"
 )
 
-// maxReaches is how many addresses, or numbers, Espo lets a record have unless it is set otherwise.
-const maxReaches = 10
+// maxReaches is how many addresses, or numbers, Espo lets a record have.
+func maxReaches(def *crm.Field) int {
+	const unlessSet = 10
+	return cmp.Or(def.MaxCount, unlessSet)
+}
+
+// Overfull says why Espo would refuse a write's list of addresses or numbers, which holds those of every column
+// and those that people added. It gives nil for a list that fits, and for any other field.
+func Overfull(def *crm.Field, patch crm.Record) *report.Message {
+	if def == nil || def.Type != "phone" && def.Type != "email" {
+		return nil
+	}
+	var entries []json.RawMessage
+	if json.Unmarshal(patch[def.Name+"Data"], &entries) != nil || len(entries) <= maxReaches(def) {
+		return nil
+	}
+	return new(report.Say("row.too_many_items").With("field", def.Name).Num("items", len(entries)).Num("max", maxReaches(def)))
+}
 
 // reachField is what e-mail addresses and phone numbers have in common: a record holds several, a list
 // shows only the primary one, and the whole record has them all in its …Data attribute.
@@ -122,8 +139,8 @@ func (f reachField) several(items []Value, text string) (Value, error) {
 			v = Joined(append(Items(v), item))
 		}
 	}
-	if n := len(Items(v)); n > maxReaches {
-		return "", f.refuse(report.Say("convert.too_many").Num("items", n).Num("max", maxReaches), text)
+	if n := len(Items(v)); n > maxReaches(f.def) {
+		return "", f.refuse(report.Say("convert.too_many").Num("items", n).Num("max", maxReaches(f.def)), text)
 	}
 	return v, nil
 }

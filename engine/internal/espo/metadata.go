@@ -127,6 +127,12 @@ func (b schemaBuilder) field(entity, name string) *crm.Field {
 		NotStorable: defs.NotStorable, Utility: defs.Utility, Disabled: defs.Disabled, ImportDisabled: defs.ImportDisabled,
 		Indexed: defs.Index || defs.Unique, NotCopied: defs.DuplicateIgnore, NotLockable: defs.NotLockable,
 	}
+	switch defs.Type {
+	case "phone":
+		field.MaxCount = b.session.Settings.PhoneNumberMaxCount
+	case "email":
+		field.MaxCount = b.session.Settings.EmailAddressMaxCount
+	}
 	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
 		field.Target = link.Entity
 		exclusive := link.Type == "hasChildren" || b.meta.EntityDefs[link.Entity].Links[link.Foreign].Type == "belongsTo"

@@ -30,6 +30,7 @@ type sessionAnswer struct {
 		Version, TimeZone, DefaultCurrency, Language    string
 		CurrencyList                                    []string
 		PhoneNumberInternational, PhoneNumberExtensions bool
+		PhoneNumberMaxCount, EmailAddressMaxCount       int
 		RecordListMaxSizeLimit                          int64
 		MaxSelectTextAttributeLengthForList             json.Number
 	}

@@ -5,16 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/crm"
 	"nesso/engine/report"
 )
 
-// Foresee rejects a write that Espo's Dynamic Logic would refuse, or take without one of its fields.
+// Foresee rejects a write with more addresses or numbers than Espo allows, and one that its Dynamic Logic would
+// refuse, or take without one of its fields.
 // Where only Espo can tell, the write goes by itself, since an import does not respect a read-only field.
 func (p *Planner) Foresee(d *Decision) {
 	entity := p.Mapping.Entity
 	if d.Patch == nil {
 		return
+	}
+	for _, change := range d.Changes {
+		if why := convert.Overfull(entity.Fields[change.field()], d.Patch); why != nil {
+			d.Refuse(change.Field, *why)
+			return
+		}
 	}
 	for _, rule := range entity.Rules {
 		field, get := entity.Fields[rule.Field], d.willHold
