@@ -137,14 +137,34 @@ func TestAChildWaitsWhenEspoRefusesItsParent(t *testing.T) {
 	})
 }
 
-func TestNewRowsThatLinkToEachOtherInAListAreCompletedByTheNextRun(t *testing.T) {
+// circle maps a link to many of the same entity.
+func circle(w *world, owner rule.Owner) table {
+	related := rule.MappingRow{Column: "related", Field: w.crm.AddLink("Account", "related", "manyToMany", "Account"), KeyOf: w.in.ID, Owner: owner}
+	w.in.Mapping = []rule.MappingRow{w.in.Mapping[0], related, {Column: "mail", Field: "emailAddress"}}
+	return w.table("code;name;related;mail")
+}
+
+func TestNewRowsThatNameEachOtherAreLinkedTheSameNight(t *testing.T) {
+	test := func(owner rule.Owner) func(*world) {
+		return func(w *world) {
+			g, rows := circle(w, owner), []string{"A;Alfa;A, B, C;", "B;Beta;A, C;boh", "C;Gamma;;"}
+			result := g.night(report.Counts{Create: 3, CellReject: 1}, rows...)
+			g.linksTo("A", "cRelatedIds", g.record("B").ID(), g.record("C").ID())
+			g.linksTo("B", "cRelatedIds", g.record("A").ID(), g.record("C").ID())
+			g.contains(fmt.Sprint(g.rows(result, report.Create)[1].Changes), "Alfa", "Gamma")
+			g.night(report.Counts{Unchanged: 3, CellReject: 1}, rows...)
+		}
+	}
+	t.Run("source", func(t *testing.T) { bulkScenario(t, test(rule.OwnerSource)) })
+	t.Run("espo", func(t *testing.T) { scenario(t, test(rule.OwnerEspo)) })
+}
+
+func TestALinkThatWaitedInVainIsAReject(t *testing.T) {
 	scenario(t, func(w *world) {
-		related := rule.MappingRow{Column: "related", Field: w.crm.AddLink("Account", "related", "manyToMany", "Account"), KeyOf: w.in.ID}
-		w.in.Mapping = []rule.MappingRow{w.in.Mapping[0], related}
-		g, rows := w.table("code;name;related"), []string{"A;Alfa;A, B, C", "B;Beta;A", "C;Gamma;"}
-		g.night(report.Counts{Create: 3}, rows...)
-		g.linksTo("A", "cRelatedIds", g.record("B").ID(), g.record("C").ID())
-		g.night(report.Counts{Update: 1, Unchanged: 2}, rows...)
+		g := circle(w, rule.OwnerSource)
+		result := g.night(report.Counts{Create: 1, Reject: 2}, "A;Alfa;B, nobody;", "B;Beta;A;")
+		g.contains(g.reasons(result), "the row of “A”, on line 2")
+		g.night(report.Counts{Create: 1, Update: 1}, "A;Alfa;B;", "B;Beta;A;")
 		g.linksTo("B", "cRelatedIds", g.record("A").ID())
 	})
 }

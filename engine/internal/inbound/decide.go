@@ -3,6 +3,7 @@ package inbound
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/crm"
@@ -51,6 +52,9 @@ func (r *run) decide(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		if rows[0].Again {
+			return r.effects.decided(r, decisions) // they are in the totals already
+		}
 		if err := r.addUp(ctx, decisions); err != nil {
 			return err
 		}
@@ -82,12 +86,18 @@ func (r *run) countRejectedFiles() error {
 func (r *run) eachBatch(do func([]plan.Row) error) error { return r.inBatches(r.index.Rows(), do) }
 
 // eachWave is eachBatch with every row after those whose records it needs. afterWave comes in between.
+// New rows that name each other cannot all be, so some come a second time.
 func (r *run) eachWave(afterWave func() error, do func([]plan.Row) error) error {
 	for _, rows := range r.index.Waves(r.waves) {
 		if err := r.inBatches(rows, do); err != nil {
 			return err
 		}
 		if err := afterWave(); err != nil {
+			return err
+		}
+	}
+	for rows := range slices.Chunk(r.job.Planner.Survey.Family.LastWave(), r.job.RowsAtOnce()) {
+		if err := do(rows); err != nil {
 			return err
 		}
 	}
@@ -116,7 +126,7 @@ func (r *run) inBatches(rows iter.Seq2[plan.Row, error], do func([]plan.Row) err
 // decideRows reads the rows' records by key, and decides.
 func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
 	find := func(identities []string) (map[string][]crm.Record, error) {
-		if !r.anyKey && !r.job.MetTwin.Load() {
+		if !r.anyKey && !slices.ContainsFunc(rows, func(row plan.Row) bool { return row.Again }) && !r.job.MetTwin.Load() {
 			return nil, ctx.Err()
 		}
 		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())

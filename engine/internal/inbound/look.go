@@ -63,6 +63,11 @@ func (r *run) refuseOlderList(ctx context.Context, archive source.Archive) error
 
 // countRow counts a decision that is final. A row from the history was not in the input, and has no line.
 func (r *run) countRow(d *plan.Decision) error {
+	if d.Row.Again && d.Reject == nil {
+		// The row was counted the first time, with the links that waited.
+		cells := slices.DeleteFunc(d.Shown().CellRejects, func(cell report.Reject) bool { return !cell.New })
+		return r.job.CountUnlisted(report.Row{Key: d.Row.Identity, Name: d.Name, Line: d.Row.Line, Action: report.Unchanged, CellRejects: cells})
+	}
 	if !convert.IsRecalled(d.Row.Cells) {
 		return r.job.Count(d.Shown())
 	}

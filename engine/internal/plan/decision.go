@@ -32,6 +32,8 @@ type Row struct {
 	Listed map[string]string
 	// AsBefore is true when the row has not changed, and is looked at only for those fields.
 	AsBefore bool
+	// Again is true when the row has gone through in this run, and is back for the links that had to wait.
+	Again bool
 }
 
 // Decision is what to do about one key.
@@ -45,6 +47,8 @@ type Decision struct {
 	Changes []Change
 	Patch   crm.Record
 	Version int
+	// Later are the links that wait for a record which the run has yet to create.
+	Later []Change
 	// Read is the record as it was read, and nil for a create.
 	Read crm.Record
 	// Alone is true for a write that an import must not carry.
@@ -124,7 +128,7 @@ func (d *Decision) Shown() report.Row {
 	for _, cell := range d.CellRejects {
 		row.CellRejects = append(row.CellRejects, cell.Reject)
 	}
-	for _, change := range d.Changes {
+	for _, change := range slices.Concat(d.Changes, d.Later) {
 		row.Changes = append(row.Changes, change.Shown(d.Action))
 	}
 	for _, conflict := range d.Conflicts {

@@ -22,6 +22,9 @@ type Family struct {
 	cycles     map[linkOf]*report.Message
 	// trees go by the target of a link to a parent.
 	trees map[int]*tree
+	// waiting are the rows that went through without some links, and lastWave is true once they have come back.
+	waiting  []Row
+	lastWave bool
 }
 
 type linkOf struct {
@@ -110,7 +113,7 @@ func (f *Family) answering(link *convert.Link, text string) []*member {
 func (f *Family) hasCode(text string) bool { return f != nil && f.byIdentity[text] != nil }
 
 func (f *Family) precedes(m *member, identity string) bool {
-	return m.wave < f.byIdentity[identity].wave
+	return f.lastWave || m.wave < f.byIdentity[identity].wave
 }
 
 func (f *Family) cycleOf(identity string, target int) *report.Message {
@@ -120,7 +123,7 @@ func (f *Family) cycleOf(identity string, target int) *report.Message {
 	if why := f.cycles[linkOf{identity, target}]; why != nil || f.trees[target] == nil {
 		return why
 	}
-	return f.trees[target].cycleLeft(f.planner.Prefix + identity)
+	return f.trees[target].cycleLeft(f.planner.Prefix+identity, f.lastWave)
 }
 
 func (f *Family) namedIn(cell linkCell) []named {
@@ -234,7 +237,7 @@ func (f *Family) Waves() (waves [][]int) {
 }
 
 // place puts a row after those that it waits for. Links to many may go round, and then the row that closes
-// the circle goes first.
+// the circle goes first, and again in the last wave.
 func (f *Family) place(m *member) {
 	if m.visited {
 		return
@@ -268,12 +271,33 @@ func (f *Family) awaited(m *member, cell linkCell) (rows []*member) {
 	return rows
 }
 
+// LastWave gives the rows that still lack some links, once every row has had its turn.
+func (f *Family) LastWave() []Row {
+	if f == nil {
+		return nil
+	}
+	f.lastWave = true
+	return f.waiting
+}
+
+// again gives a decision's row for the last wave, which must not take its bad cells for new ones.
+func again(d *Decision) Row {
+	row := d.Row
+	row.Again, row.Listed = true, map[string]string{}
+	maps.Copy(row.Listed, d.Row.Listed)
+	for _, cell := range d.CellRejects {
+		row.Listed[cell.Field] = cell.Text
+	}
+	return row
+}
+
 // Foresee takes decisions that have not been carried out, and makes up an id for each new record.
 func (f *Family) Foresee(decisions []Decision) { f.note(decisions, "new:") }
 
 // Forget drops what was foreseen, so that no write can carry a made-up id.
 func (f *Family) Forget() {
 	if f != nil {
+		f.waiting, f.lastWave = nil, false
 		for _, m := range f.members {
 			m.recordID, m.wrote = "", nil
 		}
@@ -292,6 +316,9 @@ func (f *Family) note(decisions []Decision, madeUp string) {
 		if m := f.byIdentity[d.Row.Identity]; d.Reject == nil {
 			if m.recordID = d.RecordID; m.recordID == "" && madeUp != "" {
 				m.recordID = madeUp + strconv.Itoa(m.line) + ":" + strconv.Itoa(d.Row.Part)
+			}
+			if len(d.Later) > 0 {
+				f.waiting = append(f.waiting, again(d))
 			}
 			for _, change := range d.Changes {
 				if target := f.planner.target(change.Field); f.trees[target] != nil {

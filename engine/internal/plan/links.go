@@ -6,6 +6,7 @@ import (
 
 	"nesso/engine/internal/convert"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // findLinks puts ids in the place of the names and codes in a row's links.
@@ -43,6 +44,7 @@ func (p *Planner) findLinked(values *Values, i int) (ids, names []string, why *r
 	if cycle := family.cycleOf(row.Identity, i); cycle != nil {
 		return nil, nil, cycle
 	}
+	var later []string
 	for _, named := range p.namedIn(target, string(values.inputs[i].Value), target.EarlierCode(row.Cells)) {
 		var found report.Record
 		switch {
@@ -53,8 +55,7 @@ func (p *Planner) findLinked(values *Values, i int) (ids, names []string, why *r
 		case named.rows[0].identity == row.Identity:
 			continue
 		case !family.precedes(named.rows[0], row.Identity):
-			values.unfinished = true
-			values.warnings = append(values.warnings, report.Say("row.link_later").With("field", target.Name()).With("value", named.text))
+			later = append(later, named.rows[0].name)
 			continue
 		case named.rows[0].recordID == "":
 			return nil, nil, new(report.Say("row.link_rejected").With("value", named.text).Num("line", named.rows[0].line))
@@ -64,6 +65,13 @@ func (p *Planner) findLinked(values *Values, i int) (ids, names []string, why *r
 		if itself := target.Link.Own && found.Key == p.Prefix+row.Identity; !itself && !slices.Contains(ids, found.ID) {
 			ids, names = append(ids, found.ID), append(names, found.Name)
 		}
+	}
+	if len(later) > 0 {
+		// A field that Espo owns is filled only once, so all its links wait.
+		if target.Owner == rule.OwnerEspo {
+			later, ids, names = append(names, later...), nil, nil
+		}
+		values.later = append(values.later, Change{Field: target.Name(), New: convert.Joined(later)})
 	}
 	return ids, names, nil
 }

@@ -53,8 +53,8 @@ type Values struct {
 	problems []convert.Problem
 	// cellsHash is what Row.Hash would be without write-back, and so what the runs before it remembered.
 	cellsHash Hash
-	// unfinished is true when a link has to wait for the next run.
-	unfinished bool
+	// later becomes Decision.Later.
+	later []Change
 }
 
 // KeyField is the attribute that holds the key.
@@ -182,6 +182,8 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 		d = p.compare(values, memory, records[0])
 	case len(records) > 1:
 		p.RefuseTwins(&d, records)
+	case values.Row.Again && memory.RecordID == "":
+		d.Action = report.Unchanged // a preview has only foreseen its record
 	case p.Borrowed:
 		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))
 	case memory.RecordID != "":
@@ -194,8 +196,12 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	default:
 		p.create(&d, values, memory)
 	}
-	if values.unfinished {
-		d.After.Hash = 0
+	// With no hash, the next run adds the links if this one is cut short.
+	if d.Reject == nil && len(values.later) > 0 {
+		d.Later, d.After.Hash = values.later, 0
+	}
+	if values.Row.Again {
+		d.Alone, d.Back = true, nil
 	}
 	if d.Action == report.Create {
 		d.endListedDrift(memory)

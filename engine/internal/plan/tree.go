@@ -39,21 +39,21 @@ func (t *tree) moveAbove(key string) *move {
 
 // parentsOf gives the parents that a record may have when a row is written. It is not known yet whether a row of
 // the same wave goes through.
-func (t *tree) parentsOf(node string, row *member) []string {
+func (t *tree) parentsOf(node string, row *member, lastWave bool) []string {
 	switch m := t.moves[node]; {
 	case m == nil:
 	case slices.Contains(m.row.wrote, t.target):
 		return []string{m.to}
-	case m.row.wave == row.wave:
+	case lastWave || m.row.wave == row.wave:
 		return []string{m.to, t.before[node]}
 	}
 	return []string{t.before[node]}
 }
 
 // cycleLeft says why a row cannot have its new parent, now that the rows above it have had their turn.
-func (t *tree) cycleLeft(key string) *report.Message {
+func (t *tree) cycleLeft(key string, lastWave bool) *report.Message {
 	own := t.moves[key]
-	if own == nil {
+	if own == nil || slices.Contains(own.row.wrote, t.target) {
 		return nil
 	}
 	path, seen := []string{key}, map[string]bool{"": true}
@@ -63,7 +63,7 @@ func (t *tree) cycleLeft(key string) *report.Message {
 			return node == key
 		}
 		seen[node], path = true, append(path, node)
-		if slices.ContainsFunc(t.parentsOf(node, own.row), leadsBack) {
+		if slices.ContainsFunc(t.parentsOf(node, own.row, lastWave), leadsBack) {
 			return true
 		}
 		path = path[:len(path)-1]

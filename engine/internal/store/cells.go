@@ -31,7 +31,7 @@ func (tx *Tx) UpdateCellRejects(scope ScopeID, d *plan.Decision, row Reject, now
 			SET first_seen = iif(text = ?4, first_seen, ?7), text = ?4, reject_json = ?5, row_json = ?6, last_seen = ?7`,
 			scope, row.Identity, cell.Field, cell.Text, encode(cell.Reject), encode(row.Row), now.UnixMilli())
 	}
-	if len(d.CellRejects) > 0 {
+	if len(d.CellRejects) > 0 && len(d.Later) == 0 {
 		tx.exec(`UPDATE keys SET hash = ? WHERE scope = ? AND identity = ?`, int64(d.Row.Hash), scope, row.Identity)
 	}
 }

@@ -89,7 +89,7 @@ func (b *Batches[T]) Run(ctx context.Context, items []T) error {
 func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func([]T) error) error) error {
 	sent := 0
 	err := each(func(items []T) error {
-		b.Job.Progress(b.Step, sent, total)
+		b.Job.Progress(b.Step, min(sent, total), total)
 		sent += len(items)
 		return b.send(ctx, items, 1)
 	})

@@ -98,7 +98,7 @@ func (j *Job) CountUnlisted(row report.Row) error {
 	if row.Action != report.Unchanged {
 		return j.Count(row)
 	}
-	if len(row.Changes) == 0 {
+	if len(row.Changes)+len(row.CellRejects) == 0 {
 		return nil
 	}
 	j.Result.Counts.Unchanged--
