@@ -88,6 +88,14 @@ func TestARejectedRowKeepsItsParentSoNoOtherClosesACycleThroughIt(t *testing.T) 
 	})
 }
 
+func TestFillingAParentThatEspoOwnsClosesNoCycle(t *testing.T) {
+	g := group(newWorld(t, espotest.Start(t)), false)
+	g.in.Mapping[1].Owner = rule.OwnerEspo
+	g.save()
+	g.night(report.Counts{Create: 2}, "A;Alfa;", "B;Beta;A")
+	g.contains(g.reasons(g.night(report.Counts{Unchanged: 1, Reject: 1}, "A;Alfa;B", "B;Beta;A")), "A → B → A")
+}
+
 // Neither A's link nor C's closes the cycle by itself, and they are written together.
 func TestTwoRowsCloseNoCycleThroughTwoRejectedOnes(t *testing.T) {
 	w := newWorld(t, espotest.Start(t))

@@ -51,6 +51,8 @@ type linkCell struct {
 	text, earlier string
 	// decides is false where the record keeps the link that it has, whatever the cell says.
 	decides bool
+	// onlyFills is true where it decides only for a record that has no link yet.
+	onlyFills bool
 }
 
 // Ancestor is a record on the way up from one that a row names.
@@ -93,8 +95,8 @@ func (f *Family) Add(row Row) {
 			continue
 		}
 		if input, err := mapping.ConvertOne(i, row.Cells); err == nil && !input.Absent && !input.Found {
-			decides := !rejected && (row.Doubts == 0 || row.wentWithout(mapping, i)) && (target.Owner == rule.OwnerSource || !row.Known)
-			m.cells = append(m.cells, linkCell{i, string(input.Value), target.EarlierCode(row.Cells), decides})
+			decides := !rejected && (row.Doubts == 0 || row.wentWithout(mapping, i))
+			m.cells = append(m.cells, linkCell{i, string(input.Value), target.EarlierCode(row.Cells), decides, target.Owner == rule.OwnerEspo && row.Known})
 		}
 	}
 }
@@ -154,7 +156,7 @@ func (f *Family) FindCycles(target int, above map[string]Ancestor, lineOf func(i
 	}
 	for _, m := range f.members {
 		for _, cell := range m.cells {
-			if key := prefix + m.identity; cell.target == target && cell.decides {
+			if key := prefix + m.identity; cell.target == target && cell.decides && (!cell.onlyFills || parent[key] == "") {
 				if to, found := f.parentIn(cell, node); found {
 					parent[key], decided[key] = to, m
 				}
