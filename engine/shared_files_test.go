@@ -126,3 +126,26 @@ func TestTwoRunsAtOnceTakeTurnsAndAWriteBackMakesTheFileNewToNobody(t *testing.T
 	equal(w, w.files(), nil)
 	other.ended(other.check(), report.OK, report.Counts{Unchanged: 1})
 }
+
+func TestAFolderIsSharedHoweverItIsSpelt(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	second := w.sharer()
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(w.conn.Path, link); err != nil {
+		t.Skip("this account cannot make links:", err)
+	}
+	here, err := os.Getwd()
+	w.must(err)
+	relative, err := filepath.Rel(here, w.conn.Path)
+	w.must(err)
+	second.conn.ID, second.in.Connection = second.in.ID, second.in.ID
+	w.night(report.Counts{Create: 1}, "C1;Alfa;;;")
+	for i, spelling := range []string{w.conn.Path + "/", w.conn.Path + "/elaborati/..", link, relative} {
+		second.conn.Path = spelling
+		second.save()
+		w.drop("C1;Alfa;" + []string{"Udine", "Pisa"}[i%2] + ";;")
+		w.contains(notes(w.ended(w.tryRun(), report.OK, report.Counts{Unchanged: 1})), "left in the folder for "+second.in.ID)
+		second.ended(second.tryRun(), report.OK, report.Counts{Update: 1})
+		equal(w, w.files(), nil)
+	}
+}

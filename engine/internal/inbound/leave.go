@@ -23,16 +23,23 @@ func (r *run) holdFolder(ctx context.Context) (err error) {
 		return other.conn.Pattern == f.conn.Pattern ||
 			slices.ContainsFunc(f.waiting, func(file source.File) bool { return folder.Matches(other.conn, file.Name) })
 	}
-	if r.manner.holdsFolder && slices.ContainsFunc(neighbours(j.Setup, j.Integration.ID, f.conn.Connection), shares) {
-		j.Progress(report.Say("shared.step"), 0, 0)
-		if f.releaseFolder, err = j.HoldFolder(ctx, f.conn.Place()); err != nil {
-			return err
-		}
-		if f.waiting, err = waitingIn(ctx, f.source); err != nil {
-			return err
-		}
+	f.sharing, err = loadSharing(ctx, j, f.conn.Connection, f.source)
+	if err != nil || !r.manner.holdsFolder || !slices.ContainsFunc(f.sharing.others, shares) {
+		return err
 	}
-	f.sharing, err = loadSharing(ctx, j, f.conn.Connection)
+	// However each spells the folder, all must take the same lock.
+	place := f.conn.Place()
+	for _, other := range f.sharing.others {
+		place = min(place, other.conn.Place())
+	}
+	j.Progress(report.Say("shared.step"), 0, 0)
+	if f.releaseFolder, err = j.HoldFolder(ctx, place); err != nil {
+		return err
+	}
+	if f.waiting, err = waitingIn(ctx, f.source); err != nil {
+		return err
+	}
+	f.sharing, err = loadSharing(ctx, j, f.conn.Connection, f.source)
 	return err
 }
 

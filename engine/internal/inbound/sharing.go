@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"nesso/engine/internal/config"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/folder"
+	"nesso/engine/internal/source/sftp"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
@@ -31,21 +31,35 @@ type sharing struct {
 
 // neighbours are the other integrations that take files from the same folder. A paused one counts, or it would
 // lose the files that came meanwhile.
-func neighbours(s *config.Setup, id string, conn rule.Connection) (readers []reader) {
+func neighbours(ctx context.Context, j *work.Job, conn rule.Connection, from source.Source) (readers []reader, err error) {
+	s := j.Setup
 	if !conn.Has(rule.FilePattern) || !s.MayChange(conn) {
-		return nil
+		return nil, nil
 	}
 	for _, other := range s.Integrations {
 		theirs, err := s.Connection(other.Connection)
-		if err == nil && other.ID != id && !other.Draft && other.Direction != rule.Outbound && sameFolder(conn, theirs.Connection) {
+		if err != nil || other.ID == j.Integration.ID || other.Draft || other.Direction == rule.Outbound {
+			continue
+		}
+		same := conn.SameFolder(theirs.Connection)
+		if server, ok := from.(*sftp.Source); ok && !same {
+			if same, err = server.SameFolder(ctx, theirs.Connection); err != nil {
+				return nil, err
+			}
+		}
+		if same {
 			readers = append(readers, reader{Integration: other, conn: theirs.Connection})
 		}
 	}
-	return readers
+	return readers, nil
 }
 
-func loadSharing(ctx context.Context, j *work.Job, conn rule.Connection) (s sharing, err error) {
-	s = sharing{ours: reader{Integration: j.Integration, conn: conn, scope: j.Scope}, others: neighbours(j.Setup, j.Integration.ID, conn)}
+// loadSharing asks no server when from is nil.
+func loadSharing(ctx context.Context, j *work.Job, conn rule.Connection, from source.Source) (s sharing, err error) {
+	s = sharing{ours: reader{Integration: j.Integration, conn: conn, scope: j.Scope}}
+	if s.others, err = neighbours(ctx, j, conn, from); err != nil {
+		return s, err
+	}
 	if s.ours.left, err = j.Store.LeftFiles(ctx, j.Scope.ID); err != nil {
 		return s, err
 	}
@@ -144,10 +158,11 @@ func leftFor(name string, ids []string) report.Message {
 // LeftForOthers tells of the files that an integration's runs have left for others. It lists no folder.
 func LeftForOthers(ctx context.Context, j *work.Job) (notes []report.Message, err error) {
 	conn, _ := j.Connection() // a draft may have none
-	if len(neighbours(j.Setup, j.Integration.ID, conn.Connection)) == 0 {
-		return nil, nil
+	files, err := j.Store.LeftFiles(ctx, j.Scope.ID)
+	if !slices.ContainsFunc(files, func(left store.LeftFile) bool { return left.MovedAs == "" }) {
+		return nil, err
 	}
-	s, err := loadSharing(ctx, j, conn.Connection)
+	s, err := loadSharing(ctx, j, conn.Connection, nil)
 	for _, left := range slices.Backward(s.ours.left) {
 		if ids := s.neededBy(sharedFile{left.DatedName, left.Digest}); left.MovedAs == "" && len(ids) > 0 && len(notes) < mostLeftTold {
 			notes = append(notes, leftFor(left.Name, ids))

@@ -77,7 +77,7 @@ func Waiting(ctx context.Context, j *work.Job) (report.Waiting, error) {
 	if err != nil {
 		return report.Waiting{}, err
 	}
-	shared, err := loadSharing(ctx, j, conn.Connection)
+	shared, err := loadSharing(ctx, j, conn.Connection, from)
 	files = slices.DeleteFunc(files, func(file source.File) bool {
 		return shared.ours.hasLeft(listed(file)) && len(shared.neededBy(listed(file))) > 0
 	})

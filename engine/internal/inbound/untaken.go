@@ -38,12 +38,10 @@ func untakenIn(ctx context.Context, j *work.Job, conn rule.Connection, from sour
 	return slices.DeleteFunc(names, func(name string) bool {
 		return slices.ContainsFunc(j.Setup.Integrations, func(other store.Integration) bool {
 			theirs, err := j.Setup.Connection(other.Connection)
-			return err == nil && !other.Draft && sameFolder(conn, theirs.Connection) && folder.Matches(theirs.Connection, name)
+			return err == nil && !other.Draft && folder.Matches(theirs.Connection, name) && conn.SameFolder(theirs.Connection)
 		})
 	}), err
 }
-
-func sameFolder(a, b rule.Connection) bool { return a.Place() == b.Place() }
 
 var digits = regexp.MustCompile(`\d+`)
 

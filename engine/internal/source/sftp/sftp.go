@@ -42,6 +42,27 @@ func (s *Source) Close() error {
 	return nil
 }
 
+// SameFolder asks the server whether another connection's path leads to this one's folder.
+func (s *Source) SameFolder(ctx context.Context, other rule.Connection) (same bool, err error) {
+	conn := s.link.conn
+	if !conn.SameServer(other) || other.User != conn.User && !path.IsAbs(other.Path) {
+		return false, nil
+	}
+	err = s.link.repeatable(ctx, func(s *session) error {
+		ours, err := s.RealPath(path.Clean(strings.TrimPrefix(conn.Path, homeFolderAlias)))
+		if err != nil {
+			return err
+		}
+		theirs, err := s.RealPath(path.Clean(strings.TrimPrefix(other.Path, homeFolderAlias)))
+		same = err == nil && ours == theirs
+		return err
+	})
+	if _, refused := errors.AsType[*fs.PathError](err); refused || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return false, nil
+	}
+	return same, err
+}
+
 // remote is the server's folder as a folder.FS.
 type remote struct{ *link }
 
