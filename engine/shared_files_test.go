@@ -105,7 +105,8 @@ func TestTwoRunsAtOnceTakeTurnsAndAWriteBackMakesTheFileNewToNobody(t *testing.T
 	other := w.another("Contact", rule.MappingRow{Column: "name", Field: "lastName"})
 	other.conn.Path = w.conn.Path
 	other.save()
-	w.in.WriteBack, w.in.WriteFields = true, rule.Names{"description"}
+	// With another timetable, it may go first.
+	w.in.WriteBack, w.in.WriteFields, w.in.Cadence = true, rule.Names{"description"}, "1h"
 	w.save()
 	w.drop("C1;Alfa;Udine;;")
 	var both sync.WaitGroup
@@ -148,4 +149,40 @@ func TestAFolderIsSharedHoweverItIsSpelt(t *testing.T) {
 		second.ended(second.tryRun(), report.OK, report.Counts{Update: 1})
 		equal(w, w.files(), nil)
 	}
+}
+
+func TestIntegrationsThatShareAFileRunInTheOrderOfTheConfiguration(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	second := w.another("Contact", rule.MappingRow{Column: "name", Field: "lastName"})
+	second.conn.Path = w.conn.Path
+	second.save()
+	waitsFor := func(early, first *world) {
+		t.Helper()
+		equal(w, early.ended(early.tryRun(), report.Failed, report.Counts{}).Failure.Remedy, &report.Remedy{Kind: report.RunFirst, Args: []string{first.in.ID}})
+		waiting, err := w.Waiting(w.ctx, early.in.ID)
+		w.must(err)
+		equal(w, waiting.Behind, first.in.ID)
+	}
+	w.drop("C1;Alfa;Udine;;")
+	waitsFor(second, w)
+	w.run(report.Counts{Create: 1})
+	second.run(report.Counts{Create: 1})
+
+	// The first one's trouble holds up the second only until it has had its turn.
+	w.put("clienti.csv", "code;name", "C1;Alfa")
+	equal(w, w.tryRun().Status, report.FileRejected)
+	second.run(report.Counts{Unchanged: 1})
+	w.drop("C1;Alfa;Udine;;")
+	waitsFor(second, w)
+	w.must(w.SetPaused(w.ctx, w.in.ID, true))
+	second.run(report.Counts{Unchanged: 1})
+	w.must(w.SetPaused(w.ctx, w.in.ID, false))
+
+	w.in.After = rule.Names{second.in.ID}
+	w.save()
+	w.drop("C1;Alfa;Udine;;")
+	waitsFor(w, second)
+	second.run(report.Counts{Unchanged: 1})
+	w.run(report.Counts{Unchanged: 1})
+	equal(w, w.files(), nil)
 }

@@ -83,6 +83,31 @@ func (s *Setup) planned() []store.Integration {
 	return steps
 }
 
+// RunOrder gives the ids of all integrations: those outside the activation plan as they were first saved, and then
+// the plan's. Each comes after those that it waits for.
+func (s *Setup) RunOrder() (ids []string) {
+	all := slices.Clone(s.Integrations)
+	slices.SortStableFunc(all, func(a, b store.Integration) int { return cmp.Compare(a.PlanStep, b.PlanStep) })
+	seen := map[string]bool{}
+	var visit func(store.Integration)
+	visit = func(in store.Integration) {
+		if seen[in.ID] {
+			return
+		}
+		seen[in.ID] = true
+		for _, first := range all {
+			if slices.Contains(in.Waits(), first.ID) {
+				visit(first)
+			}
+		}
+		ids = append(ids, in.ID)
+	}
+	for _, in := range all {
+		visit(in)
+	}
+	return ids
+}
+
 func (s *Setup) Config() rule.Config {
 	config := rule.Config{Version: rule.Version, Connections: []rule.Connection{}, Integrations: []rule.Integration{}}
 	for _, c := range s.Connections {

@@ -59,7 +59,7 @@ func (r *run) passOverLeftFiles() {
 	})
 }
 
-// keepOrder stops a run whose rows would come before the records that they point at. A preview only says so.
+// keepOrder stops a run whose turn with a shared file has not come. A preview only says so.
 func (r *run) keepOrder() error {
 	for _, part := range r.fetched.delivery.Parts {
 		if first := r.fetched.sharing.ahead(sharedFileOf(part), r.job.Now()); first != "" && isInFolder(part) {

@@ -1,6 +1,7 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -25,8 +26,10 @@ type reader struct {
 
 // sharing is how far the integrations on one folder have got with its files.
 type sharing struct {
-	ours   reader
+	ours reader
+	// others are in the order in which they run, and the first few of them, so many as before, come before ours.
 	others []reader
+	before int
 }
 
 // neighbours are the other integrations that take files from the same folder. A paused one counts, or it would
@@ -63,8 +66,13 @@ func loadSharing(ctx context.Context, j *work.Job, conn rule.Connection, from so
 	if s.ours.left, err = j.Store.LeftFiles(ctx, j.Scope.ID); err != nil {
 		return s, err
 	}
+	order := j.Setup.RunOrder()
+	slices.SortFunc(s.others, func(a, b reader) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
 	for i := range s.others {
 		other := &s.others[i]
+		if slices.Index(order, other.ID) < slices.Index(order, s.ours.ID) {
+			s.before++
+		}
 		if other.scope, err = j.Store.Scope(ctx, j.Setup.Espo.ID(), other.ID, other.Entity); err != nil {
 			return s, err
 		}
@@ -119,12 +127,29 @@ func (s sharing) ahead(file sharedFile, now time.Time) (id string) {
 	if s.ours.hasLeft(file) || s.ours.holdsBack(file, now) {
 		return ""
 	}
-	for _, other := range s.others {
-		if slices.Contains(s.ours.Waits(), other.ID) && other.needs(file) && !other.holdsBack(file, now) {
+	// One that ours does not depend on is waited for only while it is on its way, so that its trouble stops no other.
+	var stalled []string
+	for _, other := range s.others[:s.before] {
+		if !other.needs(file) || other.holdsBack(file, now) {
+			continue
+		}
+		comes := other.comesFirst(s.ours, file, now) && !slices.ContainsFunc(other.Waits(), func(id string) bool { return slices.Contains(stalled, id) })
+		if comes || slices.Contains(s.ours.Waits(), other.ID) {
 			return other.ID
 		}
+		stalled = append(stalled, other.ID)
 	}
 	return ""
+}
+
+// comesFirst says whether an integration can be expected to run a file by the time a later one would. With
+// different timetables, the clock gives the order.
+func (r reader) comesFirst(later reader, file sharedFile, now time.Time) bool {
+	state, dated := r.scope.State, time.Unix(0, file.ModTime)
+	inTrouble := slices.Contains([]report.Status{report.Failed, report.FileRejected, report.Suspect}, state.LastStatus) &&
+		(!state.LastAttempt.Before(dated) || dated.After(now))
+	inTime := r.Cadence == rule.OnArrival || cmp.Or(r.Cadence, rule.Manual) == cmp.Or(later.Cadence, rule.Manual)
+	return inTime && !inTrouble && !r.Paused && !r.ReadMode
 }
 
 func (s sharing) all() []reader { return append(slices.Clone(s.others), s.ours) }
