@@ -176,3 +176,21 @@ func TestAFileIsFinishedAfterTheServerHungUpDuringTheRun(t *testing.T) {
 		t.Errorf("Stat = %v, %v", info, err)
 	}
 }
+
+func TestTheServerSaysWhetherTwoPathsAreOneFolder(t *testing.T) {
+	conn := startServer(t).conn
+	from := New(conn, password)
+	defer func() { must(t, from.Close()) }()
+	var home string
+	must(t, from.link.repeatable(t.Context(), func(s *session) (err error) {
+		home, err = s.Getwd()
+		return err
+	}))
+	for spelling, want := range map[string]bool{"~/out/": true, path.Join(home, "out"): true, "out/elaborati": false, "/out": false} {
+		other := conn
+		other.Path = spelling
+		if same, err := from.SameFolder(t.Context(), other); err != nil || same != want {
+			t.Errorf("%s: %v, %v", spelling, same, err)
+		}
+	}
+}
