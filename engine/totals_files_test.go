@@ -72,3 +72,17 @@ func TestASubtotalThatStartsWithTheCodeIsNeverAdded(t *testing.T) {
 	w.run(report.Counts{Update: 2, Unchanged: 1})
 	equal(w, []string{w.totalsOf("C1"), w.totalsOf("C2")}, []string{"30 2 2026-02-02 10", "12 2 2026-02-02 5"})
 }
+
+func TestAJoinedListTakesThePlaceOfSuspectPieces(t *testing.T) {
+	w := withTotals(t)
+	last, this := dozen("C#;Udine;01/02/2025;5;N"), dozen("C#;Udine;01/02/2026;7;N")
+	w.dropLines(slices.Concat(last, this)...)
+	w.run(report.Counts{Update: 12})
+	w.put("2025.csv", append([]string{linesHeader}, last...)...)
+	w.put("2026.csv", append([]string{linesHeader}, this...)...)
+	w.contains(w.reasons(w.held(report.MassRejected)), "both 2025.csv and 2026.csv")
+	w.dropLines(slices.Concat(last, this)...)
+	w.run(report.Counts{Unchanged: 12})
+	equal(w, w.totalsOf("C1"), "12 2 2026-02-01 5")
+	equal(w, w.files(), nil)
+}
