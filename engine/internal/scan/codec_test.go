@@ -15,7 +15,7 @@ func TestASpooledRowComesBackWholeOrNotAtAll(t *testing.T) {
 		Identity: "C|è", Part: 2, Line: 70_000, Hash: -3, Known: true, Untrusted: true, Doubts: plan.Doubts, Problem: new(report.Say("row.repeated").With("key", "C")),
 		Cells: []source.Cell{{Text: "1,5", Exact: "1.5", Kind: source.Number, Earlier: "1.5"}, {}}, All: []string{"", "\x00\n"},
 	}
-	addedAfterTheSpool := []string{"Sent", "Listed", "AsBefore"}
+	addedAfterTheSpool := []string{"Sent", "Listed", "AsBefore", "Again"}
 	for field, value := range reflect.ValueOf(row).Fields() {
 		if value.IsZero() && !slices.Contains(addedAfterTheSpool, field.Name) {
 			t.Fatalf("%s is new: add it to the codec and to this row", field.Name)
