@@ -7,6 +7,8 @@ SCREEN   = $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin MINGW% MSYS% CYGWIN%,$(sh
 PACKAGE  = VERSION=$(VERSION) .ci/with-go .ci/package
 SYSTEMS ?= linux/amd64 windows/amd64 darwin/arm64
 ON_ESPO ?= ./engine/... ./cmd/nesso/...
+# SQLite is C turned into Go. Watching it for races would take most of the time and find none of ours.
+RACE     = CGO_ENABLED=1 $(GO) test -race -tags ci '-gcflags=modernc.org/...=-race=false -dwarf=false' $(TESTFLAGS)
 CONCURRENT = $(addprefix ./app/internal/,unattended watch service) ./cmd/nesso/internal/terminal ./engine/practice \
 	$(addprefix ./engine/internal/,espo outbound secret source/sftp)
 
@@ -31,8 +33,8 @@ test: ## run the tests that need no display and no server
 
 # The packages that start goroutines, and the scenarios that keep the engine's own busy.
 test-race: ## run the race detector; needs a C compiler
-	CGO_ENABLED=1 $(GO) test -race -tags ci $(TESTFLAGS) $(CONCURRENT)
-	CGO_ENABLED=1 $(GO) test -race -tags ci $(TESTFLAGS) -run 'BulkLane|BulkRun|Brake|StopsBefore|NeverRunsTwice' ./engine
+	$(RACE) $(CONCURRENT)
+	$(RACE) -run 'BulkLane|BulkRun|Brake|StopsBefore|NeverRunsTwice' ./engine
 
 # One package at a time: a test that adds a field has Espo clear its cache, which fails the requests under way.
 test-espo: cli ## start a separate trial and run the scenario tests on its EspoCRM; needs Docker

@@ -152,7 +152,7 @@ func (j *Job) findLanded(ctx context.Context, intents []store.Write) (landed, op
 			continue
 		}
 		if rec != nil {
-			sent.Learn(saved) // the row has lost its hash, so its next comparison tells of a value that was not kept
+			_ = sent.Learn(saved) // the row has lost its hash, so its next comparison tells of a value that was not kept
 		}
 		w.Changes, w.Intent.After = sent.Changes, sent.After
 		landed = append(landed, w)
