@@ -8,7 +8,7 @@ PACKAGE  = VERSION=$(VERSION) .ci/with-go .ci/package
 SYSTEMS ?= linux/amd64 windows/amd64 darwin/arm64
 ON_ESPO ?= ./engine/... ./cmd/nesso/...
 # SQLite is C turned into Go. Watching it for races would take most of the time and find none of ours.
-RACE     = CGO_ENABLED=1 $(GO) test -race -tags ci '-gcflags=modernc.org/...=-race=false -dwarf=false' $(TESTFLAGS)
+RACE     = CGO_ENABLED=1 $(GO) test -race -tags ci '-gcflags=modernc.org/sqlite/lib=-race=false -dwarf=false' $(TESTFLAGS)
 CONCURRENT = $(addprefix ./app/internal/,unattended watch service) ./cmd/nesso/internal/terminal ./engine/practice \
 	$(addprefix ./engine/internal/,espo outbound secret source/sftp)
 

@@ -193,6 +193,14 @@ func (o *office) mail(subject, text string) error {
 	return nil
 }
 
+// newMails gives those sent since it was last called.
+func (o *office) newMails() (mails []string) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	mails, o.mails = o.mails, nil
+	return mails
+}
+
 func (o *office) setUpMail() {
 	o.set("mail_server", "mail.invalid")
 	o.set("mail_from", "nesso@example.com")
