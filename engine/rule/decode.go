@@ -57,7 +57,7 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) error {
 	}
 	if isNull(node) && key == "when_absent" {
 		// Whoever writes null there means an empty field, and would get one that keeps its value.
-		return report.Say("rule.yaml.null_when_absent").Num("line", node.Line)
+		return report.Say("rule.yaml.null_when_absent").Num("line", node.Line).With("key", key)
 	}
 	if isNull(node) {
 		return nil
