@@ -20,10 +20,11 @@ const (
 	changedEvery = 100
 )
 
-// row gives a code and then the fields. series keeps apart the VAT numbers of different contenders.
+// row gives a code and then the fields. series keeps apart the names and VAT numbers of different contenders,
+// which would otherwise be each other's duplicates.
 func (e edition) row(series string, i int) []string {
 	row := []string{
-		fmt.Sprintf("C%07d", i), fmt.Sprintf("Officine Meridia %d srl", i), fmt.Sprintf("Via della Libertà %d", i%300), "Udine",
+		fmt.Sprintf("C%07d", i), fmt.Sprintf("Officine Meridia %s %d srl", series, i), fmt.Sprintf("Via della Libertà %d", i%300), "Udine",
 		fmt.Sprint(33000 + i%100), fmt.Sprintf("%s%07d", series, i), "Pagamento a 60 giorni",
 	}
 	if e == changed && i%changedEvery == 0 {

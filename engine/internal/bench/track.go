@@ -17,7 +17,7 @@ import (
 	"nesso/engine/rule"
 )
 
-// contender is one way into Espo. Each has keys and VAT numbers of its own.
+// contender is one way into Espo. Each has keys, names and VAT numbers of its own.
 type contender int
 
 const (
@@ -128,8 +128,19 @@ func (t *track) nesso(c contender, e edition) func(context.Context, int) (time.D
 		if err := t.drop(ctx, c, e.file(append([]string{"code"}, fields...), t.series(c), "", rows)); err != nil {
 			return 0, err
 		}
+		// A list that grows this much is a flood, which needs a preview and a yes.
+		flood := t.loaded[c] > 0 && rows > t.loaded[c]
+		if flood {
+			shown, err := t.engine.Preview(ctx, t.id(c), engine.RunOptions{})
+			if err != nil {
+				return 0, err
+			}
+			if err := shown.Close(); err != nil {
+				return 0, err
+			}
+		}
 		start := time.Now()
-		result, err := t.engine.Run(ctx, t.id(c), engine.RunOptions{})
+		result, err := t.engine.Run(ctx, t.id(c), engine.RunOptions{Accept: flood})
 		if err != nil {
 			return 0, err
 		}
@@ -140,8 +151,8 @@ func (t *track) nesso(c contender, e edition) func(context.Context, int) (time.D
 		}
 		if t.loaded[c] = rows; result.Failure != nil {
 			err = *result.Failure
-		} else if result.Counts != want {
-			err = fmt.Errorf("counted %+v, not %+v", result.Counts, want)
+		} else if result.Status != report.OK || result.Counts != want {
+			err = fmt.Errorf("status %s with %+v, not ok with %+v", result.Status, result.Counts, want)
 		}
 		return took, errors.Join(err, result.Close())
 	}
