@@ -49,7 +49,7 @@ func (t *Target) skips(why report.Message) bool {
 	return !t.Unique && (errors.Is(why, ErrSheetError) || errors.Is(why, ErrLostDigits))
 }
 
-func (r recipe) columns() (columns []int) {
+func (r *recipe) columns() (columns []int) {
 	if r.column != noColumn {
 		columns = append(columns, r.column)
 	}

@@ -47,7 +47,7 @@ func (c compiler) contentOf(t Target) content {
 // tidy gives a cell as it was meant, before any transform: without a guard or unseen characters, and empty
 // where it stands for nothing. It refuses one that a spreadsheet has destroyed. A text that the recipe's map
 // names is left to the map.
-func (r recipe) tidy(cell source.Cell) (source.Cell, error) {
+func (r *recipe) tidy(cell source.Cell) (source.Cell, error) {
 	tidied, err := r.content.tidy(cell)
 	if (err != nil || tidied != cell) && r.maps(cell) {
 		return cell, nil
@@ -55,7 +55,7 @@ func (r recipe) tidy(cell source.Cell) (source.Cell, error) {
 	return tidied, err
 }
 
-func (r recipe) maps(cell source.Cell) bool {
+func (r *recipe) maps(cell source.Cell) bool {
 	return slices.ContainsFunc(r.steps, func(s step) bool {
 		_, listed := s.Values[strings.ToLower(cellText(cell))]
 		return listed

@@ -35,12 +35,12 @@ type step struct {
 	joined []int
 }
 
-func (r recipe) has(names ...string) bool {
+func (r *recipe) has(names ...string) bool {
 	return slices.ContainsFunc(r.steps, func(s step) bool { return slices.Contains(names, s.Name) })
 }
 
 // start is Absent when the recipe's own column or value is or, if it has neither, when all those that it joins are.
-func (r recipe) start(cells []source.Cell) source.Cell {
+func (r *recipe) start(cells []source.Cell) source.Cell {
 	if r.column != noColumn {
 		return cells[r.column]
 	}
@@ -58,7 +58,7 @@ func (r recipe) start(cells []source.Cell) source.Cell {
 }
 
 // cell tidies the cells that the recipe reads, and transforms them. Its errors name the field.
-func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
+func (r *recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
 	refuse := func(why report.Message, cell source.Cell) (source.Cell, error) {
 		return cell, why.With("field", field).With("value", excerpt(cell.Text))
 	}
@@ -94,7 +94,7 @@ func (r recipe) cell(field string, cells []source.Cell) (source.Cell, error) {
 }
 
 // transform stops at a date or replace step that cannot take the cell, and gives that step too.
-func (r recipe) transform(cell source.Cell, cells []source.Cell) (_ source.Cell, failed *step) {
+func (r *recipe) transform(cell source.Cell, cells []source.Cell) (_ source.Cell, failed *step) {
 	for i := range r.steps {
 		s := &r.steps[i]
 		switch {

@@ -45,6 +45,10 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if err := r.findFamily(ctx); err != nil {
 		return err
 	}
+	rejected, err := r.rejectedKeys(ctx)
+	if err != nil {
+		return err
+	}
 	done := 0
 	return r.eachWave(func() error { return nil }, func(rows []plan.Row) error {
 		j.Progress(report.Say("step.comparing"), done, r.tally.ToPlan)
@@ -55,9 +59,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 		if rows[0].Again {
 			return r.effects.decided(r, decisions) // they are in the totals already
 		}
-		if err := r.addUp(ctx, decisions); err != nil {
-			return err
-		}
+		r.addUp(decisions, rejected)
 		j.Planner.Survey.Family.Foresee(decisions)
 		done += len(rows)
 		return r.effects.decided(r, decisions)
@@ -147,13 +149,13 @@ func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision,
 func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]string) (map[string][]crm.Record, error)) ([]plan.Decision, error) {
 	planner := r.job.Planner
 	decisions := make([]plan.Decision, len(rows))
-	converted := make(map[int]plan.Values, len(rows))
+	converted, places := make([]plan.Values, 0, len(rows)), make([]int, 0, len(rows))
 	var identities, toRead []string
 	for i, row := range rows {
 		if values, rejected := planner.Convert(row); rejected != nil {
 			decisions[i] = *rejected
 		} else {
-			converted[i], identities = values, append(identities, row.Identity)
+			converted, places, identities = append(converted, values), append(places, i), append(identities, row.Identity)
 			if values.NeedsRecord() {
 				toRead = append(toRead, row.Identity)
 			}
@@ -176,7 +178,8 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 	if err := r.job.Reader.Complete(ctx, partial); err != nil {
 		return nil, err
 	}
-	for i, values := range converted {
+	for n, values := range converted {
+		i := places[n]
 		decisions[i] = planner.Decide(values, memories[values.Row.Identity], records[values.Row.Identity])
 		r.rejectCutRow(&decisions[i])
 	}

@@ -59,29 +59,24 @@ func (r *run) addUpAbsent(ctx context.Context) error {
 	})
 }
 
-// addUp puts a batch of decisions in the totals.
-func (r *run) addUp(ctx context.Context, decisions []plan.Decision) error {
-	var maybeRejected []string
-	for i := range decisions {
-		if d := &decisions[i]; d.Reject != nil || d.RecordID == "" {
-			maybeRejected = append(maybeRejected, d.Row.Identity)
-		}
+func (r *run) rejectedKeys(ctx context.Context) (map[string]bool, error) {
+	open, err := r.job.Store.RejectedKeys(ctx, r.job.Scope.ID)
+	keys := make(map[string]bool, len(open))
+	for _, reject := range open {
+		keys[reject.Key] = true
 	}
-	var rejected []string
-	if len(maybeRejected) > 0 {
-		var err error
-		if rejected, err = r.job.Store.RejectedAmong(ctx, r.job.Scope.ID, maybeRejected); err != nil {
-			return err
-		}
-	}
+	return keys, err
+}
+
+// addUp puts a batch of decisions in the totals. rejected holds the keys with an open reject.
+func (r *run) addUp(decisions []plan.Decision, rejected map[string]bool) {
 	for i := range decisions {
 		d := &decisions[i]
 		if standing, stands := r.index.Standing(d.Row); stands {
-			standing.Rejected = slices.Contains(rejected, d.Row.Identity)
+			standing.Rejected = (d.Reject != nil || d.RecordID == "") && rejected[d.Row.Identity]
 			r.totals.Add(d, standing)
 		}
 	}
-	return nil
 }
 
 // judge sees the whole run's totals before its first write.

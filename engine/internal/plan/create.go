@@ -11,6 +11,7 @@ import (
 
 func (p *Planner) create(d *Decision, values Values, memory Memory) {
 	d.Action, d.Patch = report.Create, crm.Record{}
+	d.Changes, d.watched = slices.Grow(d.Changes, len(values.inputs)), slices.Grow(d.watched, len(values.inputs))
 	d.After, d.FailedBefore = Memory{Hash: values.Row.Hash}, memory.Flags.Has(FailedBefore)
 	for i, target := range p.Mapping.Targets {
 		input := values.inputs[i]

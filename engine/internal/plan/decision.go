@@ -128,8 +128,11 @@ func (d *Decision) Shown() report.Row {
 	for _, cell := range d.CellRejects {
 		row.CellRejects = append(row.CellRejects, cell.Reject)
 	}
-	for _, change := range slices.Concat(d.Changes, d.Later) {
-		row.Changes = append(row.Changes, change.Shown(d.Action))
+	row.Changes = slices.Grow(row.Changes, len(d.Changes))
+	for _, changes := range [][]Change{d.Changes, d.Later} {
+		for _, change := range changes {
+			row.Changes = append(row.Changes, change.Shown(d.Action))
+		}
 	}
 	for _, conflict := range d.Conflicts {
 		row.Changes = append(row.Changes, conflict.Shown(report.Queue))

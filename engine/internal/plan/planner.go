@@ -90,8 +90,8 @@ func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
 
 // Convert gives a row's values, or the decision to reject it, which needs no record.
 func (p *Planner) Convert(row Row) (Values, *Decision) {
-	rejected := &Decision{Row: row}
 	if row.Problem != nil {
+		rejected := &Decision{Row: row}
 		rejected.Refuse("", *row.Problem)
 		if row.Unjudged() {
 			rejected.Reject.Faults = []report.Fault{p.Mapping.UnjudgedFault(*row.Problem)}
@@ -109,7 +109,7 @@ func (p *Planner) Convert(row Row) (Values, *Decision) {
 	}
 	p.findLinks(&values)
 	if i := slices.IndexFunc(values.problems, func(problem convert.Problem) bool { return !problem.Skipped }); i >= 0 {
-		rejected.Name = values.name
+		rejected := &Decision{Row: row, Name: values.name}
 		rejected.Refuse(p.Mapping.Targets[values.problems[i].Target].Name(), values.problems[i].Message)
 		p.listFaults(rejected, values)
 		return Values{}, rejected

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
@@ -53,9 +54,9 @@ func bit(set bool) int {
 }
 
 func (rowCodec) Decode(data []byte) (row plan.Row, err error) {
-	r := reader{data: data}
+	r := reader{data: data, whole: string(data)}
 	row = plan.Row{
-		Hash: plan.Hash(r.number()), Identity: r.text(), Part: int(r.number()), Line: int(r.number()),
+		Hash: plan.Hash(r.number()), Identity: strings.Clone(r.text()), Part: int(r.number()), Line: int(r.number()),
 		Known: r.number() == 1, Untrusted: r.number() == 1, Doubts: plan.Flags(r.number()),
 	}
 	row.Cells = make([]source.Cell, r.length())
@@ -78,7 +79,9 @@ func (rowCodec) Decode(data []byte) (row plan.Row, err error) {
 // reader gives zeros once the data has run out, and notes it in cut.
 type reader struct {
 	data []byte
-	cut  bool
+	// whole is all the data in one allocation, which the texts share. One that outlives its batch should be cloned.
+	whole string
+	cut   bool
 }
 
 func (r *reader) number() uint64 {
@@ -97,7 +100,7 @@ func (r *reader) length() int {
 
 func (r *reader) text() string {
 	n := r.length()
-	text := string(r.data[:n])
+	text := r.whole[len(r.whole)-len(r.data):][:n]
 	r.data = r.data[n:]
 	return text
 }

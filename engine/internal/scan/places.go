@@ -10,6 +10,8 @@ type places struct {
 	seed maphash.Seed
 	// cells holds indexes into the keys plus one, and is kept at least half empty. Its length is a power of two.
 	cells []int32
+	// next is the key after the one last found. Rows often come in the keys' order, and trying it costs less than a search.
+	next int32
 }
 
 func newPlaces(keys []key, room int) places {
@@ -30,7 +32,12 @@ func (p places) cell(keys []key, identity string) *int32 {
 }
 
 func (x *Index) find(identity string) (i int32, found bool) {
-	i = *x.places.cell(x.keys, identity) - 1
+	if i = x.places.next; int(i) >= len(x.keys) || x.keys[i].identity != identity {
+		i = *x.places.cell(x.keys, identity) - 1
+	}
+	if i >= 0 {
+		x.places.next = i + 1
+	}
 	return i, i >= 0
 }
 

@@ -3,11 +3,13 @@ package spool
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
 	"os"
+	"slices"
 )
 
 const bufferSize = 1 << 16
@@ -24,8 +26,9 @@ type Codec[T any] interface {
 type JSON[T any] struct{}
 
 func (JSON[T]) Encode(data []byte, item T) ([]byte, error) {
-	text, err := json.Marshal(item)
-	return append(data, text...), err
+	text := bytes.NewBuffer(data)
+	err := json.NewEncoder(text).Encode(&item)
+	return text.Bytes(), err
 }
 
 func (JSON[T]) Decode(data []byte) (item T, err error) {
@@ -40,6 +43,8 @@ type List[T any] struct {
 	writer *bufio.Writer
 	// ends[i] is where item i stops.
 	ends []int64
+	// room is where each item is read before it is decoded.
+	room []byte
 }
 
 // New starts an empty list in dir. Whoever removes dir removes the list.
@@ -102,7 +107,9 @@ func (l *List[T]) from(i int) io.Reader {
 }
 
 func (l *List[T]) read(from io.Reader, i int) (item T, err error) {
-	data := make([]byte, l.ends[i]-l.start(i))
+	size := int(l.ends[i] - l.start(i))
+	l.room = slices.Grow(l.room[:0], size)
+	data := l.room[:size]
 	if err = l.writer.Flush(); err == nil {
 		_, err = io.ReadFull(from, data)
 	}

@@ -73,10 +73,3 @@ func (tx *Tx) forgetExamples(condition string, args ...any) {
 	tx.exec(`UPDATE suspects SET suspect_json = json_set(suspect_json, '$.suspicions',
 		json((SELECT json_group_array(json(json_remove(value, '$.examples'))) FROM json_each(suspect_json, '$.suspicions')))) WHERE `+condition, args...)
 }
-
-// RejectedAmong gives those of some keys whose row has an open reject.
-func (db *Reader) RejectedAmong(ctx context.Context, scope ScopeID, identities []string) ([]string, error) {
-	return list(ctx, db, itself[string], `SELECT iif(identity = '', reject_json ->> 'key', identity) FROM rejects
-		WHERE scope = ?1 AND identity IN (SELECT value FROM json_each(?2) UNION SELECT '') AND reject_json ->> 'level' = ?3
-		AND (identity != '' OR reject_json ->> 'key' IN (SELECT value FROM json_each(?2)))`, scope, encode(identities), string(report.RowLevel))
-}
