@@ -84,8 +84,11 @@ func looksLikeCode(text string) bool {
 // unguardDigits is Code for any field: it frees only digits, and leaves a year such as '68 or '900.
 func unguardDigits(text string) string {
 	bare, guarded := cutGuard(strings.TrimSpace(text))
+	if !guarded {
+		return text
+	}
 	digits := strings.ContainsFunc(bare, unicode.IsDigit) && strings.Trim(bare, "0123456789 +-.,/") == ""
-	if guarded && digits && (len(bare) > len("900") || bare[0] == '0') {
+	if digits && (len(bare) > len("900") || bare[0] == '0') {
 		return bare
 	}
 	return text
