@@ -73,6 +73,37 @@ func TestACloseThatEspoLostIsNoticedWhoeverSavedTheRecordLast(t *testing.T) {
 	})
 }
 
+func TestARestoreThatLosesAnotherDataFoldersWritesIsNoticed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+		restore, other := w.crm.Dump(), w.secondFolder()
+		w.crm.Wait(time.Second)
+		other.night(report.Counts{Update: 1}, "A;Alfa;Grado;;")
+		w.crm.Wait(time.Second)
+		rows := []string{"A;Alfa;Grado;;", "N;New;;;"}
+		other.night(report.Counts{Create: 1, Unchanged: 1}, rows...)
+		w.takeOver(true)
+		w.night(report.Counts{Unchanged: 2}, rows...)
+		restore()
+		w.night(report.Counts{Unchanged: 1, Reject: 1, Drift: 1}, rows...)
+		equal(w, w.drift(), []string{"A billingAddressCity Udine/Grado"})
+	})
+}
+
+func TestARestoreThatLosesWritesFromBeforeTheDataFolderIsNoticed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;Udine;;")
+		restore, next := w.crm.Dump(), w.secondFolder()
+		w.crm.Wait(time.Second)
+		w.night(report.Counts{Update: 1}, "A;Alfa;Grado;;")
+		w.crm.Wait(time.Second)
+		next.night(report.Counts{Unchanged: 1}, "A;Alfa;Grado;;")
+		restore()
+		w.contains(notes(next.night(report.Counts{Update: 1}, "A;Alfa;Grado;;")), "Espo no longer has")
+		w.holds("A", cityField, "Grado")
+	})
+}
+
 func TestAnEspoRestoredAfterItFailedHalfWayGetsEveryRow(t *testing.T) {
 	bulkScenario(t, func(w *world) {
 		w.night(report.Counts{Create: 14}, numberedRows(14, "Udine")...)

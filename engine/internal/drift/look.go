@@ -77,7 +77,10 @@ func Take(ctx context.Context, j *work.Job) (*Look, error) {
 		}
 	}
 	l.conclude()
-	return l, nil
+	if l.all != 0 {
+		err = l.findNewest(ctx)
+	}
+	return l, err
 }
 
 // readSaved reads the records that were saved since the last look, apart from that run's own writes.
@@ -152,7 +155,7 @@ func (l *Look) conclude() {
 		l.next.Claimed = turn
 	}
 	if l.all.Has(plan.Lost) {
-		l.next.LostBefore, l.next.Newest, l.next.NewestAt = turn, "", ""
+		l.next.LostBefore = turn
 		j.Note(report.Say("drift.espo_older"))
 	}
 	if j.Options.Check && j.Planner.OnlyChanges {

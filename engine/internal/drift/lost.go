@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nesso/engine/internal/crm"
+	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
@@ -33,7 +34,11 @@ func (l *Look) findLostWrites(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if at := records[l.last.Newest].Text("modifiedAt"); at != "" && at < l.last.NewestAt {
+	switch newest := records[l.last.Newest]; {
+	case newest == nil && l.last.Newest != "":
+		// It was deleted, or a restore took it away along with earlier saves that the memory relies on.
+		l.all |= plan.Doubted
+	case newest.Text("modifiedAt") != "" && newest.Text("modifiedAt") < l.last.NewestAt:
 		l.all |= plan.Lost
 		return nil
 	}
@@ -50,6 +55,20 @@ func (l *Look) findLostWrites(ctx context.Context) error {
 			l.all |= plan.Lost
 		}
 	}
+	return err
+}
+
+// findNewest is for a run that compares every row, and so comes to rely on saves of any age. A restore that
+// loses one of them also loses the newest.
+func (l *Look) findNewest(ctx context.Context) error {
+	j := l.job
+	if l.next.Newest, l.next.NewestAt = "", ""; !readable(j, "modifiedAt") {
+		return nil
+	}
+	// A time that is still to come is a wrong clock's, and the record's next save would look like a loss.
+	past := keyedRecords(j).And(espo.Below("modifiedAt", stamp(l.next.At.Add(slowSave))))
+	newest, err := j.Reader.Espo.Last(ctx, j.Reader.Entity.Name, "modifiedAt", past)
+	l.next.Newest, l.next.NewestAt = newest.ID(), newest.Text("modifiedAt")
 	return err
 }
 

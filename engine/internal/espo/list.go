@@ -76,6 +76,15 @@ func (c *Client) Page(ctx context.Context, entity, orderBy string, q Query) (pag
 	return c.list(ctx, url.PathEscape(entity), searchParams{Select: q.Select, Where: q.Where, OrderBy: orderBy})
 }
 
+// Last gives the match with the highest value of one attribute, or nil.
+func (c *Client) Last(ctx context.Context, entity, orderBy string, q Query) (crm.Record, error) {
+	page, _, err := c.list(ctx, url.PathEscape(entity), searchParams{Select: q.Select, Where: q.Where, OrderBy: orderBy, Order: "desc"})
+	if len(page) == 0 {
+		return nil, err
+	}
+	return page[0], err
+}
+
 func (c *Client) list(ctx context.Context, path string, params searchParams) (page []crm.Record, more bool, err error) {
 	params.Order, params.MaxSize = cmp.Or(params.Order, "asc"), int(c.pageSize.Load())
 	req := request{method: http.MethodGet, path: path, query: params.encode(), header: http.Header{"X-No-Total": {"true"}}}
