@@ -232,6 +232,28 @@ func TestAWrongKeyIsTriedOnceHoweverManyAsk(t *testing.T) {
 	}
 }
 
+func TestTheSchemasFirstRequestGoesAloneSinceEsposCacheMayBeEmpty(t *testing.T) {
+	const reads = 20
+	s := newStub(t, func(w http.ResponseWriter, _ *http.Request, nth int) {
+		if nth == 1 {
+			reply(w, 200, aRecord)
+		} else {
+			reply(w, 403, "")
+		}
+	})
+	if _, err := s.Get(t.Context(), "Account", "1"); err != nil {
+		t.Fatal(err)
+	}
+	for range reads {
+		if _, err := s.Schema(t.Context()); err == nil {
+			t.Fatal("a refused schema was read")
+		}
+	}
+	if got := s.requests.Load() - 1; got != reads {
+		t.Errorf("%d requests for %d reads that failed at their first", got, reads)
+	}
+}
+
 func TestARedirectIsNamedAndNotFollowed(t *testing.T) {
 	s := newStub(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
 		reply(w, 302, "", "Location", "/crm/api/v1/App/user?token=hunter2")

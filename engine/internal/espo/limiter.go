@@ -99,9 +99,3 @@ func (l *limiter) cut(round, limit int) {
 		l.round++
 	}
 }
-
-func (l *limiter) isTrusted() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.trusted
-}

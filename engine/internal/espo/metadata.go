@@ -53,24 +53,20 @@ type fieldDefs struct {
 
 // Schema reads the session, the metadata and the labels.
 func (c *Client) Schema(ctx context.Context) (*crm.Schema, error) {
+	// The first request goes alone. After a change of its fields Espo writes its cache anew, and a request
+	// that reads it half written gets a 500.
+	session, err := c.readSession(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var (
-		session       *sessionAnswer
 		meta          metadata
 		own, standard translations
 	)
 	group, ctx := errgroup.WithContext(ctx)
-	readSession := func() (err error) {
-		session, err = c.readSession(ctx)
-		if err == nil && session.Language != session.Settings.Language {
-			// Espo gives labels in two languages only: the user's own, and the default one.
-			group.Go(func() error { return c.Call(ctx, http.MethodGet, "I18n?default=true", nil, &standard) })
-		}
-		return err
-	}
-	if c.limiter.isTrusted() {
-		group.Go(readSession)
-	} else if err := readSession(); err != nil {
-		return nil, err
+	if session.Language != session.Settings.Language {
+		// Espo gives labels in two languages only: the user's own, and the default one.
+		group.Go(func() error { return c.Call(ctx, http.MethodGet, "I18n?default=true", nil, &standard) })
 	}
 	group.Go(func() error { return c.Call(ctx, http.MethodGet, "Metadata", nil, &meta) })
 	group.Go(func() error { return c.Call(ctx, http.MethodGet, "I18n", nil, &own) })
