@@ -1,6 +1,7 @@
 package espotest
 
 import (
+	"context"
 	"maps"
 	"net/http"
 
@@ -45,6 +46,13 @@ func (c *CRM) AddField(entity, name string, defs Values) string {
 		body := Values{"name": name, "label": name}
 		maps.Copy(body, defs)
 		c.Call(http.MethodPost, "Admin/fieldManager/"+entity, body, nil)
+		// Left in a real Espo, an amount would keep the updates of every later test out of the bulk lane.
+		if c.Real && defs["type"] == "currency" && !target.Custom {
+			c.t.Cleanup(func() {
+				defer c.lock()()
+				c.must(c.Client.Call(context.Background(), http.MethodDelete, "Admin/fieldManager/"+entity+"/"+target.Own(name), nil, nil))
+			})
+		}
 	}
 	return target.Own(name)
 }
