@@ -99,7 +99,7 @@ func (i Integration) checkInbound(p *problems) {
 }
 
 func hasColumn(columns []string, column string) bool {
-	return slices.ContainsFunc(columns, func(other string) bool { return source.SameColumn(other, column) })
+	return source.FindColumn(columns, column) >= 0
 }
 
 func (i Integration) maps(field string) bool {

@@ -62,7 +62,7 @@ func (c compiler) column(name string) int {
 	if strings.TrimSpace(name) == "" {
 		return noColumn
 	}
-	if i := slices.IndexFunc(c.Columns, func(known string) bool { return source.SameColumn(known, name) }); i >= 0 {
+	if i := source.FindColumn(c.Columns, name); i >= 0 {
 		return i
 	}
 	c.Columns = append(c.Columns, name)

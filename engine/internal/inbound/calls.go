@@ -159,7 +159,7 @@ func (c *rejectedCalls) keepIn(reject *store.Reject, row plan.Row) {
 		if !given || i < len(own) && own[i].Kind != source.Absent {
 			continue
 		}
-		if at := slices.IndexFunc(reject.Header, func(h string) bool { return source.SameColumn(h, name) }); at >= 0 {
+		if at := source.FindColumn(reject.Header, name); at >= 0 {
 			reject.Cells[at] = cell.Text
 		} else {
 			reject.Header, reject.Cells = append(reject.Header, name), append(reject.Cells, cell.Text)

@@ -128,7 +128,7 @@ func (e *exportReader) takeEdits(reject store.Reject, row plan.Row, exported tab
 
 func unedited(exported table.Reject, column string, cell source.Cell) bool {
 	stamp := plan.Stamp(exported.Stamp)
-	at := slices.IndexFunc(exported.Header, func(name string) bool { return source.SameColumn(name, column) })
+	at := source.FindColumn(exported.Header, column)
 	return stamp.Had(column, cell.Text) || at >= 0 && at < len(exported.Cells) && stamp.Had(column, exported.Cells[at])
 }
 

@@ -30,7 +30,7 @@ func (r *run) startTotals() {
 			Name: target.Name(), Column: cmp.Or(target.Column, target.Name()), Quantity: target.IsQuantity(), Volatile: target.Volatile,
 			Filled: r.census.Known, NonZero: r.census.Known,
 		}
-		if column := slices.IndexFunc(mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) }); column >= 0 {
+		if column := source.FindColumn(mapping.Columns, target.Column); column >= 0 {
 			field.Filled, field.NonZero, field.Code = r.census.Filled[column], r.census.NonZero[column], column < len(in.Identity)
 		}
 		if column, isTotal := target.TotalColumn(); isTotal {

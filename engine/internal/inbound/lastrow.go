@@ -17,7 +17,7 @@ func (r *run) rejectCutRow(d *plan.Decision) {
 		return
 	}
 	header, mapping := part.Info().Header, r.job.Planner.Mapping
-	last := slices.IndexFunc(mapping.Columns, func(column string) bool { return source.SameColumn(column, header[len(header)-1]) })
+	last := source.FindColumn(mapping.Columns, header[len(header)-1])
 	if last < 0 {
 		return
 	}

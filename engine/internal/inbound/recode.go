@@ -100,8 +100,7 @@ func (r *run) asSent(identity string, target int, rec crm.Record, memory plan.Me
 	mapping := r.job.Planner.Mapping
 	field := mapping.Targets[target]
 	for _, c := range r.cells.corrections[identity] {
-		isColumn := func(column string) bool { return source.SameColumn(column, c.Column) }
-		if at := slices.IndexFunc(mapping.Columns, isColumn); at >= 0 && isColumn(field.Column) {
+		if at := source.FindColumn(mapping.Columns, c.Column); at >= 0 && source.SameColumn(field.Column, c.Column) {
 			cells := make([]source.Cell, len(mapping.Columns))
 			cells[at].Text = c.Sent
 			input, _ := mapping.ConvertOne(target, cells) // a cell that does not fit is empty on both sides

@@ -25,7 +25,7 @@ func NewCorrection(column string, sent, cell source.Cell) Correction {
 }
 
 func (c Correction) place(columns []string) int {
-	return slices.IndexFunc(columns, func(column string) bool { return source.SameColumn(column, c.Column) })
+	return source.FindColumn(columns, c.Column)
 }
 
 // Corrections are those of one key.

@@ -139,7 +139,7 @@ func (p *Planner) nameIn(input func(target int) convert.Value) string {
 func (p *Planner) Respell(row Row, header []string) []string {
 	all := slices.Clone(row.All)
 	for column, sent := range row.Sent {
-		at := slices.IndexFunc(header, func(name string) bool { return source.SameColumn(name, p.Mapping.Columns[column]) })
+		at := source.FindColumn(header, p.Mapping.Columns[column])
 		if row.Cells[column] != sent && at >= 0 && at < len(all) {
 			all[at] = row.Cells[column].Text
 		}

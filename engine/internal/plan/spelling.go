@@ -119,7 +119,7 @@ func (p *Planner) spellKeyAsStored(row Row, header, all []string) {
 		return
 	}
 	for i, cell := range cells {
-		at := slices.IndexFunc(header, func(name string) bool { return source.SameColumn(name, p.Mapping.Columns[i]) })
+		at := source.FindColumn(header, p.Mapping.Columns[i])
 		if cell.Earlier != "" && at >= 0 && at < len(all) {
 			all[at] = strings.TrimSpace(cell.Earlier)
 		}

@@ -25,7 +25,7 @@ func StampCells(sent map[string]source.Cell, header, shown []string) Stamp {
 	var hashes []string
 	for _, column := range slices.Sorted(maps.Keys(sent)) {
 		hashes = append(hashes, stampOf(column, sent[column].Text))
-		if at := slices.IndexFunc(header, func(name string) bool { return source.SameColumn(name, column) }); at >= 0 && at < len(shown) {
+		if at := source.FindColumn(header, column); at >= 0 && at < len(shown) {
 			hashes = append(hashes, stampOf(column, shown[at]))
 		}
 	}

@@ -61,7 +61,7 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 		if several || target.Same(stored, inputs[i].Value) {
 			continue
 		}
-		column := slices.IndexFunc(p.Mapping.Columns, func(c string) bool { return source.SameColumn(c, target.Column) })
+		column := source.FindColumn(p.Mapping.Columns, target.Column)
 		if sent := values.Row.Sent; sent != nil && sent[column] != values.Row.Cells[column] {
 			continue
 		}

@@ -90,7 +90,7 @@ func whyNotCorrectable(ctx context.Context, j *work.Job, key string) error {
 
 // column finds a mapped column by its own name, or by that of its field.
 func (c corrector) column(name string) int {
-	at := slices.IndexFunc(c.mapping.SourceColumns(), func(column string) bool { return source.SameColumn(column, name) })
+	at := source.FindColumn(c.mapping.SourceColumns(), name)
 	if i := slices.IndexFunc(c.mapping.Targets, func(t convert.Target) bool { return t.Name() == name }); at < 0 && i >= 0 {
 		return slices.Index(c.mapping.Columns, c.mapping.Targets[i].Column)
 	}

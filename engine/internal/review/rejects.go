@@ -43,7 +43,7 @@ func Rejects(ctx context.Context, j *work.Job) ([]report.Reject, error) {
 		for i, fault := range reject.Faults {
 			for _, column := range fault.Columns {
 				text := ""
-				if at := slices.IndexFunc(reject.Header, func(name string) bool { return source.SameColumn(name, column) }); at >= 0 && at < len(reject.Cells) {
+				if at := source.FindColumn(reject.Header, column); at >= 0 && at < len(reject.Cells) {
 					text = reject.Cells[at]
 				}
 				reject.Faults[i].Texts = append(reject.Faults[i].Texts, text)

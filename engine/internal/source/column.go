@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -23,3 +24,8 @@ func ColumnKey(name string) string {
 
 // SameColumn says whether two spellings name one column.
 func SameColumn(a, b string) bool { return a == b || ColumnKey(a) == ColumnKey(b) }
+
+// FindColumn gives a column's place among some, however it is spelt, or -1.
+func FindColumn(columns []string, name string) int {
+	return slices.IndexFunc(columns, func(column string) bool { return SameColumn(column, name) })
+}

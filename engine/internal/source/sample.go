@@ -29,7 +29,7 @@ func SampleRows(sample report.Sample, columns []string) [][]Cell {
 		rows[n] = make([]Cell, len(columns))
 	}
 	for i, column := range columns {
-		at := slices.IndexFunc(sample.Columns, func(c string) bool { return SameColumn(c, column) })
+		at := FindColumn(sample.Columns, column)
 		for n, texts := range sample.Rows {
 			if at >= 0 && at < len(texts) {
 				typed := sample.Typed[[2]int{n, at}]
@@ -43,7 +43,7 @@ func SampleRows(sample report.Sample, columns []string) [][]Cell {
 // SampleLacks says which of some columns a sample lacks, or gives nil. One with no columns at all tells nothing.
 func SampleLacks(sample report.Sample, columns []string) error {
 	missing := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
-		return slices.ContainsFunc(sample.Columns, func(c string) bool { return SameColumn(c, column) })
+		return FindColumn(sample.Columns, column) >= 0
 	})
 	if len(missing) == 0 || len(sample.Columns) == 0 {
 		return nil

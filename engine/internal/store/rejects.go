@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -37,7 +36,7 @@ func (r Reject) CellsFor(columns []string) []source.Cell {
 		cell, wasMapped := r.Row.Cells[source.ColumnKey(column)]
 		if !wasMapped {
 			cell = source.Cell{Kind: source.Absent}
-			if i := slices.IndexFunc(r.Header, func(h string) bool { return source.SameColumn(h, column) }); i >= 0 && i < len(r.Cells) {
+			if i := source.FindColumn(r.Header, column); i >= 0 && i < len(r.Cells) {
 				cell = source.Cell{Text: r.Cells[i]}
 			}
 		}

@@ -112,7 +112,7 @@ func (t target) standIn(sample report.Sample, mapping []rule.MappingRow) []strin
 	} {
 		for _, row := range mapping {
 			c, known := t.named(row.Field)
-			n := slices.IndexFunc(sample.Columns, func(column string) bool { return source.SameColumn(column, row.Column) })
+			n := source.FindColumn(sample.Columns, row.Column)
 			if !known || !serves(c) || len(sample.Rows) == 0 || !tellsApart(sample.Rows, n) {
 				continue
 			}

@@ -91,7 +91,7 @@ func samplesOf(sample report.Sample, header string) []string {
 	if secretHeader.MatchString(strings.Join(words(header), " ")) {
 		return nil
 	}
-	column := slices.IndexFunc(sample.Columns, func(name string) bool { return source.SameColumn(name, header) })
+	column := source.FindColumn(sample.Columns, header)
 	var samples []string
 	for _, row := range sample.Rows {
 		text := strings.Join(strings.Fields(cell(row, column)), " ")
