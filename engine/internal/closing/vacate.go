@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/scan"
 	"nesso/engine/internal/store"
@@ -38,14 +37,10 @@ func (a *Absent) decideVacant(ctx context.Context, identities []string) ([]plan.
 		return nil, err
 	}
 	values := make([]plan.Values, len(identities))
-	var partial []crm.Record
 	for i, identity := range identities {
 		values[i] = j.Planner.Vacated(identity, memories[identity])
-		if found := records[identity]; len(found) == 1 && j.Planner.NeedsWhole(values[i], memories[identity], found[0]) {
-			partial = append(partial, found[0])
-		}
 	}
-	if err := j.Reader.Complete(ctx, partial); err != nil {
+	if err := j.CompleteFor(ctx, values, memories, records); err != nil {
 		return nil, err
 	}
 	decisions := make([]plan.Decision, len(identities))

@@ -74,10 +74,11 @@ func (e *reachEdit) remove(item Value, held []crm.Record) {
 }
 
 func (e *reachEdit) lead(i int) {
+	if e.led {
+		return
+	}
 	for n := range e.list {
-		if !e.led {
-			e.list[n].Set("primary", n == i)
-		}
+		e.list[n].Set("primary", n == i)
 	}
 	e.led = true
 }

@@ -123,12 +123,6 @@ func (b schemaBuilder) field(entity, name string) *crm.Field {
 		NotStorable: defs.NotStorable, Utility: defs.Utility, Disabled: defs.Disabled, ImportDisabled: defs.ImportDisabled,
 		Indexed: defs.Index || defs.Unique, NotCopied: defs.DuplicateIgnore, NotLockable: defs.NotLockable,
 	}
-	switch defs.Type {
-	case "phone":
-		field.MaxCount = b.session.Settings.PhoneNumberMaxCount
-	case "email":
-		field.MaxCount = b.session.Settings.EmailAddressMaxCount
-	}
 	if link := b.meta.EntityDefs[entity].Links[name]; link.Entity != "" {
 		field.Target = link.Entity
 		exclusive := link.Type == "hasChildren" || b.meta.EntityDefs[link.Entity].Links[link.Foreign].Type == "belongsTo"
@@ -139,7 +133,9 @@ func (b schemaBuilder) field(entity, name string) *crm.Field {
 	}
 	switch defs.Type {
 	case "phone":
-		field.Types, field.DefaultType = defs.TypeList, defs.DefaultType
+		field.Types, field.DefaultType, field.MaxCount = defs.TypeList, defs.DefaultType, b.session.Settings.PhoneNumberMaxCount
+	case "email":
+		field.MaxCount = b.session.Settings.EmailAddressMaxCount
 	case "varchar":
 		if field.MaxLength == 0 {
 			field.MaxLength = defaultVarcharLength

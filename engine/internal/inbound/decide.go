@@ -169,13 +169,7 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 	if err != nil {
 		return nil, err
 	}
-	var partial []crm.Record
-	for _, values := range converted {
-		if found := records[values.Row.Identity]; len(found) == 1 && planner.NeedsWhole(values, memories[values.Row.Identity], found[0]) {
-			partial = append(partial, found[0])
-		}
-	}
-	if err := r.job.Reader.Complete(ctx, partial); err != nil {
+	if err := r.job.CompleteFor(ctx, converted, memories, records); err != nil {
 		return nil, err
 	}
 	for n, values := range converted {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -90,11 +89,12 @@ func (p Probe) Text(input func(target int) convert.Value) string {
 func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
 	index := map[string]int{}
 	for i, target := range mapping.Targets {
-		if field := rule.SlotField(target.Name()); !slices.ContainsFunc(mapping.Targets[:i], func(t convert.Target) bool { return rule.SlotField(t.Name()) == field }) {
+		field := rule.SlotField(target.Name())
+		if _, seen := index[field]; !seen {
 			index[field] = i
 		}
 		if target.MatchBy {
-			probes = append(probes, Probe{rule.SlotField(target.Name()), []int{i}})
+			probes = append(probes, Probe{field, []int{i}})
 		}
 	}
 	if len(probes) > 0 {

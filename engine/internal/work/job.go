@@ -222,3 +222,14 @@ func (j *Job) ReadChanged(ctx context.Context, changes map[string][]plan.Change)
 	}
 	return fields, records, j.Reader.Complete(ctx, partial)
 }
+
+// CompleteFor reads whole those of some rows' records that the planner cannot decide from a list.
+func (j *Job) CompleteFor(ctx context.Context, rows []plan.Values, memories map[string]plan.Memory, records map[string][]crm.Record) error {
+	var partial []crm.Record
+	for _, values := range rows {
+		if found := records[values.Row.Identity]; len(found) == 1 && j.Planner.NeedsWhole(values, memories[values.Row.Identity], found[0]) {
+			partial = append(partial, found[0])
+		}
+	}
+	return j.Reader.Complete(ctx, partial)
+}

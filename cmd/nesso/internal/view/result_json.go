@@ -109,10 +109,7 @@ func elementsOf(result *engine.Result, filter report.Filter, from func(row repor
 }
 
 func changesOf(result *engine.Result) elements {
-	return elementsOf(result, report.Filter{}, func(row report.Row, emit func(any)) {
-		if !row.IsChange() {
-			return
-		}
+	return elementsOf(result, report.Filter{Changed: true}, func(row report.Row, emit func(any)) {
 		if len(row.Changes) == 0 {
 			emit(changeJSON{Key: row.Key, Action: row.Action})
 		}
