@@ -16,7 +16,8 @@ type errorCause int
 const (
 	noAnswer   errorCause = iota // the server was not reached, or has gone
 	wrongLogin                   // it does not know this user and password
-	refusal                      // it answered with an error of its own
+	collision                    // somebody else changed the row during the statement
+	refusal                      // it answered with another error of its own
 )
 
 func (s *Source) explainSettings(err error) error {
@@ -33,7 +34,7 @@ func (s *Source) explainLogin(ctx context.Context, err error) error {
 	switch s.dialect.causeOf(err) {
 	case wrongLogin:
 		return report.Say("database.wrong_login").With("user", s.conn.User)
-	case refusal:
+	case refusal, collision:
 		return report.Say("database.not_opened").With("cause", s.withoutPassword(err))
 	default:
 		host, _, _ := strings.Cut(strings.TrimSpace(s.conn.Address), "/")

@@ -44,13 +44,15 @@ func openFirebird(as login) (*sql.DB, error) {
 }
 
 func blameFirebird(err error) errorCause {
-	const loginRefused, shutDown = 335544472, 335544856
+	const loginRefused, shutDown, updateConflict = 335544472, 335544856, 335544451
 	answer, ok := errors.AsType[*firebirdsql.FbError](err)
 	switch {
 	case !ok || slices.Contains(answer.GDSCodes, shutDown):
 		return noAnswer
 	case slices.Contains(answer.GDSCodes, loginRefused):
 		return wrongLogin
+	case slices.Contains(answer.GDSCodes, updateConflict):
+		return collision
 	}
 	return refusal
 }

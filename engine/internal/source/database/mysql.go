@@ -61,6 +61,8 @@ func blameMySQL(err error) errorCause {
 		return wrongLogin
 	case 1053, 1927: // shutting down, connection killed
 		return noAnswer
+	case 1020: // record has changed since last read
+		return collision
 	}
 	return refusal
 }

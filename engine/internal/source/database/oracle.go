@@ -70,6 +70,8 @@ func blameOracle(err error) errorCause {
 		return wrongLogin
 	case 28, 3113, 3114, 3135: // session killed, connection lost
 		return noAnswer
+	case 8177: // cannot serialize access
+		return collision
 	}
 	return refusal
 }

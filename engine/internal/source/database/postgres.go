@@ -69,6 +69,8 @@ func blamePostgres(err error) errorCause {
 		return wrongLogin
 	case strings.HasPrefix(answer.Code, "57P"): // the server is ending the session
 		return noAnswer
+	case answer.Code == "40001": // serialization_failure
+		return collision
 	}
 	return refusal
 }

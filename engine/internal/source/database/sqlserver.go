@@ -91,6 +91,8 @@ func blameSQLServer(err error) errorCause {
 		return noAnswer
 	case answer.Number == 18456: // login failed
 		return wrongLogin
+	case answer.Number == 3960: // update conflict under snapshot isolation
+		return collision
 	}
 	return refusal
 }

@@ -234,10 +234,11 @@ func (w *writer) update(ctx context.Context, tx *sql.Tx, row editedRow) error {
 	}
 	n, err := count(ctx, tx, strings.Join(clauses, " AND "), args.values)
 	switch {
+	// An UPDATE that had to wait for a person's edit finds no row on some servers, and fails on others.
+	case err == nil && n == 0, err != nil && w.dialect.causeOf(err) == collision:
+		return changed(row.edits...)
 	case err != nil:
 		return err
-	case n == 0:
-		return changed(row.edits...)
 	}
 	return w.exactlyOne(n, row.edits[0])
 }

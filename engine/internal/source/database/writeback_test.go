@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -160,6 +161,21 @@ func TestWriteBackKeepsAnEditThatCommitsAfterTheSecondRead(t *testing.T) {
 	})
 }
 
+// awaitUpdate returns once the server is running an UPDATE of the test's table, or ctx has ended.
+func (s *server) awaitUpdate(ctx context.Context) {
+	query := map[string]string{
+		"postgres": "SELECT COUNT(*) FROM pg_stat_activity WHERE state = 'active' AND LOWER(query)",
+		"mysql":    "SELECT COUNT(*) FROM information_schema.processlist WHERE LOWER(info)",
+		"firebird": "SELECT COUNT(*) FROM mon$statements WHERE mon$state = 1 AND LOWER(mon$sql_text)",
+	}[s.conn.Driver] + s.sql(" LIKE 'update%$t%'")
+	for updates := 0; updates == 0 && ctx.Err() == nil; {
+		if err := s.admin.QueryRow(query).Scan(&updates); err != nil {
+			s.Error(err)
+			return
+		}
+	}
+}
+
 func TestWriteBackKeepsAnEditThatItHasToWaitFor(t *testing.T) {
 	onEveryServer(t, func(s *server) {
 		s.customers()
@@ -168,11 +184,16 @@ func TestWriteBackKeepsAnEditThatItHasToWaitFor(t *testing.T) {
 		s.must(err)
 		defer typing.Rollback()
 		var committed sync.WaitGroup
+		running, ended := context.WithCancel(s.Context())
 		err = r.part.(*part).from.update(s.Context(), byCode, []source.Edit{edit("C1", "citta", text("Roma"))}, func() error {
 			_, err := typing.Exec(s.sql("UPDATE $t SET citta = 'Typed' WHERE codice = 'C1'"))
-			committed.Go(func() { _ = typing.Commit() })
+			committed.Go(func() {
+				s.awaitUpdate(running)
+				_ = typing.Commit()
+			})
 			return err
 		})
+		ended()
 		committed.Wait()
 		s.wantProblem(err, "database.write_changed")
 		s.selects("SELECT citta FROM $t WHERE codice = 'C1'")
