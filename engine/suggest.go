@@ -8,7 +8,6 @@ import (
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/convert"
-	"nesso/engine/internal/crm"
 	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/plan"
@@ -56,9 +55,9 @@ func (e *Engine) lenders(ctx context.Context, id string, codes []string) ([]sugg
 	}
 	var lenders []suggest.Lender
 	for _, other := range setup.Integrations {
-		entity := schema.Entities[other.Entity]
+		entity := schema.EntityOf(other.Integration)
 		if other.ID == id || other.KeyOf != "" || other.Direction == rule.Outbound ||
-			entity == nil || !entity.CanRead || entity.Fields[entity.Own(crm.KeyField)] == nil {
+			entity == nil || !entity.CanRead || entity.Fields[entity.KeyField()] == nil {
 			continue
 		}
 		reader := lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: other.KeyPrefix()}

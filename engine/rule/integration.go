@@ -57,6 +57,8 @@ type Integration struct {
 	Connection string    `json:"connection" yaml:"connection"`
 	Entity     string    `json:"entity" yaml:"entity"`
 	Identity   Names     `json:"identity,omitempty" yaml:"identity,omitempty"`
+	// KeyField names the field that holds the keys; empty means the main one. KeyFieldAmong reads it.
+	KeyField string `json:"key_field,omitempty" yaml:"key_field,omitempty"`
 	// KeyOf borrows another integration's keys.
 	KeyOf   string  `json:"key_of,omitempty" yaml:"key_of,omitempty"`
 	Cadence Cadence `json:"cadence,omitempty" yaml:"cadence,omitempty"`

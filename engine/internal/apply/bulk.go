@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
@@ -137,7 +136,7 @@ func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*att
 	if err != nil {
 		return nil, err
 	}
-	keyField := w.Entity.Own(crm.KeyField)
+	keyField := w.Entity.KeyField()
 	for _, a := range imported {
 		d, saved := a.decision, all[a.write.RecordID]
 		rec, create := saved.Record, d.Action == report.Create

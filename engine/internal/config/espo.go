@@ -100,7 +100,7 @@ func RecentSchema(ctx context.Context, data *datadir.Dir) (*crm.Schema, error) {
 		return nil, err
 	}
 	if last := data.LastSchema.Load(); last != nil && last.EspoID == s.Espo.ID() && data.Now().Sub(last.At) < schemaLifetime {
-		return last.Schema, nil
+		return last.Schema.UsedBy(s.Config().Integrations), nil
 	}
 	_, schema, err := s.AskSchema(ctx)
 	return schema, err
@@ -113,8 +113,9 @@ func (s *Setup) AskSchema(ctx context.Context) (*espo.Client, *crm.Schema, error
 		return nil, nil, err
 	}
 	schema, err := client.Schema(ctx)
-	if err == nil {
-		s.data.LastSchema.Store(&datadir.Schema{EspoID: s.Espo.ID(), Schema: schema, At: s.data.Now()})
+	if err != nil {
+		return client, nil, err
 	}
-	return client, schema, err
+	s.data.LastSchema.Store(&datadir.Schema{EspoID: s.Espo.ID(), Schema: schema, At: s.data.Now()})
+	return client, schema.UsedBy(s.Config().Integrations), nil
 }

@@ -26,7 +26,7 @@ type catalogue struct {
 }
 
 func newCatalogue(schema *crm.Schema, in rule.Integration) (catalogue, error) {
-	entity := schema.Entities[in.Entity]
+	entity := schema.EntityOf(in)
 	switch {
 	case entity == nil && !crm.OffLimits(in.Entity):
 		return catalogue{}, schema.Misspelt(in.Entity, report.Say("convert.entity_unknown").Offer(report.PrepareEntity, in.Entity))
@@ -178,9 +178,9 @@ func (c catalogue) parts(def *crm.Field) []string {
 	return slices.DeleteFunc(parts, func(part string) bool { return c.entity.Fields[part] == nil })
 }
 
-// isNessos is true of the key and the badge.
+// isNessos is true of every key field and of the badge.
 func (c catalogue) isNessos(name string) bool {
-	return name == c.entity.Own(crm.KeyField) || name == c.entity.Own(crm.BadgeField)
+	return slices.Contains(c.entity.KeyFields(), name) || name == c.entity.Own(crm.BadgeField)
 }
 
 // Mappable lists the fields that a mapping row may name, by label. Teams and the assignee are left to

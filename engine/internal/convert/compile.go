@@ -45,8 +45,7 @@ func (c compiler) checkRights() error {
 }
 
 func (c compiler) checkPrepared() error {
-	for _, own := range [...]string{crm.KeyField, crm.BadgeField} {
-		name := c.Entity.Own(own)
+	for _, name := range [...]string{c.Entity.KeyField(), c.Entity.Own(crm.BadgeField)} {
 		if c.Entity.Fields[name] == nil {
 			return c.cat.about(report.Say("convert.not_prepared").Offer(report.PrepareEntity, c.Entity.Name), name)
 		}
@@ -183,7 +182,10 @@ func (c compiler) recipe(column string, steps []rule.Step) recipe {
 func (c compiler) link(def *crm.Field, keyOf string) (*Link, error) {
 	isLink := def.Type == "link" || def.Type == "linkOne" || def.Type == "linkMultiple"
 	entity := cmp.Or(map[string]string{teamsName: "Team", assigneeName: "User"}[def.Name], def.Target)
-	linked := c.cat.schema.Entities[entity]
+	linked := c.cat.schema.Lent(entity, keyOf)
+	if keyOf == c.in.ID && entity == c.Entity.Name {
+		linked = c.Entity // the integration may not be saved yet
+	}
 	var why report.Message
 	switch {
 	case keyOf != "" && (!isLink || crm.OffLimits(entity)):
@@ -196,10 +198,10 @@ func (c compiler) link(def *crm.Field, keyOf string) (*Link, error) {
 		why = report.Say("convert.link_forbidden").With("linked", entity)
 	case keyOf == "":
 		return &Link{Entity: entity, By: []string{"name"}}, nil
-	case linked.Fields[linked.Own(crm.KeyField)] == nil:
-		return nil, report.Say("convert.not_prepared").Offer(report.PrepareEntity, entity).With("entity", entity).With("field", linked.Own(crm.KeyField))
+	case linked.Fields[linked.KeyField()] == nil:
+		return nil, report.Say("convert.not_prepared").Offer(report.PrepareEntity, entity).With("entity", entity).With("field", linked.KeyField())
 	default:
-		return &Link{Entity: entity, By: []string{linked.Own(crm.KeyField)}, KeyPrefix: keyOf + ":"}, nil
+		return &Link{Entity: entity, By: []string{linked.KeyField()}, KeyPrefix: keyOf + ":"}, nil
 	}
 	return nil, c.cat.about(why, def.Name)
 }

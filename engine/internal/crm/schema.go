@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Schema is what Espo tells its API user about itself: enough to foresee what a write will do.
@@ -15,6 +16,8 @@ type Schema struct {
 	Session
 	// Entities holds those that the API user can see, by name.
 	Entities map[string]*Entity
+
+	integrations []rule.Integration
 }
 
 // Session is the answer of App/user.
@@ -61,6 +64,9 @@ type Entity struct {
 	CanCreate, CanRead, CanEdit bool
 	Fields                      map[string]*Field
 	Rules                       []Rule
+
+	keyField       string
+	addedKeyFields []string
 }
 
 // Field is one field's metadata.
@@ -104,7 +110,8 @@ type Field struct {
 
 // The fields that prepare adds, without the prefix that Entity.Own gives them.
 const (
-	KeyField        = "externalKey"
+	// KeyField is only the main one of the key fields. Entity.KeyField gives an integration's.
+	KeyField        = rule.MainKeyField
 	BadgeField      = "nessoOrigin"
 	VATField        = "vatNumber"
 	FiscalCodeField = "fiscalCode"
@@ -117,7 +124,7 @@ func (e *Entity) Own(field string) string {
 	if e.Custom {
 		return field
 	}
-	return "c" + string(field[0]-'a'+'A') + field[1:]
+	return "c" + strings.ToUpper(field[:1]) + field[1:]
 }
 
 // Misspelt tells of an entity that differs from a name only in letter case or by an administrator's C.

@@ -58,7 +58,7 @@ func (r Reader) findLinks(ctx context.Context, survey *plan.Survey, mapping *con
 
 // linkedByKey asks for a code's odd spellings only when it finds no record as it is.
 func (r Reader) linkedByKey(ctx context.Context, link *convert.Link, texts []linkText) (plan.Linked, error) {
-	lender := Reader{Espo: r.Espo, Entity: r.Schema.Entities[link.Entity], Prefix: link.KeyPrefix}
+	lender := Reader{Espo: r.Espo, Entity: r.Schema.Lent(link.Entity, strings.TrimSuffix(link.KeyPrefix, ":")), Prefix: link.KeyPrefix}
 	linked := plan.Linked{Records: map[string][]report.Record{}}
 	ask := func(spellings func(linkText) []string) error {
 		var codes []string
@@ -157,7 +157,7 @@ func (r Reader) lenderOf(ctx context.Context, entity *crm.Entity, names []string
 	if entity == nil || len(names) == 0 {
 		return "", nil
 	}
-	keyField := entity.Own(crm.KeyField)
+	keyField := entity.KeyField()
 	if def := entity.Fields[keyField]; def == nil || def.NoRead {
 		return "", nil
 	}

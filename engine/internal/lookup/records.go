@@ -24,7 +24,7 @@ type Reader struct {
 	Prefix string
 }
 
-func (r Reader) keyField() string { return r.Entity.Own(crm.KeyField) }
+func (r Reader) keyField() string { return r.Entity.KeyField() }
 
 // CountKeys counts the records that carry one of the integration's keys.
 func (r Reader) CountKeys(ctx context.Context) (int, error) {

@@ -25,11 +25,11 @@ type shape struct {
 
 func newShape(integration rule.Integration, schema *crm.Schema) (*shape, error) {
 	s := &shape{entity: integration.Entity, portal: newPortal(integration.Portal)}
-	entity, err := s.readable(schema)
+	entity, err := s.readable(schema.EntityOf(integration))
 	if err != nil {
 		return nil, err
 	}
-	s.keyField, s.withdrawn = entity.Own(crm.KeyField), entity.Withdrawn
+	s.keyField, s.withdrawn = entity.KeyField(), entity.Withdrawn
 	if err := s.mapColumns(entity, integration.Mapping); err != nil {
 		return nil, err
 	}
@@ -48,13 +48,12 @@ func newShape(integration rule.Integration, schema *crm.Schema) (*shape, error) 
 	return s, nil
 }
 
-func (s *shape) readable(schema *crm.Schema) (*crm.Entity, error) {
-	entity := schema.Entities[s.entity]
+func (s *shape) readable(entity *crm.Entity) (*crm.Entity, error) {
 	var problem report.Message
 	switch {
 	case crm.OffLimits(s.entity):
 		problem = report.Say("outbound.off_limits")
-	case entity == nil || !entity.CanRead || !canRead(entity, entity.Own(crm.KeyField)):
+	case entity == nil || !entity.CanRead || !canRead(entity, entity.KeyField()):
 		problem = report.Say("outbound.not_prepared")
 	case !canRead(entity, modifiedAt):
 		problem = report.Say("outbound.no_modified_at")

@@ -58,7 +58,7 @@ type Values struct {
 }
 
 // KeyField is the attribute that holds the key.
-func (p *Planner) KeyField() string { return p.Mapping.Entity.Own(crm.KeyField) }
+func (p *Planner) KeyField() string { return p.Mapping.Entity.KeyField() }
 
 // Attributes are what Decide needs of a record.
 func (p *Planner) Attributes() []string {
@@ -74,7 +74,7 @@ func (p *Planner) Attributes() []string {
 
 // Attributes are what any decision needs of a record, plus those of some fields.
 func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
-	attributes := append(logicAttributes(entity), "name", entity.Own(crm.KeyField))
+	attributes := append(logicAttributes(entity), "name", entity.KeyField())
 	if entity.Fields["createdBy"] != nil && entity.Fields["modifiedBy"] != nil {
 		attributes = append(attributes, createdBy, modifiedBy)
 	}

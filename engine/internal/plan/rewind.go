@@ -49,7 +49,7 @@ func (r Rewinder) Rewind(f Fields, identity string, writes []Past, memory Memory
 
 // KeyChange finds the change by which a decision withdraws its record or brings it back.
 func (r Rewinder) KeyChange(d *Decision) (Change, bool) {
-	if i := slices.IndexFunc(d.Changes, func(c Change) bool { return c.Field == r.Entity.Own(crm.KeyField) }); i >= 0 {
+	if i := slices.IndexFunc(d.Changes, func(c Change) bool { return c.Field == r.Entity.KeyField() }); i >= 0 {
 		return d.Changes[i], true
 	}
 	return Change{}, false
@@ -97,7 +97,7 @@ type Shared struct {
 func (r Rewinder) Withdraw(f Fields, identity string, writes []Past, memory Memory, shared Shared, rec crm.Record) (Decision, bool) {
 	memory.Hash = 0
 	d := about(identity, report.Withdraw, rec, memory)
-	key, badge := f[r.Entity.Own(crm.KeyField)], f[r.Entity.Own(crm.BadgeField)]
+	key, badge := f[r.Entity.KeyField()], f[r.Entity.Own(crm.BadgeField)]
 	given := f.fold(reversible(writes, func(name string) bool { return f[name] != nil }))
 	// History from before the flag was kept can still show an edit: by a save too many, or by a value.
 	if d.After.Flags.Has(Edited) || shared.Edited || rec.Version() > len(writes)+shared.Writes || slices.ContainsFunc(given, func(c Change) bool {

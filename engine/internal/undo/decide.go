@@ -112,7 +112,7 @@ func (u *undoing) decideOne(t *task, read reading) {
 		memory.RecordID = ""
 	}
 	// Only a rewind of the withdrawal alone brings a record back. One field of it comes after that has been done.
-	keyField := entity.Own(crm.KeyField)
+	keyField := entity.KeyField()
 	keyless := rec != nil && rec.Text(keyField) == "" && memory.RecordID != t.RecordID && t.only == ""
 	if keyless && (t.did(report.Create) || !t.did(report.Withdraw) || !u.covers(t, keyField)) {
 		t.decision, t.stays = plan.Decision{Row: plan.Row{Identity: t.Identity}, Action: report.Restore}, true
@@ -167,7 +167,7 @@ func (u *undoing) keepTakenKeys(ctx context.Context, tasks []*task) error {
 		if others := holders[t.Identity]; len(others) > 0 {
 			t.decision.KeepAll()
 			t.decision.Kept, t.stays = nil, true
-			u.note(t.Identity, report.Say("rewind.key_taken").Naming(plan.Pointers(others, entity.Own(crm.KeyField))))
+			u.note(t.Identity, report.Say("rewind.key_taken").Naming(plan.Pointers(others, entity.KeyField())))
 		}
 	}
 	return err

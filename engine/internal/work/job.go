@@ -182,7 +182,7 @@ func (j *Job) Connect(ctx context.Context) error {
 		return report.Say("config.other_espo").With("url", j.Setup.Espo.URL)
 	}
 	in := j.Integration
-	entity := schema.Entities[in.Entity]
+	entity := schema.EntityOf(in.Integration)
 	if entity == nil || !entity.CanRead {
 		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable").Offer(report.PrepareEntity, in.Entity))
 	}
