@@ -14,6 +14,8 @@ type JournalFilter struct {
 	Integration string
 	// SkipIdle leaves out the runs that found nothing to read.
 	SkipIdle bool
+	// Entry, unless 0, picks that entry alone.
+	Entry int64
 	// Limit is 0 for no limit.
 	Limit int
 }
@@ -33,6 +35,9 @@ func (e *Engine) Journal(ctx context.Context, filter JournalFilter) ([]report.Ru
 		filter.Limit = -1
 	}
 	read := func() ([]report.Run, error) {
+		if filter.Entry != 0 {
+			return e.data.DB.Entry(ctx, filter.Entry)
+		}
 		return e.data.DB.Journal(ctx, s.Espo.ID(), filter.Integration, !filter.SkipIdle, filter.Limit)
 	}
 	runs, err := read()

@@ -243,5 +243,7 @@ type Write struct {
 	Row
 	RunID int64     `json:"run"`
 	At    time.Time `json:"at"`
+	// File is the file, or the connection, that has the row at Line.
+	File string `json:"file,omitempty"`
 	TakenBack
 }

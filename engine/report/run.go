@@ -179,6 +179,19 @@ func (k RunKind) Killed() Message {
 	}
 }
 
+// RowWarned is the journal's sentence for a row's warning, and DoubtfulCode the warning of a wrong check digit.
+var RowWarned, DoubtfulCode = Say("run.row_warned"), Say("convert.check_digit")
+
+// Input is what a run read.
+type Input struct {
+	Files []string `json:"files,omitempty"`
+	// OnlyStored is true when its rows were all rejects that a person had dealt with.
+	OnlyStored bool `json:"only_stored,omitempty"`
+	// Doubtful counts the rows with a doubtful VAT number or fiscal code, and Warned those with another warning.
+	Doubtful int `json:"doubtful,omitempty"`
+	Warned   int `json:"warned,omitempty"`
+}
+
 // Run is one entry of the journal.
 type Run struct {
 	ID          int64     `json:"id"`
@@ -189,6 +202,7 @@ type Run struct {
 	Started     time.Time `json:"started"`
 	Finished    time.Time `json:"finished,omitzero"`
 	Counts      Counts    `json:"counts"`
+	Input       Input     `json:"input,omitzero"`
 	// Cleared counts the fields that were emptied.
 	Cleared int `json:"cleared,omitempty"`
 	// Idle is true when nothing was waiting to be read.

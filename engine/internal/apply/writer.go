@@ -34,6 +34,8 @@ type Writer struct {
 	Brake func() error
 	// MetTwin is told of a record that already carries the key of a create, and its error stops the run.
 	MetTwin func(crm.Record) error
+	// FileOf, when set, names the file that a row is from.
+	FileOf func(plan.Row) string
 	// Lane is nil when every write goes by itself.
 	Lane *Lane
 	// ServerError is the first unexplained failure of Espo's. The other rows go on, but the run must end in
@@ -147,6 +149,9 @@ func (w *Writer) attempts(decisions []plan.Decision, outcomes []Outcome) []*atte
 			Identity: d.Row.Identity, RecordID: d.RecordID, Name: d.Name, Action: d.Action, Changes: slices.Clone(d.Changes),
 			Intent: store.Intent{After: d.After, Replaces: d.Replaces, KeepsReject: d.StillRejected != nil},
 		}}
+		if w.FileOf != nil && d.Row.Line > 0 {
+			attempts[i].write.File, attempts[i].write.Line = w.FileOf(d.Row), d.Row.Line
+		}
 	}
 	return attempts
 }

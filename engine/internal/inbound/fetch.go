@@ -62,11 +62,17 @@ func (r *run) fetch(ctx context.Context) (err error) {
 		return err
 	}
 	r.parts = f.delivery.Parts
+	j.Input.OnlyStored = len(r.parts) > 0
 	var digests []string
 	for _, part := range r.parts {
 		digests = append(digests, part.Info().Digest)
 		if name := part.Info().Name; !slices.Contains(j.Result.Files, name) {
 			j.Result.Files = append(j.Result.Files, name)
+		}
+		if _, stored := part.(rejectedRow); !stored {
+			if j.Input.OnlyStored = false; f.conn.Kind.Can(rule.ReadsFiles) {
+				j.Input.Files = append(j.Input.Files, part.Info().Name)
+			}
 		}
 	}
 	if err := j.CheckFingerprint(f.conn.Connection, digests); err != nil {

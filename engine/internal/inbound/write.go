@@ -122,6 +122,7 @@ func (w *writing) write(ctx context.Context, r *run) error {
 	if err := w.endLeftOut(ctx, r); err != nil {
 		return err
 	}
+	w.locked.Writer.FileOf = func(row plan.Row) string { return r.index.Parts[row.Part].Info().Name }
 	r.job.Planner.Survey.Family.Forget()
 	batches := work.Batches[plan.Row]{Job: r.job, Effects: w.locked, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, rows []plan.Row) (decisions []plan.Decision, err error) {

@@ -33,8 +33,9 @@ func (tx *Tx) DropRun(run int64) { tx.exec(`DELETE FROM runs WHERE id = ?`, run)
 
 // EndRun closes a journal entry.
 func (tx *Tx) EndRun(run report.Run) {
-	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = json_set(?, '$.cleared', ?) WHERE id = ?`,
-		string(run.Status), run.Idle, run.Cancelled, run.Finished.UnixMilli(), encode(run.Counts), run.Cleared, run.ID)
+	tx.exec(`UPDATE runs SET status = ?, idle = ?, cancelled = ?, finished_at = ?, counts_json = json_set(?, '$.cleared', ?), input_json = ?
+		WHERE id = ?`,
+		string(run.Status), run.Idle, run.Cancelled, run.Finished.UnixMilli(), encode(run.Counts), run.Cleared, encode(run.Input), run.ID)
 }
 
 // EndKilledRuns closes the entries that a killed process left open. Only the holder of the lock may call it.
@@ -49,18 +50,27 @@ func (tx *Tx) EndKilledRuns(scope ScopeID) {
 
 // Journal gives the newest entries of one Espo, for one integration or, when that is empty, for all.
 func (db *Reader) Journal(ctx context.Context, espo, integration string, idle bool, limit int) ([]report.Run, error) {
+	return db.runs(ctx, `s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
+}
+
+// Entry gives one entry, or none when it has been pruned.
+func (db *Reader) Entry(ctx context.Context, id int64) ([]report.Run, error) {
+	return db.runs(ctx, `r.id = ?`, id)
+}
+
+func (db *Reader) runs(ctx context.Context, where string, args ...any) ([]report.Run, error) {
 	runs, err := list(ctx, db, func(r *report.Run) []any {
 		return []any{
 			&r.ID, &r.Integration, &r.Kind, &r.Automatic, &r.Language, &r.Status, &r.Idle, &r.Cancelled, &r.Cleared,
-			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, &r.Undoable, decoded{&r.TakenBack}, decoded{&r.Lines}, decoded{&r.Messages},
+			moment{&r.Started}, moment{&r.Finished}, decoded{&r.Counts}, decoded{&r.Input},
+			&r.Undoable, decoded{&r.TakenBack}, decoded{&r.Lines}, decoded{&r.Messages},
 		}
 	}, `SELECT r.id, s.integration, kind, automatic, language, status, idle, cancelled, coalesce(counts_json ->> 'cleared', 0),
-			started_at, finished_at, counts_json,
+			started_at, finished_at, counts_json, input_json,
 			kind != 'undo' AND night = last_night AND last_night > undone_night, `+takenBackOf+`,
 			(SELECT json_group_array(text ORDER BY id) FROM sentences WHERE run = r.id),
 			(SELECT json_group_array(json(message_json) ORDER BY id) FROM sentences WHERE run = r.id)
-		FROM runs r JOIN scopes s ON s.id = r.scope
-		WHERE s.espo = ?1 AND ?2 IN ('', s.integration) AND (?3 OR NOT idle) ORDER BY r.id DESC LIMIT ?4`, espo, integration, idle, limit)
+		FROM runs r JOIN scopes s ON s.id = r.scope WHERE `+where, args...)
 	// One entry of a night may be wholly undone while another has writes left.
 	for i := range runs {
 		runs[i].Undoable = runs[i].Undoable && !runs[i].Undone

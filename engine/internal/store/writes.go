@@ -21,6 +21,9 @@ type Write struct {
 	Changes  []plan.Change
 	At       time.Time
 	Intent   Intent
+	// File and Line are those of the row behind the write, if there was one.
+	File string
+	Line int
 	// Flips has, for each field, the entries that took it back and brought it back, in order.
 	Flips map[string][]int64
 	// BackTo is, for the write of an undo or a rewind, the first entry that it took back.
@@ -41,8 +44,8 @@ type Intent struct {
 
 // Shown gives the write as a person reads it.
 func (w Write) Shown() report.Write {
-	decision := plan.Decision{Row: plan.Row{Identity: w.Identity}, Action: w.Action, Name: w.Name, RecordID: w.RecordID, Changes: w.Changes}
-	shown := report.Write{Row: decision.Shown(), RunID: w.Run, At: w.At, TakenBack: w.takenBack}
+	decision := plan.Decision{Row: plan.Row{Identity: w.Identity, Line: w.Line}, Action: w.Action, Name: w.Name, RecordID: w.RecordID, Changes: w.Changes}
+	shown := report.Write{Row: decision.Shown(), RunID: w.Run, At: w.At, File: w.File, TakenBack: w.takenBack}
 	for i, change := range shown.Changes {
 		shown.Changes[i].Undone = w.IsUndone(change.Field)
 	}
@@ -51,9 +54,10 @@ func (w Write) Shown() report.Write {
 
 // Intend notes a write before it leaves, and erases its key's hash.
 func (tx *Tx) Intend(w *Write) {
-	w.ID = tx.exec(`INSERT INTO writes (run, scope, night, identity, record_id, name, action, changes_json, state, intent_json, at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'intent', ?, ?)`,
-		w.Run, w.Scope, w.Night, w.Identity, w.RecordID, w.Name, string(w.Action), encode(w.Changes), encode(w.Intent), w.At.UnixMilli())
+	w.ID = tx.exec(`INSERT INTO writes (run, scope, night, identity, record_id, name, action, changes_json, state, intent_json, at, file, line)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'intent', ?, ?, ?, ?)`,
+		w.Run, w.Scope, w.Night, w.Identity, w.RecordID, w.Name, string(w.Action), encode(w.Changes), encode(w.Intent), w.At.UnixMilli(),
+		w.File, w.Line)
 	tx.EraseHash(w.Scope, w.Identity)
 }
 
@@ -110,11 +114,11 @@ func (tx *Tx) Land(w *Write) {
 func (db *Reader) writes(ctx context.Context, where string, args ...any) ([]Write, error) {
 	return list(ctx, db, func(w *Write) []any {
 		return []any{
-			&w.ID, &w.Run, &w.Scope, &w.Night, &w.Identity, &w.RecordID, &w.Name, &w.Action,
+			&w.ID, &w.Run, &w.Scope, &w.Night, &w.Identity, &w.RecordID, &w.Name, &w.Action, &w.File, &w.Line,
 			decoded{&w.Changes}, moment{&w.At}, decoded{&w.Intent}, decoded{&w.Flips}, &w.BackTo,
 			&w.takenBack.Undone, &w.takenBack.Partly, &w.takenBack.By, &w.takenBack.Rewound,
 		}
-	}, `SELECT id, run, scope, night, identity, record_id, name, action, changes_json, at, intent_json, turns_json,
+	}, `SELECT id, run, scope, night, identity, record_id, name, action, file, line, changes_json, at, intent_json, turns_json,
 			max(night, (SELECT rewinds_to FROM runs WHERE id = run)), state = 'undone', state = 'done' AND undone_by != 0, undone_by,
 			undone_by != 0 AND (SELECT kind FROM runs WHERE id = undone_by) IS NOT 'undo'
 		FROM writes `+where, args...)

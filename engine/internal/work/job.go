@@ -73,6 +73,8 @@ type Job struct {
 	ListUnchanged bool
 	// Idle is true when nothing was waiting, and Fresh when the input was new, so that a success counts as one.
 	Idle, Fresh bool
+	// Input goes into the journal entry.
+	Input report.Input
 	// Repeats is true when an automatic run only found again the suspect input that the journal already tells of.
 	Repeats bool
 	// Unrecovered are the writes that ForeseeRecovery found to have landed.

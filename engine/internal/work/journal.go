@@ -56,6 +56,7 @@ func (l *Locked) Run(ctx context.Context, kind report.RunKind, count, write func
 		return j.Result, l.Update(ctx, func(tx *store.Tx) { tx.DropRun(l.Entry.ID); tx.SaveState(j.Scope.ID, j.Scope.State) })
 	}
 	l.journalSuspicions()
+	l.Entry.Input = j.Input
 	l.Entry.Counts, l.Entry.Cleared, j.Result.RunID = j.Result.Counts, j.Result.Cleared, l.Entry.ID
 	if err := l.end(ctx, j.Result.Status, failure); err != nil && failure == nil {
 		j.conclude(err)

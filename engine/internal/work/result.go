@@ -80,7 +80,7 @@ func (j *Job) Count(row report.Row) error {
 	}
 	r.NewDrift += row.NewDrift
 	if len(row.Warnings) > 0 {
-		r.noteWarnings(row)
+		j.noteWarnings(row)
 	}
 	for _, cell := range row.CellRejects {
 		if r.Counts.CellReject++; cell.New {

@@ -40,13 +40,13 @@ func (l *Locked) DropSuspect(ctx context.Context) error {
 
 // Checkpoint gives a function that takes back all that the job has counted and noted since. No row may have been listed yet.
 func (j *Job) Checkpoint() (startOver func() error) {
-	summary, notes := j.Result.Summary, len(j.notes)
+	summary, input, notes := j.Result.Summary, j.Input, len(j.notes)
 	return func() error {
 		counted := j.Result
 		if err := j.StartResult(); err != nil {
 			return err
 		}
-		j.Result.Summary, j.notes = summary, j.notes[:notes]
+		j.Result.Summary, j.Input, j.notes = summary, input, j.notes[:notes]
 		return counted.Close()
 	}
 }

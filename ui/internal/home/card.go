@@ -168,7 +168,7 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 		all.Add(kit.NewNotice(look.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
 	}
 	if s.NewDrift > 0 {
-		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("drift.new").Count(s.NewDrift)), kit.Button(env.T("ui.home.review"), nil, func() { env.Go.DriftOf(s.ID) })))
+		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("drift.new").Count(s.NewDrift)), kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewList(s.ID, report.DriftList) })))
 	}
 	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects, CellReject: s.CellRejects}).In(env.Lang); waiting != "" {
 		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })

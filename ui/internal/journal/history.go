@@ -26,6 +26,19 @@ type history struct {
 	writes *screen.Table
 }
 
+// HistoryScreen opens on one code's history.
+func HistoryScreen(env *screen.Env, id, key string) screen.Screen {
+	s := &page{env: env, content: kit.Slot(), picker: env.Select([]string{""}, nil)}
+	screen.Load(env, env.App.Engine.Config, func(config rule.Config, err error) {
+		env.ShowError(err)
+		for _, in := range config.Integrations {
+			s.integrations, s.picker.Options = append(s.integrations, in), append(s.picker.Options, in.Title())
+		}
+		s.showHistory(id, key, env.Go.Home)
+	})
+	return screen.Screen{Content: s.content}
+}
+
 func (s *page) showHistory(id, key string, back func()) {
 	env := s.env
 	if len(s.integrations) == 0 {

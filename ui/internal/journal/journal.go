@@ -36,7 +36,24 @@ type page struct {
 }
 
 // Screen lists the runs, newest first.
-func Screen(env *screen.Env) screen.Screen {
+func Screen(env *screen.Env) screen.Screen { return newPage(env).screen() }
+
+// EntryScreen opens on one entry, with the list behind it.
+func EntryScreen(env *screen.Env, entry int64) screen.Screen {
+	s := newPage(env)
+	screen.Load(env, func(ctx context.Context) ([]report.Run, error) {
+		return env.App.Engine.Journal(ctx, engine.JournalFilter{Entry: entry})
+	}, func(runs []report.Run, err error) {
+		if env.ShowError(err); len(runs) > 0 {
+			s.showRun(runs[0])
+		}
+	})
+	return s.screen()
+}
+
+func (s *page) screen() screen.Screen { return screen.Screen{Content: s.content, Refresh: s.refresh} }
+
+func newPage(env *screen.Env) *page {
 	s := &page{env: env}
 	s.picker = env.Select([]string{env.T("ui.journal.all")}, func(string) { s.fill() })
 	s.picker.Selected = s.picker.Options[0]
@@ -62,7 +79,7 @@ func Screen(env *screen.Env) screen.Screen {
 		kit.EnableIf(len(s.integrations) > 0, s.history)
 		s.fill()
 	})
-	return screen.Screen{Content: s.content, Refresh: s.refresh}
+	return s
 }
 
 func (s *page) back() { kit.Set(s.content, s.list) }

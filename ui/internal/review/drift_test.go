@@ -25,8 +25,8 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 
 	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
 	b.TapNth("Review them", 0)
-	b.WentTo("DriftOf(accounts)")
-	b.Show(func(env *screen.Env) screen.Screen { return review.DriftScreen(env, "accounts") })
+	b.WentTo("ReviewList(accounts, drift)")
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", "drift") })
 	b.Sees("C1 | Alba", "Grado | Udine")
 	b.Tap("Check against Espo")
 	b.WentTo("Check(accounts, )")

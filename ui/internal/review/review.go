@@ -48,8 +48,13 @@ type page struct {
 // Screen opens on an integration or, with the empty id, on the first that has something to review.
 func Screen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, noTab) }
 
-// DriftScreen opens on an integration's drift, whatever else waits.
-func DriftScreen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, driftTab) }
+// ListScreen opens on one of an integration's lists, whatever else waits.
+func ListScreen(env *screen.Env, id string, list report.List) screen.Screen {
+	return screenAt(env, id, map[report.List]tab{
+		report.ConflictList: conflictsTab, report.CloseList: closesTab, report.RejectList: rejectsTab,
+		report.LookAlikeList: rejectsTab, report.DriftList: driftTab, report.RetryList: retriesTab,
+	}[list])
+}
 
 func screenAt(env *screen.Env, id string, first tab) screen.Screen {
 	s := &page{env: env, id: id, tab: first, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}

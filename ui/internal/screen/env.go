@@ -51,8 +51,14 @@ type Navigator interface {
 	Accept(id, shown string, expectAgain bool)
 	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
-	// DriftOf opens that screen on the fields that were edited in Espo.
-	DriftOf(id string)
+	// ReviewList opens that screen on one of its lists.
+	ReviewList(id string, list report.List)
+	// Find searches for a customer by name, code or VAT number. With the empty text it waits for one.
+	Find(text string)
+	// Customer shows what is known of one key.
+	Customer(id, key string)
+	// Entry opens one entry of the journal.
+	Entry(entry int64)
 	// EditConnection opens a connection's form, or the list when there is no such connection.
 	EditConnection(id string)
 	Journal()

@@ -117,8 +117,21 @@ func (s *Shell) ReviewOf(id string) {
 	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.Screen(env, id) })
 }
 
-func (s *Shell) DriftOf(id string) {
-	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.DriftScreen(env, id) })
+func (s *Shell) ReviewList(id string, list report.List) {
+	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.ListScreen(env, id, list) })
+}
+
+func (s *Shell) Entry(entry int64) {
+	s.goTo("ui.nav.journal", func(env *screen.Env) screen.Screen { return journal.EntryScreen(env, entry) })
+}
+
+// Find and Customer belong to no item of the sidebar.
+func (s *Shell) Find(text string) {
+	s.goTo("", func(env *screen.Env) screen.Screen { return journal.HistoryScreen(env, "", text) })
+}
+
+func (s *Shell) Customer(id, key string) {
+	s.goTo("", func(env *screen.Env) screen.Screen { return journal.HistoryScreen(env, id, key) })
 }
 
 func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }

@@ -45,6 +45,7 @@ func newSidebar(s *Shell) *sidebar {
 	brand := kit.Row(container.NewGridWrap(fyne.NewSquareSize(28), logo), kit.Heading("Nesso").Unwrapped())
 	rule := kit.Inset(look.GapSmall, look.GapSmall, kit.Line())
 	work := kit.Stack(2,
+		kit.Stack(0, s.searchField(), kit.Tall(look.GapSmall, kit.Stack(0))),
 		add("ui.nav.home", theme.HomeIcon(), s.Home),
 		add("ui.nav.review", theme.CheckButtonCheckedIcon(), s.Review),
 		add("ui.nav.journal", theme.HistoryIcon(), s.Journal),

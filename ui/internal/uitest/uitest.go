@@ -241,7 +241,9 @@ func (r recorder) Preview(id, file string)           { r.note("Preview(" + id + 
 func (r recorder) Check(id, file string)             { r.note("Check(" + id + ", " + file + ")") }
 func (r recorder) Run(id string)                     { r.note("Run(" + id + ")") }
 func (r recorder) ReviewOf(id string)                { r.note("ReviewOf(" + id + ")") }
-func (r recorder) DriftOf(id string)                 { r.note("DriftOf(" + id + ")") }
+func (r recorder) Find(text string)                  { r.note("Find(" + text + ")") }
+func (r recorder) Customer(id, key string)           { r.note("Customer(" + id + ", " + key + ")") }
+func (r recorder) Entry(entry int64)                 { r.note(fmt.Sprintf("Entry(%d)", entry)) }
 func (r recorder) EditConnection(id string)          { r.note("EditConnection(" + id + ")") }
 func (r recorder) PrepareEspo(entity string, _ bool) { r.note("PrepareEspo(" + entity + ")") }
 func (r recorder) ResetPractice()                    { r.note("ResetPractice") }
@@ -254,6 +256,10 @@ func (r recorder) ConnectEspo()                      { r.note("ConnectEspo") }
 func (r recorder) Records()                          { r.note("Records") }
 func (r recorder) UsePractice(on bool)               { r.note(fmt.Sprintf("UsePractice(%t)", on)) }
 func (r recorder) Rebuild()                          { r.note("Rebuild") }
+
+func (r recorder) ReviewList(id string, list report.List) {
+	r.note(fmt.Sprintf("ReviewList(%s, %s)", id, list))
+}
 
 func (r recorder) Accept(id, shown string, expectAgain bool) {
 	r.note(fmt.Sprintf("Accept(%s, %s, %t)", id, shown, expectAgain))
