@@ -18,7 +18,7 @@ import (
 
 const barHeight = 6
 
-// meter shows how far a task is, with its Cancel button.
+// meter shows how far a task is, with its Stop button.
 type meter struct {
 	env   *Env
 	step  *kit.Text
@@ -35,7 +35,7 @@ func newMeter(e *Env, cancel func()) *meter {
 	track, fill := canvas.NewRectangle(theme.Color(look.ColorLine)), canvas.NewRectangle(theme.Color(theme.ColorNamePrimary))
 	track.CornerRadius, fill.CornerRadius = barHeight/2, barHeight/2
 	m.bar = container.New(m.share, track, fill)
-	m.cancel = kit.Button(e.T("ui.cancel"), nil, e.Deliberate(func() {
+	m.cancel = kit.Button(e.T("ui.stop"), nil, e.Deliberate(func() {
 		m.cancel.Disable()
 		m.step.SetText(e.T("ui.stopping"))
 		cancel()

@@ -56,7 +56,7 @@ func TestWorkShowsCountsAndCancelEndsItsContext(t *testing.T) {
 	screen.Work(b.Env, "Long work", func(ctx context.Context, progress func(report.Progress)) (int, error) {
 		progress(report.Progress{Step: report.Say("step.writing"), Done: 1200, Total: 100000})
 		b.Sees("Long work", "Writing to Espo: 1,200 of 100,000")
-		b.Tap("Cancel")
+		b.Tap("Stop")
 		return 0, errors.Join(errors.New("the connection was cut"), context.Cause(ctx))
 	}, func(_ int, err error) { got = err })
 	if !screen.Cancelled(got) {
