@@ -15,6 +15,8 @@ const (
 	Flood        SuspicionKind = "flood"
 	Shrunk       SuspicionKind = "shrunk"
 	MassRejected SuspicionKind = "rejected"
+	// Unconfirmed is an outbound delivery of which nothing tells whether it arrived.
+	Unconfirmed SuspicionKind = "unconfirmed"
 )
 
 // Suspicion is one reason why a run waits for a person.
@@ -31,6 +33,8 @@ type Suspicion struct {
 	Examples []Example `json:"examples,omitempty"`
 	// MayRecur is true when marking the field as volatile would let the like through.
 	MayRecur bool `json:"may_recur,omitempty"`
+	// Outbound is true when the records would leave Espo.
+	Outbound bool `json:"outbound,omitempty"`
 }
 
 // Example is one of the records that a suspicion is about. Old and New are a field's values or, for a

@@ -26,6 +26,8 @@ type Connection struct {
 	Sheet     string `json:"sheet,omitempty" yaml:"sheet,omitempty"`
 	// NoHeader names the columns 1, 2, 3 and so on.
 	NoHeader bool `json:"no_header,omitempty" yaml:"no_header,omitempty"`
+	// NoBOM leaves the byte order mark out of the files that Nesso writes.
+	NoBOM bool `json:"no_bom,omitempty" yaml:"no_bom,omitempty"`
 	// DropLast is how many last rows, such as totals, are not data.
 	DropLast int `json:"drop_last,omitempty" yaml:"drop_last,omitempty"`
 	// NullIsText reads an unquoted NULL or \N as it stands, and not as an empty cell.
@@ -42,7 +44,7 @@ type Connection struct {
 	Query  string `json:"query,omitempty" yaml:"query,omitempty"`
 	// Cursor names a column that grows when a row changes, to read only what changed.
 	Cursor string `json:"cursor,omitempty" yaml:"cursor,omitempty"`
-	// Table is where write-back sends its UPDATEs.
+	// Table is where write-back sends its UPDATEs, or an outbound integration its INSERTs.
 	Table          string `json:"table,omitempty" yaml:"table,omitempty"`
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty" yaml:"timeout_seconds,omitempty"`
 

@@ -52,6 +52,8 @@ func (c Connection) checkSetting(p *problems, s Setting) {
 		p.addIf(blank(text), need.key, need.missing)
 		// Between double quotes, YAML reads the \n of C:\new as a line break.
 		p.addIf(need.mayBePath && strings.ContainsFunc(text, unicode.IsControl), need.key, report.Say("rule.connection.path_escape"))
+	case s == Query:
+		p.addIf(blank(c.Query) && blank(c.Table), "query", report.Say("rule.connection.no_query"))
 	case s == Driver:
 		p.choice("driver", c.Driver, "postgres", "mysql", "sqlserver", "oracle", "firebird", sqlite)
 	case s == TargetURL && c.URL != Hidden:

@@ -62,6 +62,8 @@ type Integration struct {
 	// KeyOf borrows another integration's keys.
 	KeyOf   string  `json:"key_of,omitempty" yaml:"key_of,omitempty"`
 	Cadence Cadence `json:"cadence,omitempty" yaml:"cadence,omitempty"`
+	// NewFor sends only the records that have no key of that inbound integration, once each.
+	NewFor string `json:"new_for,omitempty" yaml:"new_for,omitempty"`
 	// After names the integrations that go first.
 	After  Names   `json:"after,omitempty" yaml:"after,omitempty"`
 	Expect *Expect `json:"expect,omitempty" yaml:"expect,omitempty"`
@@ -203,9 +205,9 @@ func (i Integration) KeyPrefix() string {
 }
 
 // Waits lists the integrations that go before this one, each once: those named in After, and those whose
-// keys it borrows or looks up.
+// keys it borrows, looks up or goes by.
 func (i Integration) Waits() []string {
-	named := append(slices.Clone(i.After), i.KeyOf)
+	named := append(slices.Clone(i.After), i.KeyOf, i.NewFor)
 	for _, row := range i.Mapping {
 		named = append(named, row.KeyOf)
 	}

@@ -60,7 +60,8 @@ func (i Integration) checkOutbound(p *problems) {
 	inboundOnly := func(set bool, key string) {
 		p.addIf(set, key, report.Say("rule.integration.inbound_only").With("key", key))
 	}
-	inboundOnly(i.Only != nil, "only")
+	i.Only.check(p)
+	p.addIf(i.NewFor != "" && i.KeyOf != "", "new_for", report.Say("rule.new_for.and_key_of"))
 	inboundOnly(len(i.MatchBy) > 0, "match_by")
 	inboundOnly(i.Close != nil, "close")
 	inboundOnly(i.Guard != nil, "guard")
@@ -75,6 +76,7 @@ func (i Integration) checkInbound(p *problems) {
 	}
 	i.Only.check(p)
 	i.checkTotals(p)
+	p.addIf(i.NewFor != "", "new_for", report.Say("rule.new_for.inbound"))
 	p.addIf(i.Portal != nil && bool(i.Portal.Enabled), "portal_json", report.Say("rule.integration.outbound_only"))
 	if i.KeyOf != "" {
 		p.addIf(i.Close != nil, "close", report.Say("rule.key_of.close"))

@@ -50,7 +50,7 @@ const fileSource = IsSource | ReadsFiles | IsWatchable | WritesBack
 // kinds has the commonest first.
 var kinds = []kindDescription{
 	{Folder, fileSource | HasLocalFolder, []Setting{FolderPath, FilePattern, SteadySeconds}, report.Say("handover.kind.folder")},
-	{Database, IsSource | WritesBack, []Setting{Driver, DatabaseAddress, DatabaseUser, Password, Query, CursorColumn, WriteBackTable, QueryTimeout},
+	{Database, IsSource | WritesBack, []Setting{Driver, DatabaseAddress, DatabaseUser, Password, Query, CursorColumn, Table, QueryTimeout},
 		report.Say("handover.kind.database")},
 	{SFTP, fileSource, []Setting{ServerAddress, ServerUser, PasswordOrKey, ServerPath, FilePattern, HostKey, SteadySeconds},
 		report.Say("handover.kind.sftp")},
@@ -60,7 +60,7 @@ var kinds = []kindDescription{
 }
 
 // sqliteSettings stand in for a database's own: SQLite is a file, with no server to log in to.
-var sqliteSettings = []Setting{Driver, DatabaseFile, Query, CursorColumn, WriteBackTable, QueryTimeout}
+var sqliteSettings = []Setting{Driver, DatabaseFile, Query, CursorColumn, Table, QueryTimeout}
 
 // Kinds lists the kinds that have any of the abilities, the commonest first.
 func Kinds(abilities Ability) (found []Kind) {
@@ -107,5 +107,16 @@ func (c Connection) Describe() report.Message {
 	if c.Has(TargetURL) {
 		address = c.ShownURL()
 	}
+	if c.Has(Query) && blank(c.Query) && c.Table != "" {
+		return c.DescribeTarget()
+	}
 	return c.Kind.description().sentence.With("path", path).With("driver", c.Driver).With("address", cmp.Or(address, unset))
+}
+
+// DescribeTarget is Describe for a connection that records are sent to.
+func (c Connection) DescribeTarget() report.Message {
+	if !c.Has(Table) {
+		return c.Describe()
+	}
+	return report.Say("outbound.kind.table").With("table", c.Table).With("driver", c.Driver).With("address", cmp.Or(c.Address, "…"))
 }

@@ -23,6 +23,7 @@ func (i Integration) checkMapping(p *problems) {
 		switch {
 		case row.Field == "":
 			found.addIf(row.Required, "field", report.Say("rule.mapping.no_field"))
+			found.addIf(i.Direction == Outbound && row.Transform != "", "field", report.Say("rule.mapping.sent_no_field"))
 		case i.Direction == Outbound:
 			row.check(&found)
 			row.checkSent(&found, targets)
@@ -61,7 +62,8 @@ func (r MappingRow) checkSent(p *problems, names map[string]bool) {
 	p.addIf(name == outboundKeyName, "column", report.Say("rule.mapping.key_name"))
 	p.addIf(names[name], "column", report.Say("rule.mapping.name_twice").With("column", name))
 	p.addIf(r.Value != "", "value", report.Say("rule.integration.inbound_only").With("key", "value"))
-	p.addIf(r.Transform != "", "transform", report.Say("rule.integration.inbound_only").With("key", "transform"))
+	steps, _ := r.Transform.Steps() // one that cannot be read has a problem of its own
+	p.addIf(slices.ContainsFunc(steps, func(s Step) bool { return s.Name == "key" }), "transform", report.Say("rule.mapping.key_step"))
 	p.addIf(r.OnBad != "", "on_bad", report.Say("rule.integration.inbound_only").With("key", "on_bad"))
 	p.addIf(r.Type != "", "type", report.Say("rule.integration.inbound_only").With("key", "type"))
 	r.checkNoTotal(p)

@@ -21,7 +21,7 @@ const (
 	DatabaseUser
 	Query
 	CursorColumn
-	WriteBackTable
+	Table
 	QueryTimeout
 	TargetURL
 	Password
@@ -47,7 +47,6 @@ var required = map[Setting]requiredSetting{
 	DatabaseAddress: {"address", addressOf, report.Say("rule.connection.no_database"), true},
 	DatabaseFile:    {"address", addressOf, report.Say("rule.connection.no_database"), true},
 	ServerUser:      {"user", func(c *Connection) *string { return &c.User }, report.Say("rule.connection.no_user"), false},
-	Query:           {"query", func(c *Connection) *string { return &c.Query }, report.Say("rule.connection.no_query"), false},
 }
 
 func pathOf(c *Connection) *string    { return &c.Path }

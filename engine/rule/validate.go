@@ -59,6 +59,7 @@ func (e entries) references(in Integration, earlier []Integration) problems {
 	}
 	var p problems
 	e.checkConnection(&p, in, earlier)
+	e.checkNewFor(&p, in)
 	if lender, ok := e.keyHolder(&p, in.KeyOf); ok {
 		checkLoan(&p, in, lender)
 	}
@@ -88,15 +89,21 @@ func (e entries) checkConnection(p *problems, in Integration, earlier []Integrat
 		m = report.Say("rule.uses.cannot_send")
 	case in.Direction != Outbound && !conn.Kind.Can(IsSource):
 		m = report.Say("rule.uses.cannot_read")
+	case in.Direction != Outbound && conn.Has(Query) && blank(conn.Query):
+		m = report.Say("rule.uses.no_query")
+	case in.Direction == Outbound && conn.Has(Table) && blank(conn.Table):
+		m = report.Say("rule.uses.no_table")
+	case in.Direction == Outbound && conn.Has(Table) && e.writesBackTo(conn):
+		m = report.Say("rule.uses.written_back")
 	case conn.Kind.Can(ReceivesCalls) && rival >= 0:
 		m = report.Say("rule.uses.taken").With("other", earlier[rival].ID)
-	case in.Cadence == OnArrival && !conn.Kind.Can(IsWatchable):
+	case in.Cadence == OnArrival && (in.Direction == Outbound || !conn.Kind.Can(IsWatchable)):
 		m = report.Say("rule.uses.no_arrival")
 	case in.needsWholeList() != "" && (conn.Kind.Can(ReadsEvents) || conn.Cursor != ""):
 		m = report.Say("rule.total.no_list").With("key", in.needsWholeList())
 	case bool(in.WriteBack) && !conn.Kind.Can(WritesBack):
 		m = report.Say("rule.write_back.webhook")
-	case bool(in.WriteBack) && conn.Has(WriteBackTable) && blank(conn.Table):
+	case bool(in.WriteBack) && conn.Has(Table) && blank(conn.Table):
 		m = report.Say("rule.write_back.no_table")
 	default:
 		return

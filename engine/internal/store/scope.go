@@ -21,6 +21,10 @@ type Scope struct {
 // State is changed only under the integration's lock.
 type State struct {
 	Cursor string `json:"cursor,omitempty"`
+	// Delivery is the outbound batch that has not been seen to its end, if any.
+	Delivery *Delivery `json:"delivery,omitempty"`
+	// AgreedNew stands for the choice of records to which a person said yes, for an integration with new_for.
+	AgreedNew string `json:"agreed_new,omitempty"`
 	// CursorMapping is the mapping under which a SELECT's cursor was reached. Another has to see every row.
 	CursorMapping string `json:"cursor_mapping,omitempty"`
 	// LastFileAt is the time of the last file that was applied, and FilesRun are the latest of those, oldest first.

@@ -24,7 +24,7 @@ var drivers = []form.Option{
 func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
 	for _, setting := range e.conn.Settings() {
 		switch setting {
-		case rule.SteadySeconds, rule.CursorColumn, rule.WriteBackTable, rule.QueryTimeout, rule.AcceptPage:
+		case rule.SteadySeconds, rule.CursorColumn, rule.Table, rule.QueryTimeout, rule.AcceptPage:
 			rare = append(rare, e.field(setting))
 		default:
 			usual = append(usual, e.field(setting))
@@ -73,7 +73,7 @@ func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
 		return f.Field("query", "form.conn.query", query, "form.conn.query_hint")
 	case rule.CursorColumn:
 		return f.Field("cursor", "form.conn.cursor", f.Text(&c.Cursor, ""), "form.conn.cursor_hint")
-	case rule.WriteBackTable:
+	case rule.Table:
 		return f.Field("table", "form.conn.table", f.Text(&c.Table, ""), "form.conn.table_hint")
 	case rule.QueryTimeout:
 		return f.Field("timeout_seconds", "form.conn.timeout", e.seconds(f.Number(&c.TimeoutSeconds, wholeSeconds(rule.Connection{}.Timeout()))), "")
