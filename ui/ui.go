@@ -45,6 +45,7 @@ func Run(options app.Options, lang report.Language) error {
 		fyne.LogError("prepare the window's folder", err)
 	}
 	application.Lifecycle().SetOnStopped(frame.Stop)
+	application.Lifecycle().SetOnStarted(func() { desktop.HandKeys(window, frame.Keyboard()) })
 	window.ShowAndRun()
 	return frame.Close()
 }

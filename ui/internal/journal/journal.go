@@ -58,7 +58,7 @@ func newPage(env *screen.Env) *page {
 	s.picker = env.Select([]string{env.T("ui.journal.all")}, func(string) { s.fill() })
 	s.picker.Selected = s.picker.Options[0]
 	s.idle = widget.NewCheck(env.T("ui.journal.idle"), func(bool) { s.fill() })
-	s.undo = kit.Primary(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
+	s.undo = kit.Button(env.T("ui.undo.button"), theme.ContentUndoIcon(), func() { s.askUndo(s.undoable) })
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
 	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.number"), Weight: 7},

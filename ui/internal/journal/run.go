@@ -57,7 +57,7 @@ func (s *page) showRun(run report.Run) {
 			actions = append(actions, kit.Button(env.T("ui.rewind.button"), theme.MediaFastRewindIcon(), func() { s.startRewind(subject, run) }))
 		}
 		if run.Undoable && run.Status != report.Running {
-			actions = append(actions, kit.Primary(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
+			actions = append(actions, kit.Button(env.T("ui.undo.this"), theme.ContentUndoIcon(), func() { s.askUndo(run) }))
 		}
 		kit.Set(s.content, kit.Page(subject.Title(), strings.Join(facts, " · "), kit.Frame(look.GapSmall+2, table.Table, summary, table.Table), actions...))
 	})

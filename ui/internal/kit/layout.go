@@ -113,7 +113,7 @@ func EnableIf(enabled bool, widgets ...fyne.Disableable) {
 
 // Relayout lays a window's outer frames out again, after something in them has changed its height. The desktop
 // driver does so by itself, but a frame later.
-func Relayout(w fyne.Window) { relayout(w.Content(), 4) }
+func Relayout(w fyne.Window) { relayout(w.Content(), 5) }
 
 func relayout(object fyne.CanvasObject, depth int) {
 	if c, ok := object.(*fyne.Container); ok && c.Layout != nil && depth > 0 {

@@ -16,6 +16,7 @@ const (
 	ColorLine     fyne.ThemeColorName = "line"     // their edges
 	colorMuted    fyne.ThemeColorName = "muted"    // text of second rank
 	ColorPractice fyne.ThemeColorName = "practice" // the banner of practice mode
+	ColorRing     fyne.ThemeColorName = "ring"     // around what has the keyboard
 
 	colorNeutralTint fyne.ThemeColorName = "neutralTint"
 	colorAccentTint  fyne.ThemeColorName = "accentTint"
@@ -64,6 +65,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameSelection:           {0x4349d626, 0x959bff38},
 	theme.ColorNameShadow:              {0x1b203038, 0x00000080},
 	theme.ColorNameScrollBar:           {0x1b203060, 0xffffff60},
+	ColorRing:                          {0x1b2030ff, 0xffffffff},
 	ColorPractice:                      {0xffd666ff, 0x6b4e00ff},
 	colorNeutralTint:                   {0xeceef4ff, 0x2a2e3aff},
 	colorAccentTint:                    {0xeaebfdff, 0x282b4dff},

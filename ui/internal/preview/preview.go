@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine"
 	"nesso/engine/report"
@@ -209,7 +210,7 @@ func (s *page) sayIdle(o outcome) {
 	s.say(o.ran, theme.FolderIcon(), env.T("ui.preview.idle"), notes, actions...)
 }
 
-func (s *page) editButton() fyne.CanvasObject {
+func (s *page) editButton() *widget.Button {
 	return kit.Button(s.env.T("ui.home.edit"), nil, s.edit)
 }
 

@@ -148,6 +148,9 @@ func (v *view) notices() fyne.CanvasObject {
 	actions := env.Remedies(notes...)
 	if v.Status == report.FileRejected {
 		tone, actions = look.Bad, append(actions, v.mendMenu())
+		if first, ok := actions[0].(*widget.Button); ok && !v.ran {
+			first.Importance = widget.HighImportance
+		}
 	}
 	if len(notes) > notesShown {
 		notes = notes[:notesShown]
@@ -205,8 +208,15 @@ func (v *view) foot() fyne.CanvasObject {
 			}
 		})
 	}}
-	run := kit.Primary(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
-	return kit.Spread(kit.Row(readMode), v.editButton(), export, run)
+	edit, run := v.editButton(), kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
+	switch {
+	case len(v.Suspicions) > 0, v.Status == report.FileRejected: // the notice has the answers, and Enter must not be a yes
+	case v.Counts.Reject > 0 && v.Counts.Reject == v.Counts.Rows():
+		edit.Importance = widget.HighImportance
+	default:
+		run.Importance = widget.HighImportance
+	}
+	return kit.Spread(kit.Row(readMode), edit, export, run)
 }
 
 func (v *view) export() {

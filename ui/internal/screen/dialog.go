@@ -33,8 +33,8 @@ func (e *Env) showDialog(width float32, title string, content fyne.CanvasObject,
 	content = kit.Inset(sides, 1, content) // inside the scroll, whose bar then keeps off it
 	scroll := kit.Scroll(content)
 	frame := kit.Inset(0, look.Gap, kit.Frame(look.Gap, scroll, kit.Inset(sides, 0, kit.Heading(title)), scroll, kit.Inset(sides, 0, kit.Right(buttons...))))
-	fit := dialogLayout{e.Window.Canvas(), width, content, scroll, buttons}
-	body := container.New(fit, frame)
+	fit := dialogLayout{e.Window.Canvas(), width, content, scroll}
+	body := container.New(fit, kit.Ringed(frame))
 	body.Resize(fit.MinSize(body.Objects))
 	dialog := widget.NewModalPopUp(body, e.Window.Canvas())
 	dialog.Show()
@@ -46,7 +46,6 @@ type dialogLayout struct {
 	canvas          fyne.Canvas
 	width           float32
 	content, scroll fyne.CanvasObject
-	buttons         []fyne.CanvasObject
 }
 
 func (d dialogLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
@@ -57,19 +56,15 @@ func (d dialogLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 
 func (dialogLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
 
-// Escape presses the open dialog's way out, if it has one.
-func (e *Env) Escape() {
-	dialog, ok := e.Window.Canvas().Overlays().Top().(*widget.PopUp)
-	if !ok {
-		return
+// Escape presses the open dialog's way out or, where no dialog is open, the Back button of a screen.
+func (e *Env) Escape(screen fyne.CanvasObject) {
+	front, waysOut := screen, []string{e.T("ui.back")}
+	if e.InDialog() {
+		front = e.Window.Canvas().Overlays().Top()
+		waysOut = []string{e.T("ui.cancel"), e.T("ui.close"), e.T("ui.not_now"), e.T("ui.undo.no_pause")}
 	}
-	var layout dialogLayout
-	if body, ok := dialog.Content.(*fyne.Container); ok {
-		layout, _ = body.Layout.(dialogLayout)
-	}
-	waysOut := []string{e.T("ui.cancel"), e.T("ui.close"), e.T("ui.not_now"), e.T("ui.undo.no_pause")}
-	for _, object := range layout.buttons {
-		if button, ok := object.(*widget.Button); ok && slices.Contains(waysOut, button.Text) {
+	for _, button := range slices.Backward(kit.All[*widget.Button](front)) {
+		if slices.Contains(waysOut, button.Text) {
 			button.Tapped(nil)
 			return
 		}

@@ -95,6 +95,9 @@ func (e *Env) BrowseFolder(chosen func(path string)) {
 func (e *Env) browse(browser *dialog.FileDialog) {
 	browser.SetView(dialog.ListView)
 	browser.Show()
+	if frames := kit.All[*fyne.Container](e.Window.Canvas().Overlays().Top()); len(frames) > 0 {
+		frames[0].Add(kit.NewRing())
+	}
 	browser.Resize(fyne.NewSize(wideDialogWidth, 560))
 }
 

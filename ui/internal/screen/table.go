@@ -40,7 +40,7 @@ type Table struct {
 
 	head       *kit.TableLine
 	allTicked  bool
-	list       *widget.List
+	list       *kit.List
 	empty      *fyne.Container
 	fault      *kit.Notice
 	pager      *fyne.Container
@@ -51,14 +51,13 @@ type Table struct {
 // NewTable makes an empty table. Fill it with SetRows or SetFetch.
 func NewTable(e *Env, cols ...kit.Col) *Table {
 	t := &Table{env: e, cols: cols, empty: container.NewStack(), fault: kit.NewNotice(look.Bad, ""), position: kit.Caption("").Unwrapped(), turnTo: func(int) {}}
-	t.list = widget.NewList(func() int { return len(t.rows) }, func() fyne.CanvasObject { return kit.NewTableLine(cols, t.TickAll != nil) },
-		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*kit.TableLine).ShowRow(t.rows[i]) })
-	t.list.OnSelected = func(i widget.ListItemID) {
-		t.list.UnselectAll()
-		if tapped := t.rows[i].Tapped; tapped != nil {
-			tapped()
-		}
-	}
+	t.list = kit.NewList(func() int { return len(t.rows) }, func() fyne.CanvasObject { return kit.NewTableLine(cols, t.TickAll != nil) },
+		func(i int, o fyne.CanvasObject) { o.(*kit.TableLine).ShowRow(t.rows[i]) },
+		func(i int) {
+			if tapped := t.rows[i].Tapped; tapped != nil {
+				tapped()
+			}
+		})
 	t.back = kit.Subtle(e.T("ui.table.previous"), theme.NavigateBackIcon(), func() { t.turnTo(t.offset - PageSize) })
 	t.next = kit.Subtle(e.T("ui.table.next"), theme.NavigateNextIcon(), func() { t.turnTo(t.offset + PageSize) })
 	t.next.IconPlacement = widget.ButtonIconTrailingText
@@ -100,7 +99,7 @@ func (t *Table) SetAllTicked(on bool) {
 // SetFetch shows the first page of rows that are read as they are needed.
 func (t *Table) SetFetch(fetch Fetch) {
 	t.turnTo = func(offset int) { t.load(fetch, offset) }
-	t.list.ScrollToOffset(0)
+	t.list.Rewind()
 	t.turnTo(0)
 }
 
@@ -145,7 +144,7 @@ func (t *Table) show(offset int, rows []kit.TableRow, total int) {
 	kit.ShowIf(total > PageSize, t.pager)
 	kit.ShowIf(len(rows) == 0 && !t.fault.Visible(), t.empty)
 	if moved {
-		t.list.ScrollToOffset(0)
+		t.list.Rewind()
 	}
 	t.Refresh()
 }
@@ -164,6 +163,16 @@ func (t *Table) showHead() {
 func (t *Table) CreateRenderer() fyne.WidgetRenderer {
 	t.head = kit.NewTableLine(t.cols, t.TickAll != nil)
 	t.showHead()
+	if t.TickAll != nil {
+		t.list.Tick = func(line fyne.CanvasObject) { line.(*kit.TableLine).Toggle() }
+	}
 	body := container.NewStack(t.list, t.empty)
 	return widget.NewSimpleRenderer(kit.Sheet(kit.Inset(1, 3, kit.Frame(0, body, t.head, kit.Line(), t.fault, body, t.pager))))
+}
+
+func (t *Table) Parts() []fyne.CanvasObject {
+	if t.head == nil { // it has not been drawn yet
+		return nil
+	}
+	return []fyne.CanvasObject{t.head, t.fault, t.list, t.empty, t.pager}
 }

@@ -14,6 +14,7 @@ func (e *Env) Search(placeholder string, changed func()) *widget.Entry {
 	entry, later := kit.Entry(placeholder), e.Debounce(changed)
 	entry.ActionItem = kit.Inset(look.GapTiny+2, 0, widget.NewIcon(look.Quiet.Paint(theme.SearchIcon())))
 	entry.OnChanged = func(string) { later() }
+	entry.OnSubmitted = func(string) { changed() } // or Enter would press the screen's main button
 	return entry
 }
 

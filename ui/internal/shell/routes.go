@@ -47,7 +47,7 @@ func (s *Shell) leave() {
 func (s *Shell) show(r route) {
 	wasOnTrial := s.route.item == "ui.nav.trial"
 	s.leave()
-	s.window.Canvas().Unfocus()
+	s.keys.Leave()
 	env, end := s.env.ForScreen()
 	s.route, s.endScreen = r, end
 	built := r.build(env)

@@ -14,6 +14,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/ui/internal/home"
+	"nesso/ui/internal/keyboard"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
@@ -36,6 +37,7 @@ type Shell struct {
 
 	window  fyne.Window
 	options Options
+	keys    *keyboard.Keyboard
 	// The real data stay open, and scheduled, while a person practises.
 	real, practice *session
 	settings       report.Settings
@@ -58,16 +60,12 @@ type Shell struct {
 func New(window fyne.Window, data *app.App, options Options) *Shell {
 	s := &Shell{window: window, options: options, endFrame: func() {}, endScreen: func() {}}
 	s.real = s.startSession(data)
+	s.keys = s.newKeyboard()
 	s.route = s.homeRoute()
 	s.Rebuild()
 	window.SetOnDropped(func(_ fyne.Position, files []fyne.URI) {
 		if len(files) > 0 {
 			s.Drop(filepath.FromSlash(files[0].Path()))
-		}
-	})
-	window.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
-		if key.Name == fyne.KeyEscape {
-			s.env.Escape()
 		}
 	})
 	if options.Data.Practice {
@@ -102,7 +100,7 @@ func (s *Shell) Rebuild() {
 	s.state = state{Overview: overview, Trial: s.state.Trial}
 	s.sidebar, s.top, s.stage = newSidebar(s), kit.Stack(0), kit.Slot()
 	main := kit.Frame(0, s.stage, s.top, s.stage, current.runner.Footer)
-	s.window.SetContent(kit.AtLeast(leastSize, kit.Split(0, sidebarWidth, s.sidebar.content, kit.Slot(main, current.runner.Toasts))))
+	s.window.SetContent(kit.AtLeast(leastSize, kit.Ringed(kit.Split(0, sidebarWidth, s.sidebar.content, kit.Slot(main, current.runner.Toasts)))))
 	s.show(s.route)
 	s.showState()
 	s.env.ShowError(err)

@@ -35,7 +35,9 @@ func open(t *testing.T) (*shell.Shell, *uitest.Person) {
 			t.Error(err)
 		}
 	})
-	return s, uitest.Use(t, window)
+	p := uitest.Use(t, window)
+	p.Keys = s.Keyboard()
+	return s, p
 }
 
 func connect(t *testing.T, p *uitest.Person) *httptest.Server {
@@ -156,7 +158,7 @@ func TestLeavingUnsavedWorkAsksFirst(t *testing.T) {
 	s.UsePractice(true)
 	s.Drop(exported(t, t.TempDir(), time.Hour, "C1;Alba;Udine;"))
 	p.Tap("Journal")
-	s.Env().Window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: fyne.KeyEscape})
+	p.Press(fyne.KeyEscape)
 	p.Sees("Save as a draft")
 	if len(s.Losing()) == 0 {
 		t.Error("quitting would not mention the unsaved integration")

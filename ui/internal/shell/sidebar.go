@@ -57,6 +57,7 @@ func newSidebar(s *Shell) *sidebar {
 		add("ui.nav.handover", theme.DocumentIcon(), s.Handover),
 		add("ui.nav.settings", theme.SettingsIcon(), s.Settings))
 	foot := kit.Stack(2, add("ui.nav.demo", theme.MediaPlayIcon(), s.Demo), add("ui.nav.trial", theme.ComputerIcon(), s.Trial),
+		add("help.title", theme.HelpIcon(), s.Help),
 		kit.Inset(look.GapSmall+2, look.GapSmall, b.schedule))
 	all := kit.Frame(look.GapSmall, work, kit.Tall(topHeight, kit.Inset(look.GapSmall, 0, brand)), work, foot)
 	b.content = kit.Fill(look.ColorSurface, kit.Edged(kit.Inset(look.GapSmall+2, 0, all)))

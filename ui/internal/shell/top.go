@@ -72,7 +72,7 @@ func (s *Shell) writeSwitch() []fyne.CanvasObject {
 	if s.state.Overview.WritesStopped {
 		return []fyne.CanvasObject{
 			kit.Chip(look.Bad, theme.MediaStopIcon(), env.T("ui.top.stopped")),
-			kit.Primary(env.T("ui.top.allow"), theme.MediaPlayIcon(), func() { s.StopWrites(false) }),
+			kit.Button(env.T("ui.top.allow"), theme.MediaPlayIcon(), func() { s.StopWrites(false) }),
 		}
 	}
 	return []fyne.CanvasObject{

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/ui/internal/keyboard"
 	"nesso/ui/internal/kit"
 )
 
@@ -27,6 +28,8 @@ type Failer interface {
 type Person struct {
 	// Clicks counts what a mouse would have done: one for a tap or an entry, two for a drop-down.
 	Clicks int
+	// Keys is the window's keyboard, for Press.
+	Keys *keyboard.Keyboard
 
 	t      Failer
 	window fyne.Window

@@ -20,6 +20,7 @@ import (
 	"nesso/engine/practice"
 	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/keyboard"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
@@ -63,6 +64,8 @@ func open(t testing.TB, practising bool) *Bench {
 		b.Folder = a.Practice().Files()
 	}
 	b.Env = &screen.Env{App: a, Window: window, Lang: report.English, Go: recorder{b}, Runner: screen.NewRunner(nil)}
+	b.Keys = keyboard.New(window.Canvas())
+	b.Keys.Screen, b.Keys.Escape = window.Content, func() { b.Env.Escape(window.Content()) }
 	t.Cleanup(func() {
 		b.leave()
 		if err := a.Close(); err != nil {
@@ -119,7 +122,7 @@ func (b *Bench) Show(build func(*screen.Env) screen.Screen) {
 		}
 	}
 	size := env.Window.Canvas().Size()
-	env.Window.SetContent(kit.Slot(kit.Frame(0, built.Content, built.Content, env.Footer), env.Toasts))
+	env.Window.SetContent(kit.Ringed(kit.Slot(kit.Frame(0, built.Content, built.Content, env.Footer), env.Toasts)))
 	env.Window.Resize(size)
 }
 

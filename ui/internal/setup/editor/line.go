@@ -59,6 +59,8 @@ func dropDown(words fyne.CanvasObject, tapped func(under fyne.CanvasObject)) fyn
 
 func (l *line) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(l.content) }
 
+func (l *line) Parts() []fyne.CanvasObject { return []fyne.CanvasObject{l.content} }
+
 func (l *line) show(i int) {
 	s, env := l.step, l.step.env
 	if i >= len(s.edited.in.Mapping) {

@@ -23,7 +23,7 @@ type mappingStep struct {
 	env    *screen.Env
 	edited *state
 
-	list   *widget.List
+	list   *kit.List
 	search *widget.Entry
 	empty  *kit.Text
 	// shown holds the indexes of the rows that pass the search.
@@ -44,12 +44,9 @@ func (s *mappingStep) build() fyne.CanvasObject {
 	env := s.env
 	s.empty = kit.Muted("").Centre()
 	s.search = env.Search(env.T("form.map.search"), s.filter)
-	s.list = widget.NewList(func() int { return len(s.shown) }, func() fyne.CanvasObject { return newLine(s) },
-		func(i widget.ListItemID, o fyne.CanvasObject) { o.(*line).show(s.shown[i]) })
-	s.list.OnSelected = func(i widget.ListItemID) {
-		s.list.UnselectAll()
-		s.editRow(s.shown[i], s.edited.in.Mapping[s.shown[i]])
-	}
+	s.list = kit.NewList(func() int { return len(s.shown) }, func() fyne.CanvasObject { return newLine(s) },
+		func(i int, o fyne.CanvasObject) { o.(*line).show(s.shown[i]) },
+		func(i int) { s.editRow(s.shown[i], s.edited.in.Mapping[s.shown[i]]) })
 	warnings, recheck := s.editor.warnings()
 	try, count := env.Debounce(s.try), kit.Caption("").OneLine()
 	s.editor.onChange = func() {
