@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"nesso/engine/internal/apply"
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/datadir"
@@ -64,7 +66,11 @@ type Options struct {
 }
 
 // Engine works on one data folder. It is safe for concurrent use, and other processes may use the same folder.
-type Engine struct{ data *datadir.Dir }
+type Engine struct {
+	data *datadir.Dir
+	// looks are the listings of folders that are under way.
+	looks singleflight.Group
+}
 
 // Open opens a data folder, creating it if need be.
 func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
@@ -89,7 +95,7 @@ func Open(ctx context.Context, dir string, options Options) (*Engine, error) {
 	if data.Sleep == nil {
 		data.Sleep = retry.Sleep
 	}
-	return &Engine{data}, nil
+	return &Engine{data: data}, nil
 }
 
 // Close closes the data folder.

@@ -179,9 +179,9 @@ func TestNoFileIsWaitingSaysWhereItLookedAndWhatItLeft(t *testing.T) {
 	scenario(t, func(w *world) {
 		isNew := func(want ...string) {
 			w.t.Helper()
-			names, err := w.Untaken(w.ctx, w.in.ID)
+			found, err := w.LookInFolder(w.ctx, w.in.ID)
 			w.must(err)
-			equal(w, names, want)
+			equal(w, found.Untaken, want)
 		}
 		w.conn.Pattern = "clienti*.csv"
 		w.save()

@@ -129,16 +129,6 @@ func (e *Engine) Waiting(ctx context.Context, id string) (report.Waiting, error)
 	return inbound.Waiting(ctx, j)
 }
 
-// Untaken names the new files in an integration's folder that no connection takes, newest first. It lists a
-// folder of this machine now, and goes by the last run for one on a server.
-func (e *Engine) Untaken(ctx context.Context, id string) ([]string, error) {
-	j, err := e.job(ctx, id)
-	if err != nil || j.Integration.Direction == rule.Outbound {
-		return nil, err
-	}
-	return inbound.Untaken(ctx, j)
-}
-
 // Call is what another program sent to a webhook or an inbox.
 type Call = receive.Call
 

@@ -106,6 +106,9 @@ func (e *Engine) stateOf(ctx context.Context, s *config.Setup, in store.Integrat
 	if err == nil {
 		state.LeftFiles, err = e.leftFiles(ctx, s, in)
 	}
+	if err == nil {
+		state.Recent, err = e.recent(ctx, s, in, scope)
+	}
 	state.Late = isLate(in, last.LastSuccess, e.data.Now())
 	if !in.Paused {
 		state.NextRun = e.nextRun(in, last)

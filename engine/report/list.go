@@ -15,4 +15,6 @@ const (
 	EntryList   List = "entry"
 	WarningList List = "warnings"
 	JournalList List = "journal"
+	// PreviewList is what a run would change.
+	PreviewList List = "preview"
 )

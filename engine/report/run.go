@@ -179,8 +179,12 @@ func (k RunKind) Killed() Message {
 	}
 }
 
-// RowWarned is the journal's sentence for a row's warning, and DoubtfulCode the warning of a wrong check digit.
-var RowWarned, DoubtfulCode = Say("run.row_warned"), Say("convert.check_digit")
+var (
+	// RowWarned is the journal's sentence for a row's warning, and MoreWarned counts the rows that got none.
+	RowWarned, MoreWarned = Say("run.row_warned"), Say("run.more_warned")
+	// DoubtfulCode is the warning of a wrong check digit.
+	DoubtfulCode = Say("convert.check_digit")
+)
 
 // Input is what a run read.
 type Input struct {

@@ -128,6 +128,9 @@ type IntegrationState struct {
 	// CellRejects counts the rejected cells, and NewCellRejects those of them that the last input brought.
 	CellRejects    int `json:"cell_rejects,omitempty"`
 	NewCellRejects int `json:"new_cell_rejects,omitempty"`
+	// Recent and Folder are the rest of what Standing goes by. Folder is nil until someone has looked there.
+	Recent Recent  `json:"-"`
+	Folder *Folder `json:"-"`
 }
 
 // Waiting is the input that waits for an integration whose source is files or webhook calls.

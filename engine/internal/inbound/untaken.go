@@ -18,15 +18,31 @@ import (
 // mostUntaken is how many new files are remembered by name.
 const mostUntaken = 50
 
-// Untaken names the new files in an integration's folder that no connection takes, newest first. For a
-// folder on a server it goes by the last run.
-func Untaken(ctx context.Context, j *work.Job) ([]string, error) {
+// LookInFolder lists an integration's folder between runs. For a folder on a server it goes by the last run.
+func LookInFolder(ctx context.Context, j *work.Job) (report.Folder, error) {
+	state := j.Scope.State
 	conn, err := j.Connection()
 	if err != nil || !conn.Has(rule.FolderPath) || conn.Path == "" {
-		return j.Scope.State.Untaken, err
+		return report.Folder{Untaken: state.Untaken}, nil
 	}
-	names, err := untakenIn(ctx, j, conn.Connection, folder.New(conn.Connection))
-	return newAmong(names, j.Scope.State), err
+	place := folder.New(conn.Connection)
+	files, err := place.Waiting(ctx)
+	if err != nil {
+		return report.Folder{}, err
+	}
+	waiting, err := Waiting(ctx, j)
+	if err != nil {
+		return report.Folder{}, err
+	}
+	names, err := untakenIn(ctx, j, conn.Connection, place)
+	found := report.Folder{Untaken: newAmong(names, state)}
+	for _, file := range files {
+		old := slices.Contains(state.Superseded, store.DatedName{Name: file.Name, ModTime: file.ModTime.UnixNano()})
+		if !old && !waiting.Counted && slices.Contains(waiting.Names, file.Name) {
+			found.Arrived = append(found.Arrived, file.Name)
+		}
+	}
+	return found, err
 }
 
 func untakenIn(ctx context.Context, j *work.Job, conn rule.Connection, from source.Source) ([]string, error) {

@@ -30,7 +30,7 @@ func (r *Result) journaledWarnings() []report.Message {
 	case r == nil:
 		return nil
 	case r.Warnings > maxJournaledWarnings:
-		return append(r.warned, report.Say("run.more_warned").Count(r.Warnings-maxJournaledWarnings))
+		return append(r.warned, report.MoreWarned.Count(r.Warnings-maxJournaledWarnings))
 	}
 	return r.warned
 }

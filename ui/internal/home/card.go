@@ -2,11 +2,10 @@ package home
 
 import (
 	"cmp"
-	"context"
-	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -22,81 +21,32 @@ type card struct {
 	Rule       rule.Integration
 	Kind       rule.Kind
 	TakesFiles bool
-	Folder     string
-	Runs       []report.Run
-	// Trouble says why the last run went wrong.
-	Trouble string
+	// Folder is empty unless the connection has one on this computer.
+	Folder string
+	Runs   []report.Run
+	// Labels are read only when the cause of a run that went wrong names a field.
+	Labels map[string]string
 	// Reasons say why a suspect input waits.
 	Reasons []suspect.Reason
 }
 
 func (c card) draw(env *screen.Env) fyne.CanvasObject {
+	standing := c.State.Standing()
+	name := kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), chips(env, standing))
 	if c.State.Draft {
-		resume := kit.Button(env.T("ui.home.finish_draft"), nil, func() { env.Go.EditIntegration(c.State.ID) })
-		return kit.Card("", kit.Spread(kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), resume))
+		return kit.Card("", kit.Spread(name, kit.Button(env.T("ui.home.finish_draft"), nil, func() { env.Go.EditIntegration(c.State.ID) })))
 	}
 	last := env.T("ui.home.never")
 	if !c.State.LastSuccess.IsZero() {
 		last = env.When(c.State.LastSuccess)
 	}
-	counts := cmp.Or(c.State.LastCounts.Line(c.State.LastCleared, env.Lang), "—")
-	if c.State.LastTakenBack.Any() {
-		counts += " · " + env.Say(c.State.LastTakenBack.Sentence())
+	facts := kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs))
+	remedies := env.Remedies(standing.Why...)
+	next := c.nextStep(standing, len(remedies) > 0)
+	if next == remedyStep {
+		remedies[0].(*widget.Button).Importance = widget.HighImportance
 	}
-	facts := kit.Stack(0,
-		kit.Even(kit.Fact(env.T("ui.home.last_success"), last), kit.Fact(env.T("ui.home.next_run"), c.next(env)), chart(env, c.Runs)),
-		kit.Fact(env.T("ui.home.last_counts"), counts))
-	head := kit.Spread(kit.Stack(look.GapTiny, kit.Heading(c.State.Name).OneLine(), kit.Row(c.chips(env)...)), c.buttons(env)...)
-	return kit.Card("", head, facts, c.notices(env))
-}
-
-func (c card) chips(env *screen.Env) []fyne.CanvasObject {
-	var chips []fyne.CanvasObject
-	add := func(when bool, tone look.Tone, icon fyne.Resource, code string) {
-		if when {
-			chips = append(chips, kit.Chip(tone, icon, env.T(code)))
-		}
-	}
-	s := c.State
-	add(s.Draft, look.Quiet, theme.DocumentCreateIcon(), "ui.home.draft")
-	switch {
-	case s.Draft:
-		return chips
-	case s.Running:
-		chips = append(chips, env.StatusChip(report.Running))
-	case len(s.Suspicions) > 0:
-		chips = append(chips, env.StatusChip(report.Suspect))
-	case c.cancelled():
-		chips = append(chips, kit.Chip(env.RunStatus(c.Runs[0])))
-	case s.LastStatus == "":
-		add(true, look.Quiet, nil, "ui.home.never_run")
-	case s.Unwritten:
-		add(true, look.Warn, look.Warn.Icon(), "ui.home.unwritten")
-	case s.LastStatus == report.OK:
-		stands := !s.Late && !s.LastTakenBack.Any() && s.NewDrift == 0
-		waits := c.needsReview() || len(s.Untaken) > 0
-		add(stands && !waits, look.Good, nil, "ui.home.all_well")
-		add(stands && waits, look.Warn, look.Warn.Icon(), "ui.home.to_review")
-		add(s.NewDrift > 0, look.Warn, theme.AccountIcon(), "drift.tab")
-	case s.LastStatus != report.ReadMode || !s.ReadMode:
-		chips = append(chips, env.StatusChip(s.LastStatus))
-	}
-	if s.LastTakenBack.Any() {
-		chips = append(chips, kit.Chip(env.TakenBack(s.LastTakenBack)))
-	}
-	add(s.Late, look.Bad, theme.HistoryIcon(), "ui.home.late")
-	add(s.Paused, look.Warn, theme.MediaPauseIcon(), "ui.home.paused")
-	add(s.ReadMode, look.Info, theme.VisibilityIcon(), "status.read_mode")
-	return chips
-}
-
-// needsReview leaves out the rejected cells that a person has been told of before.
-func (c card) needsReview() bool {
-	return c.State.Conflicts+c.State.Closes+c.State.Rejects+c.State.NewCellRejects > 0
-}
-
-func (c card) cancelled() bool {
-	return c.State.LastStatus == report.Failed && len(c.Runs) > 0 && c.Runs[0].Cancelled
+	return kit.Card("", name, c.sentences(env, standing), c.notices(env, standing, remedies), c.buttons(env, standing, next), kit.Line(), facts)
 }
 
 func (c card) next(env *screen.Env) string {
@@ -111,51 +61,23 @@ func (c card) next(env *screen.Env) string {
 	return env.T("ui.home.next_due")
 }
 
-func (c card) buttons(env *screen.Env) []fyne.CanvasObject {
-	id, s := c.State.ID, c.State
-	var items []*fyne.MenuItem
-	add := func(when bool, code string, action func()) {
-		if when {
-			items = append(items, fyne.NewMenuItem(env.T(code), action))
-		}
-	}
-	set := func(change func(context.Context, string, bool) error, on bool) func() {
-		return func() { env.Do(func(ctx context.Context) error { return change(ctx, id, on) }, nil) }
-	}
-	add(c.TakesFiles, "ui.home.preview_file", func() {
-		env.OpenFile(env.T("ui.home.choose_title"), screen.DataFiles, func(path string) { env.Go.Preview(id, path) })
-	})
-	add(c.Rule.Direction != rule.Outbound, "kind.check", func() { env.Go.Check(id, "") })
-	add(c.Rule.Direction == rule.Outbound, "ui.home.resend", func() { env.Go.Check(id, "") })
-	add(!s.Paused, "ui.home.pause", set(env.App.Engine.SetPaused, true))
-	add(s.Paused, "ui.home.resume", set(env.App.Engine.SetPaused, false))
-	add(!s.ReadMode, "ui.home.read_mode_on", set(env.App.Engine.SetReadMode, true))
-	add(s.ReadMode, "ui.home.read_mode_off", set(env.App.Engine.SetReadMode, false))
-	add(c.Rule.Direction != rule.Outbound, "suspect.ui.learned", func() { suspect.ShowLearned(env, id) })
-	add(true, "ui.home.edit", func() { env.Go.EditIntegration(id) })
-
-	run := kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), func() { env.Go.Run(id) })
-	kit.EnableIf(!s.Running, run)
-	preview := kit.Button(env.T("ui.preview"), theme.VisibilityIcon(), func() { env.Go.Preview(id, "") })
-	return []fyne.CanvasObject{preview, run, env.Menu(env.T("ui.more"), items...)}
-}
-
-func (c card) notices(env *screen.Env) fyne.CanvasObject {
+func (c card) notices(env *screen.Env, standing report.Standing, remedies []fyne.CanvasObject) fyne.CanvasObject {
 	s, all := c.State, kit.Stack(look.GapTiny+2)
-	switch {
-	case s.Running:
-	case c.cancelled():
-		all.Add(kit.NewNotice(look.Warn, env.T("ui.home.cancelled")))
-	case s.Unwritten:
-		all.Add(kit.NewNotice(look.Warn, env.T("suspect.unwritten")))
-	case s.LastStatus == report.Failed || s.LastStatus == report.FileRejected:
-		buttons := append(env.Remedies(c.lastWords().Messages...), kit.Button(env.T("ui.preview.to_journal"), nil, env.Go.Journal))
-		all.Add(kit.NewNotice(look.Bad, cmp.Or(c.Trouble, env.T("ui.home.went_wrong")), buttons...))
+	if len(standing.Why) > 0 {
+		wording := env.Wording(func(field string) string { return cmp.Or(c.Labels[field], field) })
+		why := make([]string, len(standing.Why))
+		for i, cause := range standing.Why {
+			why[i] = wording.Say(cause)
+		}
+		if attempt := s.Recent.Attempt; len(remedies) == 0 && standing.Is(report.IsFailed, report.IsRejected) {
+			remedies = append(remedies, kit.Button(env.T("ui.preview.to_journal"), nil, func() { env.Go.Entry(attempt.ID) }))
+		}
+		all.Add(kit.NewNotice(tones[standing.Grade()], strings.Join(why, "\n"), remedies...))
 	}
 	if len(c.Reasons) > 0 && !s.Running {
 		all.Add(c.suspectCard(env))
 	}
-	if len(s.Untaken) > 0 {
+	if standing.Is(report.IsUntaken) {
 		all.Add(c.untakenNotice(env))
 	}
 	for _, left := range s.LeftFiles {
@@ -167,33 +89,5 @@ func (c card) notices(env *screen.Env) fyne.CanvasObject {
 	if s.ReadMode && c.Rule.ReadHours != "" {
 		all.Add(kit.NewNotice(look.Info, env.Say(report.Say("ui.home.read_hours").With("hours", c.Rule.ReadHours))))
 	}
-	if s.NewDrift > 0 {
-		all.Add(kit.NewNotice(look.Warn, env.Say(report.Say("drift.new").Count(s.NewDrift)), kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewList(s.ID, report.DriftList) })))
-	}
-	if waiting := (report.Counts{Conflict: s.Conflicts, ClosePending: s.Closes, Reject: s.Rejects, CellReject: s.CellRejects}).In(env.Lang); waiting != "" {
-		review := kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewOf(s.ID) })
-		tone := look.Warn
-		if !c.needsReview() {
-			tone = look.Quiet
-		}
-		all.Add(kit.NewNotice(tone, env.Say(report.Say("ui.home.waiting").With("what", waiting)), review))
-	}
 	return all
-}
-
-// lastWords is the last run with only its closing sentences, when it went wrong. An entry that has text alone
-// is left to the journal, since that text may have been written for a terminal.
-func (c card) lastWords() report.Run {
-	// A rejected file has its cause, and then that nothing was closed.
-	count := map[report.Status]int{report.Failed: 1, report.FileRejected: 2}[c.State.LastStatus]
-	if len(c.Runs) == 0 || c.Runs[0].Status != c.State.LastStatus {
-		return report.Run{}
-	}
-	run := c.Runs[0]
-	first := max(0, len(run.Lines)-count)
-	run.Lines, run.Messages = run.Lines[first:], run.Messages[first:]
-	if slices.ContainsFunc(run.Messages, func(m report.Message) bool { return m.Code == "" }) {
-		return report.Run{}
-	}
-	return run
 }

@@ -14,6 +14,7 @@ import (
 	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -28,8 +29,8 @@ type state struct {
 	Cards    []card
 	// SecretsToType were left out of a backup or an export.
 	SecretsToType []report.Message
-	// Today changes the words for times at midnight.
-	Today string
+	// Hour has the words for times follow the clock, as when "today at 02:10" becomes "last night".
+	Hour time.Time
 }
 
 type page struct {
@@ -39,16 +40,15 @@ type page struct {
 	actions  *fyne.Container
 	shown    *state
 	requests screen.Latest
-	// untaken has the new files that no connection takes, by integration, and listing is true while they are read.
-	untaken map[string][]string
-	listing bool
+	// folders has what was last found in each integration's folder.
+	folders map[string]report.Folder
 }
 
 // Screen has a card for each integration or, with none yet, asks for a file. demo says whether the demo can be offered.
 func Screen(env *screen.Env, demo bool) screen.Screen {
-	s := &page{env: env, demo: demo, body: kit.Column()}
+	s := &page{env: env, demo: demo, body: kit.Column(), folders: map[string]report.Folder{}}
 	s.actions = kit.Row(kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), func() { env.Go.NewIntegration("") }),
-		kit.Primary(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { chooseFile(env) }))
+		kit.Button(env.T("ui.home.preview_file"), theme.FolderOpenIcon(), func() { chooseFile(env) }))
 	s.actions.Hide()
 	s.refresh()
 	s.watchFolders()
@@ -65,7 +65,7 @@ func (s *page) refresh() {
 			s.shown = now
 			s.show()
 		}
-		s.listUntaken()
+		s.lookInFolders()
 	})
 }
 
@@ -75,7 +75,7 @@ func (s *page) read(ctx context.Context) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	now := &state{Switches: saved.Overview.Switches, Lacks: saved.Overview.Lacks, Today: a.Now().Format(time.DateOnly)}
+	now := &state{Switches: saved.Overview.Switches, Lacks: saved.Overview.Lacks, Hour: a.Now().Truncate(time.Hour)}
 	now.SecretsToType = saved.Overview.SecretsToType
 	for _, standing := range saved.Overview.Integrations {
 		in, err := app.FindIntegration(saved.Config, standing.ID)
@@ -83,13 +83,22 @@ func (s *page) read(ctx context.Context) (*state, error) {
 			continue
 		}
 		c := card{State: standing, Rule: in, Kind: saved.Connection(in.Connection).Kind, TakesFiles: changes.TakesFiles(saved.Config, in)}
-		c.Folder = saved.Connection(in.Connection).Path
+		if conn := saved.Connection(in.Connection); conn.Has(rule.FolderPath) {
+			c.Folder = conn.Path
+		}
 		if c.Runs, err = a.Engine.Journal(ctx, engine.JournalFilter{Integration: standing.ID, SkipIdle: true, Limit: 3 * chartRuns}); err != nil {
 			return nil, err
 		}
 		c.Runs = slices.DeleteFunc(c.Runs, func(r report.Run) bool { return r.Kind != report.SourceRun && r.Kind != report.CheckRun })
-		wording := s.env.Wording(a.FieldLabel(ctx, in.ID, s.env.Lang))
-		c.Trouble, c.Reasons = strings.Join(wording.Lines(c.lastWords()), "\n"), suspect.Reasons(wording, standing.Suspicions)
+		label := a.FieldLabel(ctx, in.ID, s.env.Lang)
+		c.Reasons, c.Labels = suspect.Reasons(s.env.Wording(label), standing.Suspicions), map[string]string{}
+		noting := s.env.Wording(func(field string) string {
+			c.Labels[field] = label(field)
+			return field
+		})
+		for _, cause := range standing.Standing().Why {
+			noting.Say(cause)
+		}
 		now.Cards = append(now.Cards, c)
 	}
 	return now, nil
@@ -109,7 +118,7 @@ func (s *page) show() {
 		parts = append(parts, s.env.ErrorNotice(missing))
 	}
 	for _, c := range s.shown.Cards {
-		c.State.Untaken = s.untaken[c.State.ID]
+		c.State.Folder = new(s.folders[c.State.ID])
 		parts = append(parts, c.draw(s.env))
 	}
 	kit.Set(s.body, append(parts, s.switches())...)
@@ -128,11 +137,23 @@ func (s *page) begin() fyne.CanvasObject {
 	return begin
 }
 
+// switches is one line, since they are set elsewhere and seldom change.
 func (s *page) switches() fyne.CanvasObject {
 	env := s.env
-	var all []fyne.CanvasObject
+	var on, off []string
 	for _, sw := range app.SwitchesInWords(s.shown.Switches) {
-		all = append(all, kit.Stack(2, kit.Row(kit.Strong(env.Say(sw.Name)).Unwrapped(), env.OnOff(sw.On)), kit.Caption(env.Say(sw.Meaning))))
+		if name := strings.ToLower(env.Say(sw.Name)); sw.On {
+			on = append(on, name)
+		} else {
+			off = append(off, name)
+		}
 	}
-	return kit.Card(env.T("handover.switch.title"), kit.Even(all[:2]...), kit.Even(all[2:]...))
+	line := report.Say("ui.home.switches")
+	if len(on) == 0 {
+		line = report.Say("ui.home.switches_off")
+	} else if len(off) == 0 {
+		line = report.Say("ui.home.switches_on")
+	}
+	text := env.Say(line.With("on", strings.Join(on, ", ")).With("off", strings.Join(off, ", ")))
+	return kit.Flow(kit.Muted(text), kit.Link(env.T("ui.nav.settings"), env.Go.Settings))
 }

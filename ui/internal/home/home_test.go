@@ -10,11 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2/widget"
+
 	"nesso/engine"
 	"nesso/engine/practice"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
+	"nesso/ui/internal/kit"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
@@ -24,7 +27,9 @@ func build(env *screen.Env) screen.Screen { return home.Screen(env, true) }
 func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
 	b := uitest.New(t)
 	b.Show(build)
-	b.Sees("Seal | Off", "Retry queue | Off", "Portal filter | Off", "Write-back | Off")
+	b.Sees("Switched off: seal, retry queue, portal filter, write-back.")
+	b.Tap("Settings")
+	b.WentTo("Settings")
 	b.Tap("See the demo")
 	b.WentTo("Demo")
 	file := uitest.WriteLines(t, t.TempDir(), "mine.csv", uitest.Header)
@@ -52,10 +57,12 @@ func TestACardTellsHowTheLastRunsWent(t *testing.T) {
 
 	b.Night("C1;Alba;Udine;;", "C2;;Udine;;")
 	b.Screen.Refresh()
-	b.Sees("Done, with things to review", "Last success | today", "1 new, 1 rejected", "Waiting for you: 1 rejected")
-	b.DoesNotSee("Last run went well")
-	b.Tap("Review them")
-	b.WentTo("ReviewOf(accounts)")
+	b.Sees("Customers | To review", "Last success | today", "Nesso loaded customers.csv: | 1 new record, | 1 row to correct.")
+	b.DoesNotSee("All is well")
+	b.Tap("1 new record,")
+	b.WentTo("Entry(1)")
+	b.Tap("1 row to correct.")
+	b.WentTo("ReviewList(accounts, rejects)")
 
 	uitest.WriteLines(t, b.Folder, "bad.csv", "code;name", "C1;Alba")
 	result, err := b.App.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
@@ -112,7 +119,7 @@ func TestARunThatWasStoppedIsNotCountedAsFailed(t *testing.T) {
 	b.AddAccounts()
 	b.StoppedNight("C1;Alba;Udine;;")
 	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
-	b.Sees("Customers | Cancelled", "the next run does the rest")
+	b.Sees("Customers | Interrupted", "the next one does the rest")
 	b.DoesNotSee("Error", "failed")
 }
 
@@ -156,8 +163,8 @@ func TestACardAsksAboutAnOlderFileThatWasNeverRun(t *testing.T) {
 	b.Must(err)
 	b.Must(result.Close())
 	b.Show(build)
-	b.DoesNotSee("Last run went well")
-	b.Sees("customers.csv is superseded and was not run")
+	b.DoesNotSee("All is well", "File rejected")
+	b.Sees("Older file", "customers.csv is superseded and was not run")
 	b.Tap("Preview this file")
 	b.WentTo("Preview(accounts, " + file + ")")
 }
@@ -205,6 +212,8 @@ func TestTheRestOfALostFileIsGivenUpAfterAYesAndThenNotAskedAgain(t *testing.T) 
 	b.Must(result.Close())
 
 	b.Show(build)
+	b.Sees("File left half done", "could not finish loading mine.csv")
+	b.DoesNotSee("File rejected")
 	b.Tap("Do without the rest")
 	b.Sees("What was written stays")
 	b.Tap("Do without the rest")
@@ -218,4 +227,51 @@ func keptCopies(t *testing.T, b *uitest.Bench) []string {
 		t.Error(err)
 	}
 	return paths
+}
+
+func TestTheBrightButtonIsTheOneToPress(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	bright := func(want string) {
+		t.Helper()
+		b.Show(build)
+		var got []string
+		for _, button := range uitest.Find[*widget.Button](b.Person) {
+			if button.Importance == widget.HighImportance {
+				got = append(got, button.Text)
+			}
+		}
+		if strings.Join(got, ", ") != want {
+			t.Fatalf("bright: %q, want %q, in %s", got, want, b.Reads())
+		}
+	}
+	bright("Open folder")
+	b.Arrive("C1;;Udine;;")
+	bright("Preview")
+	b.Night("C1;;Udine;;")
+	bright("Review them")
+	b.Sees("Every row rejected")
+	b.Night("C1;Alba;Udine;;")
+	bright("")
+	b.Sees("All is well")
+	b.StoppedNight("C1;Alba;Grado;;")
+	bright("Run now")
+	b.Night("C1;Alba;Grado;;")
+	b.Must(b.App.Engine.SetPaused(t.Context(), "accounts", true))
+	bright("Resume automatic runs")
+	_, err := b.App.Engine.Undo(t.Context(), "accounts", engine.RunOptions{})
+	b.Must(err)
+	bright("")
+	b.Sees("has since been undone")
+}
+
+func TestADoubtfulVATNumberLeadsToItsCustomer(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;01234560302;")
+	b.Show(build)
+	b.Tap("1 doubtful VAT number or fiscal code.")
+	b.Sees("Rows with a warning", "01234560302")
+	uitest.Find[*kit.Tile](b.Person)[0].OnTapped()
+	b.WentTo("Customer(accounts, C1)")
 }

@@ -8,6 +8,8 @@ package screen
 import (
 	"context"
 	"net/url"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -15,6 +17,7 @@ import (
 	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/ui/internal/kit"
 )
 
 // Screen is one page of the window. Only Content is required. The hooks run on the UI goroutine.
@@ -144,6 +147,18 @@ func (e *Env) OpenURL(address string) {
 	}
 	if err != nil {
 		e.Inform(e.T("ui.open.title"), e.Say(report.Say("ui.open.by_hand").With("address", address)))
+	}
+}
+
+// OpenFolder shows a folder in the system's file manager.
+func (e *Env) OpenFolder(path string) {
+	whole, err := filepath.Abs(path)
+	if err == nil {
+		err = fyne.CurrentApp().OpenURL(&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(whole), "/")})
+	}
+	if err != nil {
+		e.Offer(e.T("ui.home.open_folder"), kit.Body(e.Say(report.Say("ui.home.folder_by_hand").With("path", path))),
+			kit.Button(e.T("ui.copy"), nil, func() { e.Copy(path) }))
 	}
 }
 

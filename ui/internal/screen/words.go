@@ -25,12 +25,6 @@ func statusLook(status report.Status) (look.Tone, fyne.Resource) {
 	return look.Bad, look.Bad.Icon()
 }
 
-// StatusChip tells how a run ended.
-func (e *Env) StatusChip(status report.Status) fyne.CanvasObject {
-	tone, icon := statusLook(status)
-	return kit.Chip(tone, icon, e.Say(status.Label()))
-}
-
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
 func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
 	if back := run.TakenBack; back.Any() {
@@ -40,7 +34,7 @@ func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
 		return look.Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
 	tone, icon := statusLook(run.Status)
-	return tone, icon, e.Say(run.Status.Label())
+	return tone, icon, e.Say(run.Outcome())
 }
 
 // TakenBack is the tone, the icon and the word for a run that has been undone or rewound.

@@ -80,9 +80,9 @@ func standingChips(env *screen.Env, in rule.Integration, standing report.Integra
 	chips := kit.Row()
 	switch {
 	case in.Draft:
-		return kit.Row(kit.Chip(look.Quiet, theme.DocumentCreateIcon(), env.T("ui.home.draft")))
+		return kit.Row(kit.Chip(look.Quiet, theme.DocumentCreateIcon(), env.T("standing.is.draft")))
 	case standing.Paused:
-		chips.Add(kit.Chip(look.Warn, theme.MediaPauseIcon(), env.T("ui.home.paused")))
+		chips.Add(kit.Chip(look.Warn, theme.MediaPauseIcon(), env.T("standing.is.paused")))
 	default:
 		chips.Add(kit.Chip(look.Good, nil, env.T("form.list.active")))
 	}

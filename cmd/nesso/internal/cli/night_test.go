@@ -81,7 +81,7 @@ func TestUndoKeepsACityThatSomeoneHasTypedSince(t *testing.T) {
 func TestTheMorningAfterSettlesLinksAndForgets(t *testing.T) {
 	o, typedID, _ := referenceNight(t)
 	o.nesso("run", o.id).exits(exitRejectedRows).says("nesso rejects "+o.id, "nesso conflicts list "+o.id, "nesso closes list "+o.id)
-	o.nesso("status").exits(exitDone).says("1 rejected, 1 conflict, 1 close waiting")
+	o.nesso("status").exits(exitDone).says("To review", "1 row to correct, 1 conflict, 1 close waiting")
 
 	number := strconv.FormatInt(o.conflicts()[0].ID, 10)
 	o.nesso("conflicts", "keep-source", number, number).exits(exitDone).says("1 conflict settled")

@@ -30,7 +30,7 @@ func TestRewindShowsWhatItWillDoAndAsks(t *testing.T) {
 		says("1 record withdrawn", "[nesso-withdrawn "+o.id+" 2]", "nesso rewind "+o.id+" --before 4")
 	o.equal("Udine", o.account("A").City)
 	o.nesso("journal", o.id).says("Entry 3", "Rewound by entry 4")
-	o.nesso("status").says("Rewound by entry 4")
+	o.nesso("status").says("Rewound", "has since been undone: see journal entry 4")
 	o.nesso("status", "--json").says(`"last_undone":{"undone":true,"undone_by":4,"rewound":true}`)
 	o.nesso("handover", "--out", "page.html").exits(exitDone)
 	o.equal(true, strings.Contains(o.read("page.html"), "Rewound by entry 4"))

@@ -110,7 +110,7 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 	}
 	defer result.Close()
 	p.out.FieldLabel = p.fieldLabel(ctx, id)
-	if err := p.out.Result(report.Say("cli.run.run").With("id", id).Because(result.Status.Label()), result, flags.changes); err != nil {
+	if err := p.out.Result(report.Say("cli.run.run").With("id", id).Because(result.Outcome()), result, flags.changes); err != nil {
 		return err
 	}
 	switch result.Status {

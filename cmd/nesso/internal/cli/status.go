@@ -11,7 +11,7 @@ import (
 
 func (p *program) statusCommand() *cobra.Command {
 	return p.command("status", report.Say("cli.about.status"), func(ctx context.Context, _ []string) error {
-		overview, err := p.app.Engine.Overview(ctx)
+		overview, err := p.app.Engine.Today(ctx)
 		if err != nil {
 			return err
 		}
@@ -20,7 +20,7 @@ func (p *program) statusCommand() *cobra.Command {
 			problems = append(problems, report.Explain(err))
 		}
 		problems = append(problems, p.app.UndeliveredAlerts()...)
-		if err := p.out.Status(overview, p.app.Served(), problems); err != nil || len(problems) == 0 {
+		if err := p.out.Status(overview, p.app.Now(), p.app.Served(), problems); err != nil || len(problems) == 0 {
 			return err
 		}
 		return exitFailed
@@ -40,11 +40,13 @@ func problemsIn(overview report.Overview) []report.Message {
 		if len(state.Suspicions) > 0 {
 			problems = append(problems, report.Say("cli.suspect.problem").With("id", state.ID))
 		}
-		switch state.LastStatus {
-		case report.Failed:
+		switch standing := state.Standing(); {
+		case state.LastStatus == report.Failed && !standing.Is(report.IsTakenOver):
 			problems = append(problems, report.Say("cli.status.failed").With("id", state.ID))
-		case report.FileRejected:
+		case standing.Is(report.IsRejected):
 			problems = append(problems, report.Say("cli.status.file_rejected").With("id", state.ID))
+		case standing.Grade() == report.Wrong && !state.Late, state.LastStatus == report.FileRejected:
+			problems = append(problems, report.Say("cli.status.problem").With("id", state.ID).Because(standing.Worst().Word))
 		}
 	}
 	return problems

@@ -19,7 +19,7 @@ func (p *Printer) Journal(runs []report.Run, labels map[string]func(field string
 			p.keepRemedies(run.Messages...)
 		}
 		entry := p.Text(report.Say("cli.journal.entry").Num("entry", int(run.ID)))
-		words := []string{entry, p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Status.Label())}
+		words := []string{entry, p.when(run.Started), run.Integration, p.Text(run.Kind.Label()), p.Text(run.Outcome())}
 		if back := run.TakenBack; back.Any() {
 			words = append(words, p.Text(back.Sentence()))
 		}

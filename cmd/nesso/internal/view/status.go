@@ -2,17 +2,18 @@ package view
 
 import (
 	"strings"
+	"time"
 
 	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
 )
 
-func (p *Printer) Status(overview report.Overview, serving bool, problems []report.Message) error {
+func (p *Printer) Status(overview report.Overview, now time.Time, serving bool, problems []report.Message) error {
 	status := StatusJSON{Status: report.OK, Problems: p.Texts(problems...), Warnings: p.Texts(overview.Lacks...), Serving: serving, Overview: overview}
 	status.Integrations = make([]integrationJSON, len(overview.Integrations))
 	for i, state := range overview.Integrations {
-		status.Integrations[i] = integrationJSON{state, p.suspicionsJSON(state.Suspicions)}
+		status.Integrations[i] = integrationJSON{state, p.standingJSON(state.Standing(), now), p.suspicionsJSON(state.Suspicions)}
 	}
 	p.showStatus(status)
 	if len(problems) == 0 {
@@ -38,7 +39,23 @@ type StatusJSON struct {
 
 type integrationJSON struct {
 	report.IntegrationState
+	Today  standingJSON    `json:"standing"`
 	Worded []suspicionJSON `json:"suspicions,omitempty"`
+}
+
+type standingJSON struct {
+	Grade      report.Grade       `json:"grade"`
+	Conditions []report.Condition `json:"conditions"`
+	Text       string             `json:"text"`
+	Why        []string           `json:"why,omitempty"`
+}
+
+func (p *Printer) standingJSON(standing report.Standing, now time.Time) standingJSON {
+	worded := standingJSON{Grade: standing.Grade(), Text: standing.Text(report.Wording{Language: p.Lang}, now), Why: p.Texts(standing.Why...)}
+	for _, mark := range standing.Marks {
+		worded.Conditions = append(worded.Conditions, mark.Condition)
+	}
+	return worded
 }
 
 func (p *Printer) showStatus(status StatusJSON) {
@@ -49,7 +66,7 @@ func (p *Printer) showStatus(status StatusJSON) {
 	)
 	p.Say(status.Lacks...)
 	for _, state := range status.Integrations {
-		p.showIntegration(state.IntegrationState)
+		p.showIntegration(state.IntegrationState, state.Today)
 	}
 	p.Heading(report.Say("handover.switch.title"))
 	table := p.Screen.Table().EndingInProse()
@@ -63,22 +80,20 @@ func (p *Printer) showStatus(status StatusJSON) {
 	}
 }
 
-func (p *Printer) showIntegration(state report.IntegrationState) {
+func (p *Printer) showIntegration(state report.IntegrationState, today standingJSON) {
 	title := []string{state.ID}
 	if state.Name != state.ID {
 		title = append(title, state.Name)
 	}
-	mark := func(is bool, word report.Message) {
-		if is {
-			title = append(title, p.Text(word))
-		}
+	for _, mark := range state.Standing().Marks {
+		title = append(title, p.Text(mark.Word))
 	}
-	mark(state.Draft, report.Say("handover.state.draft"))
-	mark(state.Paused, report.Say("handover.state.paused"))
-	mark(state.ReadMode, report.ReadMode.Label())
-	mark(state.Running, report.Running.Label())
 	p.Screen.Blank()
 	p.Screen.Heading(strings.Join(title, " · "))
+	p.Screen.Sentence(today.Text)
+	for _, cause := range today.Why {
+		p.Screen.Item(cause)
+	}
 
 	table := p.Screen.Table().EndingInProse()
 	fact := func(known bool, label report.Message, value string) {
@@ -86,22 +101,11 @@ func (p *Printer) showIntegration(state report.IntegrationState) {
 			table.Add(p.Text(label), value)
 		}
 	}
-	counts := state.LastCounts.Line(state.LastCleared, p.Lang)
-	if state.LastTakenBack.Any() {
-		counts += " · " + p.Text(state.LastTakenBack.Sentence())
-	}
-	waiting := report.Counts{Reject: state.Rejects, CellReject: state.CellRejects, Conflict: state.Conflicts, ClosePending: state.Closes, Drift: state.Drift}.In(p.Lang)
 	fact(!state.Draft, report.Say("cli.status.last_success"), p.when(state.LastSuccess))
-	fact(state.LastStatus != "" && !state.Unwritten, report.Say("cli.status.last_run"), p.when(state.LastAttempt)+" · "+p.Text(state.LastStatus.Label()))
-	fact(counts != "", report.Say("cli.status.last_counts"), counts)
 	fact(!state.NextRun.IsZero(), report.Say("cli.status.next_run"), p.when(state.NextRun))
-	fact(waiting != "", report.Say("cli.status.to_review"), waiting)
 	table.Print()
-	if state.Unwritten {
-		p.Say(report.Say("suspect.unwritten"))
-	}
-	if len(state.Untaken) > 0 {
-		p.Say(report.NotTaken(state.Untaken))
+	if state.Folder != nil && len(state.Folder.Untaken) > 0 {
+		p.Say(report.NotTaken(state.Folder.Untaken))
 	}
 	for _, left := range state.LeftFiles {
 		p.Say(left)
@@ -119,7 +123,9 @@ func (p *Printer) suggestFromStatus(status StatusJSON) {
 		p.Next(report.Say("cli.next.allow"), "writes allow")
 	}
 	for _, state := range status.Integrations {
-		if state.LastStatus == report.Failed || state.LastStatus == report.FileRejected {
+		if state.Standing().Is(report.IsTakenOver) {
+			p.Next(report.Say("cli.next.preview"), "preview", state.ID)
+		} else if state.LastStatus == report.Failed || state.LastStatus == report.FileRejected {
 			p.Next(report.Say("cli.next.journal"), "journal", state.ID)
 		}
 		if len(state.Suspicions) > 0 {
