@@ -33,7 +33,13 @@ func compareNames(a, b *name) (score float64, same bool) {
 	costA, labelA := unpaired(p.a, p.usedA)
 	costB, labelB := unpaired(p.b, p.usedB)
 	// One name is often the other with words added. Words of its own in each name weigh far more.
-	score = p.common / (p.common + P[13] + P[14]*max(costA, costB) + P[15]*min(costA, costB) + p.doubt)
+	added := max(costA, costB)
+	against := P[13] + P[14]*added/(1+P[18]*added) + P[15]*min(costA, costB) + P[24]*p.doubt
+	against += P[21] * (lostLead(p.a, p.usedA) + lostLead(p.b, p.usedB))
+	if a.family != b.family && a.family != "" && b.family != "" {
+		against += P[23]
+	}
+	score = p.common / (p.common + against)
 	if labelA && labelB {
 		score /= 2
 	}
@@ -59,6 +65,20 @@ func unpaired(words []word, used uint32) (cost float64, label bool) {
 		}
 	}
 	return cost, label
+}
+
+// lostLead is how much the weightiest word left over outweighs every paired word. "Costruzioni Generali Zoldan"
+// is not "Costruzioni Generali" with a word added: it is Zoldan.
+func lostLead(words []word, used uint32) float64 {
+	var paired, left float32
+	for i := range words {
+		if w := &words[i]; used&(1<<i) != 0 {
+			paired = max(paired, w.weight)
+		} else if !w.aside {
+			left = max(left, w.weight)
+		}
+	}
+	return float64(max(left-paired, 0))
 }
 
 // pairRuns pairs equal words or, when joined is true, runs that differ only in spaces: "Parma Scavi" and "Parmascavi".
@@ -168,7 +188,12 @@ func nearness(short, long *word) float64 {
 			limit = 2
 		}
 		if n := edits(short.text, long.text, limit); n <= limit {
-			return 1 - P[19]*float64(n)/float64(len(long.text))
+			share := 1 - P[19]*float64(n)/float64(len(long.text)-1)
+			if short.text[0] != long.text[0] {
+				// Few people mistype the first letter.
+				share -= P[22]
+			}
+			return max(share, 0)
 		}
 	}
 	if len(short.text) > leastStem && short.kind == rareWord && (starts || strings.HasSuffix(long.text, short.text)) {
@@ -184,7 +209,7 @@ func (p *pairing) pairInitials() {
 		text := p.a[i].text
 		for j := 0; j < len(p.b) && len(text) >= leastLetters && p.usedA&(1<<i) == 0; j++ {
 			if end := p.spells(text, j); end > 0 {
-				p.take(i, i+1, j, end, P[17]+0.3)
+				p.take(i, i+1, j, end, P[17])
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import "slices"
 var points = map[Reason]float64{
 	SameVAT: 2, SameFiscalCode: 2, SameCode: 1, SameEmail: 0.55, SamePhone: 0.45, SameStreet: 0.2, SameCompany: 0.1, SameTown: 0.06,
 	SharedEmail: -0.5, SharedPhone: -0.4, OtherFiscalCode: -0.5, OtherTown: -0.08, OtherStreet: -0.04, OtherCompany: -0.08,
-	OtherEmail: -0.02, OtherPhone: -0.02, OtherLegalForm: -0.04,
+	OtherEmail: -0.02, OtherPhone: -0.02, 
 }
 
 // A verdict is a match in the making. Its lists are reused from one record to the next.

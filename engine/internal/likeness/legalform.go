@@ -14,11 +14,11 @@ var legalForms, legalFormStarts = func() (map[string]string, map[string]bool) {
 		"silent":      `sas societainaccomanditasemplice socinaccomanditasemplice inaccomanditasemplice`,
 		"simple":      `societasemplice socsemplice`,
 		"cooperative": `coop cooperativa soccoop scoop societacoop societacooperativa soccooperativa coopsoc coopsociale
-			cooperativasociale soccoopsoc soccoopsociale scrl scarl scpa scsarl sccoop genossenschaft
+			cooperativasociale soccoopsoc soccoopsociale scrl scpl scarl scpa scsarl sccoop genossenschaft
 			societaconsortile socconsortile soccons consortile sconsarl sconsrl`,
 		"-": `arl aresponsabilitalimitata responsabilitalimitata aresplimitata perazioni semplificata unipersonale uninominale
 			asociounico consociounico sociounico aunicosocio conunicosocio unicosocio onlus inliquidazione inliq
-			societabenefit impresasociale cokg ecokg`,
+			diproduzioneelavoro societabenefit impresasociale cokg ecokg`,
 	} {
 		for _, form := range strings.Fields(list) {
 			forms[form] = family
@@ -34,7 +34,7 @@ var legalForms, legalFormStarts = func() (map[string]string, map[string]bool) {
 var closingForms = map[string]string{
 	"sc": "cooperative", "scs": "cooperative", "ss": "simple", "ag": "shares", "sa": "shares", "nv": "shares", "ab": "shares",
 	"oy": "limited", "bv": "limited", "sl": "limited", "slu": "limited", "ug": "limited", "kg": "silent",
-	"ets": "-", "aps": "-", "odv": "-", "asd": "-", "stp": "-", "co": "-", "ec": "-", "eco": "-", "andco": "-",
+	"rl": "-", "ets": "-", "aps": "-", "odv": "-", "asd": "-", "stp": "-", "co": "-", "ec": "-", "eco": "-", "andco": "-",
 }
 
 // withoutLegalForm drops the legal forms, and gives the family of the first. What follows a form is an aside.

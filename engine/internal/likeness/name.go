@@ -37,13 +37,13 @@ func readName(text string, person bool) name {
 	n.words = make([]word, 0, len(pieces))
 	texts := make([]string, 0, len(pieces))
 	aside, named := false, false
-	for _, p := range pieces {
+	for i, p := range pieces {
 		w := word{text: p.text, kind: kinds[p.text], dotted: p.dotted}
-		if w.kind == linkWord && len(w.text) == 1 && w.dotted {
+		if (w.kind == linkWord || w.kind == fillerWord) && (p.initials || len(w.text) == 1 && w.dotted) {
 			w.kind = rareWord
 		}
 		// In "Edilnova di Rossi Mario" the owner follows the name.
-		aside = aside || !person && named && (p.aside || p.text == "di" || p.text == "via")
+		aside = aside || !person && (p.aside && i > 1 || named && (p.aside || p.text == "di" || p.text == "via"))
 		named = named || w.kind == rareWord || w.kind == commonSurname
 		w.aside = aside
 		n.words = append(n.words, w)
@@ -83,7 +83,7 @@ func joinInitials(pieces []piece) []piece {
 			continue
 		}
 		last := &out[len(out)-1]
-		last.text, last.dotted = last.text+p.text, false
+		last.text, last.dotted, last.initials = last.text+p.text, false, true
 	}
 	return out
 }
@@ -121,4 +121,4 @@ func (n *name) weigh(holders map[string]int32) {
 }
 
 var P = []float64{0.05, 0.12, 0.3, 0.35, 0.45, 0.7, 0.3, 0.6, 0.85, 0.4, 0.8, 0.4, 1.5,
-	0.3, 0.3, 1.5, 0.8, 0.5, 0.4, 1.6, 0.6}
+	0.3, 0.3, 1.5, 0.8, 0.8, 0.4, 2.0, 0.6, 0.3, 0.2, 0.2, 1.0}

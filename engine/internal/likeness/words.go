@@ -15,6 +15,8 @@ type piece struct {
 	dotted bool
 	// glued is true when no space parts it from the piece before.
 	glued bool
+	// initials is true for a word made of dotted letters, which is no ordinary word: "L.A." is not "la".
+	initials bool
 	// aside is true for the first piece after a bracket, a comma or a spaced dash.
 	aside bool
 }
