@@ -15,7 +15,7 @@ type pairing struct {
 }
 
 // compareNames scores two names from 0 to 1, and says whether they differ only in how they were typed.
-func compareNames(a, b *name) (score float64, same bool) {
+func compareNames(a, b *name, person bool) (score float64, same bool) {
 	if len(a.words) == 0 || len(b.words) == 0 {
 		return 0, false
 	}
@@ -24,7 +24,7 @@ func compareNames(a, b *name) (score float64, same bool) {
 	p.pairRuns(true)
 	same = onlyLinks(p.a, p.usedA) && onlyLinks(p.b, p.usedB) && p.common > 0
 	if same {
-		return max(p.common/(p.common+P[13]), leastSameName), true
+		return max(p.common/(p.common+chance), leastSameName), true
 	}
 	p.pairNear()
 	p.pairInitials()
@@ -32,15 +32,14 @@ func compareNames(a, b *name) (score float64, same bool) {
 	p.pairInitials()
 	costA, labelA := unpaired(p.a, p.usedA)
 	costB, labelB := unpaired(p.b, p.usedB)
-	// One name is often the other with words added. Words of its own in each name weigh far more.
 	added := max(costA, costB)
-	against := P[13] + P[14]*added/(1+P[18]*added) + P[15]*min(costA, costB) + P[24]*p.doubt
-	against += P[21] * (lostLead(p.a, p.usedA) + lostLead(p.b, p.usedB))
-	if a.family != b.family && a.family != "" && b.family != "" {
-		against += P[23]
+	against := chance + addedCost*added/(1+addedEasing*added) + ownCost*min(costA, costB) + doubtCost*p.doubt
+	against += lostLeadCost * (lostLead(p.a, p.usedA) + lostLead(p.b, p.usedB))
+	if a.hasOtherForm(b) {
+		against += otherFormCost
 	}
 	score = p.common / (p.common + against)
-	if labelA && labelB {
+	if labelA && labelB || person && min(costA, costB) > kindWeights[fillerWord] {
 		score /= 2
 	}
 	return score, false
@@ -55,13 +54,13 @@ func onlyLinks(words []word, used uint32) bool {
 	return true
 }
 
-// unpaired sums the cost of the words left over. label is true when one is a number or a last lone letter,
-// which is all that tells "Lotto 1" from "Lotto 2".
+// unpaired sums the cost of the words left over. label is true when one is a number, a last lone letter or a first
+// name, which is all that tells "Lotto 1" from "Lotto 2", and one brother's firm from the other's.
 func unpaired(words []word, used uint32) (cost float64, label bool) {
 	for i := range words {
 		if w := &words[i]; used&(1<<i) == 0 {
 			cost += float64(w.cost)
-			label = label || isNumber(w.text) || len(w.text) == 1 && i == len(words)-1
+			label = label || isNumber(w.text) || len(w.text) == 1 && i == len(words)-1 || w.kind == firstName && !w.aside
 		}
 	}
 	return cost, label
@@ -180,7 +179,7 @@ func nearness(short, long *word) float64 {
 	}
 	starts := strings.HasPrefix(long.text, short.text)
 	if starts && (short.dotted || len(short.text) >= leastStem && long.kind == tradeWord || len(short.text) == 1 && long.kind == firstName) {
-		return P[16]
+		return shortenedShare
 	}
 	if len(long.text) >= leastMisspelt {
 		limit := 1
@@ -188,16 +187,15 @@ func nearness(short, long *word) float64 {
 			limit = 2
 		}
 		if n := edits(short.text, long.text, limit); n <= limit {
-			share := 1 - P[19]*float64(n)/float64(len(long.text)-1)
+			share := 1 - slipLoss*float64(n)/float64(len(long.text)-1)
 			if short.text[0] != long.text[0] {
-				// Few people mistype the first letter.
-				share -= P[22]
+				share -= firstLetterLoss
 			}
 			return max(share, 0)
 		}
 	}
 	if len(short.text) > leastStem && short.kind == rareWord && (starts || strings.HasSuffix(long.text, short.text)) {
-		return P[20] * float64(len(short.text)) / float64(len(long.text))
+		return partShare * float64(len(short.text)) / float64(len(long.text))
 	}
 	return 0
 }
@@ -209,7 +207,7 @@ func (p *pairing) pairInitials() {
 		text := p.a[i].text
 		for j := 0; j < len(p.b) && len(text) >= leastLetters && p.usedA&(1<<i) == 0; j++ {
 			if end := p.spells(text, j); end > 0 {
-				p.take(i, i+1, j, end, P[17])
+				p.take(i, i+1, j, end, initialsShare)
 			}
 		}
 	}

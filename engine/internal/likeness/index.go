@@ -85,8 +85,9 @@ func (x *Index) Find(p Profile) []Match {
 	var matches []Match
 	for _, c := range x.candidates(t, &row) {
 		if v := &t.verdict; x.judge(v, &row, p.Person, int(c.record)) {
-			matches = append(matches, v.Match)
-			v.For, v.Against = nil, nil
+			m := v.Match
+			m.For, m.Against = append([]Reason(nil), m.For...), append([]Reason(nil), m.Against...)
+			matches = append(matches, m)
 		}
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Record-b.Record) })

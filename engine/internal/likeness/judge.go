@@ -5,8 +5,8 @@ import "slices"
 // points is what each reason adds to the names' score. An e-mail address alone is just enough to ask.
 var points = map[Reason]float64{
 	SameVAT: 2, SameFiscalCode: 2, SameCode: 1, SameEmail: 0.55, SamePhone: 0.45, SameStreet: 0.2, SameCompany: 0.1, SameTown: 0.06,
-	SharedEmail: -0.5, SharedPhone: -0.4, OtherFiscalCode: -0.5, OtherTown: -0.08, OtherStreet: -0.04, OtherCompany: -0.08,
-	OtherEmail: -0.02, OtherPhone: -0.02, 
+	SharedEmail: -0.5, SharedPhone: -0.4, OtherFiscalCode: -0.5, OtherTown: -0.12, OtherStreet: -0.05, OtherCompany: -0.08,
+	OtherEmail: -0.02, OtherPhone: -0.02,
 }
 
 // A verdict is a match in the making. Its lists are reused from one record to the next.
@@ -42,13 +42,16 @@ func (x *Index) judge(v *verdict, row *subject, person bool, at int) bool {
 		return false
 	}
 	v.Match = Match{Record: at, For: v.For[:0], Against: v.Against[:0]}
-	v.names(&row.name, &record.name)
+	v.names(&row.name, &record.name, person)
 	named := len(v.For)
 	v.codes(row, record)
 	x.contacts(v, row, record)
 	v.places(row, record)
 	switch {
 	case v.has(OtherFiscalCode) && !v.has(SameVAT), person && len(v.For) == named:
+		return false
+	case person && v.has(OtherName) && !v.has(SameEmail, SameFiscalCode, SameCode):
+		// Colleagues and relatives share a phone, an address and a company.
 		return false
 	case v.has(SameName) && !v.has(OtherTown):
 		// People retype phones and move down the road, so only another town can outweigh the very same name.
@@ -58,9 +61,9 @@ func (x *Index) judge(v *verdict, row *subject, person bool, at int) bool {
 	return v.Score >= threshold
 }
 
-func (v *verdict) names(a, b *name) {
-	const leastSimilar = 0.4
-	score, same := compareNames(a, b)
+func (v *verdict) names(a, b *name, person bool) {
+	const leastSimilar = 0.3
+	score, same := compareNames(a, b, person)
 	v.Score = score
 	switch {
 	case same:
@@ -70,7 +73,7 @@ func (v *verdict) names(a, b *name) {
 	case len(a.words) > 0 && len(b.words) > 0:
 		v.object(OtherName)
 	}
-	if a.family != b.family && a.family != "" && b.family != "" && len(v.For) > 0 {
+	if a.hasOtherForm(b) && len(v.For) > 0 {
 		v.object(OtherLegalForm)
 	}
 }

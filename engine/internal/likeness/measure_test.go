@@ -9,8 +9,9 @@ import (
 	"testing"
 )
 
-// readCompanies gives the different spellings of each company with an odd number, or of each with an even one.
-func readCompanies(tb testing.TB, odd bool) [][]string {
+// readCompanies gives the spellings of each company with an odd number, since the weights were fitted to the
+// others. Two spellings with one gist count as one.
+func readCompanies(tb testing.TB, gist func(string) string) [][]string {
 	path := os.Getenv("NESSO_TEST_COMPANY_NAMES")
 	if path == "" {
 		tb.Skip("NESSO_TEST_COMPANY_NAMES does not name a CSV file of real names, with the columns company and name")
@@ -31,14 +32,15 @@ func readCompanies(tb testing.TB, odd bool) [][]string {
 		if err != nil {
 			tb.Fatal(err)
 		}
-		if (number%2 == 1) != odd {
+		if number%2 == 0 {
 			continue
 		}
 		if _, seen := places[number]; !seen {
 			places[number] = len(companies)
 			companies = append(companies, nil)
 		}
-		if names := &companies[places[number]]; !slices.Contains(*names, row[1]) {
+		names := &companies[places[number]]
+		if !slices.ContainsFunc(*names, func(name string) bool { return gist(name) == gist(row[1]) }) {
 			*names = append(*names, row[1])
 		}
 	}
@@ -84,14 +86,27 @@ func (t trial) run() (stopped, asked float64) {
 	return 100 * stopped / float64(len(t.twins)), 100 * asked / float64(len(t.others))
 }
 
-// The weights were chosen on the companies with even numbers, so this measures on the odd ones.
 func TestRealNames(t *testing.T) {
-	companies := readCompanies(t, true)
-	for seed := range uint64(10) {
-		stopped, asked := drawTrial(companies, seed).run()
-		t.Logf("draw %d: %.1f%% of twins stopped, %.1f%% of others asked about", seed, stopped, asked)
-		if stopped < 85 || asked > 6 {
-			t.Errorf("draw %d misses the aim of 85%% and 6%%", seed)
+	for _, twins := range []struct {
+		differ string
+		least  float64
+		gist   func(string) string
+	}{
+		{"in any way", 85, func(name string) string { return name }},
+		{"in letters or digits", 83, func(name string) (letters string) {
+			for _, p := range split(name) {
+				letters += p.text
+			}
+			return letters
+		}},
+	} {
+		companies := readCompanies(t, twins.gist)
+		for seed := range uint64(10) {
+			stopped, asked := drawTrial(companies, seed).run()
+			t.Logf("twins that differ %s, draw %d: %.1f%% stopped, %.1f%% of others asked about", twins.differ, seed, stopped, asked)
+			if stopped < twins.least || asked > 6 {
+				t.Errorf("draw %d stops less than %.0f%% or asks about more than 6%%", seed, twins.least)
+			}
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package likeness
 
 import (
-	"math"
 	"slices"
 	"strings"
 )
@@ -13,6 +12,10 @@ type name struct {
 	sorted string
 	// family is the kind of legal form, if the name had one.
 	family string
+}
+
+func (n *name) hasOtherForm(other *name) bool {
+	return n.family != other.family && n.family != "" && other.family != ""
 }
 
 type word struct {
@@ -31,7 +34,7 @@ func readName(text string, person bool) name {
 	if person {
 		pieces = slices.DeleteFunc(pieces, func(p piece) bool { return titles[p.text] })
 	} else {
-		pieces, n.family = withoutLegalForm(pieces)
+		pieces, n.family = withoutLegalForm(withoutAddress(pieces))
 		pieces = joinInitials(pieces)
 	}
 	n.words = make([]word, 0, len(pieces))
@@ -43,7 +46,7 @@ func readName(text string, person bool) name {
 			w.kind = rareWord
 		}
 		// In "Edilnova di Rossi Mario" the owner follows the name.
-		aside = aside || !person && (p.aside && i > 1 || named && (p.aside || p.text == "di" || p.text == "via"))
+		aside = aside || !person && (p.aside && i > 1 || named && (p.aside || p.text == "di"))
 		named = named || w.kind == rareWord || w.kind == commonSurname
 		w.aside = aside
 		n.words = append(n.words, w)
@@ -56,6 +59,23 @@ func readName(text string, person bool) name {
 	slices.Sort(texts)
 	n.sorted = strings.Join(texts, " ")
 	return n
+}
+
+// withoutAddress cuts a name where a street and its number, or a registered office, were typed after it.
+func withoutAddress(pieces []piece) []piece {
+	for i := 1; i+1 < len(pieces); i++ {
+		switch rest := pieces[i+1:]; pieces[i].text {
+		case "via", "viale", "piazza", "largo", "corso":
+			if !isNumber(rest[0].text) && slices.ContainsFunc(rest, func(p piece) bool { return isNumber(p.text) }) {
+				return pieces[:i]
+			}
+		case "con":
+			if rest[0].text == "sede" {
+				return pieces[:i]
+			}
+		}
+	}
+	return pieces
 }
 
 // spellOut turns "F.lli" into "fratelli".
@@ -98,27 +118,3 @@ func continuesInitials(before, p piece) bool {
 	}
 	return p.glued && before.dotted && len(before.text) <= syllable && len(p.text) <= syllable
 }
-
-// weigh sets the words' weights. holders counts the different names that have each word.
-func (n *name) weigh(holders map[string]int32) {
-	first := true
-	for i := range n.words {
-		w := &n.words[i]
-		weight := [...]float64{rareWord: 1, linkWord: P[0], fillerWord: P[1], tradeWord: P[2], placeWord: P[3], firstName: P[4], commonSurname: P[5]}[w.kind]
-		if w.kind == rareWord && len(w.text) <= 3 {
-			weight = P[5+len(w.text)]
-		}
-		weight = min(weight, 1/(1+P[9]*math.Log(float64(max(holders[w.text], 1)))))
-		cost := weight
-		switch {
-		case w.aside:
-			weight, cost = weight*P[10], cost*P[11]
-		case first && w.kind != linkWord && w.kind != fillerWord:
-			cost, first = cost*P[12], false
-		}
-		w.weight, w.cost = float32(weight), float32(cost)
-	}
-}
-
-var P = []float64{0.05, 0.12, 0.3, 0.35, 0.45, 0.7, 0.3, 0.6, 0.85, 0.4, 0.8, 0.4, 1.5,
-	0.3, 0.3, 1.5, 0.8, 0.8, 0.4, 2.0, 0.6, 0.3, 0.2, 0.2, 1.0}
