@@ -75,6 +75,8 @@ type Integration struct {
 	// ChangesOnly marks a source that lists some rows only, so that absence means nothing.
 	ChangesOnly bool         `json:"changes_only,omitempty" yaml:"changes_only,omitempty"`
 	Mapping     []MappingRow `json:"mapping" yaml:"mapping"`
+	// EspoID names the column in which a new row may give the id of its record.
+	EspoID string `json:"espo_id,omitempty" yaml:"espo_id,omitempty"`
 	// MatchBy names the fields on which a new row may turn out to be a record that has no key yet.
 	MatchBy    Names       `json:"match_by,omitempty" yaml:"match_by,omitempty"`
 	Close      *Close      `json:"close,omitempty" yaml:"close,omitempty"`

@@ -63,6 +63,7 @@ func (i Integration) checkOutbound(p *problems) {
 	i.Only.check(p)
 	p.addIf(i.NewFor != "" && i.KeyOf != "", "new_for", report.Say("rule.new_for.and_key_of"))
 	inboundOnly(len(i.MatchBy) > 0, "match_by")
+	inboundOnly(i.EspoID != "", "espo_id")
 	inboundOnly(i.Close != nil, "close")
 	inboundOnly(i.Guard != nil, "guard")
 	inboundOnly(i.Visibility != nil, "visibility")
@@ -81,7 +82,9 @@ func (i Integration) checkInbound(p *problems) {
 	if i.KeyOf != "" {
 		p.addIf(i.Close != nil, "close", report.Say("rule.key_of.close"))
 		p.addIf(len(i.MatchBy) > 0, "match_by", report.Say("rule.key_of.match_by"))
+		p.addIf(i.EspoID != "", "espo_id", report.Say("id.borrowed"))
 	}
+	p.addIf(i.EspoID != "" && i.HasTotals(), "espo_id", report.Say("id.totals"))
 	for _, field := range i.MatchBy {
 		p.addIf(!i.maps(field), "match_by", report.Say("rule.match_by.unmapped").With("field", field))
 	}

@@ -21,7 +21,7 @@ func Compile(in rule.Integration, schema *crm.Schema, now time.Time) (*Mapping, 
 		return nil, err
 	}
 	c := compiler{cat, in, &Mapping{Entity: cat.entity, locale: cat.locale, today: now.In(cat.locale.zone)}}
-	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.placeTotals, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry, c.findSlots} {
+	for _, stage := range []func() error{c.checkRights, c.checkPrepared, c.addTargets, c.placeID, c.placeTotals, c.markMatchBy, c.markWriteBack, c.pairFields, c.findCountry, c.findSlots} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -94,6 +94,15 @@ func (c compiler) addTargets() (err error) {
 		}
 	}
 	return c.addVisibility()
+}
+
+func (c compiler) placeID() (err error) {
+	others := len(c.Columns)
+	if c.id, c.idOnly = c.column(c.in.EspoID), noColumn; c.id == others {
+		c.idOnly = c.id
+	}
+	c.Key, err = c.cat.field(c.Entity.KeyField())
+	return err
 }
 
 func (c compiler) addVisibility() error {

@@ -18,6 +18,8 @@ type Mapping struct {
 	// of the mapping rows, of joins and computed values, and of visibility. Last comes one for each total.
 	Columns []string
 	Only    *Filter
+	// Key is the field that holds the keys.
+	Key Field
 	// Targets are the mapping rows in order, then visibility's teams and assignedUser.
 	Targets []Target
 	// Fingerprint changes whenever the same cells could give other values or other writes.
@@ -34,6 +36,8 @@ type Mapping struct {
 	sent             int
 	totals, agreeing []int
 	prices           []price
+	// id is the place of espo_id among Columns, and idOnly the same unless a value is read from there too.
+	id, idOnly int
 	// title and account are the places of a contact's two fields among Targets, or noTarget.
 	title, account int
 	// names are the places of the fields of which a lead needs one.
@@ -43,6 +47,17 @@ type Mapping struct {
 }
 
 const noTarget = -1
+
+// IDColumn is the place among Columns of the one that may hold a record's id.
+func (m *Mapping) IDColumn() (place int, ok bool) { return m.id, m.id != noColumn }
+
+// Unhashed is the place of a column on which no value depends, or a place that no row has.
+func (m *Mapping) Unhashed() int {
+	if m == nil {
+		return noColumn
+	}
+	return m.idOnly
+}
 
 // Target is a field that the integration writes.
 type Target struct {

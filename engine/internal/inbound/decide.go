@@ -42,6 +42,9 @@ func (r *run) decide(ctx context.Context) (err error) {
 		return err
 	}
 	j.Planner.Survey.Respelt = lookAlikes
+	if err := r.surveyIDs(); err != nil {
+		return err
+	}
 	if err := r.findFamily(ctx); err != nil {
 		return err
 	}
@@ -129,7 +132,7 @@ func (r *run) inBatches(rows iter.Seq2[plan.Row, error], do func([]plan.Row) err
 func (r *run) decideRows(ctx context.Context, rows []plan.Row) ([]plan.Decision, error) {
 	find := func(identities []string) (map[string][]crm.Record, error) {
 		if !r.anyKey && !slices.ContainsFunc(rows, func(row plan.Row) bool { return row.Again }) && !r.job.MetTwin.Load() {
-			return nil, ctx.Err()
+			return map[string][]crm.Record{}, ctx.Err()
 		}
 		return r.job.Reader.ByKey(ctx, identities, r.job.Planner.Attributes())
 	}
@@ -167,6 +170,9 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 	}
 	records, err := find(toRead)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.addNamed(ctx, converted, memories, records); err != nil {
 		return nil, err
 	}
 	if err := r.job.CompleteFor(ctx, converted, memories, records); err != nil {

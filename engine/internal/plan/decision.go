@@ -98,6 +98,8 @@ type Change struct {
 	Trace crm.Record `json:"trace,omitempty"`
 	// Final is true for the status of a reopened record, since undo never closes one.
 	Final bool `json:"final,omitempty"`
+	// Links is true for the key that ties a row to a record which it did not create. Nothing takes it back.
+	Links bool `json:"links,omitempty"`
 	// Mark, which only a conflict has, and Unique let a change be settled or undone without the mapping.
 	Mark   convert.Mark `json:"mark,omitempty"`
 	Unique bool         `json:"unique,omitempty"`

@@ -48,17 +48,28 @@ const hashVersion = "1"
 type Hasher struct {
 	seed   uint64
 	buffer []byte
+	// skipped is the place of a cell that counts for nothing, or a negative number.
+	skipped int
 }
 
 // NewHasher starts a hasher for a mapping's fingerprint.
 func NewHasher(fingerprint string) *Hasher {
-	return &Hasher{seed: xxh3.HashString(hashVersion + fingerprint)}
+	return &Hasher{seed: xxh3.HashString(hashVersion + fingerprint), skipped: -1}
+}
+
+// Without leaves the cell at one place out of every hash.
+func (h *Hasher) Without(place int) *Hasher {
+	h.skipped = place
+	return h
 }
 
 // Cells hashes a row as it was read: converting first would cost more than the rest of an unchanged night.
 func (h *Hasher) Cells(cells []source.Cell) Hash {
 	h.buffer = h.buffer[:0]
-	for _, cell := range cells {
+	for i, cell := range cells {
+		if i == h.skipped {
+			continue
+		}
 		h.buffer = append(h.buffer, byte(cell.Kind))
 		h.add(strings.TrimSpace(cell.Text))
 		h.add(cell.Exact)

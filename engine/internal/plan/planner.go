@@ -24,6 +24,8 @@ type Planner struct {
 	Closing *Closing
 	Badge   string
 	Survey  *Survey
+	// Naming gives, for each id under espo_id, the new identities whose rows hold it.
+	Naming map[string][]string
 	// WriteBack is true when some targets write Espo's value back to the source.
 	WriteBack bool
 	// FromFiles is true when the source is an export, and not the ERP's own data.
@@ -175,9 +177,11 @@ func (p *Planner) NeedsWhole(values Values, memory Memory, rec crm.Record) bool 
 // Decide says what to do with a row, given the records that carry its key.
 func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Decision {
 	d := Decision{Row: values.Row, Name: values.name}
-	switch {
+	switch id := p.WantedID(values.Row, memory, records); {
 	case !values.NeedsRecord():
 		d.Action, d.RecordID, d.After = report.Unchanged, memory.RecordID, memory
+	case id != "" && !values.Row.Again:
+		d = p.linkByID(id, values, memory, records)
 	case len(records) == 1:
 		d = p.compare(values, memory, records[0])
 	case len(records) > 1:

@@ -47,7 +47,7 @@ func (f Fields) fold(writes []Past) []Change {
 				}
 				net = slices.Delete(net, i, i+1)
 			}
-			if !change.Final && change.Old != change.New {
+			if !change.Final && !change.Links && change.Old != change.New {
 				net = append(net, change)
 			}
 		}

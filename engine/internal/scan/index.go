@@ -141,7 +141,7 @@ func New(options Options) (*Index, error) {
 	// Growing would hold two copies of the keys at once, so there is room for a night's new ones too.
 	room := options.Remembered + options.Remembered/20
 	x := &Index{
-		options: options, hasher: plan.NewHasher(options.Fingerprint), rows: rows,
+		options: options, hasher: plan.NewHasher(options.Fingerprint).Without(options.Mapping.Unhashed()), rows: rows,
 		places: newPlaces(nil, options.Remembered), keys: make([]key, 0, room),
 		earlier: map[string]string{}, adopted: map[string]string{},
 		computed: options.Mapping.Computed(), dated: options.Mapping.Dated(),

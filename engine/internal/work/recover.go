@@ -117,7 +117,9 @@ func (l *Locked) abandon(ctx context.Context, intents []store.Write) error {
 
 // findLanded also gives a landed create its record's id, and each landed write what Espo stored of it.
 func (j *Job) findLanded(ctx context.Context, intents []store.Write) (landed, open []store.Write, err error) {
-	writesKey := func(w store.Write) bool { return w.Action == report.Create || w.Action == report.Link }
+	writesKey := func(w store.Write) bool {
+		return w.Action == report.Create || w.Action == report.Link || slices.ContainsFunc(w.Changes, func(c plan.Change) bool { return c.Links })
+	}
 	var keyed []string
 	for _, w := range intents {
 		if writesKey(w) {

@@ -16,6 +16,7 @@ var settingLabels = map[string]string{
 	"mail_password": "form.mail.password", "mail_from": "form.mail.from", "mail_to": "form.mail.to",
 	"model_key": "form.set.model_key", "accept_page": "form.conn.accept_page",
 	"encoding": "form.file.encoding", "separator": "form.file.separator", "sheet": "form.file.sheet",
+	"espo_id": "id.label",
 }
 
 // Wording is how the window words a message. field gives Espo's labels, and may be nil.

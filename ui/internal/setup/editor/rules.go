@@ -121,9 +121,11 @@ func (s *rulesStep) matchFold() fyne.CanvasObject {
 	if len(labels) > 0 {
 		summary = env.Say(report.Say("form.match.summary").With("fields", strings.Join(labels, ", ")))
 	}
-	return form.Fold(env.T("form.match.title"), summary, s.editor.hasProblem("match_by"),
+	return form.Fold(env.T("form.match.title"), summary, s.editor.hasProblem("match_by") || s.editor.hasProblem("espo_id"),
 		s.form.Field("match_by", "form.match.label", s.form.SeveralOf((*[]string)(&s.edited.in.MatchBy), "form.match.add", s.mappedFields()),
-			"form.match.hint"))
+			"form.match.hint"),
+		s.form.Field("espo_id", "id.label", s.editor.columnInput(s.form, s.edited.in.EspoID, "id.none", func(column string) { s.edited.in.EspoID = column }),
+			"id.hint"))
 }
 
 func (s *rulesStep) visibilityFold() fyne.CanvasObject {
