@@ -37,8 +37,13 @@ func (e *Engine) Prepare(ctx context.Context, options PrepareOptions) (*Preparat
 	if err != nil {
 		return nil, err
 	}
+	saved, err := e.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
 	work, err := prepare.Plan(ctx, admin, prepare.Request{
 		Entities: options.Entities, Bulk: options.Bulk, NoStatus: options.NoStatus, Language: options.Language,
+		Integrations: saved.Integrations,
 	})
 	if err != nil {
 		return nil, err

@@ -242,6 +242,9 @@ func notes(result *engine.Result) string {
 }
 
 func (w *world) keyField() string {
+	if w.in.KeyField != "" {
+		return w.in.KeyField
+	}
 	if strings.HasPrefix(w.in.Entity, "CProduct") {
 		return "externalKey"
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Message is a sentence that has no language yet. It is also the engine's error type.
@@ -24,6 +25,7 @@ const (
 	countArg     = "count"
 	outOfArg     = "of"
 	rowsArg      = "rows"
+	fieldsArg    = "fields"
 	recordsNamed = 5
 )
 
@@ -52,6 +54,11 @@ func (m Message) OutOf(n int) Message { return m.Num(outOfArg, n) }
 func (m Message) Naming(records []Record) Message {
 	m.Records = slices.Clone(records[:min(len(records), recordsNamed+1)])
 	return m
+}
+
+// Listing fills {{.fields}} with the names of some fields, or with their labels where the wording has them.
+func (m Message) Listing(fields []string) Message {
+	return m.With(fieldsArg, strings.Join(fields, ", "))
 }
 
 // Because fills {{.cause}} with err's own sentence, or with its text when it is not a Message.

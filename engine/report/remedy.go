@@ -28,6 +28,8 @@ const (
 	SetSetting    RemedyKind = "set_setting"  // setting
 	TakeOver      RemedyKind = "take_over"    // integration
 	CreateAgain   RemedyKind = "create_again" // integration
+	MoveKeys      RemedyKind = "move_keys"    // integration
+	MakeAlias     RemedyKind = "make_alias"   // integration, code, the code that it stands for
 	UsePractice   RemedyKind = "use_practice"
 	ResetPractice RemedyKind = "reset_practice"
 	StartTrial    RemedyKind = "start_trial"

@@ -114,6 +114,7 @@ const (
 	ChooseLink   Choice = "link"
 	ChooseCreate Choice = "create"
 	ChooseIgnore Choice = "ignore"
+	ChooseAlias  Choice = "alias"
 )
 
 // Reject is a cell, a row or a file that was not written, and why.

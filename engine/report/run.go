@@ -138,6 +138,7 @@ const (
 	CloseRun    RunKind = "close"
 	SettleRun   RunKind = "settle"
 	LinkRun     RunKind = "link"
+	AliasRun    RunKind = "alias"
 	SetAsideRun RunKind = "set_aside"
 	UndoRun     RunKind = "undo"
 	RewindRun   RunKind = "rewind"
@@ -156,6 +157,8 @@ func (k RunKind) Label() Message {
 		return Say("kind.settle")
 	case SetAsideRun:
 		return Say("kind.set_aside")
+	case AliasRun:
+		return Say("alias.kind")
 	case LinkRun:
 		return Say("kind.link")
 	case UndoRun:

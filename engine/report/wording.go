@@ -66,6 +66,12 @@ func (w Wording) say(m Message) (text string, known bool) {
 	if field := m.Args["field"]; field != "" && w.Field != nil {
 		data["field"] = w.Field(field)
 	}
+	if fields := strings.Split(m.Args[fieldsArg], ", "); fields[0] != "" && w.Field != nil {
+		for i := range fields {
+			fields[i] = w.Field(fields[i])
+		}
+		data[fieldsArg] = strings.Join(fields, ", ")
+	}
 	if m.Records != nil {
 		data["records"] = w.records(m.Records)
 	}

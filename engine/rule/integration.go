@@ -59,6 +59,8 @@ type Integration struct {
 	Identity   Names     `json:"identity,omitempty" yaml:"identity,omitempty"`
 	// KeyField names the field that holds the keys; empty means the main one. KeyFieldAmong reads it.
 	KeyField string `json:"key_field,omitempty" yaml:"key_field,omitempty"`
+	// Wins names the fields that this integration writes on a record that another source knows too.
+	Wins Names `json:"wins,omitempty" yaml:"wins,omitempty"`
 	// KeyOf borrows another integration's keys.
 	KeyOf   string  `json:"key_of,omitempty" yaml:"key_of,omitempty"`
 	Cadence Cadence `json:"cadence,omitempty" yaml:"cadence,omitempty"`

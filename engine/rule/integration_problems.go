@@ -40,6 +40,7 @@ func (i Integration) Problems() []Problem {
 		i.checkInbound(&p)
 	}
 	p.addIf(i.KeyOf != "" && i.KeyOf == i.ID, "key_of", report.Say("rule.key_of.itself"))
+	i.checkKeyField(&p)
 	i.checkMapping(&p)
 	i.checkTimes(&p)
 	return p

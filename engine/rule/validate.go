@@ -30,7 +30,7 @@ func (c Config) Validate() error {
 		all.integrations[in.ID] = in
 	}
 	for n, in := range c.Integrations {
-		if found := all.references(in, c.Integrations[:n]); len(found) > 0 {
+		if found := all.references(in, c.Integrations[:n], c.Integrations); len(found) > 0 {
 			return inEntry(report.Say("rule.in.integration"), in.ID, n, found[0].Message)
 		}
 	}
@@ -53,13 +53,15 @@ type entries struct {
 	integrations map[string]Integration
 }
 
-func (e entries) references(in Integration, earlier []Integration) problems {
+func (e entries) references(in Integration, earlier, all []Integration) problems {
 	if in.Draft {
 		return nil
 	}
 	var p problems
 	e.checkConnection(&p, in, earlier)
 	e.checkNewFor(&p, in)
+	in.checkKeysUnwritten(&p, all)
+	in.checkWins(&p, all)
 	if lender, ok := e.keyHolder(&p, in.KeyOf); ok {
 		checkLoan(&p, in, lender)
 	}

@@ -38,8 +38,10 @@ func (a *Absent) Newly() int { return a.newly }
 // records that were closed before and may be open now.
 func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again bool, inDoubt map[string]bool) (*Absent, error) {
 	a := &Absent{job: j, undone: map[string]bool{}, splitList: j.Scope.State.SplitList}
+	kept := keptByAlias(j, index)
 	if wholeList {
-		a.findVacant(index, inDoubt)
+		a.findVacant(index, inDoubt, kept)
+		noteKeptByAlias(j, kept)
 	}
 	var identities, closed []string
 	for identity, flags := range index.Known(false) {
@@ -52,7 +54,7 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again 
 		if flags.Has(plan.AskToClose) {
 			a.undone[identity] = true
 		}
-		if !flags.Has(plan.Closed|plan.Declined|plan.Ignored) && !j.Planner.Borrowed && !inDoubt[identity] {
+		if !flags.Has(plan.Closed|plan.Declined|plan.Ignored) && !j.Planner.Borrowed && !inDoubt[identity] && kept[identity] == "" {
 			identities = append(identities, identity)
 		}
 	}
@@ -62,6 +64,7 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again 
 	if !wholeList {
 		identities, a.OnlyAgain = nil, len(closed) > 0
 	}
+	leftOpen := 0
 	for batch := range slices.Chunk(append(identities, closed...), work.BatchSize) {
 		decisions, err := decide(ctx, j, batch)
 		if err != nil {
@@ -73,7 +76,13 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again 
 			} else {
 				a.others = append(a.others, d.Row.Identity)
 			}
+			if d.LeftOpen {
+				leftOpen++
+			}
 		}
+	}
+	if leftOpen > 0 {
+		j.Note(report.Say("keys.left_open").Count(leftOpen))
 	}
 	return a, nil
 }
@@ -146,19 +155,24 @@ func RememberPresence(ctx context.Context, l *work.Locked, index *scan.Index, wh
 	if err != nil {
 		return err
 	}
+	kept := keptByAlias(l.Job, index)
 	return l.Update(ctx, func(tx *store.Tx) {
 		for identity, flags := range index.Known(true) {
 			if flags.Has(plan.Absent | plan.Declined) {
-				tx.Flag(scope, identity, 0, plan.Absent|plan.Declined)
+				tx.Flag(scope, identity, 0, plan.Absent|plan.Declined|plan.KeptByAlias)
 			}
 		}
 		for identity, flags := range index.Known(false) {
-			if wholeList && !flags.Has(plan.Absent) {
-				tx.Flag(scope, identity, plan.Absent, 0)
+			now := plan.Absent
+			if kept[identity] != "" {
+				now |= plan.KeptByAlias
+			}
+			if wholeList && flags&(plan.Absent|plan.KeptByAlias) != now {
+				tx.Flag(scope, identity, now, plan.KeptByAlias)
 			}
 		}
 		for _, pending := range closes {
-			if index.Listed(pending.Identity) {
+			if index.Listed(pending.Identity) || kept[pending.Identity] != "" {
 				tx.EndClose(scope, pending.Identity)
 			}
 		}

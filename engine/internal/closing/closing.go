@@ -38,6 +38,9 @@ func decide(ctx context.Context, j *work.Job, identities []string) ([]plan.Decis
 		return nil, err
 	}
 	records, err := j.Reader.ByKey(ctx, identities, plan.WithAuthor(j.Reader.Entity, plan.Attributes(j.Reader.Entity, j.Planner.Closing.Field)))
+	if err == nil {
+		err = j.AskOtherSources(ctx, memories, records)
+	}
 	decisions := make([]plan.Decision, len(identities))
 	for i, identity := range identities {
 		decisions[i] = j.Planner.Close(identity, memories[identity], records[identity])

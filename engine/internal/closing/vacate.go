@@ -12,7 +12,7 @@ import (
 )
 
 // findVacant gathers the absent keys whose record may not have the mapping's when_absent values yet.
-func (a *Absent) findVacant(index *scan.Index, inDoubt map[string]bool) {
+func (a *Absent) findVacant(index *scan.Index, inDoubt map[string]bool, keptByAlias map[string]string) {
 	vacated := a.job.Planner.VacatedHash()
 	if vacated == 0 {
 		return
@@ -20,7 +20,7 @@ func (a *Absent) findVacant(index *scan.Index, inDoubt map[string]bool) {
 	for identity, flags := range index.Known(false) {
 		// The doubts about a closed record are for its status to settle, unless Espo has lost writes.
 		doubted := flags.Has(plan.Lost|plan.Outdated) || flags.Has(plan.Doubted) && !flags.Has(plan.Closed)
-		if !flags.Has(plan.Ignored) && !inDoubt[identity] && (index.Remembered(identity) != vacated || doubted || a.job.Options.Check) {
+		if !flags.Has(plan.Ignored) && !inDoubt[identity] && keptByAlias[identity] == "" && (index.Remembered(identity) != vacated || doubted || a.job.Options.Check) {
 			a.vacant = append(a.vacant, identity)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"nesso/engine/rule"
 )
 
-// ErrRekey means that a change of entity or identity needs a person's confirmation.
+// ErrRekey means that a change of entity, identity or key field needs a person's confirmation.
 var ErrRekey = report.Say("config.rekey")
 
 // CheckSave says what Save would say. Any other error comes before ErrRekey.
@@ -34,11 +34,18 @@ func (s *Setup) CheckSave(ctx context.Context, change rule.Config, rekey bool) e
 		if err != nil {
 			err = json.Unmarshal([]byte(s.stored[store.Removed+in.ID]), &old.Integration)
 		}
-		if err != nil || (old.Entity == in.Entity && old.KeyOf == in.KeyOf && slices.EqualFunc(old.Identity, in.Identity, source.SameColumn)) {
+		why := ErrRekey.With("id", in.ID).With("moves", "")
+		if old.Entity == in.Entity && old.KeyOf == in.KeyOf && slices.EqualFunc(old.Identity, in.Identity, source.SameColumn) {
+			if old.KeyFieldAmong(nil) == in.KeyFieldAmong(nil) {
+				continue
+			}
+			why = why.With("moves", "yes")
+		}
+		if err != nil {
 			continue
 		}
 		if keyed, err := s.data.DB.HasKeys(ctx, in.ID); err != nil || keyed {
-			return cmp.Or(err, error(ErrRekey.With("id", in.ID)))
+			return cmp.Or(err, error(why))
 		}
 	}
 	return nil

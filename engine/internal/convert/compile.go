@@ -45,6 +45,9 @@ func (c compiler) checkRights() error {
 }
 
 func (c compiler) checkPrepared() error {
+	if err := c.Entity.CheckKeyField(); err != nil {
+		return err
+	}
 	for _, name := range [...]string{c.Entity.KeyField(), c.Entity.Own(crm.BadgeField)} {
 		if c.Entity.Fields[name] == nil {
 			return c.cat.about(report.Say("convert.not_prepared").Offer(report.PrepareEntity, c.Entity.Name), name)

@@ -19,6 +19,8 @@ type Group struct {
 	first   []source.Cell
 	line    int
 	sofar   []running
+	// onlyAliases is true while first is the row of an alias, which gives the record nothing but its share of the totals.
+	onlyAliases bool
 }
 
 // running is one total over the rows so far.
@@ -36,12 +38,20 @@ type running struct {
 func (m *Mapping) NewGroup() *Group { return &Group{mapping: m, sofar: make([]running, len(m.totals))} }
 
 // Add takes one more row. The error is an ErrUntotalled, after which the group is of no use.
-func (g *Group) Add(cells []source.Cell, line int) error {
+func (g *Group) Add(cells []source.Cell, line int) error { return g.add(cells, line, false) }
+
+// AddOfAlias is Add for a row whose code is an alias of the group's.
+func (g *Group) AddOfAlias(cells []source.Cell, line int) error { return g.add(cells, line, true) }
+
+func (g *Group) add(cells []source.Cell, line int, alias bool) error {
 	m := g.mapping
-	if g.first == nil {
-		g.first, g.line = slices.Clone(cells), line
-	} else if err := g.agrees(cells); err != nil {
-		return err
+	if g.first != nil {
+		if err := g.agrees(cells, alias || g.onlyAliases); err != nil {
+			return err
+		}
+	}
+	if g.first == nil || g.onlyAliases && !alias {
+		g.first, g.line, g.onlyAliases = slices.Clone(cells), line, alias
 	}
 	for n, i := range m.totals {
 		if err := g.sofar[n].add(m, i, cells); err != nil {
@@ -55,8 +65,8 @@ func (g *Group) Add(cells []source.Cell, line int) error {
 	return nil
 }
 
-// agrees compares values, so 5 agrees with 5,00.
-func (g *Group) agrees(cells []source.Cell) error {
+// agrees compares values, so 5 agrees with 5,00. The rows of two codes need only agree on the totals' currencies.
+func (g *Group) agrees(cells []source.Cell, twoCodes bool) error {
 	m := g.mapping
 	if !slices.ContainsFunc(m.agreeing, func(column int) bool { return cells[column] != g.first[column] }) {
 		return nil
@@ -67,7 +77,7 @@ func (g *Group) agrees(cells []source.Cell) error {
 		at := slices.IndexFunc(columns, func(column int) bool {
 			return cellText(cells[column]) != cellText(g.first[column]) || cells[column].Exact != g.first[column].Exact
 		})
-		if t.total != nil || at < 0 {
+		if t.total != nil || at < 0 || twoCodes && !m.goesWithTotal(i) {
 			continue
 		}
 		one, oneErr := t.convert(g.first)
@@ -79,6 +89,10 @@ func (g *Group) agrees(cells []source.Cell) error {
 		}
 	}
 	return nil
+}
+
+func (m *Mapping) goesWithTotal(target int) bool {
+	return slices.ContainsFunc(m.Along(target), func(i int) bool { return m.Targets[i].total != nil })
 }
 
 func (r *running) add(m *Mapping, target int, cells []source.Cell) error {
@@ -213,7 +227,16 @@ func (g *Group) Cells(identityColumns int) []source.Cell {
 	cells := make([]source.Cell, len(m.Columns))
 	copy(cells, g.first[:identityColumns])
 	for _, column := range m.agreeing {
-		cells[column] = g.first[column]
+		if cells[column] = g.first[column]; g.onlyAliases {
+			cells[column].Kind = source.Absent
+		}
+	}
+	for i := range m.Targets {
+		if t := &m.Targets[i]; g.onlyAliases && t.total == nil && m.goesWithTotal(i) {
+			for _, column := range t.recipe.columns() {
+				cells[column] = g.first[column]
+			}
+		}
 	}
 	for n, i := range m.totals {
 		t, r := &m.Targets[i], g.sofar[n]

@@ -18,11 +18,11 @@ func (e *Entity) WithdrawnBy() []string {
 	if e == nil || e.Fields[e.Own(BadgeField)] == nil || e.Fields[e.KeyField()] == nil {
 		return nil
 	}
-	return []string{e.KeyField(), e.Own(BadgeField)}
+	return append(e.ReadableKeyFields(), e.Own(BadgeField))
 }
 
 // Withdrawn says whether a rewind has taken a record out of play. A person's save rewrites the badge, and so
 // makes it a record like any other that has no key.
 func (e *Entity) Withdrawn(rec Record) bool {
-	return e != nil && rec.Text(e.KeyField()) == "" && strings.Contains(rec.Text(e.Own(BadgeField)), withdrawnTag)
+	return e != nil && rec.Text(e.KeyField()) == "" && !e.HasOtherKey(rec) && strings.Contains(rec.Text(e.Own(BadgeField)), withdrawnTag)
 }

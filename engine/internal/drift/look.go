@@ -43,6 +43,7 @@ func newLook(ctx context.Context, j *work.Job) (l *Look, err error) {
 	now := j.Reader.Espo.Clock()
 	l.next.At, l.next.Until, l.askedForRival = now, now, now
 	l.next.Address, l.next.Place = j.Setup.Espo.URL, j.Place()
+	l.next.Yielded = j.Planner.Yielded()
 	if l.census, err = newCensus(ctx, j, l.doubted); err != nil {
 		return nil, err
 	}
@@ -158,7 +159,8 @@ func (l *Look) conclude() {
 		l.next.LostBefore = turn
 		j.Note(report.Say("drift.espo_older"))
 	}
-	if j.Options.Check && j.Planner.OnlyChanges {
+	// A field that is no longer left to another source is written, whether or not its row has changed.
+	if j.Options.Check && j.Planner.OnlyChanges || l.last.Yielded != l.next.Yielded {
 		l.all |= plan.Doubted
 	}
 	j.Doubts = func(identity string) plan.Flags {

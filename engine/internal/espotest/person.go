@@ -76,6 +76,22 @@ func (c *CRM) Delete(entity, id string) {
 	}
 }
 
+// Merge merges one Account into another as a person would, who takes some values from the one that goes.
+// The practice CRM has no such action, so there the contacts are moved one by one.
+func (c *CRM) Merge(survivor, lost string, taken Values) {
+	c.t.Helper()
+	if c.Real {
+		data := Values{"sourceIdList": []string{lost}, "attributes": taken.Record()}
+		c.Call(http.MethodPost, "Action", Values{"entityType": "Account", "action": "merge", "id": survivor, "data": data}, nil)
+		return
+	}
+	for _, contact := range c.Find("Contact", "accountId", lost) {
+		c.Edit("Contact", contact.ID(), Values{"accountId": survivor})
+	}
+	c.Delete("Account", lost)
+	c.Edit("Account", survivor, taken)
+}
+
 // Call sends any request as the administrator.
 func (c *CRM) Call(method, path string, body, out any) {
 	c.t.Helper()
@@ -105,8 +121,11 @@ func (c *CRM) OwnKeys(entity, integration string) {
 		ctx := context.Background()
 		schema, err := c.Client.Schema(ctx)
 		c.must(err)
-		key := schema.Entities[entity].Own(crm.KeyField)
-		query := espo.Query{Select: []string{"id"}, Where: []espo.Filter{espo.StartsWith(key, integration+":")}}
+		var keyed []espo.Filter
+		for _, key := range append(schema.Entities[entity].OtherKeyLike(""), schema.Entities[entity].KeyField()) {
+			keyed = append(keyed, espo.StartsWith(key, integration+":"))
+		}
+		query := espo.Query{Select: []string{"id"}, Where: []espo.Filter{espo.Or(keyed...)}}
 		c.must(c.Client.Each(ctx, entity, query, func(page []crm.Record) error {
 			for _, record := range page {
 				c.Own(entity, record.ID())

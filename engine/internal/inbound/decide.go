@@ -22,6 +22,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 	if r.tally.Ignored > 0 {
 		j.Note(report.Say("run.ignored").Count(r.tally.Ignored))
 	}
+	r.noteOtherCodes()
 	lookAlikes, err := r.findStoredKeys(ctx)
 	if err != nil {
 		return err
@@ -176,6 +177,9 @@ func (r *run) decideAgainst(ctx context.Context, rows []plan.Row, find func([]st
 		return nil, err
 	}
 	if err := r.job.CompleteFor(ctx, converted, memories, records); err != nil {
+		return nil, err
+	}
+	if err := r.job.AskOtherSources(ctx, memories, records); err != nil {
 		return nil, err
 	}
 	for n, values := range converted {

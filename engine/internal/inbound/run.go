@@ -135,7 +135,7 @@ func (r *run) scan(ctx context.Context) (err error) {
 		return err
 	}
 	index, err := scan.New(scan.Options{
-		Corrections: r.cells.corrections, Listed: r.cells.listed, IsExport: r.isExport,
+		Corrections: r.cells.corrections, Listed: r.cells.listed, IsExport: r.isExport, Aliases: j.Reader.Aliases(),
 		Integration: j.Integration.Integration, Columns: mapping.Columns, Fingerprint: mapping.Fingerprint, Mapping: mapping,
 		Remembered: remembered, Dir: r.fetched.copies.Path, Everything: j.Options.Check || j.Planner.WriteBack,
 		Recheck: j.Options.Check, CountRejected: r.manner.tellMore, Limit: r.fetched.limit,

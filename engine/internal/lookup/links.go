@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -58,14 +59,14 @@ func (r Reader) findLinks(ctx context.Context, survey *plan.Survey, mapping *con
 
 // linkedByKey asks for a code's odd spellings only when it finds no record as it is.
 func (r Reader) linkedByKey(ctx context.Context, link *convert.Link, texts []linkText) (plan.Linked, error) {
-	lender := Reader{Espo: r.Espo, Entity: r.Schema.Lent(link.Entity, strings.TrimSuffix(link.KeyPrefix, ":")), Prefix: link.KeyPrefix}
+	lender := Reader{Espo: r.Espo, Entity: r.Schema.Lent(link.Entity, strings.TrimSuffix(link.KeyPrefix, ":")), Prefix: link.KeyPrefix, AllAliases: r.AllAliases}
 	linked := plan.Linked{Records: map[string][]report.Record{}}
 	ask := func(spellings func(linkText) []string) error {
 		var codes []string
 		for _, t := range texts {
 			codes = append(codes, spellings(t)...)
 		}
-		found, err := lender.ByKey(ctx, codes, []string{"name", lender.keyField()})
+		found, err := lender.byCodeOrAlias(ctx, codes)
 		for code, records := range found {
 			linked.Records[code] = plan.Pointers(records, lender.keyField())
 		}
@@ -78,6 +79,21 @@ func (r Reader) linkedByKey(ctx context.Context, link *convert.Link, texts []lin
 	texts = slices.DeleteFunc(texts, func(t linkText) bool { return len(linked.Find(t.text, t.earlier)) > 0 })
 	err := ask(func(t linkText) []string { return plan.OddSpellings(t.text) })
 	return linked, err
+}
+
+// byCodeOrAlias is ByKey, with the record that each alias stands for.
+func (r Reader) byCodeOrAlias(ctx context.Context, codes []string) (map[string][]crm.Record, error) {
+	aliases, asked := r.Aliases(), make([]string, len(codes))
+	for i, code := range codes {
+		asked[i] = cmp.Or(aliases[code], code)
+	}
+	found, err := r.ByKey(ctx, slices.Compact(slices.Sorted(slices.Values(asked))), []string{"name", r.keyField()})
+	for _, code := range codes {
+		if target, isAlias := aliases[code]; isAlias && found[target] != nil {
+			found[code] = found[target]
+		}
+	}
+	return found, err
 }
 
 func withoutEmpty(texts ...string) []string {
@@ -157,21 +173,25 @@ func (r Reader) lenderOf(ctx context.Context, entity *crm.Entity, names []string
 	if entity == nil || len(names) == 0 {
 		return "", nil
 	}
-	keyField := entity.KeyField()
-	if def := entity.Fields[keyField]; def == nil || def.NoRead {
+	keyFields := entity.ReadableKeyFields()
+	if len(keyFields) == 0 {
 		return "", nil
 	}
 	names = names[:min(asked, len(names))]
 	var endings []espo.Filter
-	for _, name := range names {
-		endings = append(endings, espo.EndsWith(keyField, ":"+name))
+	for _, keyField := range keyFields {
+		for _, name := range names {
+			endings = append(endings, espo.EndsWith(keyField, ":"+name))
+		}
 	}
-	page, _, err := r.Espo.Page(ctx, entity.Name, "id", espo.Query{Select: []string{keyField}, Where: []espo.Filter{espo.Or(endings...)}})
+	page, _, err := r.Espo.Page(ctx, entity.Name, "id", espo.Query{Select: keyFields, Where: []espo.Filter{espo.Or(endings...)}})
 	lender, codes := "", map[string]int{}
 	for _, rec := range page {
-		if id, code, _ := strings.Cut(rec.Text(keyField), ":"); slices.Contains(names, code) {
-			if codes[id]++; codes[id] > codes[lender] {
-				lender = id
+		for _, keyField := range keyFields {
+			if id, code, _ := strings.Cut(rec.Text(keyField), ":"); slices.Contains(names, code) {
+				if codes[id]++; codes[id] > codes[lender] {
+					lender = id
+				}
 			}
 		}
 	}

@@ -22,9 +22,14 @@ type Reader struct {
 	Entity *crm.Entity
 	// Prefix stands before the identity in a key.
 	Prefix string
+	// AllAliases goes by entity and then by key prefix.
+	AllAliases map[string]map[string]plan.Aliases
 }
 
 func (r Reader) keyField() string { return r.Entity.KeyField() }
+
+// Aliases gives those among the integration's codes.
+func (r Reader) Aliases() plan.Aliases { return r.AllAliases[r.Entity.Name][r.Prefix] }
 
 // CountKeys counts the records that carry one of the integration's keys.
 func (r Reader) CountKeys(ctx context.Context) (int, error) {

@@ -24,7 +24,9 @@ func (p *Planner) reopen(d *Decision, memory Memory, rec crm.Record) {
 	}
 	d.After.Flags &^= Closed
 	status := p.Closing.Field
-	if !p.Closing.isClosed(rec) || (!memory.Flags.Has(Closed) && memory.RecordID != "" && !p.lostStatus(status, p.Closing.Closed, memory, rec)) {
+	// Another source's close counts for a row that is back or has just been linked, and so has no hash.
+	byNesso := memory.Flags.Has(Closed) || memory.Elsewhere.Closed && memory.Hash == 0
+	if !p.Closing.isClosed(rec) || p.yields(rec, status.Name()) || (!byNesso && memory.RecordID != "" && !p.lostStatus(status, p.Closing.Closed, memory, rec)) {
 		return
 	}
 	if i := slices.IndexFunc(d.Changes, func(c Change) bool { return c.Field == status.Name() }); i >= 0 {
@@ -60,6 +62,15 @@ func (p *Planner) close(identity string, before Memory, records []crm.Record) De
 		return Decision{Row: Row{Identity: identity}, Action: report.Unchanged, After: memory}
 	}
 	rec := records[0]
+	if p.leavesOpen(before, rec) {
+		// The key is not Closed, so each whole list asks again whether the other source still has the record.
+		if !before.Flags.Has(Closed) || !p.Closing.isClosed(rec) {
+			memory.Flags &^= Closed
+		}
+		d := about(identity, report.Unchanged, rec, memory)
+		d.LeftOpen = !before.Flags.Has(Absent)
+		return d
+	}
 	if p.Closing.isClosed(rec) {
 		return about(identity, report.Unchanged, rec, memory)
 	}

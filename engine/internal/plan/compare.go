@@ -17,7 +17,7 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 	if d.After.Hash = values.Row.Hash; values.Row.Doubts == 0 {
 		d.After.Flags &^= FirstReading
 	}
-	d.After.Flags &^= Absent | Declined | Ignored | CreateAnyway
+	d.After.Flags &^= Absent | KeptByAlias | Declined | Ignored | CreateAnyway
 
 	// Doubts and write-back bring rows here that have not changed, and Espo's edits to those are not written over.
 	asLastTime := values.Row.Doubts != 0 || (p.WriteBack && !p.Recheck && values.sameAs(memory))
@@ -39,6 +39,7 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 		d.Action = report.Update
 		d.noteSiblings(memory)
 	}
+	p.noteYielded(&d, values, rec)
 	p.endDrift(&d, values, memory)
 	p.reopen(&d, memory, rec)
 	if p.WriteBack {
@@ -49,10 +50,11 @@ func (p *Planner) compare(values Values, memory Memory, rec crm.Record) Decision
 
 func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record) {
 	target, input := p.Mapping.Targets[i], values.inputs[i]
-	if input.Absent {
+	if input.Absent || p.yieldsTarget(rec, i) {
 		return
 	}
 	field := d.After.Fields[target.Name()]
+	field.Yielded = false
 	current := target.Current(rec, field.Ours, input.Value)
 	change := Change{
 		Field: target.Name(), WasOurs: field.Ours, Unique: target.Unique,

@@ -60,7 +60,7 @@ func TestAKeyWithoutItsOneRecordIsRejected(t *testing.T) {
 		records  []crm.Record
 		want     string
 	}{
-		"its record was deleted":      {memory: Memory{RecordID: "r1"}, want: "row.record_gone [link create ignore]"},
+		"its record was deleted":      {memory: Memory{RecordID: "r1"}, want: "row.record_gone [link create ignore alias]"},
 		"another integration owns it": {borrowed: true, want: "row.unknown_code"},
 		"two records carry it":        {records: []crm.Record{account(nil), account(attributes{"id": "r2"})}, want: "row.key_on_several"},
 	} {

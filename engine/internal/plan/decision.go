@@ -58,6 +58,8 @@ type Decision struct {
 	After Memory
 	// FailedBefore is true when Espo failed on this key's last write too.
 	FailedBefore bool
+	// LeftOpen is true for a key that has just left the list, and whose record another source still has.
+	LeftOpen bool
 	// Replaces is the identity whose record a link takes over.
 	Replaces string
 	// StillRejected is set for a webhook call that goes through alone, and rejects what earlier calls left unwritten.

@@ -41,9 +41,9 @@ func (p *Planner) compareAsBefore(d *Decision, values Values, memory Memory, rec
 		looking.compareField(&trial, values, i, rec)
 		differences := slices.Concat(trial.Changes, trial.Conflicts)
 		switch {
-		case len(differences) == 0:
-		case values.Row.wentWithout(p.Mapping, i):
+		case memory.Fields[target.Name()].Yielded, len(differences) > 0 && values.Row.wentWithout(p.Mapping, i):
 			p.compareField(d, values, i, rec)
+		case len(differences) == 0:
 		case target.Owner == rule.OwnerEspo:
 			if memory.wasReplaced(target.Field, differences[0].Old) {
 				d.After.forgetSeen(target.Name())

@@ -42,6 +42,9 @@ const (
 	Outdated
 )
 
+// KeptByAlias means that the last whole list had an alias of the code, and not the code itself.
+const KeptByAlias Flags = 1 << 11
+
 // FirstReading means that the hash is of the cells as the first release read them. The row counts as unchanged while
 // they stay so, since an upgrade alone writes nothing. A migration sets it, so its value is fixed.
 const FirstReading Flags = 1 << 15
@@ -61,6 +64,8 @@ type Memory struct {
 	// Drift is read from the list of drift, and Replaced from the history of a key that is flagged Lost.
 	Drift    []Drift  `json:"-"`
 	Replaced []Change `json:"-"`
+	// Elsewhere is read from the memories of the other sources, for a decision on the status.
+	Elsewhere Elsewhere `json:"-"`
 }
 
 // FieldMemory is what Nesso remembers about one field of a key. It holds no customer data.
@@ -81,6 +86,8 @@ type FieldMemory struct {
 	Stored   convert.Mark `json:"stored,omitempty"`
 	// Matched marks the last value from a source of changes when Espo held it already, so that the history lacks it.
 	Matched convert.Mark `json:"agreed,omitempty"`
+	// Yielded: the field was left to another source, so a difference in it is nobody's edit.
+	Yielded bool `json:"yielded,omitempty"`
 }
 
 // copied gives a memory whose fields can be set without touching this one's.

@@ -18,6 +18,8 @@ type Planner struct {
 	// Prefix stands before the identity in a key. Borrowed is true when the keys are another integration's.
 	Prefix   string
 	Borrowed bool
+	// OtherSources may know the same records under keys of their own.
+	OtherSources []OtherSource
 	// IdentityColumns is how many of a row's first cells are its identity.
 	IdentityColumns int
 	// Closing is nil when records are never closed.
@@ -77,6 +79,7 @@ func (p *Planner) Attributes() []string {
 // Attributes are what any decision needs of a record, plus those of some fields.
 func Attributes(entity *crm.Entity, fields ...convert.Field) []string {
 	attributes := append(logicAttributes(entity), "name", entity.KeyField())
+	attributes = append(attributes, entity.ReadableKeyFields()...)
 	if entity.Fields["createdBy"] != nil && entity.Fields["modifiedBy"] != nil {
 		attributes = append(attributes, createdBy, modifiedBy)
 	}
@@ -188,6 +191,8 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 		p.RefuseTwins(&d, records)
 	case values.Row.Again && memory.RecordID == "":
 		d.Action = report.Unchanged // a preview has only foreseen its record
+	case p.Borrowed && memory.RecordID != "":
+		d.Refuse("", report.Say("alias.borrowed_gone").With("integration", strings.TrimSuffix(p.Prefix, ":")), report.ChooseAlias)
 	case p.Borrowed:
 		d.Refuse("", report.Say("row.unknown_code").With("integration", strings.TrimSuffix(p.Prefix, ":")))
 	case memory.RecordID != "":
@@ -200,6 +205,7 @@ func (p *Planner) Decide(values Values, memory Memory, records []crm.Record) Dec
 	default:
 		p.create(&d, values, memory)
 	}
+	p.offerAlias(&d)
 	// With no hash, the next run adds the links if this one is cut short.
 	if d.Reject == nil && len(values.later) > 0 {
 		d.Later, d.After.Hash = values.later, 0

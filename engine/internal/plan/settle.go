@@ -28,7 +28,7 @@ func KeepEspo(conflict Conflict, memory Memory) Memory {
 func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conflict, siblings []Sibling, memory Memory, rec crm.Record) Decision {
 	d := about(identity, report.Settle, rec, memory)
 	stored := field.Stored(rec)
-	if Agrees(field, rec, conflict) {
+	if Agrees(field, rec, conflict) || p.yields(rec, conflict.Field) {
 		d.Agreed = []string{conflict.Field}
 		return d
 	}
@@ -69,7 +69,7 @@ func (p *Planner) Link(identity string, rec crm.Record, holders []crm.Record, me
 	case len(holders) > 0:
 		refused.Refuse("", report.Say("link.key_taken").Naming(Pointers(holders, p.KeyField())))
 	case oldKey != "" && old != identity && (!ours || !dropped):
-		refused.Refuse("", report.Say("link.record_taken").With("other", oldKey))
+		refused.Refuse("", p.whyTaken(identity, oldKey))
 	}
 	if refused.Reject != nil {
 		return refused

@@ -55,7 +55,7 @@ func TestALinkGivesAKeyOnlyToARecordThatIsFree(t *testing.T) {
 		"a key that has left": {rec: keyed("erp:left"), want: linked("cExternalKey: erp:left > erp:A"), replaces: "left",
 			after: Memory{RecordID: "r1", Flags: Closed, Fields: notes}},
 		"a key that is listed":       {rec: keyed("erp:listed"), want: rejected("link.record_taken")},
-		"another integration's key":  {rec: keyed("shop:A"), want: rejected("link.record_taken")},
+		"another integration's key":  {rec: keyed("shop:A"), want: rejected("keys.record_of_other")},
 		"another record has the key": {rec: keyed(""), holders: []crm.Record{account(attributes{"id": "r2"})}, want: rejected("link.key_taken")},
 		"deleted":                    {want: rejected("link.no_record")},
 	} {

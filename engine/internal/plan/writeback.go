@@ -52,7 +52,7 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 	back := Back{After: d.After.copied()}
 	inputs := slices.Clone(values.inputs)
 	for i, target := range p.Mapping.Targets {
-		if !target.WriteBack || slices.Contains(taken, target.Name()) || values.hasProblem(i) {
+		if !target.WriteBack || slices.Contains(taken, target.Name()) || values.hasProblem(i) || p.yieldsTarget(rec, i) {
 			continue
 		}
 		stored := target.Stored(rec)

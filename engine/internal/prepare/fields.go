@@ -1,16 +1,18 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"nesso/engine/internal/crm"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 const (
-	keyLength   = 150
 	badgeLength = 255
 	// taxLength has room for any country's number, typed with spaces.
 	taxLength = 32
@@ -54,8 +56,12 @@ type textField struct {
 
 func textFields(entity *crm.Entity) []textField {
 	fields := []textField{
-		{crm.KeyField, report.Say("prepare.label_key"), keyLength, keyLength, true, true},
+		{crm.KeyField, report.Say("prepare.label_key"), crm.KeyLength, crm.KeyLength, true, true},
 		{crm.BadgeField, report.Say("prepare.label_badge"), badgeLength, shortestBadge, false, false},
+	}
+	for _, name := range entity.KeyFields()[1:] {
+		bare := rule.BareField(name)
+		fields = append(fields, textField{bare, report.Say("keys.label").With("name", sourceName(bare)), crm.KeyLength, crm.KeyLength, true, true})
 	}
 	if !paysTax(entity) {
 		return fields
@@ -65,6 +71,9 @@ func textFields(entity *crm.Entity) []textField {
 		textField{crm.FiscalCodeField, report.Say("prepare.label_fiscal_code"), taxLength, shortestFiscalCode, true, false},
 	)
 }
+
+// sourceName gives "shop" for the key field shopKey.
+func sourceName(field string) string { return cmp.Or(strings.TrimSuffix(field, "Key"), field) }
 
 // paysTax is true where the records are companies or people.
 func paysTax(entity *crm.Entity) bool {
@@ -92,6 +101,11 @@ func (w *Work) planText(entity *crm.Entity, want textField) error {
 	about := func(m report.Message) report.Message { return m.With("entity", entity.Name).With("field", name) }
 	// Unlocking a record in Espo 10 is a save, in which the Formula changes the badge. Espo 9 keeps the setting for its upgrade.
 	field, isBadge := entity.Fields[name], want.name == crm.BadgeField
+	if field != nil && slices.Contains(entity.KeyFields()[1:], name) {
+		if err := entity.KeyedIn(name).CheckKeyField(); err != nil {
+			return err
+		}
+	}
 	switch {
 	case field == nil:
 		defs := fieldDefs{

@@ -21,8 +21,8 @@ if (env\userAttribute('type') != 'api' && env\userAttribute('type') != 'system')
 // nesso:end`
 	// optOutBlock keeps the opt-out of an address or number that no record holds any more, which an API user cannot
 	// see, and would clear by giving it to a record. An import sets only the list, and Espo heeds the flag only
-	// beside the value. It takes the field, the key's field and where to look.
-	optOutBlock = `// nesso:opt-out %[1]s
+	// beside the value. It takes the field, the key's field, where to look and the block's name.
+	optOutBlock = `// nesso:opt-out %[4]s
 if (env\userAttribute('type') == 'api' && %[2]s && (entity\isNew() || entity\isAttributeChanged('%[1]s'))) {
     $nesso = %[1]s;
     if (!$nesso && entity\isNew() && %[1]sData) { $nesso = object\get(array\at(%[1]sData, 0), '%[1]s'); }
@@ -62,8 +62,15 @@ func (w *Work) blocks(entity *crm.Entity) []string {
 		{"emailAddress", `'EmailAddress', 'lower', string\lowerCase($nesso)`},
 		{"phoneNumber", `'PhoneNumber', 'name', $nesso`},
 	} {
-		if entity.Fields[shared.field+"IsOptedOut"] != nil {
-			blocks = append(blocks, fmt.Sprintf(optOutBlock, shared.field, entity.Own(crm.KeyField), shared.where))
+		if entity.Fields[shared.field+"IsOptedOut"] == nil {
+			continue
+		}
+		for i, keyField := range entity.KeyFields() {
+			name := shared.field
+			if i > 0 {
+				name = "(" + keyField + ") " + name
+			}
+			blocks = append(blocks, fmt.Sprintf(optOutBlock, shared.field, keyField, shared.where, name))
 		}
 	}
 	return blocks

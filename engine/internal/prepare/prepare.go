@@ -9,6 +9,7 @@ import (
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espo"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Request says what to prepare.
@@ -19,6 +20,8 @@ type Request struct {
 	Bulk, NoStatus bool
 	// Language is that of the new fields' labels and of the badge.
 	Language report.Language
+	// Integrations say which key fields an entity needs besides the main one.
+	Integrations []rule.Integration
 }
 
 // Credentials are the API user's. Secret is empty unless that user signs with HMAC.
@@ -55,7 +58,7 @@ func Plan(ctx context.Context, admin *espo.Client, request Request) (*Work, erro
 	if !schema.Admin {
 		return nil, report.Say("prepare.not_admin").With("user", schema.UserName)
 	}
-	entities, err := targets(schema, request.Entities)
+	entities, err := targets(schema.UsedBy(request.Integrations), request.Entities)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	Mapping *convert.Mapping
 	// Corrections go by identity. They may be added to until Rows is called.
 	Corrections map[string]plan.Corrections
+	// Aliases are remembered as ignored. With totals, their rows count for the codes that they stand for.
+	Aliases plan.Aliases
 	// Listed gives each key's plan.Row.Listed.
 	Listed map[string]map[string]string
 	// IsExport says whether a part is a reject export, whose sound rows go to Part.Exported and no further.
@@ -235,8 +237,10 @@ func (x *Index) completed(spooled iter.Seq2[plan.Row, error]) iter.Seq2[plan.Row
 
 // Tally counts what the parts listed.
 type Tally struct {
-	// ToPlan is how many rows Rows gives, and Unchanged how many it leaves out, the Ignored among them.
-	ToPlan, Unchanged, Ignored int
+	// ToPlan is how many rows Rows gives, and Unchanged how many it leaves out, the Ignored and the Aliases among them.
+	ToPlan, Unchanged, Ignored, Aliases int
+	// Totalled counts the aliases whose rows went into the totals of another code.
+	Totalled int
 	// Open is how many remembered records Nesso has not closed.
 	Open int
 }
@@ -253,9 +257,13 @@ func (x *Index) Tally() Tally {
 		k := &x.keys[i]
 		if k.line != 0 && k.slot == unspooled {
 			t.Unchanged++
-			if k.flags.Has(plan.Ignored) {
+			if k.flags.Has(plan.Ignored) && x.options.Aliases[k.identity] != "" {
+				t.Aliases++
+			} else if k.flags.Has(plan.Ignored) {
 				t.Ignored++
 			}
+		} else if x.groups != nil && k.glimpsed && x.options.Aliases[k.identity] != "" {
+			t.Totalled++
 		}
 		if k.known && !k.flags.Has(plan.Closed|plan.Ignored) {
 			t.Open++

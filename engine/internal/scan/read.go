@@ -168,6 +168,11 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message, tota
 		part.Exported = append(part.Exported, row)
 		return nil
 	}
+	target, alias := x.options.Aliases[row.Identity]
+	if alias && totals {
+		own, _ := x.find(row.Identity)
+		x.keys[own].glimpsed, row.Identity, earlier = true, target, ""
+	}
 	i, ok := x.find(row.Identity)
 	if !ok {
 		// The identity is a slice of the reader's whole line, which it would keep alive.
@@ -193,7 +198,7 @@ func (x *Index) take(part *Part, from source.Row, unjudged *report.Message, tota
 		row.Problem = unjudged
 	}
 	if totals {
-		x.gather(part, i, from, row, untrusted)
+		x.gather(part, i, from, row, untrusted, alias)
 		return nil
 	}
 	return x.sight(i, row)

@@ -41,8 +41,8 @@ func (c *codeLines) add(row source.Row) (isSubtotal bool) {
 }
 
 // startsWithSubtotal says whether the row at a line stands above all the others, and sums them up.
-func (c *codeLines) startsWithSubtotal(line int) bool {
-	if c == nil || c.count < 2 || line != c.firstLine {
+func (c *codeLines) startsWithSubtotal() bool {
+	if c.count < 2 {
 		return false
 	}
 	rest := slices.Clone(c.sums)

@@ -27,7 +27,8 @@ type group struct {
 	// row is the first of its rows or, once it has a problem, the one that has it.
 	row    plan.Row
 	totals *convert.Group
-	lines  *codeLines
+	// lines are those of each of its codes: its own and its aliases.
+	lines []*codeLines
 	// sent holds, by column, the cells that a correction has stood in for.
 	sent map[int]source.Cell
 	// vouched is true once a row has shown that the identity is a real one.
@@ -59,16 +60,20 @@ func (x *Index) lookForSubtotal(row source.Row) {
 
 var errSubtotal = report.Say("row.looks_like_subtotal")
 
-// gather adds a row to the totals of its identity. untrusted is true when it may belong to another.
-func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, untrusted bool) {
+// gather adds a row to the totals of its identity. untrusted is true when it may belong to another,
+// and alias when it came under another code.
+func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, untrusted, alias bool) {
 	g := x.groups.byKey[key]
 	if g == nil {
 		if x.options.Limit > 0 && len(x.groups.inOrder) == x.options.Limit {
 			return
 		}
-		g = &group{key: key, row: kept(row), totals: x.options.Mapping.NewGroup(), lines: x.groups.current, vouched: x.keys[key].known}
+		g = &group{key: key, row: kept(row), totals: x.options.Mapping.NewGroup(), vouched: x.keys[key].known}
 		g.row.Problem = nil
 		x.groups.byKey[key], x.groups.inOrder = g, append(x.groups.inOrder, g)
+	}
+	if lines := x.groups.current; lines != nil && lines.firstLine == row.Line {
+		g.lines = append(g.lines, lines)
 	}
 	part.Untrusted = part.Untrusted || untrusted
 	g.vouched = g.vouched || !untrusted || x.leadsItsRow(from) && x.whyUntrusted(row) == nil
@@ -79,7 +84,11 @@ func (x *Index) gather(part *Part, key int32, from source.Row, row plan.Row, unt
 		row.Problem = new(errSubtotal)
 	}
 	if row.Problem == nil {
-		if err := g.totals.Add(x.corrected(g, row), row.Line); err != nil {
+		add := g.totals.Add
+		if alias {
+			add = g.totals.AddOfAlias
+		}
+		if err := add(x.corrected(g, row), row.Line); err != nil {
 			row.Problem = new(report.Explain(err))
 		}
 	}
@@ -124,7 +133,7 @@ func (x *Index) sightGroups(part *Part) error {
 			part.fault(g.row.Line, report.Say("row.total_of_nobody").Num("line", g.row.Line).Because(*g.row.Problem))
 			continue
 		}
-		if g.row.Problem == nil && g.lines.startsWithSubtotal(g.row.Line) {
+		if g.row.Problem == nil && slices.ContainsFunc(g.lines, (*codeLines).startsWithSubtotal) {
 			g.row.Problem = new(errSubtotal)
 		} else if g.row.Problem == nil {
 			g.row.Problem = x.inTwoLists(g.key)

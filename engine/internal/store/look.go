@@ -15,6 +15,8 @@ type Look struct {
 	// Address is where Espo was, and Place stands for where the data folder was.
 	Address string `json:"address,omitempty"`
 	Place   string `json:"place,omitempty"`
+	// Yielded spells the fields that were left to other sources.
+	Yielded string `json:"yielded,omitempty"`
 	// Folder is the name under which this data folder signs, which it alone has had the right to since Claimed.
 	Folder  string    `json:"folder,omitempty"`
 	Claimed plan.Turn `json:"claimed,omitempty"`

@@ -25,6 +25,8 @@ type State struct {
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// AgreedNew stands for the choice of records to which a person said yes, for an integration with new_for.
 	AgreedNew string `json:"agreed_new,omitempty"`
+	// KeyField is the last key field that was found fit.
+	KeyField string `json:"key_field,omitempty"`
 	// CursorMapping is the mapping under which a SELECT's cursor was reached. Another has to see every row.
 	CursorMapping string `json:"cursor_mapping,omitempty"`
 	// LastFileAt is the time of the last file that was applied, and FilesRun are the latest of those, oldest first.

@@ -98,6 +98,7 @@ func (tx *Tx) Land(w *Write) {
 		if w.Intent.Replaces != "" {
 			tx.moveKey(w.Scope, w.Intent.Replaces, w.Identity)
 		}
+		tx.DropAlias(w.Scope, w.Identity)
 		tx.exec(`UPDATE conflicts SET record_id = ? WHERE scope = ? AND identity = ?`, w.RecordID, w.Scope, w.Identity)
 		tx.AnswerReject(w.Scope, w.Identity)
 		return

@@ -84,8 +84,14 @@ func (u *undoing) read(ctx context.Context, tasks []*task) (read reading, err er
 			return read, err
 		}
 	}
-	read.fields, read.records, err = j.ReadChanged(ctx, changes)
-	return read, err
+	if read.fields, read.records, err = j.ReadChanged(ctx, changes); err != nil {
+		return read, err
+	}
+	byKey := map[string][]crm.Record{}
+	for _, t := range tasks {
+		byKey[t.Identity] = []crm.Record{read.records[t.RecordID]}
+	}
+	return read, j.AskOtherSources(ctx, read.memories, byKey)
 }
 
 // toRead gives changes that name every field of a record that its decision looks at.
@@ -120,7 +126,10 @@ func (u *undoing) decideOne(t *task, read reading) {
 		return
 	}
 	replaced := memory.RecordID != "" && memory.RecordID != t.RecordID
-	if u.withdraw && t.only == "" && t.did(report.Create) && rec != nil && !replaced {
+	withdraws := u.withdraw && t.only == "" && t.did(report.Create) && rec != nil && !replaced
+	if withdraws && entity.HasOtherKey(rec) {
+		u.note(t.Identity, report.Say("keys.not_withdrawn").Naming(plan.Pointers([]crm.Record{rec}, keyField)))
+	} else if withdraws {
 		var unedited bool
 		if t.decision, unedited = u.rewinder.Withdraw(read.fields, t.Identity, t.past, memory, read.shared[t.RecordID], rec); unedited {
 			return
@@ -132,9 +141,9 @@ func (u *undoing) decideOne(t *task, read reading) {
 			(u.rewinder != nil || t.hasLeft(field))
 	})
 	if u.rewinder == nil {
-		t.decision = read.fields.Undo(t.Identity, past, memory, rec)
+		t.decision = u.job.Planner.MayTakeBack(read.fields, nil, memory, rec).Undo(t.Identity, past, memory, rec)
 	} else {
-		t.decision = u.rewinder.Rewind(read.fields, t.Identity, past, memory, rec)
+		t.decision = u.rewinder.Rewind(u.job.Planner.MayTakeBack(read.fields, u.rewinder.Closing, memory, rec), t.Identity, past, memory, rec)
 	}
 	if rec == nil && len(t.decision.Kept) > 0 {
 		u.note(t.Identity, report.Say("undo.gone"))

@@ -197,7 +197,10 @@ func (j *Job) Connect(ctx context.Context) error {
 		User:   []byte(strconv.Quote(schema.UserID)), Now: j.Started.In(schema.Settings.Zone),
 	}
 	j.Sign(j.Scope.State.Look)
-	return nil
+	if err := j.meetOtherSources(ctx); err != nil {
+		return err
+	}
+	return j.checkKeyField(ctx)
 }
 
 // ReadChanged reads the records that some changes are about, by id, whole where a list is not enough.

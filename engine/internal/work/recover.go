@@ -215,14 +215,19 @@ func (j *Job) Foresee(identity string, memory plan.Memory) {
 // StopForeseeing comes once what the job foresaw and doubted has been stored.
 func (j *Job) StopForeseeing() { j.foreseen, j.Doubts = nil, nil }
 
-// EachKey is Memories for every key, without its fields.
+// EachKey is Memories for every key, without its fields. An alias comes as a key that is ignored and has no record.
 func (j *Job) EachKey(ctx context.Context, key func(identity string, hash plan.Hash, flags plan.Flags, known bool)) error {
+	aliases := j.Reader.Aliases()
+	for _, identity := range slices.Sorted(maps.Keys(aliases)) {
+		key(identity, 0, plan.Ignored, false)
+	}
 	for _, identity := range slices.Sorted(maps.Keys(j.foreseen)) {
-		memory := j.foreseen[identity]
-		key(identity, 0, memory.Flags, memory.RecordID != "")
+		if memory := j.foreseen[identity]; aliases[identity] == "" {
+			key(identity, 0, memory.Flags, memory.RecordID != "")
+		}
 	}
 	return j.Store.EachKey(ctx, j.Scope.ID, func(identity string, hash plan.Hash, flags plan.Flags, known bool) {
-		if _, replaced := j.foreseen[identity]; !replaced {
+		if _, replaced := j.foreseen[identity]; !replaced && aliases[identity] == "" {
 			if known {
 				flags |= j.doubts(identity)
 			}

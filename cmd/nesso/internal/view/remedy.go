@@ -25,6 +25,8 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.SetSetting:    {"cli.next.set_secret", "set"},
 	report.TakeOver:      {"drift.next.take_over", "take-over"},
 	report.CreateAgain:   {"drift.next.create_again", "create-again"},
+	report.MoveKeys:      {"keys.next.move", "move-keys"},
+	report.MakeAlias:     {"alias.next.add", "alias add"},
 	report.UsePractice:   {"cli.next.practice", "demo --practice"},
 	report.ResetPractice: {"cli.next.reset", "practice reset"},
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},

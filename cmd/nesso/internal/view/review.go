@@ -83,6 +83,9 @@ func (p *Printer) suggestChoices(id string, rejects []report.Reject) {
 	} else if ok {
 		p.Next(report.Say("cli.next.link_any"), "link", id, reject.Key, "RECORD")
 	}
+	if reject, ok := first(report.ChooseAlias); ok {
+		p.suggestAlias(id, reject)
+	}
 	if reject, ok := first(report.ChooseCreate); ok {
 		p.Next(report.Say("cli.next.create_anyway"), "create-anyway", id, reject.Key)
 	}
