@@ -260,18 +260,6 @@ func TestOnlyOneToOnePairsAreLinkedTogether(t *testing.T) {
 	})
 }
 
-func TestWithoutMatchByThePreviewWarnsOfLookalikes(t *testing.T) {
-	scenario(t, func(w *world) {
-		name := w.crm.Unique("Bar ")
-		w.crm.Create("Account", espotest.Values{"name": name})
-		w.drop("A;"+strings.ToUpper(name)+";;;", "B;"+w.crm.Unique("Other ")+";;;")
-		rows, total, err := w.ended(w.preview(), report.OK, report.Counts{Create: 2}).Page(report.Filter{Warned: true}, 0, 10)
-		w.must(err)
-		equal(w, total, 1)
-		w.contains(rows[0].Warnings[0].Error(), name, "match_by")
-	})
-}
-
 func TestARecordMovesOnlyFromAKeyThatTheSourceHasDropped(t *testing.T) {
 	scenario(t, func(w *world) {
 		vat := w.crm.VAT()
@@ -334,17 +322,6 @@ func TestAnyMappingRowCanBeUnique(t *testing.T) {
 	})
 }
 
-func TestThePreviewWarnsOfAContactWithTheNameOrAddressOfAKeylessOne(t *testing.T) {
-	scenario(t, func(w *world) {
-		last, address := w.crm.Unique("Neri"), w.crm.Unique("a")+"@example.com"
-		w.crm.Create("Contact", espotest.Values{"firstName": "Ada", "lastName": last, "emailAddress": address})
-		contacts := w.another("Contact", mapped("firstName", "lastName", "emailAddress")...)
-		contacts.save()
-		contacts.put("c.csv", "code;firstName;lastName;emailAddress", "1;Ada;"+last+";", "2;Eva;"+last+";"+address, "3;Ugo;"+last+";")
-		equal(w, contacts.preview().Warnings, 2)
-	})
-}
-
 func TestALinkNeverGivesAKeyToTwoRecordsOrTwoKeysToOne(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
@@ -379,6 +356,8 @@ func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 		id := w.crm.Create("Account", espotest.Values{"name": company, "cVatNumber": "IT " + vat[:3] + " " + vat[3:]})
 		contacts := w.another("Contact", mapped("lastName", "account")...)
 		contacts.save()
+		w.in.LookAlikes = new(false) // names can be compared only by reading them all
+		w.save()
 		isCount := func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"maxSize":0`) }
 		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
 			if isCount(r) {

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
-	"strings"
 
 	"nesso/engine/internal/closing"
 	"nesso/engine/internal/drift"
@@ -104,7 +104,11 @@ func (e *Engine) RemoveCorrections(ctx context.Context, id string, cells ...repo
 // CreateAnyway lets the next run create a record for each of some keys: one whose record is gone, one that
 // looks like a record with no key, or one that was ignored. A VAT number that is taken still rejects it.
 func (e *Engine) CreateAnyway(ctx context.Context, id string, keys []string) error {
-	return review.CreateAnyway(ctx, e.data, id, keys)
+	err := review.CreateAnyway(ctx, e.data, id, keys)
+	if errors.Is(err, review.ErrNoChoice) {
+		return e.createAnywayBeforeARun(ctx, id, keys, err)
+	}
+	return err
 }
 
 // Ignore has runs pass over the rows of some rejected keys, until CreateAnyway or Link names them.
@@ -119,37 +123,6 @@ func (e *Engine) Retries(ctx context.Context, id string) ([]report.Retry, error)
 		return nil, err
 	}
 	return j.Store.Retries(ctx, j.Scope.ID)
-}
-
-// PreviewLinks finds the rows that each match one record with no key, one to one, and shows what the next
-// run would overwrite or clear once they are linked. It goes by the input that waits or, with none, by the
-// open rejects. The result's Pairs are what Link takes. The caller closes the result.
-func (e *Engine) PreviewLinks(ctx context.Context, id string, options RunOptions) (*Result, error) {
-	j, err := work.OpenRunnable(ctx, e.data, id, options)
-	if err != nil {
-		return nil, err
-	}
-	return inbound.PreviewLinks(ctx, j)
-}
-
-// Link writes each key on its record, and nothing else, and says how many it linked. A record may have no
-// key, or one of this integration's that the source has dropped. When some are refused, the error is about
-// the first and the others have gone ahead.
-func (e *Engine) Link(ctx context.Context, id string, pairs []report.Pair, options RunOptions) (int, error) {
-	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (int, error) { return review.Link(ctx, l, pairs) })
-}
-
-// FindRecords lists a few of an integration's records whose name begins with a text, to choose one to link.
-func (e *Engine) FindRecords(ctx context.Context, id, name string) ([]report.Record, error) {
-	const most = 20
-	j, err := work.OpenRunnable(ctx, e.data, id, RunOptions{})
-	if err == nil {
-		err = j.Connect(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return j.Reader.Named(ctx, strings.TrimSpace(name), most)
 }
 
 // ErrRival means that runs have stopped because another data folder writes the same integration.

@@ -55,7 +55,7 @@ func (e *Engine) Recode(ctx context.Context, id string, pairs []report.Recode, o
 		for i, pair := range pairs {
 			links[i] = report.Pair{Key: pair.New, RecordID: pair.RecordID}
 		}
-		moved, err := review.Link(ctx, l, links)
+		moved, err := review.Link(ctx, l, links, nil)
 		if err != nil {
 			return moved, err
 		}

@@ -183,6 +183,11 @@ type Record struct {
 	Name string `json:"name"`
 	// Key is the whole external key, if the record has one.
 	Key string `json:"key,omitempty"`
+	// Reasons and Against are set on a record that a new row may be. Field is the match_by or unique field on
+	// which the two are equal, if any.
+	Reasons Reasons `json:"reasons,omitempty"`
+	Against Reasons `json:"against,omitempty"`
+	Field   string  `json:"field,omitempty"`
 }
 
 // Pair joins a row to the record that it turned out to be.

@@ -117,6 +117,8 @@ type Summary struct {
 	Bulk bool
 	// Warnings counts the rows that carry one.
 	Warnings int
+	// MayExist counts the rejected rows that a link could settle.
+	MayExist int
 	// NewDrift is how much of the counted drift no earlier run has listed.
 	NewDrift int
 	// NewCellRejects counts the rejected cells that were not listed before. Only those call for attention.

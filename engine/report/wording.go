@@ -101,6 +101,9 @@ func (w Wording) records(records []Record) string {
 		default:
 			names[i] = record.Name
 		}
+		if record.Reasons != "" && i < recordsNamed {
+			names[i] += " (" + w.Why(record) + ")"
+		}
 	}
 	return strings.Join(names, ", ")
 }

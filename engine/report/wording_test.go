@@ -12,15 +12,19 @@ import (
 var window = report.Wording{Language: report.English, Field: strings.ToUpper, Setting: func(key string, _ report.Language) string { return "label of " + key }}
 
 func TestTheTerminalGetsKeysAndIDsAndTheWindowGetsLabels(t *testing.T) {
-	twin := report.Say("row.looks_like").With("field", "name").Naming([]report.Record{{ID: "a1", Name: "Alba"}})
+	twin := report.Say("row.may_exist").Naming([]report.Record{{ID: "a1", Name: "Alba", Field: "sicCode", Reasons: "similar_name same_field", Against: "other_town"}})
 	for _, c := range []struct {
 		message          report.Message
 		terminal, window string
 	}{
 		{
 			report.Say("closing.not_judged").Because(twin),
-			"Nothing is closed this time. Alba [a1] is already in Espo with the same name and no key. If it is the same one, set “match_by” before running.",
-			"Nothing is closed this time. Alba is already in Espo with the same NAME and no key. If it is the same one, set “label of match_by” before running.",
+			"Nothing is closed this time. This record may already exist: Alba [a1] (similar name, same sicCode, but another town). Link the row, or create it anyway.",
+			"Nothing is closed this time. This record may already exist: Alba (similar name, same SICCODE, but another town). Link the row, or create it anyway.",
+		},
+		{
+			report.Say("rule.key_of.match_by"), "An integration that borrows keys (key_of) never creates records. Remove “match_by”.",
+			"An integration that borrows keys never creates records. Remove “label of match_by”.",
 		},
 		{report.Say("rule.connection.no_path"), "Give the folder where the files arrive (path).", "Give the folder where the files arrive."},
 		{

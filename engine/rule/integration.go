@@ -80,7 +80,9 @@ type Integration struct {
 	// EspoID names the column in which a new row may give the id of its record.
 	EspoID string `json:"espo_id,omitempty" yaml:"espo_id,omitempty"`
 	// MatchBy names the fields on which a new row may turn out to be a record that has no key yet.
-	MatchBy    Names       `json:"match_by,omitempty" yaml:"match_by,omitempty"`
+	MatchBy Names `json:"match_by,omitempty" yaml:"match_by,omitempty"`
+	// LookAlikes is on unless it is set to false. FindsLookAlikes reads it.
+	LookAlikes *bool       `json:"look_alikes,omitempty" yaml:"look_alikes,omitempty"`
 	Close      *Close      `json:"close,omitempty" yaml:"close,omitempty"`
 	Guard      *Guard      `json:"guard,omitempty" yaml:"guard,omitempty"`
 	Visibility *Visibility `json:"visibility,omitempty" yaml:"visibility,omitempty"`
@@ -93,6 +95,9 @@ type Integration struct {
 	// NoBulk refuses Espo's Import API, which writes no stream notes and skips the API script.
 	NoBulk bool `json:"no_bulk,omitempty" yaml:"no_bulk,omitempty"`
 }
+
+// FindsLookAlikes says whether a new row is compared by name and details with the records that could take its key.
+func (i Integration) FindsLookAlikes() bool { return i.LookAlikes == nil || *i.LookAlikes }
 
 // MappingRow carries one column, or a computed value, into one field. A row with no field is a column left unmapped: a run skips it.
 type MappingRow struct {

@@ -65,6 +65,7 @@ func (i Integration) checkOutbound(p *problems) {
 	p.addIf(i.NewFor != "" && i.KeyOf != "", "new_for", report.Say("rule.new_for.and_key_of"))
 	inboundOnly(len(i.MatchBy) > 0, "match_by")
 	inboundOnly(i.EspoID != "", "espo_id")
+	inboundOnly(i.LookAlikes != nil, "look_alikes")
 	inboundOnly(i.Close != nil, "close")
 	inboundOnly(i.Guard != nil, "guard")
 	inboundOnly(i.Visibility != nil, "visibility")

@@ -23,11 +23,10 @@ func (r *run) decide(ctx context.Context) (err error) {
 		j.Note(report.Say("run.ignored").Count(r.tally.Ignored))
 	}
 	r.noteOtherCodes()
-	lookAlikes, err := r.findStoredKeys(ctx)
-	if err != nil {
+	if err := r.survey(ctx); err != nil {
 		return err
 	}
-	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.look != nil && r.flaw() == nil, r.inDoubt(lookAlikes)); err != nil {
+	if r.absent, err = closing.Find(ctx, j, r.index, r.meantAsWhole() && r.flaw() == nil, r.look != nil && r.flaw() == nil, r.inDoubt()); err != nil {
 		return err
 	}
 	r.startTotals()
@@ -37,14 +36,6 @@ func (r *run) decide(ctx context.Context) (err error) {
 	}
 	if r.tally.ToPlan == 0 {
 		return nil
-	}
-	j.Progress(report.Say("step.comparing"), 0, r.tally.ToPlan)
-	if j.Planner.Survey, err = j.Reader.Survey(ctx, j.Planner.Mapping, r.index.Rows(), r.tally.ToPlan, r.manner.tellMore); err != nil {
-		return err
-	}
-	j.Planner.Survey.Respelt = lookAlikes
-	if err := r.surveyIDs(); err != nil {
-		return err
 	}
 	if err := r.findFamily(ctx); err != nil {
 		return err
@@ -68,6 +59,25 @@ func (r *run) decide(ctx context.Context) (err error) {
 		done += len(rows)
 		return r.effects.decided(r, decisions)
 	})
+}
+
+// survey reads, before the first write, all that a row's decision needs to know of other records.
+func (r *run) survey(ctx context.Context) error {
+	j := r.job
+	j.Planner.Survey = plan.NewSurvey()
+	respelt, err := r.findStoredKeys(ctx)
+	if err != nil || r.tally.ToPlan == 0 {
+		return err
+	}
+	j.Progress(report.Say("step.comparing"), 0, r.tally.ToPlan)
+	if j.Planner.Survey, err = j.Reader.Survey(ctx, j.Planner.Mapping, r.index.Rows(), r.tally.ToPlan); err != nil {
+		return err
+	}
+	j.Planner.Survey.Respelt = respelt
+	if err := r.surveyIDs(); err != nil {
+		return err
+	}
+	return r.findAlikes(ctx)
 }
 
 func (r *run) countRejectedFiles() error {

@@ -77,13 +77,15 @@ type manner struct {
 	waitForFiles bool
 	// holdsFolder waits for the other integrations that read the same files.
 	holdsFolder bool
-	// tellMore counts the rows of a rejected file too, and warns of new rows that look like existing records.
+	// tellMore counts the rows of a rejected file too.
 	tellMore     bool
 	fileRejected report.Message
 	// judged is false for a sample and for rows that are tried again, which cannot be suspect.
 	judged bool
 	// pairsCodes looks for respelt codes however few are new.
 	pairsCodes bool
+	// searchesAnew looks for look-alikes even for rows whose reject stands, and knowsRecords not at all.
+	searchesAnew, knowsRecords bool
 }
 
 // do is the whole run. It loops for webhook calls about one key, since each may leave fields out and has

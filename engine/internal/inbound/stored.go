@@ -12,8 +12,8 @@ import (
 
 // findStoredKeys keeps a row that seems new from becoming the twin of a record whose key is spelt otherwise.
 // The row takes over a key that an earlier reading of its cell made. For one that is only the same number, it
-// gives the look-alikes by identity.
-func (r *run) findStoredKeys(ctx context.Context) (lookAlikes map[string][]report.Record, err error) {
+// gives the records by identity.
+func (r *run) findStoredKeys(ctx context.Context) (respelt map[string][]report.Record, err error) {
 	j, unknown := r.job, maps.Collect(r.index.Unknown())
 	if r.anyKey = true; len(unknown) == 0 {
 		return nil, nil
@@ -33,24 +33,16 @@ func (r *run) findStoredKeys(ctx context.Context) (lookAlikes map[string][]repor
 	if r.index.Adopt(inEspo); j.Planner.Borrowed {
 		return nil, nil
 	}
-	respelt := r.index.Respelt()
-	records, err := j.Reader.ByKey(ctx, slices.Concat(slices.Collect(maps.Values(respelt))...), plan.Attributes(j.Reader.Entity))
-	lookAlikes = map[string][]report.Record{}
-	for identity, stored := range respelt {
+	spellings := r.index.Respelt()
+	records, err := j.Reader.ByKey(ctx, slices.Concat(slices.Collect(maps.Values(spellings))...), plan.Attributes(j.Reader.Entity))
+	respelt = map[string][]report.Record{}
+	for identity, stored := range spellings {
 		for _, spelling := range stored {
-			lookAlikes[identity] = append(lookAlikes[identity], plan.Pointers(records[spelling], j.Planner.KeyField())...)
+			for _, record := range plan.Pointers(records[spelling], j.Planner.KeyField()) {
+				record.Reasons = report.SameCode
+				respelt[identity] = append(respelt[identity], record)
+			}
 		}
 	}
-	return lookAlikes, err
-}
-
-// inDoubt gives the identities of look-alikes. Such a record is not closed while a row that may be its own is rejected.
-func (r *run) inDoubt(lookAlikes map[string][]report.Record) map[string]bool {
-	identities := map[string]bool{}
-	for _, records := range lookAlikes {
-		for _, record := range records {
-			identities[record.Key[len(r.job.Planner.Prefix):]] = true
-		}
-	}
-	return identities
+	return respelt, err
 }

@@ -30,18 +30,16 @@ func readsAll(entity *crm.Entity, attribute string, holders, rows int) bool {
 type question struct {
 	probe   plan.Probe
 	where   []espo.Filter
-	unique  bool
 	readAll bool
 	claims  map[plan.Claim]struct{}
 	// spellings is filled when not all holders are read.
 	spellings []string
 }
 
-// Survey finds, before the first write, the records that the rows link to, that hold their unique values,
-// and that they may be twins of. warn looks for twins even without match_by.
-func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.Seq2[plan.Row, error], count int, warn bool) (*plan.Survey, error) {
+// Survey finds, before the first write, the records that the rows link to, and those that hold their unique values.
+func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.Seq2[plan.Row, error], count int) (*plan.Survey, error) {
 	survey := plan.NewSurvey()
-	questions, err := r.questions(ctx, mapping, count, warn)
+	questions, err := r.questions(ctx, mapping, count)
 	if err != nil {
 		return nil, err
 	}
@@ -73,23 +71,30 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 		}
 		links.note(mapping, row.Cells, value)
 		for _, q := range questions {
-			q.note(survey, row, value)
+			if claim, has := q.note(row, value); has {
+				if lines := survey.Claimants[claim]; lines[1] == 0 {
+					lines[slices.Index(lines[:], 0)] = int32(row.Line)
+					survey.Claimants[claim] = lines
+				}
+			}
 		}
 	}
 	for _, q := range questions {
-		if err := r.answer(ctx, survey, q); err != nil {
+		if err := r.findHolders(ctx, survey, q); err != nil {
 			return nil, err
 		}
 	}
 	return survey, r.findLinks(ctx, survey, mapping, links)
 }
 
-func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows int, warn bool) ([]*question, error) {
-	var questions []*question
-	ask := func(q question, holders int) {
-		q.readAll, q.claims = readsAll(r.Entity, q.probe.Attribute, holders, rows), map[plan.Claim]struct{}{}
-		questions = append(questions, &q)
+func (r Reader) newQuestion(probe plan.Probe, where espo.Filter, holders, rows int) *question {
+	return &question{
+		probe: probe, where: []espo.Filter{where},
+		readAll: readsAll(r.Entity, probe.Attribute, holders, rows), claims: map[plan.Claim]struct{}{},
 	}
+}
+
+func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows int) (questions []*question, err error) {
 	for i, target := range mapping.Targets {
 		if !target.Unique {
 			continue
@@ -99,61 +104,53 @@ func (r Reader) questions(ctx context.Context, mapping *convert.Mapping, rows in
 		if err != nil {
 			return nil, err
 		}
-		ask(question{probe: plan.Probe{Attribute: target.Name(), Targets: []int{i}}, where: []espo.Filter{held}, unique: true}, holders)
+		questions = append(questions, r.newQuestion(plan.Probe{Attribute: target.Name(), Target: i}, held, holders, rows))
 	}
-	probes, reject := plan.TwinProbes(mapping)
-	if len(probes) == 0 || (!reject && !warn) {
-		return questions, nil
-	}
-	keyless := espo.IsNull(r.keyField())
-	holders, err := r.Espo.Count(ctx, r.Entity.Name, keyless)
-	if holders > 0 {
-		for _, probe := range probes {
-			ask(question{probe: probe, where: []espo.Filter{keyless}}, holders)
-		}
-	}
-	return questions, err
+	return questions, nil
 }
 
-func (q *question) note(survey *plan.Survey, row plan.Row, value func(int) convert.Value) {
-	if (row.Known && !q.unique) || row.Doubts == plan.Doubted {
-		return
+// note adds a row's value to the question.
+func (q *question) note(row plan.Row, value func(int) convert.Value) (claim plan.Claim, has bool) {
+	if row.Doubts == plan.Doubted {
+		return 0, false
 	}
 	text := q.probe.Text(value)
 	if text == "" {
-		return
+		return 0, false
 	}
-	claim := plan.ClaimOf(q.probe.Attribute, text)
+	claim = plan.ClaimOf(q.probe.Attribute, text)
 	q.claims[claim] = struct{}{}
 	if !q.readAll {
 		q.spellings = append(q.spellings, convert.Spellings(text)...)
 	}
-	if lines := survey.Claimants[claim]; q.unique && lines[1] == 0 {
-		lines[slices.Index(lines[:], 0)] = int32(row.Line)
-		survey.Claimants[claim] = lines
-	}
+	return claim, true
 }
 
-func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) error {
-	if len(q.claims) == 0 {
-		return nil
-	}
-	found := survey.Keyless
-	if q.unique {
-		found = survey.Holders
-	}
+func (r Reader) findHolders(ctx context.Context, survey *plan.Survey, q *question) error {
 	attribute := q.probe.Attribute
-	keep := func(records []crm.Record) error {
-		records = slices.DeleteFunc(records, r.Entity.Withdrawn)
+	return r.answer(ctx, q, append(r.Entity.WithdrawnBy(), "name", r.keyField(), attribute), func(records []crm.Record) error {
 		for i, pointer := range plan.Pointers(records, r.keyField()) {
-			claim := plan.ClaimOf(attribute, records[i].Text(attribute))
-			if _, claimed := q.claims[claim]; claimed && !slices.Contains(found[claim], pointer) {
-				found[claim] = append(found[claim], pointer)
+			if claim := plan.ClaimOf(attribute, records[i].Text(attribute)); !slices.Contains(survey.Holders[claim], pointer) {
+				survey.Holders[claim] = append(survey.Holders[claim], pointer)
 			}
 		}
 		return nil
+	})
+}
+
+// answer hands over the records that hold one of a question's values. One may come twice.
+func (r Reader) answer(ctx context.Context, q *question, attributes []string, found func([]crm.Record) error) error {
+	if len(q.claims) == 0 {
+		return nil
 	}
-	query := espo.Query{Select: append(r.Entity.WithdrawnBy(), "name", r.keyField(), attribute), Where: q.where}
+	attribute := q.probe.Attribute
+	keep := func(records []crm.Record) error {
+		return found(slices.DeleteFunc(records, func(rec crm.Record) bool {
+			_, claimed := q.claims[plan.ClaimOf(attribute, rec.Text(attribute))]
+			return !claimed || r.Entity.Withdrawn(rec)
+		}))
+	}
+	query := espo.Query{Select: attributes, Where: q.where}
 	if q.readAll {
 		return r.Espo.Each(ctx, r.Entity.Name, query, keep)
 	}
@@ -171,10 +168,10 @@ func (r Reader) answer(ctx context.Context, survey *plan.Survey, q *question) er
 // Holders gives the records that hold some values of a field, however they are spelt.
 func (r Reader) Holders(ctx context.Context, field string, values []string) (map[plan.Claim][]report.Record, error) {
 	survey := plan.NewSurvey()
-	q := &question{probe: plan.Probe{Attribute: field}, unique: true, claims: map[plan.Claim]struct{}{}}
+	q := &question{probe: plan.Probe{Attribute: field}, claims: map[plan.Claim]struct{}{}}
 	for _, value := range values {
 		q.claims[plan.ClaimOf(field, value)] = struct{}{}
 		q.spellings = append(q.spellings, convert.Spellings(value)...)
 	}
-	return survey.Holders, r.answer(ctx, survey, q)
+	return survey.Holders, r.findHolders(ctx, survey, q)
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"nesso/engine/internal/convert"
@@ -33,7 +34,7 @@ func (p *Planner) create(d *Decision, values Values, memory Memory) {
 		d.set(target.Field, nil, Change{New: input.Value, NewText: values.linked[i]})
 		d.After.setField(target.Name(), written(target, FieldMemory{}, input.Value))
 	}
-	if !memory.Flags.Has(CreateAnyway) && p.refuseTwin(d, values) {
+	if !memory.Flags.Has(CreateAnyway) && p.refuseTwin(d) {
 		return
 	}
 	if len(p.Mapping.Unmapped) > 0 {
@@ -81,6 +82,11 @@ func (p *Planner) refuseTaken(d *Decision, target convert.Target, v, current con
 		why = p.Taken(target.Name(), v, others)
 		if d.RecordID == "" {
 			choices = []report.Choice{report.ChooseLink}
+			for i, other := range others {
+				if alike, free := p.Survey.alike(d.Row.Identity, other.ID); free {
+					others[i] = alike.Record
+				}
+			}
 		}
 	case lines[1] != 0:
 		other := lines[0]
@@ -113,32 +119,48 @@ func (p *Planner) isTaxCode(field string) bool {
 	return field == p.Mapping.Entity.Own(crm.VATField) || field == p.Mapping.Entity.Own(crm.FiscalCodeField)
 }
 
-// refuseTwin rejects, or only warns of, a new row that looks like a record with no key.
-func (p *Planner) refuseTwin(d *Decision, values Values) bool {
-	if len(p.Survey.Keyless) == 0 {
+// refuseTwin rejects a new row that may be a record already.
+func (p *Planner) refuseTwin(d *Decision) bool {
+	alikes := p.Survey.Alikes[d.Row.Identity]
+	if len(alikes) == 0 {
 		return false
 	}
-	probes, reject := TwinProbes(p.Mapping)
-	var field string
-	var others []report.Record
-	for _, probe := range probes {
-		for _, record := range p.Survey.Keyless[ClaimOf(probe.Attribute, probe.Text(values.value))] {
-			if field == "" {
-				field = probe.Attribute
-			}
-			if !slices.Contains(others, record) {
-				others = append(others, record)
-			}
-		}
+	others := make([]report.Record, min(len(alikes), mostAlikes))
+	for i := range others {
+		others[i] = alikes[i].Record
 	}
-	if len(others) == 0 {
-		return false
-	}
-	if !reject {
-		d.Warnings = append(d.Warnings, report.Say("row.looks_like").With("field", field).Naming(others))
-		return false
-	}
-	d.Refuse(field, report.Say("row.may_exist").With("field", field).Naming(others), report.ChooseLink, report.ChooseCreate)
+	d.Refuse(others[0].Field, report.Say("row.may_exist").Naming(others), report.ChooseLink, report.ChooseCreate)
 	d.Reject.Others = others
 	return true
+}
+
+// CannotCreate says whether a new row is rejected whatever it looks like. It is false where that depends on other rows.
+func (p *Planner) CannotCreate(row Row) bool {
+	if slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.Link != nil && t.Link.Own }) {
+		return false
+	}
+	values, rejected := p.Convert(row)
+	if rejected != nil {
+		return true
+	}
+	trial := Decision{Row: row}
+	p.create(&trial, values, Memory{Flags: CreateAnyway})
+	return trial.Reject != nil
+}
+
+// SideBySide gives a row's values beside a record's.
+func (p *Planner) SideBySide(row Row, rec crm.Record) []report.Side {
+	values, rejected := p.Convert(row)
+	if rejected != nil {
+		return nil
+	}
+	sides := make([]report.Side, len(p.Mapping.Targets))
+	for i, target := range p.Mapping.Targets {
+		value := values.value(i)
+		sides[i] = report.Side{Field: target.Name(), Row: cmp.Or(values.linked[i], string(value)), Record: target.Shown(rec)}
+		if sides[i].Same = target.Same(target.Stored(rec), value); value != "" {
+			sides[i].Same = target.Same(target.Current(rec, "", value), value)
+		}
+	}
+	return sides
 }

@@ -112,34 +112,13 @@ func TestAUniqueValueGoesToOneRecordOnly(t *testing.T) {
 	}
 }
 
-func TestANewRowThatLooksLikeARecordWithNoKey(t *testing.T) {
-	plain := created(attributes{"city": "Udine"}, "city: > Udine")
-	warned := plain
-	warned.Warnings = []string{"row.looks_like"}
-	for name, c := range map[string]struct {
-		matchBy rule.Names
-		keyless Claim
-		flags   Flags
-		want    outcome
-	}{
-		"match_by rejects it":              {rule.Names{"city"}, ClaimOf("city", "UDINE"), 0, rejected("row.may_exist city [link create]")},
-		"any one field of match_by does":   {rule.Names{"name", "city"}, ClaimOf("city", "Udine"), 0, rejected("row.may_exist city [link create]")},
-		"unless a person chose to create":  {rule.Names{"city"}, ClaimOf("city", "Udine"), CreateAnyway, plain},
-		"another value is no match":        {rule.Names{"city"}, ClaimOf("city", "Roma"), 0, plain},
-		"match_by leaves the name aside":   {rule.Names{"city"}, ClaimOf("name", "Alfa"), 0, plain},
-		"without match_by, the name warns": {nil, ClaimOf("name", "alfa"), 0, warned},
-		"and other fields do not":          {nil, ClaimOf("city", "Udine"), 0, plain},
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := plannerFor(t, rule.Integration{Mapping: columns("name", "city"), MatchBy: c.matchBy})
-			p.Survey.Keyless[c.keyless] = []report.Record{{ID: "r2"}}
-			check(t, decide(p, "Alfa;Udine", Memory{Flags: c.flags}), c.want)
-		})
+func TestANewRowThatMayExistNamesThreeRecordsUntilAPersonChooses(t *testing.T) {
+	p := plannerFor(t, rule.Integration{Mapping: columns("name", "city")})
+	for _, id := range []string{"r2", "r3", "r4", "r5"} {
+		p.Survey.Alikes["A"] = append(p.Survey.Alikes["A"], Alike{Record: report.Record{ID: id, Field: "city"}})
 	}
-}
-
-func TestAPersonIsLookedForByAddressAndWholeName(t *testing.T) {
-	probes, reject := TwinProbes(plannerFor(t, rule.Integration{Mapping: columns("lastName", "emailAddress", "firstName")}).Mapping)
-	same(t, "probes", probes, []Probe{{"emailAddress", []int{1}}, {"name", []int{2, 0}}})
-	same(t, "rejects", reject, false)
+	d := decide(p, "Alfa;Udine", Memory{})
+	check(t, d, rejected("row.may_exist city [link create]"))
+	same(t, "records", len(d.Reject.Others), 3)
+	check(t, decide(p, "Alfa;Udine", Memory{Flags: CreateAnyway}), created(attributes{"city": "Udine"}, "city: > Udine"))
 }

@@ -21,8 +21,8 @@ type Survey struct {
 	Respelt map[string][]report.Record
 	// Holders are the records that hold a value of a unique field.
 	Holders map[Claim][]report.Record
-	// Keyless are the records with no key that hold a value of a field on which twins are looked for.
-	Keyless map[Claim][]report.Record
+	// Alikes gives, for a new identity, the records that it may be and that could take its key, the likeliest first.
+	Alikes map[string][]Alike
 	// Claimants are the first two lines that carry a value of a unique field.
 	Claimants map[Claim][2]int32
 }
@@ -31,7 +31,7 @@ type Survey struct {
 func NewSurvey() *Survey {
 	return &Survey{
 		Links: map[string]Linked{}, Claimants: map[Claim][2]int32{},
-		Holders: map[Claim][]report.Record{}, Keyless: map[Claim][]report.Record{},
+		Holders: map[Claim][]report.Record{}, Alikes: map[string][]Alike{},
 	}
 }
 
@@ -66,48 +66,48 @@ func NameKey(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(convert.Visible(name)), " "))
 }
 
-// Probe is an attribute on which a new row may turn out to be a record that has no key yet.
+// Probe is an attribute on which a new row may equal a record: one of match_by, a unique one, or both.
 type Probe struct {
 	Attribute string
-	// Targets are the indexes of the targets whose values, joined by a space, give the attribute's.
-	Targets []int
+	Target    int
+	Unique    bool
 }
 
 // Text gives the probe's value in a row.
 func (p Probe) Text(input func(target int) convert.Value) string {
-	parts := make([]string, len(p.Targets))
-	for i, target := range p.Targets {
-		if parts[i] = string(input(target)); rule.Repeatable(p.Attribute) && parts[i] != "" {
-			parts[i] = string(convert.Items(input(target))[0])
-		}
+	value := input(p.Target)
+	if rule.Repeatable(p.Attribute) && value != "" {
+		value = convert.Items(value)[0]
 	}
-	return strings.TrimSpace(strings.Join(parts, " "))
+	return strings.TrimSpace(string(value))
 }
 
-// TwinProbes gives the match_by fields and true or, when there are none, the name and e-mail address,
-// which only deserve a warning.
-func TwinProbes(mapping *convert.Mapping) (probes []Probe, reject bool) {
-	index := map[string]int{}
+// Probes gives a mapping's, in its order.
+func Probes(mapping *convert.Mapping) (probes []Probe) {
 	for i, target := range mapping.Targets {
-		field := rule.SlotField(target.Name())
-		if _, seen := index[field]; !seen {
-			index[field] = i
-		}
-		if target.MatchBy {
-			probes = append(probes, Probe{field, []int{i}})
+		if target.MatchBy || target.Unique {
+			probes = append(probes, Probe{rule.SlotField(target.Name()), i, target.Unique})
 		}
 	}
-	if len(probes) > 0 {
-		return probes, true
-	}
-	for _, name := range []string{"name", "emailAddress"} {
-		if i, ok := index[name]; ok {
-			probes = append(probes, Probe{name, []int{i}})
+	return probes
+}
+
+// alike gives what a new row has in common with a record, if that is free.
+func (s *Survey) alike(identity, id string) (Alike, bool) {
+	for _, alike := range s.Alikes[identity] {
+		if alike.ID == id {
+			return alike, true
 		}
 	}
-	first, hasFirst := index["firstName"]
-	if last, hasLast := index["lastName"]; hasFirst && hasLast {
-		probes = append(probes, Probe{"name", []int{first, last}})
+	return Alike{}, false
+}
+
+// Candidates gives the records of a reject to which its row could be linked.
+func (s *Survey) Candidates(reject *report.Reject) (candidates []report.Candidate) {
+	for _, record := range reject.Others {
+		if alike, _ := s.alike(reject.Key, record.ID); record.IsFree() {
+			candidates = append(candidates, report.Candidate{Record: record, Sure: alike.Sure})
+		}
 	}
-	return probes, false
+	return candidates
 }

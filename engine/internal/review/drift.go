@@ -40,7 +40,7 @@ func CreateAgain(ctx context.Context, l *work.Locked) (done report.BroughtBack, 
 	if err != nil {
 		return done, err
 	}
-	if done.Linked, err = Link(ctx, l, stillThere); err != nil {
+	if done.Linked, err = Link(ctx, l, stillThere, nil); err != nil {
 		return done, err
 	}
 	done.ToCreate = len(missing)
@@ -67,7 +67,7 @@ func sortOutGone(ctx context.Context, j *work.Job, gone []string) (stillThere []
 		for i, identity := range batch {
 			pairs[i] = report.Pair{Key: identity, RecordID: memories[identity].RecordID}
 		}
-		decisions, err := decideLinks(ctx, j, pairs)
+		decisions, err := decideLinks(ctx, j, pairs, nil)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -93,10 +93,12 @@ func exported(r store.Reject, lang report.Language) table.Reject {
 }
 
 func CreateAnyway(ctx context.Context, data *datadir.Dir, id string, keys []string) error {
-	return answerRejects(ctx, data, id, keys, func(tx *store.Tx, scope store.ScopeID, key string) {
-		tx.Remember(scope, key, plan.Memory{Flags: plan.CreateAnyway})
-		tx.AnswerReject(scope, key)
-	})
+	return answerRejects(ctx, data, id, keys, createAnyway)
+}
+
+func createAnyway(tx *store.Tx, scope store.ScopeID, key string) {
+	tx.Remember(scope, key, plan.Memory{Flags: plan.CreateAnyway})
+	tx.AnswerReject(scope, key)
 }
 
 func Ignore(ctx context.Context, data *datadir.Dir, id string, keys []string) error {
@@ -127,7 +129,7 @@ func answerRejects(ctx context.Context, data *datadir.Dir, id string, keys []str
 	}
 	for _, key := range keys {
 		if !open[key] && !memories[key].Flags.Has(plan.Ignored) {
-			return report.Say("link.no_choice").With("key", key)
+			return ErrNoChoice.With("key", key)
 		}
 	}
 	return l.Update(ctx, func(tx *store.Tx) {

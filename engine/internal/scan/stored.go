@@ -82,3 +82,14 @@ func (x *Index) Records() (n int) {
 	}
 	return n
 }
+
+// Unremembered gives the identities that Espo holds, and that neither the memory nor a row has. Adopt finds them.
+func (x *Index) Unremembered() []string { return x.unremembered }
+
+// Flags gives those that the memory has for a key.
+func (x *Index) Flags(identity string) plan.Flags {
+	if i, found := x.find(identity); found {
+		return x.keys[i].flags
+	}
+	return 0
+}

@@ -18,9 +18,10 @@ import (
 // nothing to tell are only counted. The rows are on disk until Close.
 type Result struct {
 	report.Summary
-	// Pairs is set by PreviewLinks, and Undo by PreviewUndo and PreviewRewind.
-	Pairs []report.Pair
-	Undo  report.Undo
+	// LookAlikes and Pairs are set by PreviewLinks, and Undo by PreviewUndo and PreviewRewind.
+	LookAlikes []report.LookAlike
+	Pairs      []report.Pair
+	Undo       report.Undo
 
 	rows    *ledger.Ledger
 	scratch *datadir.Scratch
@@ -79,6 +80,9 @@ func (j *Job) Count(row report.Row) error {
 		}
 	}
 	r.NewDrift += row.NewDrift
+	if row.Reject != nil && row.Reject.MayExist() {
+		r.MayExist++
+	}
 	if len(row.Warnings) > 0 {
 		j.noteWarnings(row)
 	}

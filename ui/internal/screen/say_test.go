@@ -39,10 +39,11 @@ func TestNoSentenceOfTheWindowNamesACommandOrAKeyOfTheConfiguration(t *testing.T
 }
 
 func TestACauseIsSaidWithLabelsAndWithoutRecordIDs(t *testing.T) {
-	cause := report.Say("row.looks_like").With("field", "cVatNumber").Naming([]report.Record{{ID: "69a8f0c2b1d4e7a01", Name: "Alba"}})
+	cause := report.Say("row.may_exist").Naming([]report.Record{{ID: "69a8f0c2b1d4e7a01", Name: "Alba", Field: "cVatNumber", Reasons: report.SameField}}).
+		And(report.Say("rule.key_of.match_by"))
 	env := screen.Env{Lang: report.English, FieldLabel: func(string) string { return "VAT number" }}
 	got := env.Say(report.Say("run.would_be_held").Because(cause))
-	if !strings.HasPrefix(got, "Alba is already in Espo with the same VAT number") || !strings.Contains(got, "“Records already in Espo”") {
+	if !strings.HasPrefix(got, "This record may already exist: Alba (same VAT number).") || !strings.Contains(got, "“Records already in Espo”") {
 		t.Errorf("got %q", got)
 	}
 }

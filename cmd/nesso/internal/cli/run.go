@@ -75,10 +75,13 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	if err := p.out.Result(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
 		return err
 	}
-	if result.Status == report.OK && result.Counts != (report.Counts{}) {
-		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
-	} else if result.Status == report.Suspect {
+	if result.Status == report.Suspect {
 		p.out.SuggestAnswers(id, result.Suspicions)
+	}
+	if result.MayExist > 0 && result.Status != report.Failed {
+		p.out.SuggestLinking(runFlags{file: flags.file}.again(id))
+	} else if result.Status == report.OK && result.Counts != (report.Counts{}) {
+		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
 	}
 	return p.conclude(result)
 }
@@ -121,6 +124,9 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 	case report.Suspect:
 		p.out.SuggestAnswers(id, result.Suspicions)
 	case report.OK:
+		if result.MayExist > 0 {
+			p.out.SuggestLinking([]string{id})
+		}
 		p.out.SuggestAfterRun(id, result.Counts)
 	}
 	return p.conclude(result)

@@ -77,10 +77,12 @@ func (p *Printer) suggestChoices(id string, rejects []report.Reject) {
 		}
 		return report.Reject{}, false
 	}
-	if reject, ok := first(report.ChooseLink); ok && len(reject.Others) == 1 && reject.Others[0].Key == "" {
-		p.Next(report.Say("cli.next.link").With("name", reject.Others[0].Name), "link", id, reject.Key, reject.Others[0].ID)
-		p.Next(report.Say("cli.next.link_all"), "link", id, "--all")
-	} else if ok {
+	if i := slices.IndexFunc(rejects, report.Reject.MayExist); i >= 0 {
+		record := rejects[i].Others[slices.IndexFunc(rejects[i].Others, report.Record.IsFree)]
+		p.SuggestLinking([]string{id})
+		p.SuggestSheet([]string{id})
+		p.Next(report.Say("cli.next.link").With("name", record.Name), "link", id, rejects[i].Key, record.ID)
+	} else if reject, ok := first(report.ChooseLink); ok && len(reject.Others) == 0 {
 		p.Next(report.Say("cli.next.link_any"), "link", id, reject.Key, "RECORD")
 	}
 	if reject, ok := first(report.ChooseAlias); ok {

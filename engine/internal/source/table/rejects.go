@@ -127,13 +127,13 @@ func (u *union) places(header []string) []int {
 
 func writeExported(out *safecsv.Writer, cells []string) {
 	for i, text := range cells {
-		cells[i] = keepSpelling(text)
+		cells[i] = KeepSpelling(text)
 	}
 	out.Write(cells...)
 }
 
-// keepSpelling puts an apostrophe before a text that Excel would respell.
-func keepSpelling(text string) string {
+// KeepSpelling puts an apostrophe before a text that Excel would respell.
+func KeepSpelling(text string) string {
 	if spoiledByExcel(text) {
 		return "'" + text
 	}

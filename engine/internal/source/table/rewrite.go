@@ -119,7 +119,7 @@ func (e *editor) sameIdentity(row source.Row, edit source.Edit) bool {
 func (e *editor) spell(edit source.Edit, quoted bool) (string, error) {
 	text := edit.Value.Text
 	if e.layout.export {
-		text = safecsv.Guard(keepSpelling(text))
+		text = safecsv.Guard(KeepSpelling(text))
 	} else if safecsv.RunsAsFormula(text) {
 		return "", about(edit, report.Say("source.write_back_formula"))
 	}

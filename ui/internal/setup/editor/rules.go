@@ -117,11 +117,19 @@ func (s *rulesStep) matchFold() fyne.CanvasObject {
 	for _, name := range s.edited.in.MatchBy {
 		labels = append(labels, s.editor.espo.field(name).Label)
 	}
-	summary := env.T("form.match.none")
+	in, summary := &s.edited.in, env.T("form.match.none")
+	if in.FindsLookAlikes() {
+		labels = append(labels, env.T("form.match.likeness"))
+	}
 	if len(labels) > 0 {
 		summary = env.Say(report.Say("form.match.summary").With("fields", strings.Join(labels, ", ")))
 	}
 	return form.Fold(env.T("form.match.title"), summary, s.editor.hasProblem("match_by") || s.editor.hasProblem("espo_id"),
+		s.form.Check("form.match.look_alikes", in.FindsLookAlikes(), func(on bool) {
+			if in.LookAlikes = nil; !on {
+				in.LookAlikes = new(false)
+			}
+		}),
 		s.form.Field("match_by", "form.match.label", s.form.SeveralOf((*[]string)(&s.edited.in.MatchBy), "form.match.add", s.mappedFields()),
 			"form.match.hint"),
 		s.form.Field("espo_id", "id.label", s.editor.columnInput(s.form, s.edited.in.EspoID, "id.none", func(column string) { s.edited.in.EspoID = column }),
