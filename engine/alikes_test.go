@@ -39,7 +39,9 @@ func same(key, id string) report.Answers {
 
 // keylessReads counts the requests for records with no key since the traffic was last reset.
 func (w *world) keylessReads() int {
-	return len(w.traffic.Requests(func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"isNull"`) }))
+	return len(w.traffic.Requests(func(r espotest.Request) bool {
+		return strings.Contains(r.Query.Get("searchParams"), `"isNull"`) && !isLook(r)
+	}))
 }
 
 func TestALookAlikeWaitsUntilAPersonSaysSameOrDifferent(t *testing.T) {

@@ -50,6 +50,7 @@ func Answer(ctx context.Context, l *work.Locked, answers report.Answers, dropped
 		return linked, err
 	}
 	return linked, l.Update(ctx, func(tx *store.Tx) {
+		l.EnsureScope(tx)
 		for _, key := range answers.Different {
 			if memories[key].RecordID == "" {
 				createAnyway(tx, j.Scope.ID, key)

@@ -99,12 +99,17 @@ func (l *Locked) begin(ctx context.Context, kind report.RunKind) error {
 	j := l.Job
 	l.Entry = report.Run{Kind: kind, Automatic: j.Options.Automatic, Language: j.Options.Language, Started: j.Started}
 	return l.Update(ctx, func(tx *store.Tx) {
-		if j.Scope.ID == 0 {
-			j.Scope.ID = tx.AddScope(j.Setup.Espo.ID(), j.Integration.ID, j.Integration.Entity)
-		}
+		l.EnsureScope(tx)
 		tx.EndKilledRuns(j.Scope.ID)
 		l.Entry.ID = tx.BeginRun(j.Scope.ID, l.Entry)
 	})
+}
+
+// EnsureScope gives an integration that has never run a place for its memory.
+func (l *Locked) EnsureScope(tx *store.Tx) {
+	if j := l.Job; j.Scope.ID == 0 {
+		j.Scope.ID = tx.AddScope(j.Setup.Espo.ID(), j.Integration.ID, j.Integration.Entity)
+	}
 }
 
 // end closes the journal entry with the job's notes, and stores the scope's state.
