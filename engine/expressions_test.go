@@ -134,9 +134,8 @@ func TestASampleOfAWorkbookIsTriedAsItsRunWouldReadIt(t *testing.T) {
 	w.must(book.SaveAs(filepath.Join(w.conn.Path, "clienti.xlsx")))
 	sample, err := w.Sample(w.ctx, w.conn, engine.SampleOptions{})
 	w.must(err)
-	tried, err := w.TryRow(w.ctx, w.in, w.in.Mapping[3], sample)
-	w.must(err)
-	equal(w, tried, "2,468")
+	tried := w.fit(w.wholeInput()).Fields[3].First
+	equal(w, []string{tried, w.fit(engine.SampleInput(sample)).Fields[3].First}, []string{"2,468", "2,468"})
 	w.run(report.Counts{Create: 1})
 	w.holds("A", "description", tried)
 }

@@ -14,16 +14,8 @@ import (
 	"nesso/engine/rule"
 )
 
-// TryRow gives what Espo would get from one mapping row for a sample's first row, or why it would be rejected.
-func (e *Engine) TryRow(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample) (string, error) {
-	tried, err := e.TryRows(ctx, in, row, sample, 1)
-	if len(tried) == 0 {
-		return "", err
-	}
-	return tried[0].Value, tried[0].Err
-}
-
-// TryRows is TryRow for several rows. It takes those that the integration's filter keeps, if it keeps any.
+// TryRows gives what Espo would get from one mapping row for a sample's first rows, or why they would be rejected.
+// It takes those that the integration's filter keeps, if it keeps any.
 func (e *Engine) TryRows(ctx context.Context, in rule.Integration, row rule.MappingRow, sample report.Sample, most int) ([]report.Tried, error) {
 	schema, err := config.RecentSchema(ctx, e.data)
 	if err != nil || row.Field == "" || len(sample.Rows) == 0 {
@@ -77,30 +69,42 @@ func tryTotals(mapping *convert.Mapping, rows [][]source.Cell, identityColumns, 
 // compileAround makes a row the first target. Some fields are only written beside another, so the whole mapping
 // is tried before the row alone.
 func (e *Engine) compileAround(row rule.MappingRow, in rule.Integration, schema *crm.Schema) (*convert.Mapping, error) {
-	in = work.WithoutUnmapped(in)
-	in.Mapping = append([]rule.MappingRow{row}, slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool { return other.Field == row.Field })...)
-	in.MatchBy, in.WriteFields, in.Visibility = nil, nil, nil
+	others := slices.DeleteFunc(work.WithoutUnmapped(in).Mapping, func(other rule.MappingRow) bool {
+		// A total is not to be blamed for the other fields' cells.
+		return other.Field == row.Field || row.Total != "" && other.Field != row.Field+"Currency"
+	})
+	if mapping, err := e.compileRows(in, append([]rule.MappingRow{row}, others...), schema); err == nil {
+		return mapping, nil
+	}
+	return e.compileAlone(row, in, schema)
+}
+
+// compileAlone leaves out the other mapping rows, but for the account without which a contact has no title.
+func (e *Engine) compileAlone(row rule.MappingRow, in rule.Integration, schema *crm.Schema) (*convert.Mapping, error) {
+	rows := []rule.MappingRow{row}
+	for _, other := range in.Mapping {
+		if row.Field == "title" && (other.Field == "account" || other.Field == "accounts") {
+			rows = append(rows, other)
+		}
+	}
+	return e.compileRows(in, rows, schema)
+}
+
+// compileRows compiles some mapping rows in place of an integration's own, without the rules that name fields.
+func (e *Engine) compileRows(in rule.Integration, rows []rule.MappingRow, schema *crm.Schema) (*convert.Mapping, error) {
+	in.Mapping, in.MatchBy, in.WriteFields, in.Visibility = rows, nil, nil, nil
 	if in.Only.Mistake() != nil {
 		in.Only = nil
 	}
-	if row.Total != "" { // it is not to be blamed for the other fields' cells
-		in.Mapping = slices.DeleteFunc(in.Mapping, func(other rule.MappingRow) bool {
-			return other.Field != row.Field && other.Field != row.Field+"Currency"
-		})
-	}
-	if mapping, err := convert.Compile(in, schema, e.data.Now()); err == nil {
-		return mapping, nil
-	}
-	in.Mapping = in.Mapping[:1]
 	return convert.Compile(in, schema, e.data.Now())
 }
 
-// TryFilter counts the rows of a sample that the integration's only keeps.
-func (e *Engine) TryFilter(ctx context.Context, in rule.Integration, sample report.Sample) (filtered report.Filtered, err error) {
+// TryFilter counts the rows of an input that the integration's only keeps.
+func (e *Engine) TryFilter(ctx context.Context, in rule.Integration, input *Input) (filtered report.Filtered, err error) {
 	if err := in.Only.Mistake(); err != nil {
 		return filtered, err
 	}
-	if err := source.SampleLacks(sample, in.Only.Columns()); err != nil {
+	if err := input.lacks(in.Only.Columns()); err != nil {
 		return filtered, err
 	}
 	// A filter can be tried before Espo is connected, in this computer's time zone.
@@ -112,8 +116,12 @@ func (e *Engine) TryFilter(ctx context.Context, in rule.Integration, sample repo
 	if err != nil {
 		return filtered, err
 	}
-	for _, cells := range source.SampleRows(sample, columns) {
-		switch keeps, err := filter.Keeps(cells); {
+	for row, err := range input.rows(ctx, columns) {
+		if err != nil {
+			return filtered, err
+		}
+		filtered.Rows++
+		switch keeps, err := filter.Keeps(row.Cells); {
 		case err != nil:
 			if filtered.Unjudged++; filtered.Unjudged == 1 {
 				filtered.Why = report.Explain(err)

@@ -1,5 +1,7 @@
 package report
 
+import "cmp"
+
 // Entity is a kind of record that an integration can target.
 type Entity struct {
 	Name  string `json:"name"`
@@ -17,6 +19,10 @@ type Field struct {
 	Type     string   `json:"type"`
 	Required bool     `json:"required"`
 	Options  []string `json:"options,omitempty"`
+	// OptionLabels has what Espo calls each option.
+	OptionLabels map[string]string `json:"-"`
+	// Totals are those that the field can hold.
+	Totals []string `json:"-"`
 	// Target is the entity that a link field points to.
 	Target string `json:"target,omitempty"`
 	// Types are those that a phone number may have.
@@ -25,6 +31,9 @@ type Field struct {
 	Whole string `json:"-"`
 	Part  string `json:"-"`
 }
+
+// OptionLabel gives an option as Espo shows it.
+func (f Field) OptionLabel(option string) string { return cmp.Or(f.OptionLabels[option], option) }
 
 // ShortLabel puts a part before its whole, so that a narrow column does not cut what tells one part from another.
 func (f Field) ShortLabel() string {
@@ -50,9 +59,9 @@ type TypedCell struct {
 	Exact string
 }
 
-// Filtered is what a filter makes of a sample's rows.
+// Filtered is what a filter makes of some rows.
 type Filtered struct {
-	Kept, Unjudged int
+	Rows, Kept, Unjudged int
 	// Why is the reason for the first of the Unjudged.
 	Why Message
 }

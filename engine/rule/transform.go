@@ -29,7 +29,7 @@ var Transforms = []StepKind{
 	{"constant", `constant("Customer")`},
 	{"join", `join(" ", "civico")`},
 	{"key", `key("numero")`},
-	{"map", `map("C"="Customer", "F"="Partner", *="")`},
+	{"map", `map("C"="Customer", "F"="Partner")`},
 	{"date", `date("dd/mm/yyyy")`},
 	{"replace", `replace("-", "")`},
 	{"split", `split("/", 1)`},
@@ -175,7 +175,7 @@ func (s *Step) fillMap(args []stepArgument) error {
 	}
 	s.Values = make(map[string]string, len(args))
 	for _, arg := range args {
-		key := strings.ToLower(strings.TrimSpace(arg.key))
+		key := MapKey(arg.key)
 		_, listed := s.Values[key]
 		switch {
 		case !arg.pair:

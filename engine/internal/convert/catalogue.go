@@ -83,6 +83,11 @@ func (c catalogue) field(slot string) (Field, error) {
 
 func isVisibility(field string) bool { return field == teamsName || field == assigneeName }
 
+// linkedEntity is the entity that a link points to, or "".
+func linkedEntity(def *crm.Field) string {
+	return cmp.Or(map[string]string{teamsName: "Team", assigneeName: "User"}[def.Name], def.Target)
+}
+
 // whyUnknown knows the usual slips: letter case, Espo's prefix, and a link's attribute for the link.
 func (c catalogue) whyUnknown(name string) report.Message {
 	for _, known := range slices.Sorted(maps.Keys(c.entity.Fields)) {
@@ -183,8 +188,7 @@ func (c catalogue) isNessos(name string) bool {
 	return slices.Contains(c.entity.KeyFields(), name) || name == c.entity.Own(crm.BadgeField)
 }
 
-// Mappable lists the fields that a mapping row may name, by label. Teams and the assignee are left to
-// the visibility rule.
+// Mappable lists the fields that a mapping row may name, by label.
 func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report.Field, error) {
 	c, err := newCatalogue(schema, rule.Integration{Entity: entity})
 	if err != nil {
@@ -192,7 +196,8 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 	}
 	var fields []report.Field
 	for name, def := range c.entity.Fields {
-		if _, err := c.field(name); err != nil || c.isNessos(name) || isVisibility(name) {
+		field, err := c.field(name)
+		if err != nil || c.isNessos(name) {
 			continue
 		}
 		options := def.Options
@@ -200,8 +205,8 @@ func Mappable(schema *crm.Schema, entity string, lang report.Language) ([]report
 			options = currencyList(schema.Settings)
 		}
 		fields = append(fields, c.labelled(def, lang, report.Field{
-			Name: name, Type: def.Type, Required: def.Required, Target: def.Target, Types: def.Types,
-			Options: newOptions(&crm.Field{Options: options}).list,
+			Name: name, Type: def.Type, Required: def.Required, Target: linkedEntity(def), Types: def.Types,
+			Options: newOptions(&crm.Field{Options: options}).list, OptionLabels: def.OptionLabels[lang], Totals: totalsOf(field, def),
 		}))
 	}
 	slices.SortFunc(fields, func(a, b report.Field) int {

@@ -262,7 +262,7 @@ func TestMappableFieldsTellTheAddressesApart(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"billingAddressCity": "Fatturazione: Città", "shippingAddressCity": "Spedizione: Città", "cCreditCurrency": "cCredit (valuta)",
-		"billingAddress": "", "cExternalKey": "", "createdAt": "", "cLogo": "", "teams": "",
+		"billingAddress": "", "cExternalKey": "", "createdAt": "", "cLogo": "", "teams": "teams",
 	} {
 		if labels[name] != want {
 			t.Errorf("%s is offered as %q, want %q", name, labels[name], want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -30,10 +31,10 @@ func (c compiler) total(row rule.MappingRow, t *Target) (_ *total, err error) {
 	switch {
 	case row.Total == "":
 		return nil, nil
-	case t.isNumber():
+	case slices.Contains(totalsOf(t.Field, t.def), string(row.Total)):
 	case row.Total == rule.Sum || row.Total == rule.Count:
 		return nil, report.Say("convert.total_needs_number").With("field", t.def.Name).With("total", string(row.Total))
-	case !strings.HasPrefix(t.def.Type, "date"):
+	default:
 		return nil, report.Say("convert.total_needs_order").With("field", t.def.Name).With("total", string(row.Total))
 	}
 	definition := fmt.Sprintf("%q %q %q %q %q", row.Total, source.ColumnKey(row.Column), row.Value, row.Transform, row.Only.AsExpression())
@@ -42,8 +43,21 @@ func (c compiler) total(row rule.MappingRow, t *Target) (_ *total, err error) {
 	return made, err
 }
 
-func (t *Target) isNumber() bool {
-	switch t.Field.(type) {
+// totalsOf gives the totals that a field can hold.
+func totalsOf(field Field, def *crm.Field) []string {
+	switch {
+	case isNumber(field):
+		return []string{string(rule.Sum), string(rule.Count), string(rule.Min), string(rule.Max)}
+	case strings.HasPrefix(def.Type, "date"):
+		return []string{string(rule.Min), string(rule.Max)}
+	}
+	return nil
+}
+
+func (t *Target) isNumber() bool { return isNumber(t.Field) }
+
+func isNumber(field Field) bool {
+	switch field.(type) {
 	case numberField, amountField:
 		return true
 	}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"slices"
-	"strings"
 
 	"nesso/engine/report"
 )
@@ -48,7 +47,5 @@ func SampleLacks(sample report.Sample, columns []string) error {
 	if len(missing) == 0 || len(sample.Columns) == 0 {
 		return nil
 	}
-	return report.Say("source.missing_column").Count(len(missing)).With("column", quoted(missing)).With("found", quoted(sample.Columns))
+	return MissingColumns(missing, sample.Columns)
 }
-
-func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }

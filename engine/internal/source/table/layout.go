@@ -10,12 +10,6 @@ import (
 	"nesso/engine/report"
 )
 
-// A message lists at most this many columns, each cut to this many characters.
-const (
-	listedColumns = 60
-	listedLength  = 60
-)
-
 // layout is what the head of a file says about the rest.
 type layout struct {
 	grid
@@ -126,31 +120,7 @@ func (l *layout) locate(columns []string) error {
 		l.positions = append(l.positions, at)
 	}
 	if len(missing) > 0 {
-		message := report.Say("source.missing_column").Count(len(missing))
-		return source.Fault{Line: l.headerLine, Message: message.With("column", list(missing)).With("found", list(l.header))}
+		return source.Fault{Line: l.headerLine, Message: source.MissingColumns(missing, l.header)}
 	}
 	return nil
-}
-
-func shortened(text string, length int) string {
-	if len(text) > length {
-		if letters := []rune(text); len(letters) > length {
-			return string(letters[:length]) + "…"
-		}
-	}
-	return text
-}
-
-func list(names []string) string {
-	var shown []string
-	for _, name := range names {
-		if len(shown) == listedColumns {
-			shown = append(shown, "…")
-			break
-		}
-		if name != "" {
-			shown = append(shown, `"`+shortened(name, listedLength)+`"`)
-		}
-	}
-	return strings.Join(shown, ", ")
 }

@@ -99,7 +99,7 @@ func (r *Reader) named(row record) (kept []source.Cell) {
 		if i < len(row.typed) {
 			cell = row.typed[i]
 		}
-		cell.Text = shortened(row.cell(i), sampledLength)
+		cell.Text = source.Shortened(row.cell(i), sampledLength)
 		kept = append(kept, cell)
 	}
 	return kept

@@ -2,7 +2,6 @@ package editor
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,13 +12,9 @@ import (
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
-	"nesso/ui/internal/look"
-	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
+	"nesso/ui/internal/setup/valuemap"
 )
-
-// triedRows is on how many rows of the sample a computed value is shown.
-const triedRows = 4
 
 // originOf names where a row's value comes from.
 func (e *editor) originOf(row rule.MappingRow) string {
@@ -82,25 +77,33 @@ func (e *editor) typeInto(entry *widget.Entry, text string) {
 	e.env.Window.Canvas().Focus(entry)
 }
 
-func (s *mappingStep) tryComputed(tries *screen.Latest, in rule.Integration, row rule.MappingRow, result *kit.Notice) {
-	env, sample := s.env, s.editor.sampler.Sample
-	screen.LoadLatest(env, tries, func(ctx context.Context) ([]report.Tried, error) {
-		return env.App.Engine.TryRows(ctx, in, row, sample, triedRows)
-	}, func(tried []report.Tried, err error) {
-		if env.ShowErrorIn(result, err); len(tried) == 0 {
-			return
+// shownResults is for how many rows of the sample a mapping row's value is shown.
+func shownResults(row rule.MappingRow) int {
+	if row.Value != "" || row.Total != "" {
+		return 4
+	}
+	return 1
+}
+
+// firstResults tells what Espo would get from the first rows.
+func (s *mappingStep) firstResults(row rule.MappingRow, first []report.Tried) string {
+	env, field := s.env, s.editor.espo.field(row.Field)
+	if shownResults(row) == 1 {
+		if first[0].Err != nil {
+			return "" // the verdict tells of it
 		}
-		tone, lines := look.Good, []string{env.T("form.row.results")}
-		if row.Total != "" {
-			lines[0] = env.T("total.form.results")
+		return env.T("form.row.result") + " " + valuemap.Label(env, field, first[0].Value)
+	}
+	lines := []string{env.T("form.row.results")}
+	if row.Total != "" {
+		lines[0] = env.T("total.form.results")
+	}
+	for _, one := range first {
+		got := valuemap.Label(env, field, one.Value)
+		if one.Err != nil {
+			got = env.Explain(one.Err)
 		}
-		for _, one := range tried {
-			got := cmp.Or(one.Value, env.T("ui.row.empty"))
-			if one.Err != nil {
-				tone, got = look.Warn, env.Explain(one.Err)
-			}
-			lines = append(lines, strings.TrimPrefix(one.Key+": ", ": ")+got)
-		}
-		result.Set(tone, strings.Join(lines, "\n"))
-	})
+		lines = append(lines, strings.TrimPrefix(one.Key+": ", ": ")+got)
+	}
+	return strings.Join(lines, "\n")
 }

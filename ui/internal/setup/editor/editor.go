@@ -65,8 +65,11 @@ type editor struct {
 	// file is the file that a new integration starts from, and previewed the file whose preview opened the editor.
 	file, previewed string
 	sampler         *connection.Sampler
-	timing          timing
-	espo            espo
+	// whole is nil until all the sample's rows are needed, and fits are the mapping's tries on them.
+	whole  *whole
+	fits   tries
+	timing timing
+	espo   espo
 	// proposed is the last proposal, to tell it from what a person has chosen since.
 	proposed proposal
 	// localeChosen keeps a proposal from changing the locale.
@@ -108,7 +111,7 @@ func New(env *screen.Env, id, file string) screen.Screen {
 			e.begin(file)
 		}
 	})
-	return screen.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped}
+	return screen.Screen{Content: content, Unsaved: e.unsaved, Drop: e.dropped, Close: e.forgetWhole}
 }
 
 func (e *editor) open(id string, saved app.State) error {
@@ -238,6 +241,7 @@ func (e *editor) show(s stepNumber) {
 
 // draw builds the current step anew.
 func (e *editor) draw() {
+	e.fits.drop()
 	e.form, e.onChange = form.New(e.env, e.changed), func() {}
 	var step interface{ build() fyne.CanvasObject }
 	switch {

@@ -66,9 +66,14 @@ func (e *editor) loadEntities() {
 }
 
 func (e *editor) sampled() {
+	e.fits.drop()
+	e.forgetWhole()
 	e.listColumns()
 	e.changed()
 	e.askEspo()
+	if e.sampler.Options.File != "" && e.sampler.Err == nil {
+		e.checkEncoding()
+	}
 }
 
 // forgetProposed empties what was only proposed, and leaves what a person chose.

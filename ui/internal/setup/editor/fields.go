@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 		if slices.ContainsFunc(strings.Fields(search), func(word string) bool { return !strings.Contains(text, word) }) {
 			continue
 		}
-		takes := ""
+		takes := e.fromVisibility(field.Name)
 		if i := slices.IndexFunc(e.edited.in.Mapping, func(row rule.MappingRow) bool { return row.Field == field.Name }); i >= 0 {
 			takes = e.originOf(e.edited.in.Mapping[i])
 		}
@@ -96,6 +97,12 @@ func (e *editor) fieldRows(search string, choose func(string)) []kit.TableRow {
 		}
 	}
 	return append(first, rest...)
+}
+
+// fromVisibility names what the visibility rule gives a field, if anything.
+func (e *editor) fromVisibility(field string) string {
+	v := cmp.Or(e.edited.in.Visibility, &rule.Visibility{})
+	return map[string]string{"assignedUser": v.UserColumn, "teams": cmp.Or(v.TeamColumn, v.Team)}[field]
 }
 
 const shownSamples = 3

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -19,15 +20,13 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-// countedRows is how many rows are held to count what a filter keeps while it is edited.
-const countedRows = 20_000
-
-// filterBox edits an integration's only, by drop-downs or as an expression, and counts the rows that it keeps.
+// filterBox edits the only of an integration or of a total, by drop-downs or as an expression, and counts the rows that it keeps.
 type filterBox struct {
 	editor *editor
 	env    *screen.Env
 	form   *form.Form
 	only   *rule.Only
+	edited func()
 
 	built conditions
 	// typed is true while the expression is shown instead of the drop-downs.
@@ -36,18 +35,21 @@ type filterBox struct {
 	asText *widget.Check
 	kept   *kit.Notice
 
-	rows    report.Sample
-	unread  error
-	counts  screen.Latest
+	counts  tries
 	recount func()
 }
 
 func (s *rulesStep) onlySection() fyne.CanvasObject {
 	return s.form.Section("form.only.label", "form.only.hint",
 		s.edited.in.Only != nil, toggle(&s.edited.in.Only, &rule.Only{}), func() []fyne.CanvasObject {
-			b := &filterBox{editor: s.editor, env: s.env, only: s.edited.in.Only, body: kit.Stack(look.GapTiny), kept: kit.NewNotice(look.Info, "")}
-			return b.build()
+			return s.editor.filterFields(s.edited.in.Only, s.editor.changed)
 		})
+}
+
+// filterFields edit a filter in place, and call edited after each change.
+func (e *editor) filterFields(only *rule.Only, edited func()) []fyne.CanvasObject {
+	b := &filterBox{editor: e, env: e.env, only: only, edited: edited, body: kit.Stack(look.GapTiny), kept: kit.NewNotice(look.Info, "")}
+	return b.build()
 }
 
 func (b *filterBox) build() []fyne.CanvasObject {
@@ -65,7 +67,6 @@ func (b *filterBox) build() []fyne.CanvasObject {
 	kit.EnableIf(fits, b.asText)
 	b.draw()
 	b.count()
-	b.readRows()
 	return []fyne.CanvasObject{b.body, b.asText, b.kept}
 }
 
@@ -76,7 +77,7 @@ func (b *filterBox) changed() {
 	_, fits := conditionsOf(*b.only)
 	kit.EnableIf(fits || !b.typed, b.asText)
 	b.recount()
-	b.editor.changed()
+	b.edited()
 }
 
 func (b *filterBox) draw() {
@@ -126,47 +127,32 @@ func (b *filterBox) line(i int) fyne.CanvasObject {
 	return kit.Spread(kit.Shares(nil, column, choice, value), remove)
 }
 
-// readRows reads more of the source than the editor's sample, once for all the edits.
-func (b *filterBox) readRows() {
-	sampler, conn := b.editor.sampler, b.editor.edited.conn
-	if len(sampler.Sample.Rows) == 0 {
-		return
-	}
-	options := sampler.Options
-	options.Rows = countedRows + 1
-	screen.Load(b.env, func(ctx context.Context) (report.Sample, error) { return b.env.App.Engine.Sample(ctx, conn, options) },
-		func(rows report.Sample, err error) {
-			b.rows, b.unread = rows, err
-			b.count()
-		})
-}
-
 func (b *filterBox) count() {
-	env, in, rows := b.env, b.editor.current(), b.rows
-	b.counts.Drop()
+	env, in := b.env, b.editor.current()
+	in.Only = new(*b.only)
+	b.counts.drop()
 	if i := slices.IndexFunc(b.built.lines, func(line condition) bool { return line.lacks() != "" }); i >= 0 && !b.typed {
 		b.kept.Set(look.Info, env.T(b.built.lines[i].lacks()))
 		return
 	}
-	said := report.Say("form.only.keeps")
-	if len(rows.Rows) > countedRows {
-		rows.Rows, said = rows.Rows[:countedRows], report.Say("form.only.keeps_first")
-	}
-	screen.LoadLatest(env, &b.counts, func(ctx context.Context) (report.Filtered, error) { return env.App.Engine.TryFilter(ctx, in, rows) },
-		func(filtered report.Filtered, err error) {
-			if err == nil {
-				err = b.unread
-			}
-			if env.ShowErrorIn(b.kept, err); err != nil || len(rows.Rows) == 0 {
-				return
-			}
-			tone, said := look.Good, said.Count(filtered.Kept).OutOf(len(rows.Rows))
-			if filtered.Unjudged > 0 {
-				said = said.And(report.Say("form.only.unjudged").Count(filtered.Unjudged).Because(*cmp.Or(filtered.Why.Cause, &filtered.Why)))
-			}
-			if filtered.Kept == 0 || filtered.Unjudged > 0 {
-				tone = look.Warn
-			}
-			b.kept.Set(tone, env.Say(said))
-		})
+	tryAll(b.editor, &b.counts, func(ctx context.Context, input *engine.Input) (report.Filtered, error) {
+		return env.App.Engine.TryFilter(ctx, in, input)
+	}, func(t tried[report.Filtered], err error) {
+		filtered := t.value
+		if err = cmp.Or(err, t.unread); err != nil || filtered.Rows == 0 {
+			env.ShowErrorIn(b.kept, err)
+			return
+		}
+		tone, said := look.Good, report.Say("form.only.keeps")
+		if !t.final {
+			tone, said = look.Info, report.Say("form.only.keeps_first")
+		}
+		if said = said.Count(filtered.Kept).OutOf(filtered.Rows); filtered.Unjudged > 0 {
+			said = said.And(report.Say("form.only.unjudged").Count(filtered.Unjudged).Because(*cmp.Or(filtered.Why.Cause, &filtered.Why)))
+		}
+		if filtered.Kept == 0 || filtered.Unjudged > 0 {
+			tone = look.Warn
+		}
+		b.kept.Set(tone, env.Say(said))
+	})
 }

@@ -89,6 +89,7 @@ func (e *editor) dropped(file string) {
 func (e *editor) resample(file string) {
 	e.sampler.Options = engine.SampleOptions{File: file}
 	e.sampler.Reset()
+	e.forgetWhole()
 	if e.edited.conn.ID != "" && !e.outbound() {
 		e.sampler.Read()
 	}

@@ -7,9 +7,11 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
+	"nesso/ui/internal/setup/valuemap"
 )
 
 // line draws one mapping row. The list reuses it for other rows, so show sets everything.
@@ -20,6 +22,7 @@ type line struct {
 	column, cells, field, kind    *kit.Text
 	transform, owner, result, how *kit.Text
 	required                      *widget.Check
+	mark                          *widget.Icon
 	// ofField are the parts that mean nothing while the row has no field.
 	ofField []fyne.CanvasObject
 	content fyne.CanvasObject
@@ -30,6 +33,7 @@ func newLine(s *mappingStep) *line {
 	l := &line{
 		step: s, column: text(kit.Strong), cells: text(kit.Caption), field: text(kit.Body), kind: text(kit.Caption),
 		transform: text(kit.Body), owner: text(kit.Body), result: text(kit.Body), how: text(kit.Caption),
+		mark: widget.NewIcon(nil),
 	}
 	l.required = widget.NewCheck("", func(on bool) {
 		row := s.edited.in.Mapping[l.row]
@@ -45,7 +49,7 @@ func newLine(s *mappingStep) *line {
 	more := kit.Icon(look.Quiet, theme.MoreVerticalIcon(), 16)
 	l.ofField = []fyne.CanvasObject{transform, owner, l.required}
 	l.content = kit.Tall(48, lineUp(kit.Stack(0, l.column, l.cells), field, kit.Stack(0, transform), kit.Stack(0, owner),
-		kit.Stack(0, l.required), kit.Spread(kit.Stack(0, l.result, l.how), more)))
+		kit.Stack(0, l.required), kit.Spread(kit.Stack(0, kit.Lead(kit.Wide(14, kit.Tall(14, l.mark)), l.result), l.how), more)))
 	l.ExtendBaseWidget(l)
 	return l
 }
@@ -73,7 +77,7 @@ func (l *line) show(i int) {
 		kit.ShowIf(row.Field != "", part)
 	}
 	l.showField(row)
-	l.transform.SetText(cmp.Or(string(row.Transform), "–"))
+	l.transform.SetText(s.editor.transformInBrief(row.Transform))
 	l.owner.SetText(env.T("form.owner.source"))
 	if row.Owner == rule.OwnerEspo {
 		l.owner.SetText("Espo")
@@ -113,22 +117,47 @@ func (l *line) showColumn(row rule.MappingRow) {
 
 func (l *line) showResult(i int, row rule.MappingRow) {
 	s, env := l.step, l.step.env
-	tried, known := s.tried[row]
-	tone, result, how := look.Plain, tried.value, ""
+	field := s.editor.espo.field(row.Field)
+	v, known := s.verdicts[row]
+	mark, _ := v.sentence(field.Target != "")
+	tone, result, how := look.Plain, valuemap.Label(env, field, v.First), l.method(row, field)
+	example := env.Say(report.Say("fit.example").Num("line", v.Line).With("value", cmp.Or(v.Cell, env.T("ui.row.empty"))))
 	switch {
-	case s.faults[i] != "" || tried.err != nil:
-		tone, result, how = look.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
-	case row.Total != "":
-		how = env.Say(row.Total.Label())
-	case known && result == "" && len(s.editor.sampler.Sample.Rows) > 0:
-		tone, result = look.Quiet, env.T("ui.row.empty")
-	case row.KeyOf != "":
-		how = env.T("form.map.by_code")
-	case s.editor.espo.field(row.Field).Target != "":
-		how = env.T("form.map.by_name")
-	case row.Unique != nil && *row.Unique:
-		how = env.T("form.map.is_unique")
+	case s.faults[i] != "" || v.Err != nil || v.Failed > 0 && !v.whole:
+		mark, tone, result, how = look.Bad, look.Bad, env.T("form.map.refused"), env.T("form.map.see_why")
+	case !known || row.Field == "":
+		mark, result = look.Quiet, ""
+	case v.Failed > 0:
+		tone, result, how = look.Bad, env.Say(counted(v.byCode, "fit.brief_rows_fail", "fit.brief_codes_fail").Count(v.Failed)), example
+	case !v.whole && s.checking:
+		how = env.T("fit.checking")
+	case mark == look.Warn:
+		tone, result, how = look.Warn, env.Say(report.Say("fit.brief_empties").Count(v.Emptied)), example
+	case mark == look.Good && how == "":
+		how = env.T("fit.brief_fits")
+	}
+	if tone == look.Plain && v.First == "" {
+		tone = look.Quiet
+	}
+	if l.mark.Resource = nil; mark != look.Quiet && mark != look.Info {
+		l.mark.Resource = mark.Paint(mark.Icon())
 	}
 	l.result.In(tone).SetText(result)
 	l.how.SetText(how)
+}
+
+// method says what more happens to a row's value than its conversion.
+func (l *line) method(row rule.MappingRow, field report.Field) string {
+	env := l.step.env
+	switch {
+	case row.Total != "":
+		return env.Say(row.Total.Label())
+	case row.KeyOf != "":
+		return env.T("form.map.by_code")
+	case field.Target != "":
+		return env.T("form.map.by_name")
+	case row.Unique != nil && *row.Unique:
+		return env.T("form.map.is_unique")
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package editor
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,16 +27,13 @@ type mappingStep struct {
 	empty  *kit.Text
 	// shown holds the indexes of the rows that pass the search.
 	shown []int
-	// tried is what Espo would get from each row, and faults why a row cannot be saved.
-	tried  map[rule.MappingRow]outcome
-	faults map[int]string
-	tries  screen.Latest
-}
-
-// outcome is a row's value for the first sample, or why it would be rejected.
-type outcome struct {
-	value string
-	err   error
+	// verdicts say how the input fares in each row, and faults why a row cannot be saved.
+	verdicts map[rule.MappingRow]verdict
+	faults   map[int]string
+	// checking is true while the whole input is being tried.
+	checking    bool
+	summary     *kit.Notice
+	onlyFailing *widget.Check
 }
 
 func (s *mappingStep) build() fyne.CanvasObject {
@@ -47,6 +43,9 @@ func (s *mappingStep) build() fyne.CanvasObject {
 	s.list = kit.NewList(func() int { return len(s.shown) }, func() fyne.CanvasObject { return newLine(s) },
 		func(i int, o fyne.CanvasObject) { o.(*line).show(s.shown[i]) },
 		func(i int) { s.editRow(s.shown[i], s.edited.in.Mapping[s.shown[i]]) })
+	s.onlyFailing = widget.NewCheck(env.T("fit.only_failing"), func(bool) { s.filter() })
+	s.onlyFailing.Hide()
+	s.summary = kit.NewNotice(look.Quiet, "", s.onlyFailing)
 	warnings, recheck := s.editor.warnings()
 	try, count := env.Debounce(s.try), kit.Caption("").OneLine()
 	s.editor.onChange = func() {
@@ -61,19 +60,22 @@ func (s *mappingStep) build() fyne.CanvasObject {
 	head := kit.Inset(0, look.GapTiny, lineUp(s.search, title("form.map.field"), title("form.map.transform"),
 		title("form.map.owner"), title("form.map.required_short"), title("form.map.result")))
 	table := kit.Sheet(kit.Inset(1, 3, kit.Frame(0, s.list, head, kit.Line(), kit.Inset(look.Margin, 0, s.empty), s.list)))
-	return kit.Inset(look.Margin, 0, kit.Frame(look.GapSmall, table, s.editor.espoNotice(), s.tools(), warnings, table, kit.Stack(0, count, kit.Tall(look.GapSmall, kit.Stack(0)))))
+	return kit.Inset(look.Margin, 0, kit.Frame(look.GapSmall, table, s.editor.espoNotice(), s.tools(), warnings, table, s.summary, kit.Stack(0, count, kit.Tall(look.GapSmall, kit.Stack(0)))))
 }
 
 // lineUp gives the table's head and its lines the same columns.
 func lineUp(column, field, transform, owner, required, result fyne.CanvasObject) fyne.CanvasObject {
-	choices := kit.Spread(kit.Shares([]float32{2.6, 1}, field, transform), kit.Wide(100, owner), kit.Wide(56, required))
-	return kit.Inset(10, 0, kit.Shares([]float32{1, 3.6, 1}, column, choices, result))
+	choices := kit.Spread(kit.Shares([]float32{2.2, 1}, field, transform), kit.Wide(100, owner), kit.Wide(56, required))
+	return kit.Inset(10, 0, kit.Shares([]float32{1, 3.4, 1.4}, column, choices, result))
 }
 
 func (s *mappingStep) filter() {
 	wanted := strings.ToLower(strings.TrimSpace(s.search.Text))
 	s.shown = nil
 	for i, row := range s.edited.in.Mapping {
+		if s.onlyFailing.Checked && s.faults[i] == "" && !s.verdicts[row].fails() {
+			continue
+		}
 		if wanted == "" || strings.Contains(strings.ToLower(row.Column+string(row.Value)+"\n"+s.editor.espo.field(row.Field).Label), wanted) {
 			s.shown = append(s.shown, i)
 		}
@@ -81,6 +83,8 @@ func (s *mappingStep) filter() {
 	switch {
 	case len(s.edited.in.Mapping) == 0:
 		s.empty.SetText("\n" + s.env.T("form.map.no_columns"))
+	case len(s.shown) == 0 && wanted == "":
+		s.empty.SetText("\n" + s.env.T("fit.none_failing"))
 	case len(s.shown) == 0:
 		s.empty.SetText("\n" + s.env.T("form.map.no_match"))
 	default:
@@ -108,24 +112,6 @@ func (s *mappingStep) findFaults() {
 	}
 }
 
-func (s *mappingStep) try() {
-	if s.editor.espo.err != nil || s.edited.in.Entity == "" {
-		return
-	}
-	in, sample := s.editor.current(), s.editor.sampler.Sample
-	screen.LoadLatest(s.env, &s.tries, func(ctx context.Context) (map[rule.MappingRow]outcome, error) {
-		tried := map[rule.MappingRow]outcome{}
-		for _, row := range mapped(in.Mapping) {
-			value, err := s.env.App.Engine.TryRow(ctx, in, row, sample)
-			tried[row] = outcome{value, err}
-		}
-		return tried, nil
-	}, func(tried map[rule.MappingRow]outcome, _ error) {
-		s.tried = tried
-		s.list.Refresh()
-	})
-}
-
 // setField gives a row a field. The row that had it is left with none, since a field takes one column.
 // Phone numbers and addresses take several, and then the row opens for its type to be chosen.
 func (s *mappingStep) setField(i int, name string) {
@@ -148,7 +134,28 @@ func (s *mappingStep) setField(i int, name string) {
 	if row.Field, row.Unique, row.KeyOf = name, nil, ""; name == "" {
 		row = rule.MappingRow{Column: row.Column}
 	}
-	s.editor.setRow(i, row)
+	s.editor.setRow(i, s.editor.takeFromVisibility(row))
+}
+
+// takeFromVisibility hands a row the teams or the assignee that the visibility rule set, since only one of them may.
+// The rule's fixed team stays that of the rows that name none.
+func (e *editor) takeFromVisibility(row rule.MappingRow) rule.MappingRow {
+	v := e.edited.in.Visibility
+	switch {
+	case v == nil:
+		return row
+	case row.Field == "assignedUser" && v.UserColumn != "":
+		v.UserColumn, row.Owner = "", v.Owner
+	case row.Field == "teams" && v.Team+v.TeamColumn != "":
+		if v.Team != "" {
+			row.Transform = row.Transform.Then(rule.Transform("default(" + rule.Quoted(v.Team) + ")"))
+		}
+		v.Team, v.TeamColumn, row.Owner = "", "", v.Owner
+	}
+	if v.Team+v.TeamColumn+v.UserColumn == "" {
+		e.edited.in.Visibility = nil
+	}
+	return row
 }
 
 // nextType proposes a type that a field's other rows do not have. Espo's first is taken to be that of a row with none.

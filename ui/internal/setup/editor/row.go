@@ -1,20 +1,21 @@
 package editor
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
-	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
+	"nesso/ui/internal/setup/valuemap"
 )
 
 var transformWords = map[string]string{
@@ -27,36 +28,36 @@ var transformWords = map[string]string{
 	"constant": "form.transform.constant",
 	"join":     "form.transform.join",
 	"key":      "form.transform.key",
-	"map":      "form.transform.map",
 	"date":     "form.transform.date",
 	"replace":  "form.transform.replace",
 	"split":    "form.transform.split",
 	"cut":      "form.transform.cut",
 }
 
-func (s *mappingStep) transformItems(chosen func(rule.StepKind)) (items []*fyne.MenuItem) {
+// transformItems begin with the table of values. chosen gets the text of any other step.
+func (s *mappingStep) transformItems(table func(), chosen func(rule.StepKind)) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{fyne.NewMenuItem(s.env.T("values.open_table"), table)}
 	for _, kind := range rule.Transforms {
 		words := kind.Name
 		if code, known := transformWords[kind.Name]; known {
 			words = s.env.T(code)
 		}
-		items = append(items, fyne.NewMenuItem(words, func() { chosen(kind) }))
+		if kind.Name != "map" {
+			items = append(items, fyne.NewMenuItem(words, func() { chosen(kind) }))
+		}
 	}
 	return items
-}
-
-func chain(t rule.Transform, kind rule.StepKind) rule.Transform {
-	if strings.TrimSpace(string(t)) == "" {
-		return rule.Transform(kind.Example)
-	}
-	return t + " | " + rule.Transform(kind.Example)
 }
 
 // transformMenu adds a transform. One that takes arguments opens the row, so that they can be typed.
 func (s *mappingStep) transformMenu(under fyne.CanvasObject, i int) {
 	row := s.edited.in.Mapping[i]
-	items := s.transformItems(func(kind rule.StepKind) {
-		if row.Transform = chain(row.Transform, kind); kind.Example == kind.Name {
+	set := func(transform rule.Transform) {
+		row.Transform = transform
+		s.editor.setRow(i, row)
+	}
+	items := s.transformItems(func() { s.editor.mapValues(row, set) }, func(kind rule.StepKind) {
+		if row.Transform = row.Transform.Then(rule.Transform(kind.Example)); kind.Example == kind.Name {
 			s.editor.setRow(i, row)
 		} else {
 			s.editRow(i, row)
@@ -65,10 +66,7 @@ func (s *mappingStep) transformMenu(under fyne.CanvasObject, i int) {
 	if row.Transform != "" {
 		items = append([]*fyne.MenuItem{
 			fyne.NewMenuItem(s.env.T("form.transform.edit"), func() { s.editRow(i, row) }),
-			fyne.NewMenuItem(s.env.T("form.transform.none"), func() {
-				row.Transform = ""
-				s.editor.setRow(i, row)
-			}),
+			fyne.NewMenuItem(s.env.T("form.transform.none"), func() { set("") }),
 			fyne.NewMenuItemSeparator(),
 		}, items...)
 	}
@@ -94,17 +92,22 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 		return
 	}
 	env, result := s.env, kit.NewNotice(look.Info, "")
-	try := s.rowChecker(i, &row, result)
-	f := form.New(env, env.Debounce(try))
-	transform := f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
-	add := env.Menu(env.T("form.add"), s.transformItems(func(kind rule.StepKind) { transform.SetText(string(chain(row.Transform, kind))) })...)
+	var transform *widget.Entry
+	table := func() { s.editor.mapValues(row, func(t rule.Transform) { transform.SetText(string(t)) }) }
+	try := s.rowChecker(i, &row, result, table)
+	changed := env.Debounce(try)
+	f := form.New(env, changed)
+	transform = f.Entry(string(row.Transform), env.T("form.transform.none"), func(text string) { row.Transform = rule.Transform(strings.TrimSpace(text)) })
+	add := env.Menu(env.T("form.add"), s.transformItems(table, func(kind rule.StepKind) {
+		transform.SetText(string(row.Transform.Then(rule.Transform(kind.Example))))
+	})...)
 	field := s.editor.espo.field(row.Field)
 	onBad := form.Coded(env, "", "correct.on_bad_usual", string(rule.SkipCell), "correct.on_bad_skip", string(rule.RejectRow), "correct.on_bad_reject")
 	whenAbsent := s.whenAbsentField(f, &row)
 	content := kit.Column(
 		s.originField(f, &row, result),
 		f.Field("transform", "form.row.transform", kit.Spread(transform, add), "form.row.transform_hint"),
-		s.totalFields(f, field, &row),
+		s.totalFields(f, field, &row, changed),
 		whenAbsent,
 		f.Field("owner", "form.map.owner", f.Choice(s.editor.owners(), ownerValue(row.Owner), func(owner string) { row.Owner = rule.Owner(owner) }), ""),
 		f.Field("required", "form.row.required", f.Flag("form.row.required_about", &row.Required), ""),
@@ -114,14 +117,9 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	if rule.Repeatable(row.Field) {
 		content.Objects = slices.Insert(content.Objects, 1, s.typeField(f, field, &row))
 	}
-	if len(field.Options) > 0 {
-		content.Add(kit.NewField(env.T("form.row.options"), kit.Inset(0, look.GapSmall, kit.Caption(strings.Join(field.Options, ", "))), ""))
-	}
-	// A total's result stands by the choices that make it, where no scrolling is needed.
-	if at := slices.Index(content.Objects, whenAbsent); row.Value == "" && len(totalsFor(field)) > 0 {
-		content.Objects = slices.Insert(content.Objects, at+1, fyne.CanvasObject(result))
-	} else if row.Value == "" {
-		content.Add(result)
+	// The result stands by the choices that make it, where no scrolling is needed.
+	if at := slices.Index(content.Objects, whenAbsent); row.Value == "" {
+		content.Objects = slices.Insert(content.Objects, at, fyne.CanvasObject(result))
 	}
 	try()
 	remove := kit.Button(env.T("form.row.remove"), nil, func() { s.editor.removeRow(i) })
@@ -129,29 +127,43 @@ func (s *mappingStep) editRow(i int, row rule.MappingRow) {
 	env.AskWide(strings.TrimPrefix(row.Column+" › "+field.Label, " › "), content, remove, kit.Primary(env.T("form.apply"), nil, func() { s.editor.setRow(i, row) }))
 }
 
-// rowChecker gives the function that shows what Espo would get from a row that is being edited.
-func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Notice) func() {
-	env, tries := s.env, new(screen.Latest)
+// rowChecker gives the function that shows what Espo would get from a row that is being edited, and how the whole
+// input fares in it. table opens the row's table of values.
+func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Notice, table func()) func() {
+	type answer struct {
+		first []report.Tried
+		fit   report.Fit
+	}
+	env, rowTries := s.env, new(tries)
 	return func() {
 		in, row, sample := s.editor.current(), *edited, s.editor.sampler.Sample
 		in.Mapping = slices.Replace(in.Mapping, i, min(i+1, len(in.Mapping)), row)
-		tries.Drop()
+		rowTries.drop()
 		for _, problem := range in.Problems() {
 			if at, why, ok := rowProblem(problem); ok && at == i {
 				env.ShowErrorIn(result, why)
 				return
 			}
 		}
-		if row.Value != "" || row.Total != "" {
-			s.tryComputed(tries, in, row, result)
-			return
-		}
-		screen.LoadLatest(env, tries, func(ctx context.Context) (string, error) { return env.App.Engine.TryRow(ctx, in, row, sample) }, func(value string, err error) {
-			if result.Set(look.Good, ""); err != nil {
-				env.ShowErrorIn(result, err)
-			} else if len(sample.Rows) > 0 {
-				result.Set(look.Good, env.T("form.row.result")+" "+cmp.Or(value, env.T("ui.row.empty")))
+		tryAll(s.editor, rowTries, func(ctx context.Context, input *engine.Input) (a answer, err error) {
+			if a.first, err = env.App.Engine.TryRows(ctx, in, row, sample, shownResults(row)); len(a.first) > 0 {
+				a.fit, err = env.App.Engine.FitRow(ctx, in, row, input)
 			}
+			return a, err
+		}, func(t tried[answer], err error) {
+			if env.ShowErrorIn(result, err); err != nil || len(t.value.first) == 0 {
+				return
+			}
+			field, v := s.editor.espo.field(row.Field), verdictOf(t.value.fit, 0)
+			tone, said := v.sentence(field.Target != "")
+			if !t.final && !v.fails() {
+				said = report.Say("fit.checking_all")
+			}
+			var remedies []fyne.CanvasObject
+			if v.Failed > 0 && len(valuemap.Options(env, field)) > 0 {
+				remedies = append(remedies, kit.Button(env.T("values.open_table"), nil, table))
+			}
+			result.Set(tone, strings.TrimSpace(s.firstResults(row, t.value.first)+"\n"+env.Say(said)), remedies...)
 		})
 	}
 }
@@ -205,7 +217,7 @@ func (s *mappingStep) lookupField(f *form.Form, field report.Field, row *rule.Ma
 }
 
 func constant(value string) rule.Transform {
-	return rule.Transform(`constant("` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `")`)
+	return rule.Transform("constant(" + rule.Quoted(value) + ")")
 }
 
 func (s *mappingStep) addConstant() {
@@ -214,8 +226,8 @@ func (s *mappingStep) addConstant() {
 		f := form.New(env, func() {})
 		entry := f.Text(&value, "")
 		var input fyne.CanvasObject = entry
-		if len(field.Options) > 0 {
-			input = f.Pick(form.Plain(field.Options...), &value)
+		if options := valuemap.Options(env, field); len(options) > 0 {
+			input = f.Pick(options, &value)
 		}
 		hint := kit.Muted(env.T("form.row.constant_hint"))
 		env.Ask(field.Label, kit.Column(hint, input), kit.Primary(env.T("form.add"), nil, func() {

@@ -2,7 +2,6 @@ package editor
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -13,41 +12,38 @@ import (
 	"nesso/ui/internal/setup/form"
 )
 
-// totalsFor gives the totals that a type of field can hold.
-func totalsFor(field report.Field) []rule.Total {
-	switch {
-	case slices.Contains([]string{"int", "float", "decimal", "currency"}, field.Type):
-		return []rule.Total{rule.Sum, rule.Count, rule.Min, rule.Max}
-	case strings.HasPrefix(field.Type, "date"):
-		return []rule.Total{rule.Min, rule.Max}
-	}
-	return nil
-}
-
 // totalFields ask for a row's total and, once it has one, for the rows that it takes.
-func (s *mappingStep) totalFields(f *form.Form, field report.Field, row *rule.MappingRow) fyne.CanvasObject {
-	env, totals := s.env, totalsFor(field)
+func (s *mappingStep) totalFields(f *form.Form, field report.Field, row *rule.MappingRow, changed func()) fyne.CanvasObject {
+	env := s.env
 	options := form.Coded(env, "", "total.form.none")
-	for _, total := range totals {
-		options = append(options, form.Option{Value: string(total), Label: env.Say(total.Label())})
+	for _, total := range field.Totals {
+		options = append(options, form.Option{Value: total, Label: env.Say(rule.Total(total).Label())})
 	}
-	only := f.Field("only", "total.form.only", s.editor.expressionInput(f, row.Only.AsExpression(), func(typed rule.Expression) {
-		if row.Only = nil; strings.TrimSpace(string(typed)) != "" {
-			row.Only = &rule.Only{Expression: typed}
+	// The box edits a filter of its own, since the row shares its pointer with the mapping until it is applied.
+	filter, filtered := *cmp.Or(row.Only, &rule.Only{}), row.Only != nil
+	store := func() {
+		if row.Only = nil; filtered && row.Total != "" {
+			row.Only = new(filter)
 		}
-	}), "total.form.only_hint")
-	only.Hidden = row.Total == ""
+	}
+	only := f.Section("total.form.only", "total.form.only_hint", filtered, func(on bool) {
+		filtered = on
+		store()
+	}, func() []fyne.CanvasObject {
+		return s.editor.filterFields(&filter, func() {
+			store()
+			changed()
+		})
+	})
+	kit.ShowIf(row.Total != "", only)
 	var all *fyne.Container
-	var putAway *rule.Only
 	all = kit.Column(f.Field("total", "total.form.total", f.Choice(options, string(row.Total), func(choice string) {
 		row.Total = rule.Total(choice)
-		if row.Only, putAway = cmp.Or(row.Only, putAway), nil; choice == "" {
-			row.Only, putAway = nil, row.Only
-		}
+		store()
 		kit.ShowIf(choice != "", only)
 		all.Refresh()
 	}), ""), only)
-	all.Hidden = len(totals) == 0 && row.Total == ""
+	all.Hidden = len(field.Totals) == 0 && row.Total == ""
 	return all
 }
 
