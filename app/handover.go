@@ -21,12 +21,12 @@ type (
 	Block = handover.Block
 )
 
-// labelsWait is how long the page waits for Espo's field labels before it makes do with their names.
-const labelsWait = 3 * time.Second
+// schemaWait is how long the page waits for Espo's fields before it makes do with their names.
+const schemaWait = 3 * time.Second
 
-// Handover tells a successor how to run the job. It holds no secret, and works when Espo does not answer.
+// Handover tells a successor how to run and mend the job. It holds no secret, and works when Espo does not answer.
 func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) {
-	h := handoverWriter{lang: lang, home: a.Home()}
+	h := handoverWriter{lang: lang, now: a.Now(), home: a.Home(), served: a.Served(), atLogin: StartsAtLogin()}
 	var err error
 	if h.state, err = a.State(ctx); err != nil {
 		return Page{}, err
@@ -34,9 +34,11 @@ func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) 
 	if h.settings, err = a.Engine.Settings(ctx); err != nil {
 		return Page{}, err
 	}
-	h.labels = a.fieldLabels(ctx, h.state.Config, lang)
-	h.computer, _ = os.Hostname() // without a name, that line is left out
-	sections := []Section{h.overviewSection(), h.brakesSection(), h.troubleSection(), h.switchesSection()}
+	a.readSchema(ctx, &h)
+	// What the system does not tell is left out.
+	h.computer, _ = os.Hostname()
+	h.program, _ = os.Executable()
+	sections := []Section{h.todaySection(), h.peopleSection(), h.placesSection(), h.brakesSection(), h.troubleSection(), h.switchesSection()}
 	for _, in := range h.state.Integrations {
 		if !in.Draft {
 			sections = append(sections, h.integrationSection(in))
@@ -44,33 +46,41 @@ func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) 
 	}
 	return Page{
 		Language: lang, Title: h.text(report.Say("handover.page.title")), Sections: sections,
-		Subtitle: h.text(report.Say("handover.page.subtitle").With("when", h.when(a.Now())).With("version", Version())),
+		Subtitle: h.text(report.Say("handover.page.subtitle").With("when", h.when(h.now)).With("version", Version())),
 	}, ctx.Err()
 }
 
 // entityField names a field of an entity.
 type entityField struct{ entity, field string }
 
-func (a *App) fieldLabels(ctx context.Context, config rule.Config, lang report.Language) map[entityField]string {
-	ctx, cancel := context.WithTimeout(ctx, labelsWait)
+// readSchema gives the page what only Espo's fields can tell. Names stand in for the labels that do not come, and
+// the table of fields for the list of columns.
+func (a *App) readSchema(ctx context.Context, h *handoverWriter) {
+	ctx, cancel := context.WithTimeout(ctx, schemaWait)
 	defer cancel()
-	labels := map[entityField]string{}
-	for _, in := range config.Integrations {
-		fields, _ := a.Engine.Fields(ctx, in.Entity, lang) // names stand in for the labels that do not come
+	h.labels, h.columns = map[entityField]string{}, map[string][]string{}
+	for _, in := range h.state.Integrations {
+		fields, _ := a.Engine.Fields(ctx, in.Entity, h.lang)
 		for _, field := range fields {
-			labels[entityField{in.Entity, field.Name}] = field.Label
+			h.labels[entityField{in.Entity, field.Name}] = field.Label
+		}
+		if !in.Draft && in.Direction != rule.Outbound {
+			h.columns[in.ID], _ = a.Engine.NeededColumns(ctx, in)
 		}
 	}
-	return labels
 }
 
 // handoverWriter puts what is configured into words.
 type handoverWriter struct {
-	lang           report.Language
-	home, computer string
-	state          State
-	settings       report.Settings
-	labels         map[entityField]string
+	lang                    report.Language
+	now                     time.Time
+	home, computer, program string
+	served, atLogin         bool
+	state                   State
+	settings                report.Settings
+	labels                  map[entityField]string
+	// columns are those that each integration's source must have.
+	columns map[string][]string
 }
 
 func (h handoverWriter) text(message report.Message) string { return message.In(h.lang) }
@@ -96,7 +106,17 @@ func (h handoverWriter) fact(block *Block, label report.Message, value string) {
 	}
 }
 
-func (h handoverWriter) overviewSection() Section {
+func (h handoverWriter) peopleSection() Section {
+	var block Block
+	if h.settings.HandoverContacts == "" {
+		block.Text = h.text(report.Say("handover.people.nobody"))
+	}
+	h.fact(&block, report.Say("handover.people.contacts"), h.settings.HandoverContacts)
+	h.fact(&block, report.Say("handover.label.notes"), h.settings.HandoverNotes)
+	return Section{Title: h.text(report.Say("handover.people.title")), Blocks: []Block{block}}
+}
+
+func (h handoverWriter) placesSection() Section {
 	place := Block{Text: h.text(report.Say("handover.overview.intro"))}
 	espo := report.Say("handover.overview.espo").With("url", h.state.Overview.Espo.URL).With("user", h.state.Overview.Espo.User)
 	switch {
@@ -107,26 +127,11 @@ func (h handoverWriter) overviewSection() Section {
 	}
 	h.fact(&place, report.Say("handover.label.espo"), h.text(espo))
 	h.fact(&place, report.Say("handover.label.computer"), h.computer)
-	h.fact(&place, report.Say("handover.label.home"), h.home)
-	h.fact(&place, report.Say("handover.label.writes"),
-		h.either(h.state.Overview.WritesStopped, report.Say("handover.overview.stopped"), report.Say("handover.overview.allowed")))
+	h.fact(&place, report.Say("handover.label.program"), h.program)
+	h.fact(&place, report.Say("handover.label.home"), h.text(report.Say("handover.overview.home").With("path", h.home)))
+	h.fact(&place, report.Say("handover.label.start"), h.either(h.atLogin, report.Say("handover.overview.at_login"), report.Say("handover.overview.who_starts")))
 	h.fact(&place, report.Say("handover.label.alerts"), h.alerts())
-
-	jobs := Block{Heading: h.text(report.Say("handover.overview.jobs")), Text: h.text(report.Say("handover.overview.who_starts"))}
-	jobs.Header = sentences(h.lang, report.Say("handover.label.integration"), report.Say("handover.label.id"),
-		report.Say("handover.label.when"), report.Say("handover.label.state"), report.Say("handover.label.last_success"))
-	for _, in := range h.state.Integrations {
-		state, cadence := h.state.Of(in.ID), in.When(h.state.Connection(in.Connection).Kind)
-		last := h.when(state.LastSuccess)
-		if state.LastTakenBack.Any() {
-			last += " · " + h.text(state.LastTakenBack.Sentence())
-		}
-		jobs.Rows = append(jobs.Rows, []string{in.Title(), in.ID, h.text(cadence), h.stateInWords(state), last})
-	}
-	if len(jobs.Rows) == 0 {
-		jobs.Text, jobs.Header = h.text(report.Say("handover.overview.no_jobs")), nil
-	}
-	return Section{Title: h.text(report.Say("handover.overview.title")), Blocks: []Block{place, jobs}}
+	return Section{Title: h.text(report.Say("handover.overview.title")), Blocks: []Block{place}}
 }
 
 func (h handoverWriter) alerts() string {
@@ -143,53 +148,6 @@ func (h handoverWriter) alerts() string {
 	add(s.Mails() && s.MorningMail != "", report.Say("handover.alerts.morning").With("time", s.MorningMail))
 	add(len(ways) == 0, report.Say("handover.alerts.none"))
 	return strings.Join(ways, "\n")
-}
-
-func (h handoverWriter) stateInWords(state report.IntegrationState) string {
-	switch {
-	case state.Draft:
-		return h.text(report.Say("handover.state.draft"))
-	case state.Paused:
-		return h.either(state.ReadMode, report.Say("handover.state.paused_read_mode"), report.Say("handover.state.paused"))
-	}
-	return h.either(state.ReadMode, report.Say("handover.state.read_mode"), report.Say("handover.state.active"))
-}
-
-// advice says what to do, and where: in the window and on the command line.
-func (h handoverWriter) advice(heading, text, window report.Message, commands string) Block {
-	block := Block{Heading: h.text(heading), Text: h.text(text)}
-	h.fact(&block, report.Say("handover.label.window"), h.text(window))
-	h.fact(&block, report.Say("handover.label.commands"), commands)
-	return block
-}
-
-func (h handoverWriter) brakesSection() Section {
-	return Section{Title: h.text(report.Say("handover.brakes.title")), Blocks: []Block{
-		{Text: h.text(report.Say("handover.brakes.commands"))},
-		h.advice(report.Say("handover.brakes.stop"), report.Say("handover.brakes.stop_text"), report.Say("handover.brakes.stop_window"),
-			"nesso writes stop\nnesso writes allow"),
-		h.advice(report.Say("handover.brakes.one"), report.Say("handover.brakes.one_text"), report.Say("handover.brakes.one_window"),
-			"nesso pause ID\nnesso read-mode ID on"),
-		h.advice(report.Say("handover.brakes.undo"), report.Say("handover.brakes.undo_text"), report.Say("handover.brakes.undo_window"),
-			"nesso undo ID --preview\nnesso undo ID"),
-		h.advice(report.Say("handover.brakes.rewind"), report.Say("handover.brakes.rewind_text"), report.Say("handover.brakes.rewind_window"),
-			"nesso journal ID\nnesso rewind ID --before ENTRY"),
-	}}
-}
-
-func (h handoverWriter) troubleSection() Section {
-	review := report.Say("handover.trouble.review_window")
-	return Section{Title: h.text(report.Say("handover.trouble.title")), Blocks: []Block{
-		h.advice(report.Say("handover.trouble.late"), report.Say("handover.trouble.late_text"), report.Say("handover.trouble.late_window"),
-			"nesso status\nnesso preview ID\nnesso run ID"),
-		h.advice(report.Say("handover.trouble.failed"), report.Say("handover.trouble.failed_text"), report.Say("handover.trouble.failed_window"),
-			"nesso journal ID"),
-		h.advice(report.Say("handover.trouble.suspect"), report.Say("handover.trouble.suspect_text"), report.Say("handover.trouble.suspect_window"),
-			"nesso status\nnesso set-aside ID\nnesso run ID --accept"),
-		h.advice(report.Say("handover.trouble.rejects"), report.Say("handover.trouble.rejects_text"), review, "nesso rejects ID"),
-		h.advice(report.Say("handover.trouble.waiting"), report.Say("handover.trouble.waiting_text"), review,
-			"nesso conflicts list ID\nnesso closes list ID"),
-	}}
 }
 
 func (h handoverWriter) switchesSection() Section {

@@ -6,21 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
-	connection := h.state.Connection(in.Connection)
-	connection.URL = serverOf(connection.URL)
+	connection := h.connectionOf(in)
 	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
 	if in.Direction == rule.Outbound {
 		about, fields = report.Say("handover.job.outbound"), h.outboundFields(in)
 	}
 	facts := Block{Text: h.text(about.With("entity", in.Entity).Because(connection.Describe()))}
 	h.connectionFacts(&facts, connection)
-	h.timeFacts(&facts, in, connection)
 	if in.Direction == rule.Outbound {
 		h.outboundFacts(&facts, in)
 	} else {
@@ -28,6 +25,13 @@ func (h handoverWriter) integrationSection(in rule.Integration) Section {
 	}
 	title := report.Say("handover.job.title").With("name", in.Title())
 	return Section{Title: h.text(title), Blocks: []Block{facts, fields}}
+}
+
+// connectionOf gives an integration's connection as the page may tell of it.
+func (h handoverWriter) connectionOf(in rule.Integration) rule.Connection {
+	c := h.state.Connection(in.Connection)
+	c.URL = serverOf(c.URL)
+	return c
 }
 
 // serverOf cuts a URL after its host, since the path of a hook is often its password.
@@ -44,12 +48,6 @@ func serverOf(address string) string {
 }
 
 func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
-	if c.Has(rule.FilePattern) {
-		h.fact(block, report.Say("handover.label.folder"), h.text(report.Say("handover.job.folder").With("path", cmp.Or(c.Path, "."))))
-		h.fact(block, report.Say("handover.label.files"), cmp.Or(c.Pattern, h.text(engine.WithFileTypes(report.Say("handover.job.any_file")))))
-	}
-	h.fact(block, report.Say("handover.label.encoding"), c.Encoding)
-	h.fact(block, report.Say("handover.label.sheet"), c.Sheet)
 	h.fact(block, report.Say("handover.label.user"), c.User)
 	connection := c.ID
 	if place := h.state.Overview.Secrets[c.ID]; place != "" {
@@ -61,21 +59,41 @@ func (h handoverWriter) connectionFacts(block *Block, c rule.Connection) {
 	}
 }
 
-func (h handoverWriter) timeFacts(block *Block, in rule.Integration, c rule.Connection) {
-	h.fact(block, report.Say("handover.label.when"), h.text(in.When(c.Kind)))
-	if in.Expect != nil {
-		h.fact(block, report.Say("handover.label.expected"), h.text(in.Expect.Describe()))
+// fileShape tells whoever has to make the export again what it must look like.
+func (h handoverWriter) fileShape(in rule.Integration, c rule.Connection) string {
+	var shape []report.Message
+	add := func(holds bool, m report.Message) {
+		if holds {
+			shape = append(shape, m.With("encoding", cmp.Or(c.Encoding, "UTF-8")))
+		}
 	}
-	h.fact(block, report.Say("handover.label.after"), strings.Join(in.Waits(), ", "))
-	h.fact(block, report.Say("handover.label.read_hours"), in.ReadHours)
+	add(!c.NoHeader, report.Say("handover.shape.header"))
+	add(c.NoHeader, report.Say("handover.shape.no_header"))
+	add(c.Separator == "", report.Say("handover.shape.any_separator"))
+	add(c.Separator != "", report.Say("handover.shape.separator").With("separator", strings.ReplaceAll(c.Separator, "\t", "tab")))
+	add(c.Sheet != "", report.Say("handover.shape.sheet").With("sheet", c.Sheet))
+	add(c.DropLast > 0, report.Say("handover.shape.drop_last").Num("rows", c.DropLast))
+	add(!in.ChangesOnly && (in.Close != nil || vacates(in)), report.Say("handover.shape.whole"))
+	return strings.Join(sentences(h.lang, shape...), " ")
+}
+
+func vacates(in rule.Integration) bool {
+	return slices.ContainsFunc(mappedRows(in), func(row rule.MappingRow) bool { return row.WhenAbsent != nil })
 }
 
 func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.Connection) {
+	if c.Kind.Can(rule.ReadsFiles) {
+		h.fact(block, report.Say("handover.label.shape"), h.fileShape(in, c))
+	}
+	h.fact(block, report.Say("handover.label.columns"), strings.Join(h.columns[in.ID], ", "))
+	h.fact(block, report.Say("handover.label.locale"), h.text(report.Say("handover.shape.locale").With("locale", cmp.Or(in.Locale, rule.DefaultLocale))))
 	identity := strings.Join(in.Identity, " + ")
 	if in.KeyOf != "" {
 		identity = h.text(report.Say("handover.job.borrowed").With("columns", identity).With("other", in.KeyOf))
 	}
 	h.fact(block, report.Say("handover.label.identity"), identity)
+	h.fact(block, report.Say("handover.label.key_field"), in.KeyField)
+	h.fact(block, report.Say("id.label"), in.EspoID)
 	if others := h.state.SharersOf(in); len(others) > 0 {
 		h.fact(block, report.Say("shared.label"), h.text(report.Say("shared.handover").With("others", strings.Join(others, ", "))))
 	}
@@ -88,7 +106,7 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 	if wholeList := !in.ChangesOnly && !c.Kind.Can(rule.ReadsEvents) && c.Cursor == ""; in.Close != nil && wholeList {
 		leaving = append(leaving, report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open))
 	}
-	if slices.ContainsFunc(mappedRows(in), func(row rule.MappingRow) bool { return row.WhenAbsent != nil }) {
+	if vacates(in) {
 		leaving = append(leaving, report.Say("handover.job.vacating"))
 	}
 	leaves := cmp.Or(strings.Join(sentences(h.lang, leaving...), " "), h.text(report.Say("handover.job.no_closing")))

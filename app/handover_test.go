@@ -113,6 +113,56 @@ func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
 	}
 }
 
+func idLine(id string) string {
+	return "</td></tr>\n<tr><th scope=\"row\">ID, for commands</th><td>" + id + "<"
+}
+
+func TestHandoverOpensWithWhereTheFileGoesAndARejectedFile(t *testing.T) {
+	a := openHandedOver(t, true)
+	if err := os.WriteFile("erp-out/Clienti 7.csv", []byte("code;renamed;=1+1;note\n007;Alfa;Udine;\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result, err := a.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer result.Close()
+	page, err := a.Handover(t.Context(), report.English)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := page.Sections[0].Blocks
+	if !strings.Contains(first[0].Text, "Nesso was not running") {
+		t.Errorf("the page opens with %q", first[0].Text)
+	}
+	facts := fmt.Sprint(first[1].Facts)
+	for _, want := range []string{"[[Where the file goes ", "erp-out", "[Example of a name Clienti 7.csv]", "[How it stands File rejected", "[Last success Never]"} {
+		if !strings.Contains(facts, want) {
+			t.Errorf("%s lacks %q", facts, want)
+		}
+	}
+}
+
+func TestHandoverTellsHowToMendTheJobAndWhoToAsk(t *testing.T) {
+	a := openHandedOver(t, true)
+	if html := handoverHTML(t, a, report.English); !strings.Contains(html, "Nobody has been named") {
+		t.Error("the page does not say that it lacks contacts")
+	}
+	program, err := os.Executable()
+	if err := errors.Join(err, a.Engine.Set(t.Context(), "handover_contacts", "ERP: <b>ext. 12\nEspo: ext. 15"), a.Engine.Set(t.Context(), "handover_notes", "Shut in August")); err != nil {
+		t.Fatal(err)
+	}
+	html := handoverHTML(t, a, report.English)
+	for _, want := range []string{
+		"ERP: &lt;b&gt;ext. 12\nEspo: ext. 15", "Shut in August", program, "the encoding is UTF-8", "<td>code, &lt;script&gt;, =1&#43;1, note</td>",
+		"Allow writes\nnesso writes allow", "nesso resume ID", "nesso read-mode ID off", "nesso set-aside ID", "nesso take-over ID",
+	} {
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
 func TestACallIsSaidToRunAtOnceAndACursorReadToCloseNothing(t *testing.T) {
 	a := openHandedOver(t, false)
 	existing, err := a.Engine.Config(t.Context())
@@ -133,8 +183,8 @@ integrations:
 	}
 	said := handoverHTML(t, a, report.English) + fmt.Sprint(app.DescribeConfig(config, existing))
 	for text, want := range map[string]bool{
-		"<td>web</td><td>As soon as data arrives": true, "from hook into Contact. As soon as data arrives": true,
-		"<td>box</td><td>As soon as data arrives": true, "<td>nightly</td><td>Every day at 03:00": true, "Its record is closed": false,
+		"As soon as data arrives" + idLine("web"): true, "from hook into Contact. As soon as data arrives": true,
+		"As soon as data arrives" + idLine("box"): true, "Every day at 03:00" + idLine("nightly"): true, "Its record is closed": false,
 	} {
 		if strings.Contains(said, text) != want {
 			t.Errorf("%q is said: %t, want %t", text, !want, want)

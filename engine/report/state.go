@@ -194,6 +194,9 @@ type Settings struct {
 	ModelURL    string      `json:"model_url"`
 	ModelName   string      `json:"model_name"`
 	ModelKey    SecretPlace `json:"model_key"`
+	// HandoverContacts and HandoverNotes are typed by a person, and may have several lines.
+	HandoverContacts string `json:"handover_contacts"`
+	HandoverNotes    string `json:"handover_notes"`
 }
 
 // Mails says whether alerts go by e-mail.

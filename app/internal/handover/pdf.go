@@ -1,6 +1,7 @@
 package handover
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/text/unicode/norm"
+
+	"nesso/engine/report"
 )
 
 // Lengths are in millimetres, on A4.
@@ -55,14 +58,25 @@ type sheet struct {
 	pdf    *fpdf.Fpdf
 	glyphs *sfnt.Font
 	y      float64
+	// lacksLetters is true once a letter has had to be spelt by its number.
+	lacksLetters bool
 }
 
-// PDF writes the page on A4, with its fonts inside.
+// PDF writes the page on A4, with its fonts inside. If they lack a letter, the page says so at its top.
 func (p Page) PDF(w io.Writer) error {
 	glyphs, err := sfnt.Parse(goregular.TTF)
 	if err != nil {
 		return err
 	}
+	s := p.draw(glyphs)
+	if s.lacksLetters {
+		p.Subtitle += "\n" + report.Say("handover.page.unprintable").In(p.Language)
+		s = p.draw(glyphs)
+	}
+	return s.pdf.Output(w)
+}
+
+func (p Page) draw(glyphs *sfnt.Font) *sheet {
 	s := &sheet{pdf: fpdf.New("P", "mm", "A4", ""), glyphs: glyphs}
 	// The library writes into the font that it is given.
 	s.pdf.AddUTF8FontFromBytes("go", "", slices.Clone(goregular.TTF))
@@ -80,7 +94,7 @@ func (p Page) PDF(w io.Writer) error {
 	for _, section := range p.Sections {
 		s.section(section)
 	}
-	return s.pdf.Output(w)
+	return s
 }
 
 func (s *sheet) section(section Section) {
@@ -151,19 +165,23 @@ func (s *sheet) rule(c colour, thickness float64) {
 	s.pdf.Line(margin, s.y, margin+textWidth, s.y)
 }
 
-// printable marks the letters that the font lacks, which would otherwise vanish.
+// printable spells by its number each letter that the font lacks, which would otherwise vanish.
 func (s *sheet) printable(text string) string {
-	return strings.Map(func(r rune) rune {
+	var printed strings.Builder
+	for _, r := range norm.NFC.String(text) {
 		switch glyph, _ := s.glyphs.GlyphIndex(nil, r); {
 		case r == '\n':
-			return r
+			printed.WriteRune(r)
 		case r < ' ':
-			return ' '
+			printed.WriteByte(' ')
 		case glyph == 0:
-			return '?'
+			s.lacksLetters = true
+			fmt.Fprintf(&printed, "[%U]", r)
+		default:
+			printed.WriteRune(r)
 		}
-		return r
-	}, norm.NFC.String(text))
+	}
+	return printed.String()
 }
 
 func (s *sheet) lines(st style, text string, width float64) []string {

@@ -57,6 +57,8 @@ var settingRules = []settingRule{
 	{report.Setting{Name: "model_url", About: report.Say("setting.model_url")}, webAddress(false)},
 	{report.Setting{Name: "model_name", About: report.Say("setting.model_name")}, anyText},
 	{report.Setting{Name: ModelKey, About: report.Say("setting.model_key"), Secret: true}, anyText},
+	{report.Setting{Name: "handover_contacts", About: report.Say("setting.handover_contacts")}, anyText},
+	{report.Setting{Name: "handover_notes", About: report.Say("setting.handover_notes")}, anyText},
 }
 
 func oneOf(values ...string) func(string) (string, bool) {
@@ -138,6 +140,8 @@ func readSettings(stored map[string]string) report.Settings {
 		ModelURL:          stored["model_url"],
 		ModelName:         stored["model_name"],
 		ModelKey:          secret.PlaceOf(stored[ModelKey]),
+		HandoverContacts:  stored["handover_contacts"],
+		HandoverNotes:     stored["handover_notes"],
 	}
 }
 

@@ -2,15 +2,18 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"nesso/app"
+	"nesso/engine/report"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
+	"nesso/ui/internal/setup/form"
 )
 
 // Handover shows the page for a successor, and exports and imports the configuration.
@@ -35,8 +38,32 @@ func Handover(env *screen.Env) screen.Screen {
 		}))
 	return screen.Screen{Refresh: refresh, Content: kit.ScrollPage(env.T("ui.nav.handover"),
 		env.T("form.handover.subtitle"), paper, configuration,
+		kit.Button(env.T("handover.people.edit"), nil, func() { askContacts(env, refresh) }),
 		kit.Button(env.T("form.handover.html"), nil, save("form.handover.html", ".html", app.Page.HTML)),
 		kit.Primary(env.T("form.handover.pdf"), theme.DocumentSaveIcon(), save("form.handover.pdf", ".pdf", app.Page.PDF)))}
+}
+
+func askContacts(env *screen.Env, saved func()) {
+	screen.Load(env, env.App.Engine.Settings, func(s report.Settings, err error) {
+		if err != nil {
+			env.ShowError(err)
+			return
+		}
+		f := form.New(env, func() {})
+		lines := func(label, hint string, text *string) fyne.CanvasObject {
+			entry := f.Text(text, "")
+			entry.MultiLine, entry.Wrapping = true, fyne.TextWrapWord
+			entry.SetMinRowsVisible(4)
+			return f.Field(label, label, entry, hint)
+		}
+		save := func(ctx context.Context) error {
+			return errors.Join(env.App.Engine.Set(ctx, "handover_contacts", s.HandoverContacts), env.App.Engine.Set(ctx, "handover_notes", s.HandoverNotes))
+		}
+		env.Ask(env.T("handover.people.title"), kit.Column(
+			lines("handover.people.contacts", "handover.people.contacts_hint", &s.HandoverContacts),
+			lines("handover.label.notes", "handover.people.notes_hint", &s.HandoverNotes),
+		), kit.Primary(env.T("ui.save"), nil, func() { env.Do(save, saved) }))
+	})
 }
 
 func drawPage(page app.Page) fyne.CanvasObject {

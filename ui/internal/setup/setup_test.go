@@ -107,6 +107,17 @@ func TestTheHandoverPageIsShownAndSaved(t *testing.T) {
 	}
 }
 
+func TestContactsTypedInTheWindowShowOnTheHandoverPage(t *testing.T) {
+	b := uitest.New(t)
+	b.Show(Handover)
+	b.Sees("Nobody has been named")
+	b.Tap("Contacts and notes…")
+	b.Type("Contacts", "Warehouse: ext. 12")
+	b.Tap("Save")
+	b.Sees("Warehouse: ext. 12")
+	b.DoesNotSee("Nobody has been named")
+}
+
 func export(t *testing.T, b *uitest.Bench, form string) (path, text string) {
 	path = filepath.Join(t.TempDir(), "nesso.yaml")
 	b.Tap("Configuration")
