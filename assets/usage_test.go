@@ -133,9 +133,12 @@ func TestEveryRemedyHasACommandAndAButton(t *testing.T) {
 	if len(kinds) == 0 {
 		t.Fatal("no remedy was found")
 	}
-	for _, table := range []string{"cmd/nesso/internal/view/remedy.go", "ui/internal/screen/remedy.go"} {
+	for table, lines := range map[string]string{
+		"the command line": read("cmd/nesso/internal/view/remedy.go"),
+		"the window":       read("ui/internal/screen/remedy.go") + read("ui/internal/screen/mend.go"),
+	} {
 		for _, kind := range kinds {
-			if !strings.Contains(read(table), "report."+kind[1]+":") {
+			if !strings.Contains(lines, "report."+kind[1]+":") {
 				t.Errorf("%s has no line for %s", table, kind[1])
 			}
 		}

@@ -102,7 +102,7 @@ func TestAConflictThatHasComeToAgreeLeavesTheQueue(t *testing.T) {
 		scenario(t, func(w *world) {
 			queued(w)
 			w.edit("A", "description", "theirs")
-			w.must(w.DropAgreedConflicts(w.ctx, w.in.ID))
+			w.must(w.RefreshConflicts(w.ctx, w.in.ID))
 			equal(w, w.conflicts(), nil)
 		})
 	})

@@ -9,6 +9,7 @@ import (
 	"nesso/engine/internal/drift"
 	"nesso/engine/internal/inbound"
 	"nesso/engine/internal/review"
+	"nesso/engine/internal/undo"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
 )
@@ -22,14 +23,14 @@ func (e *Engine) Conflicts(ctx context.Context, id string) ([]report.Conflict, e
 	return review.Conflicts(ctx, j, e.data.DB)
 }
 
-// DropAgreedConflicts reads the queue's records, and ends the entries on which Espo has come to say what
-// the source does. A run finds that out only for the rows that have changed.
-func (e *Engine) DropAgreedConflicts(ctx context.Context, id string) error {
+// RefreshConflicts reads the queue's records, notes who has saved them, and ends the entries on which Espo has
+// come to say what the source does. A run finds that out only for the rows that have changed.
+func (e *Engine) RefreshConflicts(ctx context.Context, id string) error {
 	j, err := work.OpenRunnable(ctx, e.data, id, RunOptions{})
 	if err != nil {
 		return err
 	}
-	return review.DropAgreedConflicts(ctx, j, e.data.DB)
+	return review.RefreshConflicts(ctx, j, e.data.DB)
 }
 
 // KeepEspo settles entries for Espo's value. Each is not raised again until the source's text changes.
@@ -40,7 +41,30 @@ func (e *Engine) KeepEspo(ctx context.Context, ids []int64) error {
 // KeepSource settles entries by writing the source's value, and says how many it settled. When some are
 // left, as when Espo has changed since, the error is about the first and the others have gone ahead.
 func (e *Engine) KeepSource(ctx context.Context, ids []int64, options RunOptions) (int, error) {
-	return review.KeepSource(ctx, e.data, ids, options)
+	return review.Write(ctx, e.data, ids, report.KeptSource, options)
+}
+
+// KeepBoth is KeepSource for Espo's text followed by the source's.
+func (e *Engine) KeepBoth(ctx context.Context, ids []int64, options RunOptions) (int, error) {
+	return review.Write(ctx, e.data, ids, report.KeptBoth, options)
+}
+
+// Settled lists an integration's settled conflicts that can be taken back, the latest first.
+func (e *Engine) Settled(ctx context.Context, id string) ([]report.Settled, error) {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return review.Settled(ctx, j)
+}
+
+// Unsettle takes choices back and says how many: Espo gets its value again, unless that has changed since, and
+// the entries return to the queue. When some are left, the error is about the first.
+func (e *Engine) Unsettle(ctx context.Context, ids []int64, options RunOptions) (int, error) {
+	return review.Unsettle(ctx, e.data, ids, options, func(ctx context.Context, l *work.Locked, entry int64, field string, keys []string) error {
+		_, err := undo.Rewind(ctx, l, undo.Request{Entry: entry, Fields: []string{field}, Keys: keys})
+		return err
+	})
 }
 
 // Closes lists the closes that wait for a yes. ConfirmCloses and DeclineCloses answer for those last listed.

@@ -196,18 +196,6 @@ type Pair struct {
 	RecordID string `json:"record_id"`
 }
 
-// Conflict is a field that Espo owns and for which the source has another value.
-type Conflict struct {
-	ID       int64     `json:"id"`
-	Key      string    `json:"key"`
-	Name     string    `json:"name"`
-	RecordID string    `json:"record_id"`
-	Field    string    `json:"field"`
-	Espo     string    `json:"espo"`
-	Source   string    `json:"source"`
-	Since    time.Time `json:"since"`
-}
-
 // Closes are the records that wait for a yes, out of Open ones.
 type Closes struct {
 	Rows []Row `json:"closes"`

@@ -8,6 +8,7 @@ import (
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/store"
+	"nesso/engine/internal/work"
 	"nesso/engine/report"
 )
 
@@ -29,23 +30,28 @@ func (r *run) recallCells(ctx context.Context) (err error) {
 	return err
 }
 
-// withCorrectedRows adds the rejected rows that have a new correction, so that none waits for the next file.
-func (r *run) withCorrectedRows(ctx context.Context, rejects []store.Reject) ([]store.Reject, error) {
-	j := r.job
-	_, waiting, err := j.Store.CorrectionsByKey(ctx, j.Scope.ID)
-	if err != nil || len(waiting) == 0 {
-		return rejects, err
+// mendedRows gives the rejected rows that a person has dealt with, so that none waits for the next file. The first
+// few, which answered counts, are those that the source will not send again and that were given an answer.
+func mendedRows(ctx context.Context, j *work.Job) (rows []store.Reject, answered int, err error) {
+	if rows, err = j.Store.AnsweredRejects(ctx, j.Scope.ID); err != nil {
+		return nil, 0, err
 	}
-	corrected, err := j.Store.RejectedRows(ctx, j.Scope.ID, waiting)
-	for _, reject := range rejects {
-		delete(corrected, reject.Identity)
+	_, corrected, err := j.Store.CorrectionsByKey(ctx, j.Scope.ID)
+	if err != nil {
+		return nil, 0, err
 	}
-	// They are no sign that the night's file has come.
-	r.fetched.outOfDate = r.fetched.outOfDate || len(r.fetched.delivery.Parts)+len(rejects) == 0
-	for _, identity := range slices.Sorted(maps.Keys(corrected)) {
-		rejects = append(rejects, corrected[identity])
+	again, err := j.Store.KeysToRunAgain(ctx, j.Scope.ID)
+	if answered = len(rows); err != nil || len(corrected)+len(again) == 0 {
+		return rows, answered, err
 	}
-	return rejects, err
+	mended, err := j.Store.RejectedRows(ctx, j.Scope.ID, append(corrected, again...))
+	for _, reject := range rows {
+		delete(mended, reject.Identity)
+	}
+	for _, identity := range slices.Sorted(maps.Keys(mended)) {
+		rows = append(rows, mended[identity])
+	}
+	return rows, answered, err
 }
 
 // readParts reads the source's own parts first. A stored row that the source may send again counts only where

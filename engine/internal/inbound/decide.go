@@ -83,8 +83,9 @@ func (r *run) survey(ctx context.Context) error {
 func (r *run) countRejectedFiles() error {
 	for _, part := range r.index.Parts {
 		for _, note := range part.Notes() {
-			r.job.Note(note)
+			r.job.Note(r.job.Adviser().Advise(note))
 		}
+		r.adviseFile(part)
 		if len(part.Faults) > 0 {
 			r.job.Result.Status = report.FileRejected
 			r.job.Note(r.manner.fileRejected.With("file", part.Info().Name).Because(part.Faults[0].Message))
@@ -205,6 +206,7 @@ func (r *run) countRows(decisions []plan.Decision) error {
 	for i := range decisions {
 		d := &decisions[i]
 		part := r.index.Parts[d.Row.Part].Part
+		r.adviseRow(d)
 		if d.Reject != nil {
 			d.Reject.File = part.Info().Name
 		}

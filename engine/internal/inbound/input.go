@@ -22,13 +22,12 @@ func (r *run) allThatWaits(ctx context.Context) error {
 		return err
 	}
 	r.fetched.looks = true
-	rejects, err := r.job.Store.AnsweredRejects(ctx, r.job.Scope.ID)
+	rejects, answered, err := mendedRows(ctx, r.job)
 	if err != nil {
 		return err
 	}
-	if rejects, err = r.withCorrectedRows(ctx, rejects); err != nil {
-		return err
-	}
+	// Corrected rows are no sign that the night's file has come.
+	r.fetched.outOfDate = r.fetched.outOfDate || len(rejects) > 0 && len(r.fetched.delivery.Parts)+answered == 0
 	r.fetched.delivery.Parts = append(rejectedParts(rejects, r.job.Planner.Mapping.Columns), r.fetched.delivery.Parts...)
 	return nil
 }

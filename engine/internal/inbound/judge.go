@@ -100,6 +100,9 @@ func (r *run) judge(ctx context.Context) (err error) {
 	if !r.manner.judged || r.accepted {
 		r.verdict.Suspicions = nil
 	}
+	for i, suspicion := range r.verdict.Suspicions {
+		r.verdict.Suspicions[i].Message = j.Adviser().Advise(suspicion.Message)
+	}
 	j.Note(r.verdict.Notes...)
 	return nil
 }

@@ -68,7 +68,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 		field.Matched = matchedMark(target.Field, input.Value)
 	}
 	if target.Owner == rule.OwnerEspo {
-		write = d.respectEspo(target, &field, change, rec)
+		write = p.respectEspo(d, target, &field, change, rec)
 	} else if slices.Contains(d.After.Queued, target.Name()) {
 		d.Agreed = append(d.Agreed, target.Name()) // the field has changed owner since
 	}
@@ -89,7 +89,7 @@ func (p *Planner) compareField(d *Decision, values Values, i int, rec crm.Record
 }
 
 // respectEspo handles a field that Espo owns, and says whether it may be filled.
-func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change Change, rec crm.Record) (fill bool) {
+func (p *Planner) respectEspo(d *Decision, target convert.Target, field *FieldMemory, change Change, rec crm.Record) (fill bool) {
 	if change.New == "" {
 		return false
 	}
@@ -105,7 +105,8 @@ func (d *Decision) respectEspo(target convert.Target, field *FieldMemory, change
 		change.Old = target.Stored(rec)
 		change.OldText = shownIfOther(target.Field, rec, change.Old)
 		change.Mark = target.Mark(change.New)
-		d.Conflicts = append(d.Conflicts, change)
+		change.Both = Both(p.Mapping.Entity, target.Field, change)
+		d.Conflicts, d.Saved = append(d.Conflicts, change), p.LastSave(rec)
 	}
 	return false
 }

@@ -72,6 +72,8 @@ type Decision struct {
 	DriftEnded []string
 
 	Conflicts []Conflict
+	// Saved goes with them, when a person was the last to save the record.
+	Saved Save
 	// Agreed names the Espo-owned fields on which both sides now say the same.
 	Agreed   []string
 	Back     *Back
@@ -105,6 +107,8 @@ type Change struct {
 	// Mark, which only a conflict has, and Unique let a change be settled or undone without the mapping.
 	Mark   convert.Mark `json:"mark,omitempty"`
 	Unique bool         `json:"unique,omitempty"`
+	// Both is a conflict's two texts as one, where the field can hold that.
+	Both convert.Value `json:"both,omitempty"`
 }
 
 // Shown gives the change as a person reads it.

@@ -10,6 +10,7 @@ import (
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Planner decides the rows of one integration.
@@ -73,7 +74,11 @@ func (p *Planner) Attributes() []string {
 	if p.Closing != nil {
 		fields = append(fields, p.Closing.Field)
 	}
-	return WithAuthor(p.Mapping.Entity, Attributes(p.Mapping.Entity, fields...))
+	attributes := WithAuthor(p.Mapping.Entity, Attributes(p.Mapping.Entity, fields...))
+	if slices.ContainsFunc(p.Mapping.Targets, func(t convert.Target) bool { return t.Owner == rule.OwnerEspo }) {
+		attributes = append(attributes, SaveAttributes...)
+	}
+	return attributes
 }
 
 // Attributes are what any decision needs of a record, plus those of some fields.

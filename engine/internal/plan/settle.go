@@ -34,11 +34,13 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 	}
 	if !field.Same(stored, conflict.Old) {
 		conflict.Old, conflict.OldText = stored, shownIfOther(field, rec, stored)
-		d.Conflicts = []Conflict{conflict}
+		conflict.Both = Both(p.Mapping.Entity, field, conflict)
+		d.Conflicts, d.Saved = []Conflict{conflict}, p.LastSave(rec)
 		return d
 	}
 	remembered := memory.Fields[conflict.Field]
 	change := conflict
+	change.Both = ""
 	change.Old, change.WasOurs = field.Current(rec, remembered.Ours, conflict.New), remembered.Ours
 	spared := listedBy(siblings, memory, convert.Without(field, change.Old, change.New))
 	if len(spared) > 0 {

@@ -35,7 +35,9 @@ func markShown(ctx context.Context, db *store.DB, entries []store.Conflict) erro
 	})
 }
 
-func DropAgreedConflicts(ctx context.Context, j *work.Job, db *store.DB) error {
+// RefreshConflicts ends the entries on which the two sides have come to agree. Of the others it notes who has saved
+// the record since, and whether the field can hold both values.
+func RefreshConflicts(ctx context.Context, j *work.Job, db *store.DB) error {
 	entries, err := j.Store.Conflicts(ctx, j.Scope.ID)
 	if err != nil || len(entries) == 0 {
 		return err
@@ -49,8 +51,14 @@ func DropAgreedConflicts(ctx context.Context, j *work.Job, db *store.DB) error {
 	}
 	return db.Update(ctx, func(tx *store.Tx) {
 		for _, entry := range entries {
-			if field, rec := fields[entry.Change.Field], records[entry.RecordID]; field != nil && rec != nil && plan.Agrees(field, rec, entry.Change) {
+			field, rec := fields[entry.Change.Field], records[entry.RecordID]
+			switch {
+			case field == nil || rec == nil:
+			case plan.Agrees(field, rec, entry.Change):
 				tx.EndConflict(entry.Scope, entry.Identity, entry.Change.Field)
+			default:
+				tx.NoteSave(entry.Scope, entry.Identity, j.Planner.LastSave(rec))
+				tx.NoteBoth(entry, plan.Both(j.Reader.Entity, field, entry.Change))
 			}
 		}
 	})

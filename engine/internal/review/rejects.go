@@ -25,8 +25,9 @@ func openRejects(ctx context.Context, j *work.Job) (rows, cells []store.Reject, 
 		return nil, nil, err
 	}
 	// Espo's own refusals name only a field.
+	slots := rule.Slots(j.Integration.Mapping)
 	for i, reject := range rows {
-		for at, slot := range rule.Slots(j.Integration.Mapping) {
+		for at, slot := range slots {
 			if row := j.Integration.Mapping[at]; reject.Faults == nil && (slot == reject.Field || row.Field == reject.Field) {
 				rows[i].Faults = append(rows[i].Faults, report.Fault{Field: slot, Columns: row.Columns()})
 			}
@@ -36,22 +37,49 @@ func openRejects(ctx context.Context, j *work.Job) (rows, cells []store.Reject, 
 }
 
 func Rejects(ctx context.Context, j *work.Job) ([]report.Reject, error) {
-	rows, cells, err := openRejects(ctx, j)
-	rejects := make([]report.Reject, 0, len(rows)+len(cells))
-	for _, reject := range append(rows, cells...) {
+	stored, err := shownRejects(ctx, j)
+	rejects := make([]report.Reject, len(stored))
+	for i, reject := range stored {
+		rejects[i] = reject.Reject
+	}
+	return rejects, err
+}
+
+// shownRejects gives all the open rejects, with the texts that a person would correct.
+func shownRejects(ctx context.Context, j *work.Job) ([]store.Reject, error) {
+	rejects, cells, err := openRejects(ctx, j)
+	rejects, finder := append(rejects, cells...), cellFinder{}
+	for n := range rejects {
+		reject := &rejects[n]
 		reject.Correctable = reject.Row.Cells != nil
 		for i, fault := range reject.Faults {
 			for _, column := range fault.Columns {
-				text := ""
-				if at := source.FindColumn(reject.Header, column); at >= 0 && at < len(reject.Cells) {
-					text = reject.Cells[at]
-				}
-				reject.Faults[i].Texts = append(reject.Faults[i].Texts, text)
+				reject.Faults[i].Texts = append(reject.Faults[i].Texts, finder.text(reject.Reject, column))
 			}
 		}
-		rejects = append(rejects, reject.Reject)
 	}
 	return rejects, err
+}
+
+// cellFinder remembers where columns are, since thousands of rejects share one header.
+type cellFinder struct {
+	header []string
+	places map[string]int
+}
+
+func (f *cellFinder) text(reject report.Reject, column string) string {
+	if f.places == nil || !slices.Equal(f.header, reject.Header) {
+		f.header, f.places = reject.Header, map[string]int{}
+	}
+	at, known := f.places[column]
+	if !known {
+		at = source.FindColumn(reject.Header, column)
+		f.places[column] = at
+	}
+	if at < 0 || at >= len(reject.Cells) {
+		return ""
+	}
+	return reject.Cells[at]
 }
 
 // ExportRejects writes a row once, however many of its cells are rejected.

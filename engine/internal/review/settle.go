@@ -24,29 +24,40 @@ func withConflicts(ctx context.Context, data *datadir.Dir, ids []int64, options 
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		if !slices.ContainsFunc(entries, func(entry store.Conflict) bool { return entry.ID == id }) {
-			return report.Say("conflict.unknown").Num("id", int(id))
-		}
+	if id, lacks := firstLacking(ids, entries); lacks {
+		return report.Say("conflict.unknown").Num("id", int(id))
 	}
-	for len(entries) > 0 {
+	for len(entries) > 0 && err == nil {
 		first := entries[0]
-		together := func(entry store.Conflict) bool { return entry.Scope == first.Scope }
-		l, err := work.Lock(ctx, data, first.Integration, options)
-		if err != nil {
-			return err
-		}
-		if l.Job.Scope.ID == first.Scope {
-			err = settle(l, slices.DeleteFunc(slices.Clone(entries), func(entry store.Conflict) bool { return !together(entry) }))
-		} else {
-			err = report.Say("conflict.unknown").Num("id", int(first.ID)) // it belongs to another Espo
-		}
-		if l.Unlock(); err != nil {
-			return err
-		}
-		entries = slices.DeleteFunc(entries, together)
+		together := slices.DeleteFunc(slices.Clone(entries), func(entry store.Conflict) bool { return entry.Scope != first.Scope })
+		entries = slices.DeleteFunc(entries, func(entry store.Conflict) bool { return entry.Scope == first.Scope })
+		err = lockFor(ctx, data, first, options, func(l *work.Locked) error { return settle(l, together) })
 	}
-	return nil
+	return err
+}
+
+func firstLacking(ids []int64, entries []store.Conflict) (id int64, lacks bool) {
+	found := map[int64]bool{}
+	for _, entry := range entries {
+		found[entry.ID] = true
+	}
+	if at := slices.IndexFunc(ids, func(id int64) bool { return !found[id] }); at >= 0 {
+		return ids[at], true
+	}
+	return 0, false
+}
+
+// lockFor calls do under the lock of an entry's integration.
+func lockFor(ctx context.Context, data *datadir.Dir, entry store.Conflict, options work.Options, do func(*work.Locked) error) error {
+	l, err := work.Lock(ctx, data, entry.Integration, options)
+	if err != nil {
+		return err
+	}
+	defer l.Unlock()
+	if l.Job.Scope.ID != entry.Scope {
+		return report.Say("conflict.unknown").Num("id", int(entry.ID)) // it belongs to another Espo
+	}
+	return do(l)
 }
 
 func KeepEspo(ctx context.Context, data *datadir.Dir, ids []int64) error {
@@ -60,7 +71,7 @@ func KeepEspo(ctx context.Context, data *datadir.Dir, ids []int64) error {
 			for _, entry := range entries {
 				memories[entry.Identity] = plan.KeepEspo(entry.Change, memories[entry.Identity])
 				tx.Remember(j.Scope.ID, entry.Identity, memories[entry.Identity])
-				tx.EndConflict(j.Scope.ID, entry.Identity, entry.Change.Field)
+				tx.Settle(store.Settled{Conflict: entry, Kept: report.KeptEspo, At: j.Now()})
 			}
 		})
 	})
@@ -74,7 +85,8 @@ func identitiesOf(entries []store.Conflict) []string {
 	return identities
 }
 
-func KeepSource(ctx context.Context, data *datadir.Dir, ids []int64, options work.Options) (settled int, err error) {
+// Write settles entries by writing the source's value, or both.
+func Write(ctx context.Context, data *datadir.Dir, ids []int64, side report.Kept, options work.Options) (settled int, err error) {
 	var left error
 	err = withConflicts(ctx, data, ids, options, func(l *work.Locked, entries []store.Conflict) error {
 		j := l.Job
@@ -82,7 +94,7 @@ func KeepSource(ctx context.Context, data *datadir.Dir, ids []int64, options wor
 			if err := l.StartWriting(ctx, 0); err != nil {
 				return err
 			}
-			return keepSource(ctx, l, entries, func(d plan.Decision) {
+			return write(ctx, l, entries, side, func(d plan.Decision) {
 				switch {
 				case d.Reject != nil:
 					left = cmp.Or(left, error(d.Reject.Message))
@@ -105,21 +117,28 @@ func KeepSource(ctx context.Context, data *datadir.Dir, ids []int64, options wor
 	return settled, cmp.Or(err, markShown(ctx, data.DB, refreshed), left)
 }
 
-// keepSource goes field by field, so that no batch writes one record twice.
-func keepSource(ctx context.Context, l *work.Locked, entries []store.Conflict, finished func(plan.Decision)) error {
+// write goes field by field, so that no batch writes one record twice.
+func write(ctx context.Context, l *work.Locked, entries []store.Conflict, side report.Kept, finished func(plan.Decision)) error {
 	byField := map[string][]store.Conflict{}
 	for _, entry := range entries {
 		byField[entry.Change.Field] = append(byField[entry.Change.Field], entry)
 	}
+	byKey := map[string]store.Conflict{}
 	batches := work.Batches[store.Conflict]{Job: l.Job, Effects: l, Step: report.Say("step.writing")}
 	batches.Decide = func(ctx context.Context, some []store.Conflict) ([]plan.Decision, error) {
-		return decideKeepSource(ctx, l.Job, some)
+		for _, entry := range some {
+			byKey[entry.Identity] = entry
+		}
+		return decideWrite(ctx, l.Job, some, side)
 	}
 	batches.Finished = func(decisions []plan.Decision) error {
-		for _, d := range decisions {
-			finished(d)
-		}
-		return nil
+		return l.Update(ctx, func(tx *store.Tx) {
+			for _, d := range decisions {
+				if finished(d); d.Reject == nil && d.Patch != nil {
+					tx.Settle(store.Settled{Conflict: byKey[d.Row.Identity], Kept: side, Run: l.Entry.ID, At: l.Job.Now()})
+				}
+			}
+		})
 	}
 	for _, some := range byField {
 		if err := batches.Run(ctx, some); err != nil {
@@ -129,7 +148,7 @@ func keepSource(ctx context.Context, l *work.Locked, entries []store.Conflict, f
 	return nil
 }
 
-func decideKeepSource(ctx context.Context, j *work.Job, entries []store.Conflict) ([]plan.Decision, error) {
+func decideWrite(ctx context.Context, j *work.Job, entries []store.Conflict, side report.Kept) ([]plan.Decision, error) {
 	memories, err := j.Store.Memories(ctx, j.Scope.ID, identitiesOf(entries))
 	if err != nil {
 		return nil, err
@@ -152,6 +171,8 @@ func decideKeepSource(ctx context.Context, j *work.Job, entries []store.Conflict
 			d.Refuse(entry.Change.Field, report.Say("conflict.gone").With("key", entry.Identity))
 		case entry.Unseen:
 			d.RecordID, d.Name, d.Conflicts = entry.RecordID, entry.Name, []plan.Conflict{entry.Change}
+		case side == report.KeptBoth:
+			*d = j.Planner.KeepBoth(entry.Identity, field, entry.Change, memories[entry.Identity], rec)
 		case taken[entry.ID] != nil:
 			d.Refuse(entry.Change.Field, *taken[entry.ID])
 		default:

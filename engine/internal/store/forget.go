@@ -18,7 +18,7 @@ const forgotten = "…"
 const shortestName = 4
 
 // tablesWithValues are those whose rows, by scope and identity, hold a customer's values.
-var tablesWithValues = []string{"writes", "conflicts", "rejects", "closes", "retries", "drift", "cell_rejects", "corrections"}
+var tablesWithValues = []string{"writes", "conflicts", "settled", "rejects", "closes", "retries", "drift", "cell_rejects", "corrections"}
 
 // Customer is one key, with all the integrations that go by it.
 type Customer struct {
@@ -96,6 +96,7 @@ func (tx *Tx) forgetMentions(id string) {
 	editJSON(tx, "rejects", "reject_json", id, inReject)
 	editJSON(tx, "cell_rejects", "reject_json", id, inReject)
 	editJSON(tx, "conflicts", "change_json", id, inChange)
+	editJSON(tx, "settled", "change_json", id, inChange)
 	editJSON(tx, "drift", "change_json", id, inChange)
 	editJSON(tx, "writes", "changes_json", id, func(changes *[]plan.Change) {
 		for i := range *changes {
@@ -119,7 +120,12 @@ func (tx *Tx) forgetUntracedSends() {
 
 // editJSON edits the values of a JSON column that hold a text.
 func editJSON[T any](tx *Tx, table, column, holding string, edit func(*T)) {
-	for row, text := range tx.texts(`SELECT rowid, `+column+` FROM `+table+` WHERE instr(`+column+`, ?)`, holding) {
+	editRows(tx, table, column, tx.texts(`SELECT rowid, `+column+` FROM `+table+` WHERE instr(`+column+`, ?)`, holding), edit)
+}
+
+// editRows edits the values of a JSON column, which texts gives by row id.
+func editRows[T any](tx *Tx, table, column string, texts map[int64]string, edit func(*T)) {
+	for row, text := range texts {
 		var value T
 		if tx.err == nil {
 			tx.err = decoded{&value}.Scan(text)

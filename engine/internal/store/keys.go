@@ -83,6 +83,7 @@ func (tx *Tx) moveKey(scope ScopeID, identity, movedTo string) {
 	tx.exec(`DELETE FROM keys WHERE scope = ? AND identity = ?`, scope, identity)
 	tx.exec(`UPDATE writes SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.exec(`UPDATE OR REPLACE conflicts SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
+	tx.exec(`UPDATE OR REPLACE settled SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.exec(`UPDATE OR IGNORE corrections SET identity = ? WHERE scope = ? AND identity = ?`, movedTo, scope, identity)
 	tx.exec(`DELETE FROM cell_rejects WHERE scope = ? AND identity = ?`, scope, identity)
 	tx.moveAliases(scope, identity, movedTo)

@@ -215,7 +215,7 @@ func (j *Job) ReadChanged(ctx context.Context, changes map[string][]plan.Change)
 			fields[change.Field] = field
 		}
 	}
-	records, err := j.Reader.ByID(ctx, slices.Collect(maps.Keys(changes)), append(plan.Attributes(j.Reader.Entity, slices.Collect(maps.Values(fields))...), crm.LastSavedBy))
+	records, err := j.Reader.ByID(ctx, slices.Collect(maps.Keys(changes)), append(plan.Attributes(j.Reader.Entity, slices.Collect(maps.Values(fields))...), plan.SaveAttributes...))
 	if err != nil {
 		return nil, nil, err
 	}

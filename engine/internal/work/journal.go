@@ -124,7 +124,7 @@ func (l *Locked) end(ctx context.Context, status report.Status, failure error) e
 			tx.AddMessage(entry.ID, entry.Language, note)
 		}
 		if failure != nil {
-			tx.AddMessage(entry.ID, entry.Language, report.Explain(failure))
+			tx.AddMessage(entry.ID, entry.Language, j.Adviser().Advise(report.Explain(failure)))
 		}
 		tx.EndRun(*entry)
 		if j.Schema != nil {
@@ -152,7 +152,7 @@ func statusAfter(err error) report.Status {
 func (j *Job) conclude(err error) {
 	if err != nil {
 		if j.Result.Status = statusAfter(err); j.Result.Status == report.Failed {
-			j.Result.Failure = new(report.Explain(err))
+			j.Result.Failure = new(j.Adviser().Advise(report.Explain(err)))
 		} else {
 			j.Note(report.Say("run.braked").Because(err))
 		}

@@ -69,12 +69,15 @@ func (t *Table) ShowResult(result *engine.Result, filter report.Filter) {
 func (t *Table) Lines(row report.Row) []kit.TableRow {
 	env := t.subject.env
 	var lines []kit.TableRow
-	add := func(action kit.Cell, rest ...kit.Cell) {
-		cells := append([]kit.Cell{{}, {}, action}, rest...)
+	detail := func() { t.Detail(row) }
+	lead := func(action, next kit.Cell) []kit.Cell {
 		if len(lines) == 0 {
-			cells[0], cells[1] = kit.Cell{Text: row.Key, Bold: true}, kit.Cell{Text: row.Name}
+			return []kit.Cell{{Text: row.Key, Bold: true}, {Text: row.Name}, action, next}
 		}
-		lines = append(lines, kit.TableRow{Cells: cells, Tapped: func() { t.Detail(row) }})
+		return []kit.Cell{{}, {}, action, next}
+	}
+	add := func(action, text kit.Cell) {
+		lines = append(lines, kit.TableRow{Cells: lead(action, text), Tapped: detail})
 	}
 	switch {
 	case row.Reject != nil && row.Key == "":
@@ -86,8 +89,10 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 	case row.Action == report.Create || row.Action == report.Send || len(row.Changes) == 0:
 		add(ActionCell(env, row.Action), kit.Cell{Text: t.values(row), Tone: look.Quiet, Wide: true})
 	default:
+		old, incoming := t.tense.headings(env)
 		for _, change := range row.Changes {
-			add(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}, Value(env, change.Old), t.incoming(change))
+			lines = append(lines, Stacked(lead(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}),
+				Side{old, Value(env, change.Old)}, Side{incoming, t.incoming(change)}, detail)...)
 		}
 	}
 	for _, cell := range row.CellRejects {
@@ -198,7 +203,7 @@ func (t *Table) Detail(row report.Row) {
 		content.Add(kit.NewNotice(look.Bad, t.subject.Say(row.Reject.Message), env.Remedies(row.Reject.Message)...))
 	}
 	for _, cell := range row.CellRejects {
-		content.Add(kit.NewNotice(look.Warn, s.Say(report.Say("correct.left_as_it_is").Because(cell.Message))))
+		content.Add(kit.NewNotice(look.Warn, s.Say(report.Say("correct.left_as_it_is").Because(cell.Message)), env.Remedies(cell.Message)...))
 	}
 	for _, warning := range row.Warnings {
 		content.Add(kit.NewNotice(look.Warn, t.subject.Say(warning), env.Remedies(warning)...))

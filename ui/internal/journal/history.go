@@ -96,10 +96,10 @@ func (h *history) show(subject *changes.Subject, writes []report.Write) {
 			if change.Undone {
 				action.Text, action.Tone = env.Say(report.Say("ui.history.undone").With("action", action.Text)), look.Quiet
 			}
-			rows = append(rows, kit.TableRow{
-				Cells:  []kit.Cell{{Text: when}, action, {Text: subject.Label(change.Field)}, changes.Value(env, change.Old), changes.Value(env, change.New)},
-				Tapped: func() { changes.NewTable(subject, changes.Past).Detail(write.Row) },
-			})
+			rows = append(rows, changes.Stacked([]kit.Cell{{Text: when}, action, {Text: subject.Label(change.Field)}},
+				changes.Side{Heading: env.T("ui.col.before"), Cell: changes.Value(env, change.Old)},
+				changes.Side{Heading: env.T("ui.col.after"), Cell: changes.Value(env, change.New)},
+				func() { changes.NewTable(subject, changes.Past).Detail(write.Row) })...)
 			when = ""
 		}
 	}

@@ -50,11 +50,14 @@ type outcome struct {
 	readMode       bool
 	// linkable is true when some rejected row points to a record that it could be linked to.
 	linkable bool
+	// mendable is the first reject that a change of the mapping would mend, if there is one.
+	mendable *report.Message
 }
 
 // Screen previews or runs an integration.
 func Screen(env *screen.Env, request Request) screen.Screen {
 	s := &page{env: env, request: request, content: kit.Slot()}
+	env.OnMend = func(remedy report.Remedy) { env.Mend(remedy, s.preview) }
 	screen.Load(env, func(ctx context.Context) (*changes.Subject, error) {
 		return changes.Read(ctx, env, request.ID, changes.NotAtAll)
 	}, func(subject *changes.Subject, err error) {
@@ -167,8 +170,14 @@ func (s *page) examine(ctx context.Context, result *engine.Result) outcome {
 		o.labelled, _ = changes.Read(ctx, s.env, s.request.ID, changes.Patiently)
 	}
 	for row, err := range result.All(report.Filter{Action: report.Rejected}) {
-		if o.linkable = err == nil && linking.Possible(row.Reject) && len(row.Reject.Others) > 0; o.linkable {
+		if err != nil || o.linkable && o.mendable != nil {
 			break
+		}
+		o.linkable = o.linkable || linking.Possible(row.Reject) && len(row.Reject.Others) > 0
+		for _, why := range row.Reject.Message.Each() {
+			if r := why.Remedy; o.mendable == nil && r != nil && r.IsMend() && !r.Loosens() && row.Reject.Level == report.RowLevel {
+				o.mendable = &why
+			}
 		}
 	}
 	return o

@@ -158,6 +158,9 @@ func (v *view) notices() fyne.CanvasObject {
 		actions = append(actions, kit.Subtle(label, nil, func() { env.Inform(label, env.Sentences(v.Notes)) }))
 	}
 	all.Add(kit.NewNotice(tone, env.Sentences(notes), actions...))
+	if v.mendable != nil && !v.ran && v.Status == report.OK {
+		all.Add(kit.NewNotice(look.Warn, v.subject.Say(*v.mendable), env.Remedies(*v.mendable)...))
+	}
 	if v.linkable {
 		link := kit.Button(env.T("ui.link.matching_button"), nil, func() {
 			linking.Matching(env, v.subject, v.request.File, v.preview)

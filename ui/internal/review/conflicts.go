@@ -2,11 +2,13 @@ package review
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
@@ -21,17 +23,21 @@ type conflicts struct {
 	env     *screen.Env
 	subject *changes.Subject
 	sides   *fyne.Container
+	// outcome tells of the last choice, and offers to take it back.
+	outcome *kit.Notice
 }
 
 func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
-	c := &conflicts{env: env, subject: subject, sides: kit.Stack(look.GapSmall)}
-	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.col.name"), Weight: 5},
-		kit.Col{Title: env.T("ui.col.field"), Weight: 4}, kit.Col{Title: env.T("ui.col.today"), Weight: 6},
-		kit.Col{Title: env.T("ui.conflicts.source"), Weight: 6})
+	c := &conflicts{env: env, subject: subject, sides: kit.Stack(look.GapSmall), outcome: kit.NewNotice(look.Good, "")}
+	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2.5}, kit.Col{Title: env.T("ui.col.name"), Weight: 4.5},
+		kit.Col{Title: env.T("ui.col.field"), Weight: 3.5}, kit.Col{Title: env.T("ui.col.today"), Weight: 7.5},
+		kit.Col{Title: env.T("ui.conflicts.source"), Weight: 7.5})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.conflicts.none"), env.T("ui.conflicts.none_hint")))
 	list := newSelection(table, func(k report.Conflict) string { return strconv.FormatInt(k.ID, 10) }, c.cells, c.showSides)
 	about, fault := kit.Muted(env.T("ui.conflicts.about")), kit.NewNotice(look.Bad, "")
+	settled := kit.Row()
 	refresh := func() {
+		c.offerSettled(settled)
 		screen.Load(env, func(ctx context.Context) ([]report.Conflict, error) { return env.App.Engine.Conflicts(ctx, subject.ID) },
 			func(found []report.Conflict, err error) {
 				env.ShowErrorIn(fault, err)
@@ -41,13 +47,13 @@ func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
 	}
 	// The queue is shown at once, and again without what a person has settled in Espo meanwhile.
 	screen.Load(env, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, env.App.Engine.DropAgreedConflicts(ctx, subject.ID)
+		return struct{}{}, env.App.Engine.RefreshConflicts(ctx, subject.ID)
 	}, func(_ struct{}, err error) {
 		if err == nil {
 			env.After(0, env.Go.Refresh)
 		}
 	})
-	return &pane{kit.Frame(look.GapSmall+2, table, about, fault, table, c.sides), refresh}
+	return &pane{kit.Frame(look.GapSmall+2, table, kit.Spread(about, settled), fault, c.outcome, table, c.sides), refresh}
 }
 
 func (c *conflicts) cells(k report.Conflict) []kit.Cell {
@@ -60,43 +66,69 @@ func (c *conflicts) showSides(chosen []report.Conflict) {
 		kit.Set(c.sides)
 		return
 	}
-	head := kit.Spread(kit.Strong(env.Say(report.Say("ui.review.chosen").Count(len(chosen)))).OneLine())
-	espo, source := kit.Muted(env.T("ui.conflicts.espo_many")), kit.Muted(env.T("ui.conflicts.source_many"))
-	if k := chosen[0]; len(chosen) == 1 {
-		head = kit.Spread(kit.Strong(changes.Name(k.Key, k.Name)+" › "+c.subject.Label(k.Field)).OneLine(),
-			kit.Subtle(c.subject.OpenLabel(), theme.NavigateNextIcon(), func() { c.subject.Open(k.RecordID, k.Name) }))
-		espo, source = kit.Body(changes.Value(env, k.Espo).Text), kit.Body(k.Source)
-	}
 	ids := make([]int64, len(chosen))
 	for i, k := range chosen {
 		ids[i] = k.ID
 	}
-	side := func(heading string, value fyne.CanvasObject, keep string, settle func([]int64)) fyne.CanvasObject {
-		button := kit.Primary(env.T(keep), nil, env.Deliberate(func() {
-			if len(ids) == 1 {
+	// No button is the bright one, since only the person knows which side is right.
+	keep := func(verb string, about fyne.CanvasObject, settle func([]int64)) fyne.CanvasObject {
+		return kit.Button(env.T(verb), nil, env.Deliberate(func() {
+			if about == nil {
 				settle(ids)
 				return
 			}
-			env.Confirm(env.T(keep), env.Say(report.Say("ui.conflicts.confirm").Count(len(ids))), env.T(keep), func() { settle(ids) })
+			env.Ask(env.T(verb), about, kit.Primary(env.T(verb), nil, func() { settle(ids) }))
 		}))
-		return kit.Sheet(kit.Inset(look.Gap, look.GapSmall+2, kit.Stack(look.GapTiny, kit.Caption(env.T(heading)), kit.Tall(valueHeight, kit.Scroll(value)), button)))
 	}
-	kit.Set(c.sides, kit.Tall(32, head), kit.Even(
-		side("ui.col.today", espo, "ui.conflicts.keep_espo", c.keepEspo),
-		side("ui.conflicts.source", source, "ui.conflicts.keep_source", c.keepSource)))
+	head := kit.Spread(kit.Strong(env.Say(report.Say("ui.review.chosen").Count(len(chosen)))).OneLine())
+	espo, source := kit.Muted(env.T("ui.conflicts.espo_many")), kit.Muted(env.T("ui.conflicts.source_many"))
+	var several fyne.CanvasObject = kit.Body(env.Say(report.Say("ui.conflicts.confirm").Count(len(ids))))
+	both, edited, since := kit.Column(several, kit.Muted(env.T("settle.both_many"))), "", ""
+	if k := chosen[0]; len(chosen) == 1 {
+		head = kit.Spread(kit.Strong(changes.Name(k.Key, k.Name)+" › "+c.subject.Label(k.Field)).OneLine(),
+			kit.Subtle(c.subject.OpenLabel(), theme.NavigateNextIcon(), func() { c.subject.Open(k.RecordID, k.Name) }))
+		espo, source, several = kit.Body(changes.Value(env, k.Espo).Text), kit.Body(k.Source), nil
+		both = kit.Column(kit.Muted(env.T("settle.both_one")), kit.Card("", kit.Body(k.Both)))
+		edited, since = env.T("settle.not_edited"), env.Say(report.Say("settle.since").With("when", env.When(k.Since)))
+		if k.EditedBy != "" {
+			edited = env.Say(report.Say("settle.edited").With("user", k.EditedBy).With("when", env.When(k.EditedAt)))
+		}
+	}
+	if !slices.ContainsFunc(chosen, func(k report.Conflict) bool { return k.Both == "" }) {
+		head.Add(keep("settle.keep_both", both, c.keepBoth))
+	}
+	side := func(heading string, value fyne.CanvasObject, note string, button fyne.CanvasObject) fyne.CanvasObject {
+		return kit.Sheet(kit.Inset(look.Gap, look.GapSmall+2, kit.Stack(look.GapTiny,
+			kit.Caption(env.T(heading)).Bold(), kit.Tall(valueHeight, kit.Scroll(value)), kit.Caption(note).OneLine(), button)))
+	}
+	kit.Set(c.sides, kit.Tall(34, head), kit.Even(
+		side("ui.col.today", espo, edited, keep("ui.conflicts.keep_espo", several, c.keepEspo)),
+		side("ui.conflicts.source", source, since, keep("ui.conflicts.keep_source", several, c.keepSource))))
 }
 
 func (c *conflicts) keepEspo(ids []int64) {
-	env := c.env
-	env.Do(func(ctx context.Context) error { return env.App.Engine.KeepEspo(ctx, ids) }, func() {
-		env.Toast(env.Say(report.Say("ui.conflicts.kept_espo").Count(len(ids))))
-	})
+	c.env.Do(func(ctx context.Context) error { return c.env.App.Engine.KeepEspo(ctx, ids) },
+		func() { c.tell(report.Say("ui.conflicts.kept_espo").Count(len(ids)), ids) })
 }
 
 func (c *conflicts) keepSource(ids []int64) {
+	c.settle(ids, "ui.conflicts.kept_source", c.env.App.Engine.KeepSource)
+}
+
+func (c *conflicts) keepBoth(ids []int64) {
+	c.settle(ids, "settle.kept_both", c.env.App.Engine.KeepBoth)
+}
+
+func (c *conflicts) settle(ids []int64, doneCode string, keep func(context.Context, []int64, engine.RunOptions) (int, error)) {
 	env := c.env
-	write(env, env.T("step.writing"), "ui.conflicts.kept_source", func(ctx context.Context, progress func(report.Progress)) (int, error) {
-		return env.App.Engine.KeepSource(ctx, ids, env.RunOptions(progress))
+	screen.Work(env, env.T("step.writing"), func(ctx context.Context, progress func(report.Progress)) (int, error) {
+		return keep(ctx, ids, env.RunOptions(progress))
+	}, func(count int, err error) {
+		if c.outcome.Set(look.Good, ""); count > 0 {
+			c.tell(report.Say(doneCode).Count(count), ids)
+		}
+		env.Go.Refresh()
+		env.ShowError(err)
 	})
 }
 

@@ -2,92 +2,99 @@ package review
 
 import (
 	"context"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"nesso/engine/report"
-	"nesso/engine/rule"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
 )
 
-// correctorsShown keeps the list in sight. A row's further cells come up as these are corrected.
-const correctorsShown = 3
-
-// correctors gives a line for each cell of a reject, in which to mend it.
-func (r *rejects) correctors(k report.Reject) fyne.CanvasObject {
-	env, lines := r.env, kit.Stack(look.GapTiny)
-	columns := k.ToCorrect()
-	for _, column := range columns[:min(len(columns), correctorsShown)] {
-		entry := kit.Entry(column)
-		for _, fault := range k.Faults {
-			if at := slices.Index(fault.Columns, column); at >= 0 {
-				entry.SetText(fault.Texts[at])
-			}
-		}
-		entry.OnSubmitted = func(text string) { r.correct(report.Correction{Key: k.Key, Column: column, Value: text}) }
-		without := kit.Button(env.T("correct.leave_out_button"), nil, func() { r.correct(report.Correction{Key: k.Key, Column: column, LeaveOut: true}) })
-		kit.EnableIf(!r.required(column), without)
-		lines.Add(kit.Lead(kit.Wide(140, kit.Strong(column).OneLine()), entry,
-			kit.Button(env.T("correct.button"), theme.ConfirmIcon(), func() { entry.OnSubmitted(entry.Text) }), without))
-	}
-	lines.Hidden = len(columns) == 0
-	return lines
-}
-
-func (r *rejects) required(column string) bool {
-	return slices.ContainsFunc(r.subject.Mapping, func(row rule.MappingRow) bool {
-		return row.Required && (row.Column == column || slices.Contains(row.Value.Columns(), column))
-	})
-}
-
-// leaveOutAll gives the button for several rejects whose rows can all do without their bad cells, or nil.
-func (r *rejects) leaveOutAll(chosen []report.Reject) fyne.CanvasObject {
-	var cells []report.Correction
-	for _, k := range chosen {
-		columns := k.ToCorrect()
-		if len(chosen) == 1 || len(columns) == 0 || slices.ContainsFunc(columns, r.required) {
-			return nil
-		}
-		for _, column := range columns {
-			cells = append(cells, report.Correction{Key: k.Key, Column: column, LeaveOut: true})
-		}
-	}
-	env, verb := r.env, r.env.T("correct.leave_out_all")
-	return kit.Button(verb, nil, func() {
-		env.Confirm(verb, env.Say(report.Say("correct.leave_out_about").Count(len(cells))), verb, func() { r.correct(cells...) })
-	})
-}
-
 func (r *rejects) correct(corrections ...report.Correction) {
-	env := r.env
-	env.Do(func(ctx context.Context) error { return env.App.Engine.Correct(ctx, r.subject.ID, corrections...) }, nil)
+	r.goThrough(func(ctx context.Context) error { return r.env.App.Engine.Correct(ctx, r.subject.ID, corrections...) })
 }
 
-// tellOfCorrections says how many rows wait for a run or, with none, how many corrections there are.
-func (r *rejects) tellOfCorrections(notice *kit.Notice, open []report.Reject) {
-	env, id := r.env, r.subject.ID
-	waiting := map[string]bool{}
-	for _, k := range open {
-		if k.Corrected {
-			waiting[k.Key] = true
-		}
+// mend has rows go through at once. A whole file is previewed first.
+func (r *rejects) mend(remedy report.Remedy) {
+	env := r.env
+	if r.open == nil || r.open.Level == report.FileLevel {
+		env.Mend(remedy, func() { env.Go.Preview(r.subject.ID, "") })
+		return
 	}
-	screen.Load(env, func(ctx context.Context) ([]report.Correction, error) { return env.App.Engine.Corrections(ctx, id) },
-		func(all []report.Correction, err error) {
-			list := kit.Button(env.T("correct.list_button"), nil, func() { r.listCorrections(all) })
-			switch {
-			case err != nil || len(all) == 0:
-				env.ShowErrorIn(notice, err)
-			case len(waiting) > 0:
-				notice.Set(look.Info, env.Say(report.Say("correct.rows_wait").Count(len(waiting))), list,
-					kit.Primary(env.T("ui.preview"), theme.VisibilityIcon(), func() { env.Go.Preview(id, "") }))
-			default:
-				notice.Set(look.Quiet, env.Say(report.Say("correct.remembered").Count(len(all))), list)
+	r.goThrough(func(ctx context.Context) error { return env.App.Engine.Mend(ctx, remedy) })
+}
+
+// goThrough makes a change, runs the rows that have been dealt with, and says what became of them.
+func (r *rejects) goThrough(change func(context.Context) error) {
+	env, changed := r.env, false
+	screen.Work(env, env.T("step.writing"), func(ctx context.Context, progress func(report.Progress)) (*report.Summary, error) {
+		if err := change(ctx); err != nil {
+			return nil, err
+		}
+		changed = true
+		result, err := env.App.Engine.RunMended(ctx, r.subject.ID, env.RunOptions(progress))
+		if result == nil {
+			return nil, err
+		}
+		return &result.Summary, result.Close()
+	}, func(ran *report.Summary, err error) {
+		if err == nil && ran != nil && ran.Failure != nil {
+			err = *ran.Failure
+		}
+		switch why := report.Say("cause.kept_for_later"); {
+		case !changed:
+			r.outcome.Set(look.Bad, r.subject.Say(report.Explain(err)), env.Remedies(report.Explain(err))...)
+		case err != nil:
+			why = why.Because(report.Explain(err))
+			r.outcome.Set(look.Warn, r.subject.Say(why), env.Remedies(why)...)
+		default:
+			tone, told := outcomeOf(ran)
+			r.outcome.Set(tone, r.subject.Say(told), env.Remedies(told)...)
+		}
+		env.Go.Refresh()
+	})
+}
+
+func outcomeOf(ran *report.Summary) (look.Tone, report.Message) {
+	if ran == nil {
+		return look.Info, report.Say("cause.next_file")
+	}
+	c, tone := ran.Counts, look.Good
+	var said []report.Message
+	if through := c.Create + c.Update + c.Reopen + c.Unchanged; through > 0 {
+		said = append(said, report.Say("cause.went_through").Count(through))
+	}
+	if c.Reject > 0 {
+		tone, said = look.Warn, append(said, report.Say("cause.still_rejected").Count(c.Reject))
+	}
+	if c.CellReject > 0 {
+		said = append(said, report.Say("cause.cells_left").Count(c.CellReject))
+	}
+	// The notes say why rows were held back.
+	if len(said) == 0 || ran.Status != report.OK {
+		tone, said = look.Warn, append(said, ran.Notes...)
+	}
+	if len(said) == 0 {
+		return look.Info, report.Say("cause.next_file")
+	}
+	told := said[0]
+	told.More = said[1:]
+	return tone, told
+}
+
+// tellOfCorrections leads to the corrections that are remembered, if there are any.
+func (r *rejects) tellOfCorrections(place *fyne.Container) {
+	env := r.env
+	screen.Load(env, func(ctx context.Context) ([]report.Correction, error) {
+		return env.App.Engine.Corrections(ctx, r.subject.ID)
+	},
+		func(all []report.Correction, _ error) { // the list of causes tells of an error
+			if kit.Set(place); len(all) > 0 {
+				label := env.Say(report.Say("correct.list_button").Count(len(all)))
+				kit.Set(place, kit.Subtle(label, theme.ListIcon(), func() { r.listCorrections(all) }))
 			}
 		})
 }

@@ -3,9 +3,12 @@ package review_test
 import (
 	"testing"
 
-	"fyne.io/fyne/v2/widget"
+	"fyne.io/fyne/v2"
 
+	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/review"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
 )
 
@@ -19,37 +22,86 @@ func withBadCells(t *testing.T) *uitest.Bench {
 	return b
 }
 
-func TestARejectIsCorrectedInPlaceAndTheCorrectionCanBeRemoved(t *testing.T) {
+func TestARejectIsCorrectedInPlaceAndGoesThroughAtOnce(t *testing.T) {
 	b := withBadCells(t)
-	b.Sees("Rejected | 3", "is required", "chiedere")
+	b.Sees("Rejected | 3", "is required")
+	b.DoesNotSee("Load without it")
 	b.Type("name", "a<b")
-	b.TapNth("Correct", 0)
+	b.Tap("Correct")
 	b.Sees("The correction was not kept")
-	b.Tap("Close")
 	b.Type("name", "Alba")
 	b.Screen.Refresh()
-	b.TapNth("Correct", 0)
-	b.Tap("Do without")
-	b.Sees("1 corrected row waits for the next run")
-	b.Night(badCells...)
+	b.Tap("Correct")
+	b.Sees("1 row went through to Espo. 1 cell is still left out.")
 	wantField(t, b, "Alba", "billingAddressCity", "Udine")
 
-	b.Screen.Refresh()
-	b.Tap("Corrections…")
-	b.Sees("C1 | name | (empty) | Alba", "C1 | note | chiedere | (left out)")
+	b.Tap("1 correction…")
+	b.Sees("C1 | name | (empty) | Alba")
 	b.Tap("Remove")
-	b.Sees("1 correction is remembered")
+	b.DoesNotSee("1 correction…")
 }
 
-func TestSeveralRowsDoWithoutTheirBadCellsAtOnce(t *testing.T) {
-	b := withBadCells(t)
-	const header, first = 0, 1
-	uitest.Find[*widget.Check](b.Person)[header].SetChecked(true)
-	b.DoesNotSee("Do without these cells")
-	uitest.Find[*widget.Check](b.Person)[first].SetChecked(false)
-	b.Tap("Do without these cells")
-	b.Tap("Do without these cells")
-	b.Night(badCells...)
-	b.Screen.Refresh()
-	b.Sees("Rejected | 1")
+func TestTheSameTextInPlaceOfAPhoneIsNotCorrectedForAll(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Mapping[3] = rule.MappingRow{Column: "note", Field: "phoneNumber"} })
+	b.Night("C1;Alba;;;chiedere", "C2;Bora;;;chiedere")
+	b.Show(build)
+	b.Sees("2 cells left out")
+	b.DoesNotSee("Correct all")
+	b.Tap("Stop listing all 2")
+	b.Tap("Stop listing all 2")
+	b.Sees("No rejected rows")
+}
+
+func unknownTypes(t *testing.T) *uitest.Bench {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Mapping[3] = rule.MappingRow{Column: "note", Field: "type"} })
+	b.Night("C1;Alba;Udine;;Grossista", "C2;Bora;Roma;;Grossista", "C3;Carso;Pisa;;Boh")
+	b.Show(build)
+	return b
+}
+
+func TestRowsOfAKindAreOneLineAndOneCorrection(t *testing.T) {
+	b := unknownTypes(t)
+	b.Sees("3 rows rejected", "Alba, Bora, Carso", "C2 | Bora | Grossista")
+	b.Type("note", "Reseller")
+	b.Tap("Correct all 2")
+	b.Sees("2 rows went through", "1 row rejected")
+	wantField(t, b, "Bora", "billingAddressCity", "Roma")
+}
+
+func TestEnterTranslatesAValueForAllItsRows(t *testing.T) {
+	b := unknownTypes(t)
+	if faults := b.Faults(); len(faults) > 0 {
+		t.Error(faults)
+	}
+	b.Press(fyne.KeyReturn)
+	b.Sees("Which of Espo's values does “Grossista” stand for?")
+	b.Choose("", "Reseller")
+	b.Tap("Use this")
+	b.Sees("2 rows went through to Espo. 1 row is still rejected")
+	wantField(t, b, "Alba", "billingAddressCity", "Udine")
+}
+
+func TestUnderABrakeRowsWaitUntilTheyAreLoaded(t *testing.T) {
+	b := unknownTypes(t)
+	b.Must(b.App.Engine.StopWrites(t.Context(), true))
+	b.Tap("Load all 3 without it")
+	b.Tap("Load all 3 without it")
+	b.Sees("the rows have not gone through. Writes are stopped", "3 rows wait")
+	b.Must(b.App.Engine.StopWrites(t.Context(), false))
+	b.Tap("Load now")
+	b.Sees("3 rows went through", "No rejected rows")
+	wantField(t, b, "Carso", "billingAddressCity", "Pisa")
+}
+
+func TestARejectedFileIsMendedAndPreviewed(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Caff\xe8;Udine;;")
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList) })
+	b.Tap("Read as Windows (ANSI)")
+	b.WentTo("Preview(accounts, )")
+	b.Night("C1;Caff\xe8;Udine;;")
+	wantField(t, b, "Caffè", "billingAddressCity", "Udine")
 }

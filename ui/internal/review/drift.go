@@ -19,18 +19,24 @@ func driftPane(env *screen.Env, subject *changes.Subject) *pane {
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("drift.none_title"), env.T("drift.none_hint")))
 	tools := kit.Spread(kit.Muted(env.T("drift.explain")), kit.Button(env.T("kind.check"), nil, func() { env.Go.Check(subject.ID, "") }))
 	fault := kit.NewNotice(look.Bad, "")
-	row := func(f report.DriftedField) kit.TableRow {
-		return kit.TableRow{Tapped: func() { subject.Open(f.RecordID, f.Name) }, Cells: []kit.Cell{
-			{Text: f.Key, Bold: true}, {Text: f.Name}, {Text: subject.Label(f.Field)},
-			changes.Value(env, f.Espo), changes.Value(env, f.Source), {Text: env.When(f.Since), Tone: look.Quiet},
-		}}
+	lines := func(f report.DriftedField) []kit.TableRow {
+		lines := changes.Stacked([]kit.Cell{{Text: f.Key, Bold: true}, {Text: f.Name}, {Text: subject.Label(f.Field)}},
+			changes.Side{Heading: env.T("ui.col.today"), Cell: changes.Value(env, f.Espo)},
+			changes.Side{Heading: env.T("drift.source"), Cell: changes.Value(env, f.Source)}, func() { subject.Open(f.RecordID, f.Name) })
+		lines[0].Cells = append(lines[0].Cells, make([]kit.Cell, 5-len(lines[0].Cells))...)
+		lines[0].Cells = append(lines[0].Cells, kit.Cell{Text: env.When(f.Since), Tone: look.Quiet})
+		return lines
 	}
 	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, table), func() {
 		screen.Load(env, func(ctx context.Context) ([]report.DriftedField, error) { return env.App.Engine.Drift(ctx, subject.ID) },
 			func(found []report.DriftedField, err error) {
 				env.ShowErrorIn(fault, err)
 				kit.ShowIf(len(found) > 0, tools)
-				table.SetList(len(found), func(i int) kit.TableRow { return row(found[i]) })
+				var rows []kit.TableRow
+				for _, f := range found {
+					rows = append(rows, lines(f)...)
+				}
+				table.SetRows(rows)
 			})
 	}}
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -21,96 +20,121 @@ import (
 	"nesso/ui/internal/screen"
 )
 
+// causesWidth leaves the chosen cause's rows and buttons the rest of a window of 1024.
+const causesWidth = 250
+
+// rejects lists the causes on the left, and the chosen one on the right.
 type rejects struct {
 	env     *screen.Env
 	subject *changes.Subject
-	detail  *fyne.Container
-	// shown is what detail shows, so that a refresh does not wipe a correction that is being typed.
-	shown []report.Reject
+	// outcome tells what became of the last correction or mend.
+	outcome      *kit.Notice
+	list, detail *fyne.Container
+
+	causes []report.Cause
+	// open is the cause on the right, or nil.
+	open *cause
 }
 
 func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
-	r := &rejects{env: env, subject: subject, detail: kit.Stack(0)}
-	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.rejects.where"), Weight: 6},
-		kit.Col{Title: env.T("ui.rejects.why"), Weight: 12})
-	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
-		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
-	list := newSelection(table, func(k report.Reject) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) + "\n" + k.Field }, r.cells, r.showDetail)
-
+	r := &rejects{env: env, subject: subject, outcome: kit.NewNotice(look.Info, ""), list: kit.Stack(look.GapTiny + 2), detail: kit.Slot()}
+	env.OnMend = r.mend
 	matching := kit.Button(env.T("ui.link.matching_button"), nil, func() { linking.Matching(env, subject, "", r.linked) })
 	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
-	tools := kit.Spread(kit.Muted(env.T("ui.rejects.about")), matching, again, kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export))
-	fault := kit.NewNotice(look.Bad, "")
-	corrected := kit.NewNotice(look.Info, "")
-	return &pane{kit.Frame(look.GapSmall+2, table, tools, fault, corrected, table, r.detail), func() {
-		screen.Load(env, func(ctx context.Context) ([]report.Reject, error) { return env.App.Engine.Rejects(ctx, subject.ID) },
-			func(found []report.Reject, err error) {
+	export := kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export)
+	remembered, fault := kit.Row(), kit.NewNotice(look.Bad, "")
+	both := kit.Split(look.GapSmall+2, causesWidth, kit.Scroll(kit.Inset(1, 1, r.list)), r.detail)
+	none := kit.Sheet(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
+		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
+	body := kit.Slot()
+	return &pane{kit.Frame(look.GapSmall+2, body, fault, r.outcome, body, kit.Spread(remembered, matching, again, export)), func() {
+		screen.Load(env, func(ctx context.Context) ([]report.Cause, error) { return env.App.Engine.Causes(ctx, subject.ID) },
+			func(found []report.Cause, err error) {
 				env.ShowErrorIn(fault, err)
-				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return linking.Possible(&k) && len(k.Others) > 0 }), matching)
-				kit.ShowIf(slices.ContainsFunc(found, func(k report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
-				kit.ShowIf(len(found) > 0, tools)
-				list.set(found)
-				r.tellOfCorrections(corrected, found)
+				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return linking.Possible(k) && len(k.Others) > 0 }), matching)
+				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
+				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Level != report.FileLevel }), export)
+				if r.set(found); len(found) > 0 {
+					kit.Set(body, both)
+				} else if err == nil {
+					kit.Set(body, none)
+				}
+				r.tellOfCorrections(remembered)
 			})
 	}}
 }
 
-func (r *rejects) where(k report.Reject) string {
-	if k.Line == 0 {
-		return k.File
-	}
-	return r.env.Say(report.Say("ui.rejects.line").With("file", k.File).Num("line", k.Line))
+func anyReject(causes []report.Cause, is func(*report.Reject) bool) bool {
+	return slices.ContainsFunc(causes, func(cause report.Cause) bool {
+		return slices.ContainsFunc(cause.Cases, func(c report.Case) bool { return is(c.Reject) })
+	})
 }
 
-func (r *rejects) cells(k report.Reject) []kit.Cell {
-	code := kit.Cell{Text: k.Key, Bold: true}
-	if k.Level == report.FileLevel {
-		code = kit.Cell{Text: r.env.T("ui.rejects.file"), Tone: look.Bad, Icon: theme.FileIcon(), Bold: true}
+// set stays on the open cause for as long as there is such a cause.
+func (r *rejects) set(causes []report.Cause) {
+	if reflect.DeepEqual(causes, r.causes) {
+		return
 	}
-	why := kit.Cell{Text: r.subject.Say(k.Message)}
-	if k.Corrected && len(k.ToCorrect()) == 0 {
-		why.Tone, why.Icon = look.Good, look.Good.Icon()
-	} else if k.Level == report.CellLevel {
-		why.Text, why.Tone = r.subject.Say(report.Say("correct.loaded_without").Because(k.Message)), look.Quiet
+	r.causes = causes
+	tiles := make([]fyne.CanvasObject, len(causes))
+	for i, cause := range causes {
+		tiles[i] = kit.NewTile(r.summary(cause), func() {
+			r.show(i)
+			r.outcome.Set(look.Info, "")
+		})
 	}
-	return []kit.Cell{code, {Text: r.where(k), Tone: look.Quiet}, why}
+	if kit.Set(r.list, tiles...); len(causes) > 0 {
+		r.show(max(0, slices.IndexFunc(causes, func(c report.Cause) bool { return r.open != nil && c.ID == r.open.ID })))
+	}
 }
 
-func (r *rejects) showDetail(chosen []report.Reject) {
-	env := r.env
-	if reflect.DeepEqual(chosen, r.shown) {
-		return
+func (r *rejects) show(chosen int) {
+	for i, tile := range r.list.Objects {
+		tile.(*kit.Tile).Select(i == chosen)
 	}
-	if r.shown = chosen; len(chosen) == 0 {
-		kit.Set(r.detail)
-		return
+	if cause := r.causes[chosen]; r.open != nil && r.open.ID == cause.ID && (len(r.open.Cases) > 1) == (len(cause.Cases) > 1) {
+		r.open.set(cause)
+	} else {
+		r.open = newCause(r, cause)
+		kit.Set(r.detail, r.open.content)
 	}
-	words := kit.Stack(look.GapTiny, kit.Strong(env.Say(report.Say("ui.review.chosen").Count(len(chosen)))))
-	if k := chosen[0]; len(chosen) == 1 {
-		seen := env.Say(report.Say("ui.rejects.seen").With("first", env.When(k.FirstSeen)).With("last", env.When(k.LastSeen)))
-		cells := slices.DeleteFunc(slices.Clone(k.Cells), func(cell string) bool { return cell == "" })
-		words = kit.Stack(look.GapTiny, kit.Spread(kit.Strong(changes.Name(k.Key, r.where(k))).OneLine(), kit.Caption(seen).Unwrapped()),
-			kit.Body(r.subject.Say(k.Message)), kit.Caption(strings.Join(cells, " · ")).OneLine(), r.correctors(k))
+}
+
+// summary says how many rows have a cause, what it is, and whose they are.
+func (r *rejects) summary(cause report.Cause) fyne.CanvasObject {
+	const named = 4
+	tone, count := look.Bad, "cause.rows"
+	switch {
+	case cause.Waits:
+		tone, count = look.Info, "cause.rows_wait"
+	case cause.Level == report.FileLevel:
+		count = "cause.file"
+	case cause.Level == report.CellLevel:
+		tone, count = look.Warn, "cause.cells"
 	}
-	kit.Set(r.detail, kit.Card("", words, kit.Right(r.choices(chosen)...)))
+	var names []string
+	for _, c := range cause.Cases[:min(len(cause.Cases), named)] {
+		names = append(names, cmp.Or(c.Name, c.Key, c.File))
+	}
+	what, _, _ := strings.Cut(r.subject.Say(cause.Message), ". ") // the advice stands on the right
+	return kit.Inset(look.GapSmall+2, look.GapSmall, kit.Stack(2,
+		kit.Lead(kit.Icon(tone, tone.Icon(), 16), kit.Strong(r.env.Say(report.Say(count).Count(len(cause.Cases)))).OneLine()),
+		kit.Body(screen.Shortened(what, 90)), kit.Caption(strings.Join(slices.Compact(names), ", ")).OneLine()))
 }
 
 // choices are the buttons for what can be done with every one of the chosen rejects.
-func (r *rejects) choices(chosen []report.Reject) (buttons []fyne.CanvasObject) {
+func (r *rejects) choices(chosen []report.Case) (buttons []fyne.CanvasObject) {
 	env, keys := r.env, make([]string, len(chosen))
 	for i, k := range chosen {
 		keys[i] = k.Key
 	}
 	allow := func(choice report.Choice) bool {
-		return !slices.ContainsFunc(chosen, func(k report.Reject) bool { return !slices.Contains(k.Choices, choice) })
+		return !slices.ContainsFunc(chosen, func(k report.Case) bool { return !slices.Contains(k.Choices, choice) })
 	}
 	ask := func(verb, about string, change func(context.Context, string, []string) error) *widget.Button {
 		return kit.Button(env.T(verb), nil, func() {
 			env.Confirm(env.T(verb), env.Say(report.Say(about).Count(len(keys))), env.T(verb), func() { r.decide(change, keys) })
 		})
-	}
-	if all := r.leaveOutAll(chosen); all != nil {
-		buttons = append(buttons, all)
 	}
 	if allow(report.ChooseIgnore) {
 		buttons = append(buttons, ask("ui.rejects.ignore", "ui.rejects.ignore_about", env.App.Engine.Ignore))

@@ -104,7 +104,7 @@ func (s *page) current() report.IntegrationState {
 }
 
 func (s *page) open(id string, chosen tab) {
-	s.id, s.pane = id, nil
+	s.id, s.pane, s.env.OnMend = id, nil, nil
 	in := s.current()
 	s.id = in.ID
 	switch {

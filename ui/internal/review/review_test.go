@@ -45,7 +45,7 @@ func TestEmptyListsSayWhatWouldBeThere(t *testing.T) {
 func TestConflictsAreSettledOneByOne(t *testing.T) {
 	b := threeConflicts(t)
 	b.Tap("Bora")
-	b.Sees("C2 · Bora › Description", "In Espo today | old 2 | Keep Espo | In the source | new 2 | Keep source")
+	b.Sees("C2 · Bora › Description", "In Espo today | old 2 | Who edited it is not known | Keep Espo | In the source | new 2")
 	b.Tap("Keep source")
 	b.Sees("C1 · Alba › Description")
 	b.Tap("Keep Espo")
@@ -123,7 +123,7 @@ func lookalike(t *testing.T) *uitest.Bench {
 func TestRejectsOfferOnlyWhatFitsAndExport(t *testing.T) {
 	b := lookalike(t)
 	b.Tap("C2")
-	b.Sees("C2 · customers.csv, line 3", "Name")
+	b.Sees("C2 | customers.csv, line 3", "Name")
 	if b.CanTap("Create anyway") || b.CanTap("Link to the existing record…") {
 		t.Error("a row with no name can be created or linked")
 	}
@@ -137,7 +137,7 @@ func TestRejectsOfferOnlyWhatFitsAndExport(t *testing.T) {
 
 func TestARejectIsLinkedToARecordFoundByName(t *testing.T) {
 	b := lookalike(t)
-	b.Tap("C1")
+	b.Tap("Alba")
 	b.Tap("Link to the existing record…")
 	b.Type("Search Espo by the start of the name", "Alba H")
 	if b.CanTap("Link") {
@@ -150,7 +150,7 @@ func TestARejectIsLinkedToARecordFoundByName(t *testing.T) {
 
 func TestCreateAnywayTakesEffectOnTheNextRun(t *testing.T) {
 	b := lookalike(t)
-	b.Tap("C1")
+	b.Tap("Alba")
 	b.Tap("Create anyway")
 	b.Tap("Create anyway")
 	b.Night("C1;Alba;Udine;;")

@@ -95,6 +95,10 @@ type Env struct {
 	FieldLabel func(name string) string
 	// OwnRemedies are those that the screen's own controls carry out, so they get no button.
 	OwnRemedies []report.RemedyKind
+	// OnMend, when set, carries out a mend in place of saving it and opening the preview.
+	OnMend func(report.Remedy)
+	// EditedField, when set, describes a field of an integration that may not be saved yet.
+	EditedField func(name string) report.Field
 	// Runner carries work off the UI goroutine and back.
 	*Runner
 

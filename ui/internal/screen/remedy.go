@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine/report"
 	"nesso/ui/internal/kit"
@@ -41,6 +42,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},
 		report.StartTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
 		report.ResetTrial:    {"ui.remedy.trial", func(e *Env, _ []string) { e.Go.Trial() }},
+		report.CheckSource:   {"mend.check_source", func(e *Env, args []string) { e.Go.EditConnection(args[0]) }},
 	}
 }
 
@@ -59,23 +61,37 @@ func (e *Env) giveUpFile(id string) {
 	})
 }
 
-// Remedies gives a button for each remedy that some messages offer.
+// mostRemedies is how many buttons fit beside a sentence.
+const mostRemedies = 3
+
+// Remedies gives a button for each of the first remedies that some messages offer.
 func (e *Env) Remedies(messages ...report.Message) []fyne.CanvasObject {
 	var buttons []fyne.CanvasObject
 	for _, remedy := range report.Remedies(messages...) {
-		button, known := remedyButtons()[remedy.Kind]
-		if !known || slices.Contains(e.OwnRemedies, remedy.Kind) {
-			continue
+		if button := e.RemedyButton(remedy); button != nil && len(buttons) < mostRemedies {
+			buttons = append(buttons, button)
 		}
-		buttons = append(buttons, kit.Button(e.T(button.label), nil, func() {
-			// The button may stand in a dialog, which would cover the screen that it leads to.
-			for _, dialog := range slices.Backward(slices.Clone(e.Window.Canvas().Overlays().List())) {
-				dialog.Hide()
-			}
-			button.press(e, remedy.Args)
-		}))
 	}
 	return buttons
+}
+
+// RemedyButton gives nil for a remedy that has no button here.
+func (e *Env) RemedyButton(remedy report.Remedy) *widget.Button {
+	plain, known := remedyButtons()[remedy.Kind]
+	label, press := e.T(plain.label), func() { plain.press(e, remedy.Args) }
+	if remedy.IsMend() {
+		known, label, press = true, e.MendLabel(remedy), func() { e.askToMend(remedy) }
+	}
+	if !known || slices.Contains(e.OwnRemedies, remedy.Kind) {
+		return nil
+	}
+	return kit.Button(label, nil, func() {
+		// The button may stand in a dialog, which would cover the screen that it leads to.
+		for _, dialog := range slices.Backward(slices.Clone(e.Window.Canvas().Overlays().List())) {
+			dialog.Hide()
+		}
+		press()
+	})
 }
 
 // ErrorNotice tells of an error, with its remedy and any other buttons.

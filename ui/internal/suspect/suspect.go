@@ -66,6 +66,9 @@ func (q Question) Card(consequence string, answers ...fyne.CanvasObject) fyne.Ca
 	if len(q.Reasons) > 1 || len(q.Notes) > 0 {
 		more.Add(kit.Subtle(label, nil, func() { env.Show(label, kit.Column(list(q.Reasons), kit.Muted(env.Sentences(q.Notes)))) }))
 	}
+	for _, suspicion := range q.Suspicions {
+		more.Objects = append(more.Objects, env.Remedies(suspicion.Message)...)
+	}
 	body := kit.Stack(look.GapSmall, list(q.Reasons[:1]), kit.Muted(consequence), kit.Spread(more, answers...))
 	icon := kit.Stack(0, kit.Icon(look.Warn, look.Warn.Icon(), 20))
 	return kit.Rounded(look.Warn.Tint(), "", look.Radius-2, kit.Inset(12, 10, kit.Split(10, 20, icon, body)))

@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"nesso/cmd/nesso/internal/view"
+	"nesso/engine"
 	"nesso/engine/report"
 )
 
 func (p *program) correctCommand() *cobra.Command {
-	var leaveOut bool
+	var leaveOut, all bool
 	c := p.command("correct ID KEY COLUMN [VALUE]", report.Say("correct.about"), func(ctx context.Context, args []string) error {
 		id, correction, value := args[0], report.Correction{Key: args[1], Column: args[2], LeaveOut: leaveOut}, args[3:]
 		done := report.Say("correct.done_left_out")
@@ -20,13 +21,25 @@ func (p *program) correctCommand() *cobra.Command {
 			correction.Value, done = value[0], report.Say("correct.done")
 		}
 		p.out.FieldLabel = p.fieldLabel(ctx, id)
-		if err := p.app.Engine.Correct(ctx, id, correction); err != nil {
+		corrections := []report.Correction{correction}
+		if all {
+			causes, err := p.app.Engine.Causes(ctx, id)
+			if err != nil {
+				return err
+			}
+			corrections = engine.ForAllAlike(causes, correction)
+		}
+		if err := p.app.Engine.Correct(ctx, id, corrections...); err != nil {
 			return err
+		}
+		if others := len(corrections) - 1; others > 0 {
+			done = done.And(report.Say("cause.others_too").Count(others))
 		}
 		defer p.out.Next(report.Say("cli.next.run"), "run", id)
 		return p.out.Done(done.With("key", correction.Key).With("column", correction.Column).With("value", correction.Value))
 	})
 	c.Flags().BoolVar(&leaveOut, "leave-out", false, p.out.Text(report.Say("correct.flag_leave_out")))
+	c.Flags().BoolVar(&all, "all", false, p.out.Text(report.Say("cause.flag_all")))
 	return c
 }
 

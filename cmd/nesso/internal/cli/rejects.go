@@ -12,12 +12,17 @@ import (
 
 func (p *program) rejectsCommand() *cobra.Command {
 	var export string
+	var byCause bool
 	c := p.command("rejects ID", report.Say("cli.about.rejects"), func(ctx context.Context, args []string) error {
 		if export != "" {
 			return p.exportRejects(ctx, args[0], export)
 		}
+		if byCause {
+			return p.listCauses(ctx, args[0])
+		}
 		return p.listRejects(ctx, args[0])
 	})
+	c.Flags().BoolVar(&byCause, "by-cause", false, p.out.Text(report.Say("cause.flag_by_cause")))
 	c.Flags().StringVar(&export, "export", "", p.out.Text(report.Say("cli.flag.export_rejects")))
 	return c
 }
@@ -29,6 +34,15 @@ func (p *program) listRejects(ctx context.Context, id string) error {
 	}
 	p.out.FieldLabel = p.fieldLabel(ctx, id)
 	return p.out.Rejects(id, rejects)
+}
+
+func (p *program) listCauses(ctx context.Context, id string) error {
+	causes, err := p.app.Engine.Causes(ctx, id)
+	if err != nil {
+		return err
+	}
+	p.out.FieldLabel = p.fieldLabel(ctx, id)
+	return p.out.Causes(id, causes)
 }
 
 func (p *program) exportRejects(ctx context.Context, id, file string) error {

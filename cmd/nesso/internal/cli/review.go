@@ -19,6 +19,9 @@ func (p *program) conflictCommands() *cobra.Command {
 		p.command("list ID", report.Say("cli.about.conflicts_list"), p.listConflicts),
 		p.command("keep-espo N...", report.Say("cli.about.conflicts_keep_espo"), p.keepEspo),
 		p.command("keep-source N...", report.Say("cli.about.conflicts_keep_source"), p.keepSource),
+		p.command("keep-both N...", report.Say("settle.about_both"), p.keepBoth),
+		p.command("settled ID", report.Say("settle.about_settled"), p.listSettled),
+		p.command("take-back N...", report.Say("settle.about_take_back"), p.takeBack),
 	)
 }
 
@@ -26,7 +29,7 @@ func (p *program) listConflicts(ctx context.Context, args []string) error {
 	brief, cancel := context.WithTimeout(ctx, compareTimeout)
 	defer cancel()
 	p.out.Progress(report.Progress{Step: report.Say("step.comparing")})
-	_ = p.app.Engine.DropAgreedConflicts(brief, args[0]) // the queue is worth listing when Espo is down too
+	_ = p.app.Engine.RefreshConflicts(brief, args[0]) // the queue is worth listing when Espo is down too
 	conflicts, err := p.app.Engine.Conflicts(ctx, args[0])
 	if err != nil {
 		return err

@@ -32,6 +32,19 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},
 	report.ResetTrial:    {"cli.next.reset", "trial reset"},
 	report.SeparateTrial: {"cli.next.trial", "trial up --home FOLDER"},
+	report.CheckSource:   {"mend.next_check_source", "connection test"},
+
+	report.ReadAs:          {"mend.next_read_as", "mend read-as"},
+	report.DropLastRows:    {"mend.next_drop_last", "mend drop-last"},
+	report.UseSheet:        {"mend.next_use_sheet", "mend use-sheet"},
+	report.UseColumn:       {"mend.next_use_column", "mend use-column"},
+	report.LookUpByCode:    {"mend.next_by_code", "mend look-up-by-code"},
+	report.MapValue:        {"mend.next_map_value", "mend map-value"},
+	report.ReadDatesAs:     {"mend.next_dates", "mend read-dates-as"},
+	report.AllowEmpty:      {"mend.next_allow_empty", "mend allow-empty"},
+	report.AllowDuplicates: {"mend.next_allow_duplicates", "mend allow-duplicates"},
+	report.SkipBadCells:    {"mend.next_skip", "mend skip-bad-cells"},
+	report.WriteOneByOne:   {"mend.next_one_by_one", "mend write-one-by-one"},
 }
 
 // mostOffers keeps a long list of rejects from ending in as many commands.
@@ -42,10 +55,23 @@ type offer struct{ why, line string }
 func (p *Printer) offers(messages ...report.Message) (offers []offer) {
 	for _, remedy := range report.Remedies(messages...) {
 		if c, known := remedyCommands[remedy.Kind]; known {
-			offers = append(offers, offer{c.why, p.commandLine(c.command, remedy.Args)})
+			offers = append(offers, offer{c.why, p.commandLine(c.command, arguments(remedy))})
 		}
 	}
 	return offers
+}
+
+// lastArguments stand for what a person has to choose.
+var lastArguments = map[report.RemedyKind]string{report.UseSheet: "SHEET", report.UseColumn: "NEW", report.MapValue: "TO"}
+
+func arguments(remedy report.Remedy) []string {
+	if remedy.NeedsChoice() {
+		remedy = remedy.Choosing(lastArguments[remedy.Kind])
+	}
+	if remedy.IsMend() {
+		return append([]string{remedy.Integration}, remedy.Args...)
+	}
+	return remedy.Args
 }
 
 // Remedy is the command that mends what a message tells of, for JSON. It is empty when there is none.

@@ -32,6 +32,9 @@ func (p *Printer) Conflicts(conflicts []report.Conflict) error {
 	for _, c := range conflicts {
 		table.Add(strconv.FormatInt(c.ID, 10), c.Key, c.Name, c.Field, p.Text(report.Say("cli.conflicts.espo").With("value", cmp.Or(c.Espo, empty))))
 		table.Add("", "", "", "", p.Text(report.Say("cli.conflicts.source").With("value", c.Source)))
+		if c.EditedBy != "" {
+			table.Add("", "", "", "", p.Text(report.Say("settle.edited").With("user", c.EditedBy).With("when", p.when(c.EditedAt))))
+		}
 	}
 	table.Print()
 	if len(conflicts) == 0 {
@@ -41,8 +44,14 @@ func (p *Printer) Conflicts(conflicts []report.Conflict) error {
 		p.Next(report.Say("cli.next.keep_espo"), "conflicts keep-espo", first)
 		p.Next(report.Say("cli.next.keep_source"), "conflicts keep-source", first)
 	}
+	if at := slices.IndexFunc(conflicts, func(c report.Conflict) bool { return c.Both != "" }); at >= 0 {
+		p.Next(report.Say("settle.next_both"), "conflicts keep-both", strconv.FormatInt(conflicts[at].ID, 10))
+	}
 	return p.Answer(Object{"conflicts": List(conflicts)})
 }
+
+// rejectsToScan is how many rejects a person takes in without grouping.
+const rejectsToScan = 5
 
 func (p *Printer) Rejects(id string, rejects []report.Reject) error {
 	listed := []rejectJSON{}
@@ -58,6 +67,9 @@ func (p *Printer) Rejects(id string, rejects []report.Reject) error {
 	table.Print()
 	if len(rejects) == 0 {
 		p.Say(report.Say("cli.rejects.none"))
+	}
+	if len(rejects) > rejectsToScan {
+		p.Next(report.Say("cause.next_by_cause"), "rejects", id, "--by-cause")
 	}
 	p.suggestCorrection(id, rejects)
 	p.suggestChoices(id, rejects)

@@ -8,7 +8,6 @@ import (
 
 	"nesso/engine/internal/source/table/limit"
 	"nesso/engine/internal/source/table/workbook"
-	"nesso/engine/report"
 )
 
 // htmlFormat has no ending of its own: programs name such a page .xls, so that Excel opens it.
@@ -67,7 +66,7 @@ func (r *Reader) wholeText(encoding string) ([]byte, error) {
 	number := 0
 	for line := range bytes.Lines(text.Bytes()) {
 		if number++; !set.valid(line) {
-			return nil, faultAt(number, report.Say("source.wrong_encoding").With("encoding", set.name))
+			return nil, faultAt(number, set.misfit())
 		}
 	}
 	return text.Bytes(), nil

@@ -120,7 +120,9 @@ func (l *layout) locate(columns []string) error {
 		l.positions = append(l.positions, at)
 	}
 	if len(missing) > 0 {
-		return source.Fault{Line: l.headerLine, Message: source.MissingColumns(missing, l.header)}
+		unread := slices.DeleteFunc(slices.Clone(l.header), func(name string) bool { return name == "" || source.FindColumn(columns, name) >= 0 })
+		message := source.MissingColumns(missing, l.header).OfferAmong(unread, report.UseColumn, missing[0])
+		return source.Fault{Line: l.headerLine, Message: message}
 	}
 	return nil
 }

@@ -48,7 +48,8 @@ func (r *Reader) findInSheets(ctx context.Context, sheets []workbook.Sheet) (lay
 		return layout{}, err
 	}
 	if r.conn.Sheet != "" && named < 0 && !best.export {
-		return layout{}, source.Fault{Message: report.Say("source.missing_sheet").With("sheet", r.conn.Sheet).With("found", source.List(names))}
+		return layout{}, source.Fault{Message: report.Say("source.missing_sheet").With("sheet", r.conn.Sheet).With("found", source.List(names)).
+			OfferAmong(names, report.UseSheet)}
 	}
 	l, err := r.layOut(best)
 	l.sheets = names
@@ -57,7 +58,8 @@ func (r *Reader) findInSheets(ctx context.Context, sheets []workbook.Sheet) (lay
 	}
 	others, err := r.alsoSuit(ctx, tried[at+1:])
 	if len(others) > 0 {
-		r.notes = append(r.notes, report.Say("source.other_sheets").Count(len(others)).With("sheet", tried[at].Name).With("others", source.List(others)))
+		r.notes = append(r.notes, report.Say("source.other_sheets").Count(len(others)).With("sheet", tried[at].Name).With("others", source.List(others)).
+			OfferAmong(append([]string{tried[at].Name}, others...), report.UseSheet))
 	}
 	return l, err
 }

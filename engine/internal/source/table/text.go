@@ -41,6 +41,29 @@ type charset struct {
 	encoding encoding.Encoding
 	name     string
 	mark     []byte // the byte order mark, if the file has one
+	file     io.ReaderAt
+}
+
+// misfit says that a file is not in the charset. It offers no other for a file that is mostly good UTF-8, whose
+// letters that would garble, nor for one with a byte order mark, which goes by that.
+func (c charset) misfit() report.Message {
+	const sample = 4 << 20
+	m := report.Say("source.wrong_encoding").With("encoding", c.name)
+	if c.encoding != encoding.Nop || len(c.mark) > 0 {
+		return m
+	}
+	text, lead := bufio.NewReader(io.NewSectionReader(c.file, 0, sample)), 0
+	for letter, size, err := text.ReadRune(); err == nil; letter, size, err = text.ReadRune() {
+		if size > 1 {
+			lead++
+		} else if letter == utf8.RuneError {
+			lead--
+		}
+	}
+	if lead > 0 {
+		return m
+	}
+	return m.Offer(report.ReadAs, "windows-1252")
 }
 
 // charset follows the byte order mark, or else the encoding of the given name. It never guesses.
@@ -50,11 +73,11 @@ func (r *Reader) charset(name string) (charset, error) {
 	case err != nil:
 		return charset{}, err
 	case bytes.HasPrefix(mark, []byte(byteOrderMark)):
-		return charset{encoding.Nop, "utf-8", mark[:3]}, nil
+		return charset{encoding.Nop, "utf-8", mark[:3], r.data}, nil
 	case bytes.HasPrefix(mark, []byte{0xFF, 0xFE}):
-		return charset{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-16", mark[:2]}, nil
+		return charset{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-16", mark[:2], r.data}, nil
 	case bytes.HasPrefix(mark, []byte{0xFE, 0xFF}):
-		return charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16", mark[:2]}, nil
+		return charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16", mark[:2], r.data}, nil
 	}
 	name = cmp.Or(name, "utf-8")
 	named, err := htmlindex.Get(name)
@@ -67,7 +90,7 @@ func (r *Reader) charset(name string) (charset, error) {
 	case unicode.UTF8:
 		named = encoding.Nop // its decoder would hide invalid bytes among the U+FFFD that a file may hold
 	}
-	return charset{named, name, nil}, nil
+	return charset{named, name, nil, r.data}, nil
 }
 
 func (r *Reader) decoded(set charset) io.Reader {
@@ -175,7 +198,7 @@ func (s *scanner) readLine() error {
 	case bytes.IndexByte(bytes.TrimRight(line, "\x00\r\n"), 0) >= 0 && !bytes.Contains(line, append([]byte{0}, s.separator...)):
 		return faultAt(s.line, report.Say("source.not_text"))
 	}
-	return faultAt(s.line, report.Say("source.wrong_encoding").With("encoding", s.charset.name))
+	return faultAt(s.line, s.charset.misfit())
 }
 
 func (s *scanner) nextLine() ([]byte, error) {

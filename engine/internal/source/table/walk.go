@@ -59,7 +59,7 @@ func (l *layout) withoutLast(last []*record) ([]*record, error) {
 		return last[:max(len(last)-l.dropLast, 0)], nil
 	}
 	if rec := last[0]; len(rec.cells) < l.expected && !l.fits(rec) && !l.endsList(rec) {
-		return nil, faultAt(rec.line, errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected))
+		return nil, faultAt(rec.line, errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected).Offer(report.DropLastRows))
 	}
 	return last, nil
 }

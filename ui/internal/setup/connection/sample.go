@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"fyne.io/fyne/v2"
 
@@ -152,10 +153,36 @@ func (s *Sampler) Show(sample report.Sample, err error) {
 func (s *Sampler) advise(why report.Message) {
 	switch why.Code {
 	case "source.wrong_encoding":
-		s.fault.Set(look.Warn, s.env.Say(report.Say("form.sample.wrong_encoding").With("line", why.Args["line"])))
+		s.fault.Set(look.Warn, s.env.Say(report.Say("form.sample.wrong_encoding").With("line", why.Args["line"])), s.remedies(why)...)
+	case "source.cut_short":
+		s.fault.Set(look.Bad, s.env.Say(why), s.remedies(why)...)
 	case "source.no_file", "source.webhook_nothing":
 		s.fault.Set(look.Info, s.env.Say(why))
 	}
+}
+
+// remedies gives the button that sets this form as a failure calls for, if there is one.
+func (s *Sampler) remedies(why report.Message) []fyne.CanvasObject {
+	if why.Remedy == nil {
+		return nil
+	}
+	remedy := *why.Remedy
+	if remedy.Kind == report.DropLastRows {
+		remedy = remedy.Choosing(strconv.Itoa(s.conn.DropLast + 1))
+	}
+	return []fyne.CanvasObject{kit.Button(s.env.MendLabel(remedy), nil, func() {
+		_, conn, err := engine.Mended(remedy, rule.Integration{}, *s.conn)
+		if s.env.ShowError(err); err == nil {
+			s.Use(conn)
+		}
+	})}
+}
+
+// Use takes other settings for the same connection, and reads again.
+func (s *Sampler) Use(conn rule.Connection) {
+	*s.conn = conn
+	s.drawSettings()
+	s.Read()
 }
 
 // AskExample asks for the body of a webhook call.

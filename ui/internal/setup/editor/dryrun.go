@@ -18,17 +18,19 @@ import (
 )
 
 func (e *editor) dryRunButton() fyne.CanvasObject {
-	return kit.Button(e.env.T("form.dry.button"), theme.MediaPlayIcon(), func() {
-		switch {
-		case !e.check():
-		case e.edited.conn.Kind.Can(rule.ReadsEvents):
-			e.askExample(e.dryRun)
-		case e.readsDifferently():
-			e.askToSaveConnection()
-		default:
-			e.dryRun()
-		}
-	})
+	return kit.Button(e.env.T("form.dry.button"), theme.MediaPlayIcon(), e.tryRows)
+}
+
+func (e *editor) tryRows() {
+	switch {
+	case !e.check():
+	case e.edited.conn.Kind.Can(rule.ReadsEvents):
+		e.askExample(e.dryRun)
+	case e.readsDifferently():
+		e.askToSaveConnection()
+	default:
+		e.dryRun()
+	}
 }
 
 // readsDifferently is true when a dry run, which goes by the saved connection, would not read what the sample shows.
@@ -75,7 +77,8 @@ func (e *editor) dryRun() {
 		}
 		slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Line, b.Line) })
 		intro := env.T("form.dry.intro")
-		content := kit.Stack(10, kit.Muted(intro), kit.Strong(summary.Counts.In(env.Lang)), kit.NewNotice(look.Info, env.Sentences(summary.Notes)))
+		content := kit.Stack(10, kit.Muted(intro), kit.Strong(summary.Counts.In(env.Lang)),
+			kit.NewNotice(look.Info, env.Sentences(summary.Notes), e.remedies(summary.Notes...)...))
 		for _, row := range rows {
 			content.Add(e.dryRow(row))
 		}
@@ -102,6 +105,9 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	}
 	for _, warning := range row.Warnings {
 		details.Add(kit.Body(env.Say(warning)).In(look.Warn))
+	}
+	for _, reject := range append(row.CellRejects, *cmp.Or(row.Reject, &report.Reject{})) {
+		details.Add(kit.Row(e.remedies(reject.Message)...))
 	}
 	head := kit.Spread(kit.Strong(changes.Name(row.Key, row.Name)).OneLine(), kit.Chip(tone, nil, env.Say(row.Action.Label())))
 	return kit.Sheet(kit.Inset(look.Gap, 10, kit.Stack(look.GapTiny, head, details)))
