@@ -49,6 +49,8 @@ func TestAMergedCodeBecomesAnAliasAndItsContactsFindTheSurvivor(t *testing.T) {
 		w.traffic.Reset()
 		w.must(w.tryAlias("B", "A"))
 		w.contains(w.lastSaid(), "B is now an alias of A")
+		w.finds("b", "A")
+		w.isHeld("B", "code B stands for this customer too")
 		equal(w, w.rejects(), nil)
 		w.contains(notes(w.night(report.Counts{Unchanged: 2}, erpAlfa, "B;Beta;Changed;;")), "1 row is an alias")
 		w.ended(w.check(), report.OK, report.Counts{Unchanged: 2})

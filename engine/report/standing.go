@@ -55,6 +55,12 @@ const (
 	Wrong Grade = "wrong"
 )
 
+// WorseThan says whether a grade calls for a person sooner than another.
+func (g Grade) WorseThan(other Grade) bool {
+	order := []Grade{Well, Noted, Waits, Wrong}
+	return slices.Index(order, g) > slices.Index(order, other)
+}
+
 // Condition is one thing that is true of an integration today.
 type Condition string
 
@@ -110,8 +116,13 @@ func (s Standing) Is(conditions ...Condition) bool {
 
 // Worst is the first mark of the worst grade.
 func (s Standing) Worst() Mark {
-	order := []Grade{Wrong, Waits, Noted, Well}
-	return slices.MinFunc(s.Marks, func(a, b Mark) int { return slices.Index(order, a.Grade) - slices.Index(order, b.Grade) })
+	worst := s.Marks[0]
+	for _, mark := range s.Marks {
+		if mark.Grade.WorseThan(worst.Grade) {
+			worst = mark
+		}
+	}
+	return worst
 }
 
 // Grade is the worst of the marks'.

@@ -29,6 +29,8 @@ type Request struct {
 	Date  time.Time
 	// Fields, by name or by their column, and Keys narrow the rewind. Empty is all.
 	Fields, Keys []string
+	// OneValue keeps a field's name from covering the other phone numbers or addresses that are mapped to it.
+	OneValue bool
 	// Withdraw takes the records that were created since out of play.
 	Withdraw bool
 }
@@ -156,7 +158,7 @@ func newRewinding(j *work.Job, from int64, request Request) (*undoing, error) {
 	slots := rule.Slots(in.Mapping)
 	for _, name := range request.Fields {
 		// A field's name covers each of its mapping rows.
-		span.Fields = append(span.Fields, slices.DeleteFunc(slices.Clone(slots), func(slot string) bool { return slot == name || rule.SlotField(slot) != name })...)
+		span.Fields = append(span.Fields, slices.DeleteFunc(slices.Clone(slots), func(slot string) bool { return request.OneValue || slot == name || rule.SlotField(slot) != name })...)
 		isColumn := func(row rule.MappingRow) bool { return source.SameColumn(row.Column, name) }
 		if i := slices.IndexFunc(in.Mapping, isColumn); i >= 0 && entity.Fields[name] == nil {
 			name = slots[i]

@@ -19,6 +19,7 @@ import (
 	"nesso/engine/internal/convert"
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/datadir"
+	"nesso/engine/internal/espo"
 	"nesso/engine/internal/lookup"
 	"nesso/engine/internal/plan"
 	"nesso/engine/internal/store"
@@ -180,15 +181,10 @@ func (j *Job) Connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if schema.UserID != j.Setup.Espo.UserID {
-		return report.Say("config.other_espo").With("url", j.Setup.Espo.URL)
+	if err := j.readFrom(client, schema); err != nil {
+		return err
 	}
-	in := j.Integration
-	entity := schema.EntityOf(in.Integration)
-	if entity == nil || !entity.CanRead {
-		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable").Offer(report.PrepareEntity, in.Entity))
-	}
-	j.Schema, j.Reader = schema, lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: in.KeyPrefix()}
+	in, entity := j.Integration, j.Reader.Entity
 	j.Planner = &plan.Planner{
 		// Settling, linking and undo work whatever has become of the mapping, so only a run compiles it.
 		Mapping: &convert.Mapping{Entity: entity},
@@ -201,6 +197,32 @@ func (j *Job) Connect(ctx context.Context) error {
 		return err
 	}
 	return j.checkKeyField(ctx)
+}
+
+// Glance is enough of Connect to read records for a person who waits. What Espo said a moment ago will do.
+func (j *Job) Glance(ctx context.Context) error {
+	client, err := j.Setup.Client()
+	if err != nil {
+		return err
+	}
+	schema, err := config.RecentSchema(ctx, j.data)
+	if err != nil {
+		return err
+	}
+	return j.readFrom(client, schema)
+}
+
+func (j *Job) readFrom(client *espo.Client, schema *crm.Schema) error {
+	if schema.UserID != j.Setup.Espo.UserID {
+		return report.Say("config.other_espo").With("url", j.Setup.Espo.URL)
+	}
+	in := j.Integration
+	entity := schema.EntityOf(in.Integration)
+	if entity == nil || !entity.CanRead {
+		return schema.Misspelt(in.Entity, report.Say("config.entity_unreadable").Offer(report.PrepareEntity, in.Entity))
+	}
+	j.Schema, j.Reader = schema, lookup.Reader{Espo: client, Schema: schema, Entity: entity, Prefix: in.KeyPrefix()}
+	return nil
 }
 
 // ReadChanged reads the records that some changes are about, by id, whole where a list is not enough.

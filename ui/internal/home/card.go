@@ -72,7 +72,7 @@ func (c card) notices(env *screen.Env, standing report.Standing, remedies []fyne
 		if attempt := s.Recent.Attempt; len(remedies) == 0 && standing.Is(report.IsFailed, report.IsRejected) {
 			remedies = append(remedies, kit.Button(env.T("ui.preview.to_journal"), nil, func() { env.Go.Entry(attempt.ID) }))
 		}
-		all.Add(kit.NewNotice(tones[standing.Grade()], strings.Join(why, "\n"), remedies...))
+		all.Add(kit.NewNotice(screen.GradeTone(standing.Grade()), strings.Join(why, "\n"), remedies...))
 	}
 	if len(c.Reasons) > 0 && !s.Running {
 		all.Add(c.suspectCard(env))

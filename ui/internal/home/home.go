@@ -10,6 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/app"
 	"nesso/engine"
@@ -117,9 +118,26 @@ func (s *page) show() {
 	for _, missing := range s.shown.SecretsToType {
 		parts = append(parts, s.env.ErrorNotice(missing))
 	}
+	var bright []*widget.Button
+	var urgent *widget.Button
+	var worst report.Grade
 	for _, c := range s.shown.Cards {
 		c.State.Folder = new(s.folders[c.State.ID])
-		parts = append(parts, c.draw(s.env))
+		drawn, grade := c.draw(s.env), c.State.Standing().Grade()
+		for _, button := range kit.All[*widget.Button](drawn) {
+			if button.Importance == widget.HighImportance {
+				if bright = append(bright, button); urgent == nil || grade.WorseThan(worst) {
+					urgent, worst = button, grade
+				}
+			}
+		}
+		parts = append(parts, drawn)
+	}
+	// Enter presses the bright button, so only the card to deal with first keeps its own.
+	for _, button := range bright {
+		if button != urgent {
+			button.Importance = widget.MediumImportance
+		}
 	}
 	kit.Set(s.body, append(parts, s.switches())...)
 }

@@ -16,8 +16,6 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-var tones = map[report.Grade]look.Tone{report.Well: look.Good, report.Noted: look.Info, report.Waits: look.Warn, report.Wrong: look.Bad}
-
 func chips(env *screen.Env, standing report.Standing) fyne.CanvasObject {
 	// A condition that is not here has its tone's icon.
 	icons := map[report.Condition]fyne.Resource{
@@ -27,7 +25,7 @@ func chips(env *screen.Env, standing report.Standing) fyne.CanvasObject {
 	}
 	all := kit.Flow()
 	for _, mark := range standing.Marks {
-		all.Add(kit.Chip(tones[mark.Grade], icons[mark.Condition], env.Say(mark.Word)))
+		all.Add(kit.Chip(screen.GradeTone(mark.Grade), icons[mark.Condition], env.Say(mark.Word)))
 	}
 	return all
 }

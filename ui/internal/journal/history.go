@@ -27,14 +27,14 @@ type history struct {
 }
 
 // HistoryScreen opens on one code's history.
-func HistoryScreen(env *screen.Env, id, key string) screen.Screen {
+func HistoryScreen(env *screen.Env, id, key string, back func()) screen.Screen {
 	s := &page{env: env, content: kit.Slot(), picker: env.Select([]string{""}, nil)}
 	screen.Load(env, env.App.Engine.Config, func(config rule.Config, err error) {
 		env.ShowError(err)
 		for _, in := range config.Integrations {
 			s.integrations, s.picker.Options = append(s.integrations, in), append(s.picker.Options, in.Title())
 		}
-		s.showHistory(id, key, env.Go.Home)
+		s.showHistory(id, key, back)
 	})
 	return screen.Screen{Content: s.content}
 }

@@ -3,6 +3,7 @@ package review_test
 import (
 	"testing"
 
+	"nesso/engine/report"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/review"
 	"nesso/ui/internal/screen"
@@ -24,7 +25,7 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 	b.WentTo("Run(accounts)")
 
 	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
-	b.TapNth("Review them", 0)
+	b.Tap(report.Say("drift.count").Count(1).Error() + ".")
 	b.WentTo("ReviewList(accounts, drift)")
 	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", "drift") })
 	b.Sees("C1 | Alba", "Grado | Udine")

@@ -25,6 +25,11 @@ func statusLook(status report.Status) (look.Tone, fyne.Resource) {
 	return look.Bad, look.Bad.Icon()
 }
 
+// GradeTone is the colour of a grade.
+func GradeTone(grade report.Grade) look.Tone {
+	return map[report.Grade]look.Tone{report.Well: look.Good, report.Noted: look.Info, report.Waits: look.Warn, report.Wrong: look.Bad}[grade]
+}
+
 // RunStatus is the tone, the icon and the word for how a run of the journal ended.
 func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
 	if back := run.TakenBack; back.Any() {

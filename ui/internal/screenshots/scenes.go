@@ -4,9 +4,12 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"nesso/app/sandbox"
+	"nesso/engine"
+	"nesso/engine/report"
 )
 
 // How many of the demo's steps lead up to each moment.
@@ -43,6 +46,9 @@ func (s *studio) play() {
 	s.playUntil(demo, secondNightRun)
 	s.clock.Add(5 * time.Hour)
 	s.everyList("")
+	s.picture("search", func() { to.Find("srl") })
+	s.picture("customer", func() { to.Find(s.changedCustomer(customers)) })
+	s.picture("put-back", func() { to.Find(s.changedCustomer(customers)); s.press("find.back.button") })
 	s.picture("preview-empty", func() { to.Preview(customers, "") })
 	s.picture("check", func() { to.Check(customers, "") })
 	s.picture("closes", func() { to.Review(); s.press("ui.row.to_close") })
@@ -126,4 +132,14 @@ func (s *studio) playUntil(demo *sandbox.Demo, steps int) {
 			must(outcome.Result.Close())
 		}
 	}
+}
+
+// changedCustomer gives the code of a customer whose fields the last run changed.
+func (s *studio) changedCustomer(id string) string {
+	ctx, e := context.Background(), s.shell.Env().App.Engine
+	runs, err := e.Journal(ctx, engine.JournalFilter{Integration: id, SkipIdle: true, Limit: 1})
+	must(err)
+	writes, err := e.RunWrites(ctx, runs[0].ID, 0, 100)
+	must(err)
+	return writes[slices.IndexFunc(writes, func(w report.Write) bool { return w.Action == report.Update })].Key
 }

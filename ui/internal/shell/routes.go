@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"nesso/engine/report"
+	"nesso/ui/internal/customer"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/journal"
 	"nesso/ui/internal/kit"
@@ -127,11 +128,11 @@ func (s *Shell) Entry(entry int64) {
 
 // Find and Customer belong to no item of the sidebar.
 func (s *Shell) Find(text string) {
-	s.goTo("", func(env *screen.Env) screen.Screen { return journal.HistoryScreen(env, "", text) })
+	s.goTo("", func(env *screen.Env) screen.Screen { return customer.SearchScreen(env, text) })
 }
 
 func (s *Shell) Customer(id, key string) {
-	s.goTo("", func(env *screen.Env) screen.Screen { return journal.HistoryScreen(env, id, key) })
+	s.goTo("", func(env *screen.Env) screen.Screen { return customer.Screen(env, id, key) })
 }
 
 func (s *Shell) Preview(id, file string) { s.preview(preview.Request{ID: id, File: file}) }

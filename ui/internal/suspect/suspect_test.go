@@ -59,7 +59,7 @@ func TestHomeAsksAboutASuspectRun(t *testing.T) {
 	b.Tap("Set aside…")
 	b.Sees("moves to sospetti")
 	b.Tap("Set it aside")
-	b.DoesNotSee("is empty in all", "Last run went well")
+	b.DoesNotSee("is empty in all", "All is well")
 	cityIs(t, b, "Udine")
 	showPreview(b, preview.Request{Run: true}) // a run that finds no file mends nothing
 	b.Show(showHome)
@@ -76,7 +76,7 @@ func TestHomeAsksAboutASuspectRun(t *testing.T) {
 	showPreview(b, preview.Request{Run: true, Yes: preview.Yes{Shown: shown}})
 	cityIs(t, b, "Grado")
 	b.Show(showHome)
-	b.Sees("Last run went well")
+	b.Sees("All is well")
 }
 
 func TestHomeShowsTheChangesOfTheVeryInputThatWasSuspect(t *testing.T) {

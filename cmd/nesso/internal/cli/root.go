@@ -40,13 +40,13 @@ func (p *program) root() *cobra.Command {
 	chapter(report.Say("cli.chapter.try"), p.demoCommand(), p.trialCommands(), p.practiceCommand())
 	chapter(report.Say("cli.chapter.set_up"), p.espoCommands(), p.initCommand(), p.configCommands(), p.connectionCommands(),
 		p.integrationCommands(), p.mappingCommands(), p.fieldsCommand(), p.recipesCommand(), p.planCommands())
-	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand(), p.rewindCommand())
+	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand(), p.rewindCommand(), p.putBackCommand())
 	chapter(report.Say("cli.chapter.decide"), p.setAsideCommand(), p.recodeCommand(), p.learnedCommand(),
 		p.conflictCommands(), p.closeCommands(), p.rejectsCommand(), p.correctCommand(), p.correctionCommands(), p.mendCommands(),
 		p.driftCommand(), p.linkCommand(), p.aliasCommands(), p.moveKeysCommand(),
 		p.createAnywayCommand(), p.createAgainCommand(), p.ignoreCommand(), p.forgetCommand())
 	chapter(report.Say("cli.chapter.brake"), p.writesCommands(), p.readModeCommand(), p.pauseCommand(), p.resumeCommand(), p.takeOverCommand())
-	chapter(report.Say("cli.chapter.read"), p.statusCommand(), p.journalCommand(), p.historyCommand(), p.retriesCommand())
+	chapter(report.Say("cli.chapter.read"), p.statusCommand(), p.findCommand(), p.journalCommand(), p.historyCommand(), p.retriesCommand())
 	chapter(report.Say("cli.chapter.keep"), p.serveCommand(), p.serviceCommands(), p.alertCommands(), p.settingsCommand(),
 		p.setCommand(), p.secretsCommands(), p.backupCommand(), p.handoverCommand())
 	return root
