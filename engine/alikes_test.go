@@ -209,3 +209,46 @@ func TestAFieldHandedToEspoKeepsWhatPeopleTyped(t *testing.T) {
 		w.holds("A", "name", name+" srl")
 	})
 }
+
+func (w *world) unlink(key string) (report.Undo, error) {
+	return w.Unlink(w.ctx, w.in.ID, key, engine.RunOptions{})
+}
+
+func TestAWrongLinkIsTakenBackWithWhatRunsWroteSince(t *testing.T) {
+	scenario(t, func(w *world) {
+		name, other := w.crm.Unique("A"), w.crm.Unique("B")
+		id := w.typed(name+" snc", "Udine", "")
+		rows := []string{"A;" + name + ";Grado;;", "B;" + other + ";;;"}
+		w.night(report.Counts{Create: 1, Reject: 1}, rows...)
+		w.answer(same("A", id))
+		rows[1] = "B;" + other + ";Roma;;"
+		w.night(report.Counts{Update: 2}, rows...)
+		_, err := w.unlink("B")
+		w.fails(err, report.Say("link.not_linked"))
+
+		equal(w, w.keep(w.PreviewUnlink(w.ctx, w.in.ID, "A", engine.RunOptions{})).Undo.Restored, 2)
+		done, err := w.unlink("A")
+		w.must(err)
+		equal(w, done.Restored, 2)
+		record := w.crm.Get("Account", id)
+		equal(w, []string{record.Text("name"), record.Text("billingAddressCity"), record.Text("cExternalKey")}, []string{name + " snc", "Udine", ""})
+		w.contains(strings.Join(w.journal()[0].Lines, " "), "A is no longer linked")
+		_, err = w.unlink("A")
+		w.fails(err, report.Say("link.not_linked"))
+		w.contains(w.reasons(w.night(report.Counts{Unchanged: 1, Reject: 1}, rows...)), "may already exist")
+	})
+}
+
+func TestARecordThatWasMovedToANewCodeGetsItsOldOneBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		name := w.crm.Unique("A")
+		w.night(report.Counts{Create: 1}, "OLD;"+name+";;;")
+		id := w.record("OLD").ID()
+		w.night(report.Counts{Reject: 1}, "NEW;"+name+";;;")
+		w.answer(same("NEW", id))
+		_, err := w.unlink("NEW")
+		w.must(err)
+		w.holds("OLD", "id", id)
+		w.night(report.Counts{Reject: 1}, "NEW;"+name+";;;")
+	})
+}

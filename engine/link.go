@@ -10,6 +10,8 @@ import (
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/inbound"
 	"nesso/engine/internal/review"
+	"nesso/engine/internal/store"
+	"nesso/engine/internal/undo"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -58,6 +60,42 @@ func (e *Engine) Answer(ctx context.Context, id string, answers report.Answers, 
 	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (int, error) {
 		return review.Answer(ctx, l, answers, inbound.Dropped)
 	})
+}
+
+// PreviewUnlink says what Unlink would put back. It gives ErrNothingToRewind when only the key would go.
+// The caller closes the result.
+func (e *Engine) PreviewUnlink(ctx context.Context, id, key string, options RunOptions) (*Result, error) {
+	j, err := e.linkJob(ctx, id, options)
+	if err != nil {
+		return nil, err
+	}
+	link, err := review.LastLink(ctx, j, key)
+	if err != nil {
+		return nil, err
+	}
+	return e.PreviewRewind(ctx, id, since(link), options)
+}
+
+// Unlink takes back a wrong link. It rewinds what has been written to the record since, and then gives it the key
+// that it had before. The row is new again, so the next run asks about it or creates it.
+func (e *Engine) Unlink(ctx context.Context, id, key string, options RunOptions) (report.Undo, error) {
+	var link store.Write
+	done, err := locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (_ report.Undo, err error) {
+		if link, err = review.LastLink(ctx, l.Job, key); err != nil {
+			return report.Undo{}, err
+		}
+		return undo.Rewind(ctx, l, since(link))
+	})
+	if err != nil && !errors.Is(err, ErrNothingToRewind) {
+		return done, err
+	}
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) (report.Undo, error) {
+		return done, review.Unlink(ctx, l, link)
+	})
+}
+
+func since(link store.Write) Rewinding {
+	return Rewinding{Entry: link.Run, Keys: []string{link.Identity}}
 }
 
 // ExportLookAlikes writes a CSV in which a person ticks the rows and records that are the same, and says how many

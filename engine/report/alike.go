@@ -17,6 +17,8 @@ const (
 	SameField = "same_field"
 	SameCode  = "same_code"
 	OtherVAT  = "other_vat"
+	// WasSent means that the record went to the source to get a code.
+	WasSent = "was_sent"
 )
 
 var reasonLabels = map[string]Message{
@@ -29,6 +31,7 @@ var reasonLabels = map[string]Message{
 	"same_street": Say("link.why.same_street"), "other_street": Say("link.why.other_street"),
 	"same_company": Say("link.why.same_company"), "other_company": Say("link.why.other_company"),
 	"other_legal_form": Say("link.why.other_legal_form"), SameCode: Say("link.why.same_code"), SameField: Say("link.why.same_field"),
+	WasSent: Say("link.why.was_sent"),
 }
 
 // List gives the codes.

@@ -18,10 +18,14 @@ const readAtOnce = 2000
 // findAlikes finds the records that each new row may be. Espo is searched only when some row would otherwise be
 // created. A reject that stands costs one reading of the records that it names.
 func (r *run) findAlikes(ctx context.Context) error {
-	j, survey := r.job, r.job.Planner.Survey
-	pool := plan.NewPool(j.Planner, j.Integration.FindsLookAlikes())
-	if pool == nil || j.Planner.Borrowed || r.manner.knowsRecords || !r.hasNewRows() {
+	j := r.job
+	if j.Planner.Borrowed || r.manner.knowsRecords || !r.hasNewRows() {
 		return nil
+	}
+	sent, err := r.sentForACode(ctx)
+	pool := plan.NewPool(j.Planner, j.Integration.FindsLookAlikes(), sent)
+	if pool == nil || err != nil {
+		return err
 	}
 	open, err := j.Store.Rejects(ctx, j.Scope.ID)
 	if err != nil {
@@ -37,29 +41,24 @@ func (r *run) findAlikes(ctx context.Context) error {
 		}
 		return ctx.Err()
 	}
-	for ids := range slices.Chunk(r.namedRecords(open, left), readAtOnce) {
-		records, err := j.Reader.ByID(ctx, ids, pool.Attributes())
-		if err != nil {
-			return err
-		}
-		if err := join(slices.Collect(maps.Values(records))); err != nil {
-			return err
-		}
-	}
-	if search, err := r.needsSearch(pool, rejects); err != nil {
+	if err := r.readEach(ctx, r.namedRecords(open, left), pool, join); err != nil {
 		return err
-	} else if search {
-		if err := r.search(ctx, pool, left, join); err != nil {
-			return err
-		}
 	}
-	if pool.Len() == 0 {
-		return nil
+	search, err := r.needsSearch(pool, rejects)
+	if search && err == nil {
+		err = r.search(ctx, pool, left, sent, join)
 	}
+	if err != nil || pool.Len() == 0 {
+		return err
+	}
+	return r.compareNewRows(ctx, pool, rejects)
+}
+
+func (r *run) compareNewRows(ctx context.Context, pool *plan.Pool, rejects map[string]store.Reject) error {
 	var rows []plan.Traits
 	var identities []string
 	var named [][]report.Record
-	err = r.eachNewRow(func(row plan.Row) bool {
+	err := r.eachNewRow(func(row plan.Row) bool {
 		rows, identities = append(rows, pool.TraitsOf(row.Identity, row.Cells)), append(identities, row.Identity)
 		named = append(named, rejects[row.Identity].Others)
 		return true
@@ -70,10 +69,48 @@ func (r *run) findAlikes(ctx context.Context) error {
 	found, err := pool.FindAll(ctx, rows, named)
 	for i, alikes := range found {
 		if len(alikes) > 0 {
-			survey.Alikes[identities[i]] = alikes
+			r.job.Planner.Survey.Alikes[identities[i]] = alikes
 		}
 	}
 	return err
+}
+
+// sentForACode gives the ids of the records that new_for has sent to this source, and that have not come back.
+func (r *run) sentForACode(ctx context.Context) (ids []string, err error) {
+	j := r.job
+	for _, out := range j.Setup.Integrations {
+		if out.NewFor != j.Integration.ID || !j.Integration.FindsLookAlikes() {
+			continue
+		}
+		scope, err := j.Store.Scope(ctx, j.Setup.Espo.ID(), out.ID, out.Entity)
+		if err != nil {
+			return nil, err
+		}
+		sent, err := j.Store.SentRecords(ctx, scope.ID)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, sent...)
+	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	keyed, err := j.Store.KeyedRecords(ctx, j.Scope.ID)
+	slices.Sort(keyed)
+	return slices.DeleteFunc(ids, func(id string) bool { _, back := slices.BinarySearch(keyed, id); return back }), err
+}
+
+func (r *run) readEach(ctx context.Context, ids []string, pool *plan.Pool, join func([]crm.Record) error) error {
+	for some := range slices.Chunk(ids, readAtOnce) {
+		records, err := r.job.Reader.ByID(ctx, some, pool.Attributes())
+		if err != nil {
+			return err
+		}
+		if err := join(slices.Collect(maps.Values(records))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *run) hasNewRows() bool {
@@ -164,10 +201,14 @@ func (r *run) needsSearch(pool *plan.Pool, rejects map[string]store.Reject) (nee
 	return needed, err
 }
 
-// search hands over every free record when names count, and otherwise those that equal a row on a match_by field.
-func (r *run) search(ctx context.Context, pool *plan.Pool, left map[string]bool, join func([]crm.Record) error) error {
+// search hands over every free record when names count, and otherwise those that were sent or that equal a
+// row on a match_by field.
+func (r *run) search(ctx context.Context, pool *plan.Pool, left map[string]bool, sent []string, join func([]crm.Record) error) error {
 	j := r.job
 	if !pool.ComparesNames() {
+		if err := r.readEach(ctx, sent, pool, join); err != nil {
+			return err
+		}
 		return j.Reader.KeylessEqualTo(ctx, j.Planner.Mapping, r.index.Rows(), r.tally.ToPlan, pool.Attributes(), join)
 	}
 	err := j.Reader.Keyless(ctx, pool.Attributes(), func(page []crm.Record) error {

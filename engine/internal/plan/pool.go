@@ -34,6 +34,9 @@ type Pool struct {
 	members       map[string]*pooled
 	// holders gives the first few members that have each probe's value.
 	holders map[Claim][]*pooled
+	// sent holds the ids of the records that went to the source to get a code, and awaited those records by name.
+	sent    map[string]bool
+	awaited map[string][]*pooled
 }
 
 type pooled struct {
@@ -41,11 +44,18 @@ type pooled struct {
 	Traits
 }
 
-// NewPool gives an empty pool, or nil when there is nothing to compare by. lookAlikes lets names count.
-func NewPool(p *Planner, lookAlikes bool) *Pool {
-	pool := &Pool{traitFields: newTraitFields(p), members: map[string]*pooled{}, holders: map[Claim][]*pooled{}}
-	if pool.comparesNames = lookAlikes && pool.named; !pool.comparesNames && len(pool.probes) == 0 {
+// NewPool gives an empty pool, or nil when there is nothing to compare by. lookAlikes lets names count. For
+// the records in sent, a name is enough even when it is a person's or a thing's.
+func NewPool(p *Planner, lookAlikes bool, sent []string) *Pool {
+	pool := &Pool{
+		traitFields: newTraitFields(p), members: map[string]*pooled{}, holders: map[Claim][]*pooled{},
+		sent: map[string]bool{}, awaited: map[string][]*pooled{},
+	}
+	if pool.comparesNames = lookAlikes && pool.named; !pool.comparesNames && len(pool.probes)+len(sent) == 0 {
 		return nil
+	}
+	for _, id := range sent {
+		pool.sent[id] = true
 	}
 	return pool
 }
@@ -66,11 +76,19 @@ func (p *Pool) Add(rec crm.Record) {
 	p.members[id] = m
 	for _, claim := range m.claims {
 		if claim != 0 {
-			holders := append(p.holders[claim], m)
-			slices.SortFunc(holders, byID)
-			p.holders[claim] = holders[:min(len(holders), mostAlikes)]
+			p.holders[claim] = firstFew(p.holders[claim], m)
 		}
 	}
+	if p.sent[id] && m.profile.Name != "" {
+		p.awaited[m.nameWords()] = firstFew(p.awaited[m.nameWords()], m)
+	}
+}
+
+// firstFew keeps the same records in whatever order they come.
+func firstFew(records []*pooled, another *pooled) []*pooled {
+	records = append(records, another)
+	slices.SortFunc(records, byID)
+	return records[:min(len(records), mostAlikes)]
 }
 
 func byID(a, b *pooled) int { return strings.Compare(a.ID, b.ID) }
@@ -140,6 +158,18 @@ func (p *Pool) alikes(row Traits, matched []Alike, named []report.Record) []Alik
 	}
 	if !p.comparesNames {
 		alikes = slices.DeleteFunc(alikes, func(a Alike) bool { return a.Field == "" })
+	}
+	if len(p.awaited) > 0 {
+		for _, m := range p.awaited[row.nameWords()] {
+			if !otherVAT(row, m.Traits) {
+				add(m)
+			}
+		}
+	}
+	for i, alike := range alikes {
+		if p.sent[alike.ID] {
+			alikes[i].Reasons = cmp.Or(alike.Reasons, report.Reasons(likeness.SameName)).And(report.WasSent)
+		}
 	}
 	for _, record := range named {
 		m, before := p.members[record.ID], len(alikes)

@@ -55,6 +55,21 @@ func (p *Planner) KeepSource(identity string, field convert.Field, conflict Conf
 	return d
 }
 
+// Unlink decides to give a linked record the key that it had before, which is mostly none.
+func (p *Planner) Unlink(identity string, rec crm.Record, before string, memory Memory) Decision {
+	if old, ours := strings.CutPrefix(before, p.Prefix); ours && old != identity {
+		memory.Flags |= Absent
+		d := p.Link(old, rec, nil, map[string]Memory{identity: memory})
+		d.After.Flags |= Absent
+		return d
+	}
+	d := about(identity, report.Link, rec, Memory{})
+	d.Changes = []Change{{Field: p.KeyField(), Old: convert.Value(p.Prefix + identity)}}
+	d.Patch = crm.Record{}
+	d.Patch.Set(p.KeyField(), nil)
+	return d
+}
+
 // Link decides to give a record a key. rec is nil when it is gone, holders are the records that carry the
 // key now, and memories holds what is remembered of both that key and the record's own.
 func (p *Planner) Link(identity string, rec crm.Record, holders []crm.Record, memories map[string]Memory) Decision {

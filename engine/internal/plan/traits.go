@@ -34,6 +34,11 @@ func (t Traits) Equal(other Traits) bool {
 		[...]string{a.Name, a.VAT, a.FiscalCode, a.Town, a.Street, a.Company} == [...]string{b.Name, b.VAT, b.FiscalCode, b.Town, b.Street, b.Company}
 }
 
+// nameWords gives the name whatever its letter case and the order of its words.
+func (t Traits) nameWords() string {
+	return strings.Join(slices.Sorted(strings.FieldsSeq(NameKey(t.profile.Name))), " ")
+}
+
 // traitFields says where a mapping has each trait. A field that it does not map is empty, and is read from no record.
 type traitFields struct {
 	planner *Planner

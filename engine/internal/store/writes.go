@@ -52,6 +52,11 @@ func (w Write) Shown() report.Write {
 	return shown
 }
 
+// TakesKeyAway is true of a write that leaves its record with no key: a withdrawal, or a link that is taken back.
+func (w Write) TakesKeyAway() bool {
+	return w.Action == report.Withdraw || w.Action == report.Link && len(w.Changes) > 0 && w.Changes[0].New == ""
+}
+
 // Intend notes a write before it leaves, and erases its key's hash.
 func (tx *Tx) Intend(w *Write) {
 	w.ID = tx.exec(`INSERT INTO writes (run, scope, night, identity, record_id, name, action, changes_json, state, intent_json, at, file, line)
@@ -80,16 +85,17 @@ func (tx *Tx) Land(w *Write) {
 	tx.exec(`UPDATE writes SET state = 'done', intent_json = '', record_id = ? WHERE id = ?`, w.RecordID, w.ID)
 	w.Intent.After.RecordID = w.RecordID
 	tx.Remember(w.Scope, w.Identity, w.Intent.After)
-	switch w.Action {
-	case report.Restore:
-		return
-	case report.Withdraw:
+	if w.TakesKeyAway() {
 		// Those that borrow the key must write the record that gets it next.
 		tx.exec(`UPDATE keys SET record_id = '', hash = 0 WHERE scope IN (`+sameEntity+`) AND identity = ?2 AND record_id = ?3`,
 			w.Scope, w.Identity, w.RecordID)
 		tx.exec(`DELETE FROM conflicts WHERE scope = ? AND identity = ?`, w.Scope, w.Identity)
 		tx.exec(`DELETE FROM cell_rejects WHERE scope = ? AND identity = ?`, w.Scope, w.Identity)
 		tx.EndClose(w.Scope, w.Identity)
+		return
+	}
+	switch w.Action {
+	case report.Restore:
 		return
 	case report.Settle:
 		tx.EndConflict(w.Scope, w.Identity, w.Changes[0].Field)

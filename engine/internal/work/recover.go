@@ -118,7 +118,7 @@ func (l *Locked) abandon(ctx context.Context, intents []store.Write) error {
 // findLanded also gives a landed create its record's id, and each landed write what Espo stored of it.
 func (j *Job) findLanded(ctx context.Context, intents []store.Write) (landed, open []store.Write, err error) {
 	writesKey := func(w store.Write) bool {
-		return w.Action == report.Create || w.Action == report.Link || slices.ContainsFunc(w.Changes, func(c plan.Change) bool { return c.Links })
+		return w.Action == report.Create || w.Action == report.Link && !w.TakesKeyAway() || slices.ContainsFunc(w.Changes, func(c plan.Change) bool { return c.Links })
 	}
 	var keyed []string
 	for _, w := range intents {
@@ -175,7 +175,7 @@ func (j *Job) ForeseeRecovery(ctx context.Context) error {
 	for _, w := range j.Unrecovered {
 		w.Intent.After.RecordID = w.RecordID
 		j.foreseen[w.Identity] = w.Intent.After
-		if w.Action == report.Withdraw {
+		if w.TakesKeyAway() {
 			j.foreseen[w.Identity] = plan.Memory{}
 		}
 		if w.Intent.Replaces != "" {

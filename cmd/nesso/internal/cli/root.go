@@ -43,7 +43,7 @@ func (p *program) root() *cobra.Command {
 	chapter(report.Say("cli.chapter.run"), p.dryRunCommand(), p.previewCommand(), p.runCommand(), p.undoCommand(), p.rewindCommand(), p.putBackCommand())
 	chapter(report.Say("cli.chapter.decide"), p.setAsideCommand(), p.recodeCommand(), p.learnedCommand(),
 		p.conflictCommands(), p.closeCommands(), p.rejectsCommand(), p.correctCommand(), p.correctionCommands(), p.mendCommands(),
-		p.driftCommand(), p.linkCommand(), p.aliasCommands(), p.moveKeysCommand(),
+		p.driftCommand(), p.linkCommand(), p.unlinkCommand(), p.aliasCommands(), p.moveKeysCommand(),
 		p.createAnywayCommand(), p.createAgainCommand(), p.ignoreCommand(), p.forgetCommand())
 	chapter(report.Say("cli.chapter.brake"), p.writesCommands(), p.readModeCommand(), p.pauseCommand(), p.resumeCommand(), p.takeOverCommand())
 	chapter(report.Say("cli.chapter.read"), p.statusCommand(), p.findCommand(), p.journalCommand(), p.historyCommand(), p.retriesCommand())
