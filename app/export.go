@@ -12,7 +12,7 @@ import (
 )
 
 // ExportChanges writes a preview's or a run's rows as a CSV for a spreadsheet, one line for each field.
-func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lang report.Language) error {
+func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lang report.Language, fields Labels) error {
 	separator := ","
 	if lang == report.Italian {
 		separator = ";"
@@ -22,21 +22,24 @@ func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lan
 		report.Say("handover.export.key"), report.Say("handover.export.name"), report.Say("handover.export.line"),
 		report.Say("handover.export.action"), report.Say("handover.export.field"), report.Say("handover.export.old"),
 		report.Say("handover.export.new"), report.Say("handover.export.note"))...)
-	labels := map[report.Action]string{}
+	labels, wording := map[report.Action]string{}, report.Wording{Language: lang, Field: fields.Of}
 	for row, err := range result.All(filter) {
 		if err != nil {
 			return err
 		}
-		changes, line, notes := row.Changes, "", sentences(lang, row.Warnings...)
+		changes, line, notes := row.Changes, "", []string(nil)
+		for _, warning := range row.Warnings {
+			notes = append(notes, wording.Say(warning))
+		}
 		if row.Reject != nil {
 			changes = []report.Change{{Action: row.Action, Field: row.Reject.Field}}
-			notes = append(sentences(lang, row.Reject.Message), notes...)
+			notes = append([]string{wording.Say(row.Reject.Message)}, notes...)
 		} else if len(changes) == 0 {
 			changes = []report.Change{{Action: row.Action}}
 		}
 		for _, cell := range row.CellRejects {
 			changes = append(changes, report.Change{Action: report.CellRejected, Field: cell.Field})
-			notes = append(notes, cell.Message.In(lang))
+			notes = append(notes, wording.Say(cell.Message))
 		}
 		if row.Line > 0 {
 			line = strconv.Itoa(row.Line)
@@ -45,8 +48,8 @@ func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lan
 			if labels[change.Action] == "" {
 				labels[change.Action] = change.Action.Label().In(lang)
 			}
-			out.Write(keepZeros(row.Key), keepZeros(row.Name), line, labels[change.Action], change.Field,
-				keepZeros(change.Old), keepZeros(change.New), strings.Join(notes, " "))
+			out.Write(keepZeros(row.Key), keepZeros(row.Name), line, labels[change.Action], fields.Of(change.Field),
+				keepZeros(fields.Value(change.Field, change.Old)), keepZeros(fields.Value(change.Field, change.New)), strings.Join(notes, " "))
 			notes = nil
 		}
 	}

@@ -232,7 +232,7 @@ func TestExportedChangesCannotRunInASpreadsheet(t *testing.T) {
 	}
 	defer result.Close()
 	var exported strings.Builder
-	if err := app.ExportChanges(&exported, result, report.Filter{Action: report.Create}, report.English); err != nil {
+	if err := app.ExportChanges(&exported, result, report.Filter{Action: report.Create}, report.English, nil); err != nil {
 		t.Fatal(err)
 	}
 	got, err := csv.NewReader(strings.NewReader(exported.String())).ReadAll()

@@ -26,15 +26,18 @@ func (l Labels) Of(name string) string {
 	return cmp.Or(l[name].ShortLabel(), name)
 }
 
+// Value is a field's value as Espo's pages show it, such as "Chiuso" for "Closed".
+func (l Labels) Value(field, value string) string { return l[field].OptionLabel(value) }
+
 // Labels reads the labels of an integration's fields. They only help the reader, so a failure just leaves them out.
 func (a *App) Labels(ctx context.Context, id string, lang report.Language, wait time.Duration) Labels {
 	labels := Labels{
 		"teams":        {Label: report.Say("app.field_teams").In(lang)},
 		"assignedUser": {Label: report.Say("app.field_assignee").In(lang)},
 	}
-	// The key cannot be mapped, but a withdrawal shows it.
-	key := report.Field{Label: report.Say("prepare.label_key").In(lang)}
-	labels["cExternalKey"], labels["externalKey"] = key, key
+	for _, field := range report.OwnFields(lang) {
+		labels[field.Name] = field
+	}
 	config, _ := a.Engine.Config(ctx)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()

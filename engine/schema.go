@@ -42,5 +42,9 @@ func (e *Engine) Fields(ctx context.Context, entity string, lang report.Language
 	if err != nil {
 		return nil, err
 	}
-	return convert.Mappable(schema, entity, lang)
+	fields, err := convert.Mappable(schema, entity, lang)
+	for i, field := range fields {
+		fields[i] = field.In(lang)
+	}
+	return fields, err
 }

@@ -56,6 +56,15 @@ func TakesFiles(config rule.Config, in rule.Integration) bool {
 // Label is what Espo calls a field.
 func (s *Subject) Label(field string) string { return s.labels.Of(field) }
 
+// Text is a field's value as Espo's pages show it.
+func (s *Subject) Text(field, value string) string { return s.labels.Value(field, value) }
+
+// worded gives a change with its values as Espo's pages show them.
+func (s *Subject) worded(change report.Change) report.Change {
+	change.Old, change.New = s.Text(change.Field, change.Old), s.Text(change.Field, change.New)
+	return change
+}
+
 // Say gives a message with the label of the field that it names.
 func (s *Subject) Say(m report.Message) string { return s.env.Wording(s.Label).Say(m) }
 

@@ -91,6 +91,7 @@ func (t *Table) Lines(row report.Row) []kit.TableRow {
 	default:
 		old, incoming := t.tense.headings(env)
 		for _, change := range row.Changes {
+			change = t.subject.worded(change)
 			lines = append(lines, Stacked(lead(ActionCell(env, change.Action), kit.Cell{Text: t.subject.Label(change.Field)}),
 				Side{old, Value(env, change.Old)}, Side{incoming, t.incoming(change)}, detail)...)
 		}
@@ -110,7 +111,7 @@ func (t *Table) values(row report.Row) string {
 	var all []string
 	for _, change := range row.Changes {
 		if change.New != "" && change.New != row.Name {
-			all = append(all, cmp.Or(t.subject.labels[change.Field].Part, t.subject.Label(change.Field))+": "+change.New)
+			all = append(all, cmp.Or(t.subject.labels[change.Field].Part, t.subject.Label(change.Field))+": "+t.subject.worded(change).New)
 		}
 	}
 	return strings.Join(all, " · ")
@@ -227,6 +228,7 @@ func (t *Table) sideBySide(changes []report.Change) fyne.CanvasObject {
 	text := func(cell kit.Cell) fyne.CanvasObject { return kit.Body(cell.Text).In(cell.Tone) }
 	grid := kit.Stack(look.GapSmall, kit.Even(kit.Caption(env.T("ui.col.field")), kit.Caption(left), kit.Caption(right)))
 	for _, change := range changes {
+		change = t.subject.worded(change)
 		incoming := kit.Stack(2, text(t.incoming(change)))
 		if change.Action == report.Queue {
 			incoming.Add(kit.Caption(env.T("ui.row.espo_owns")))

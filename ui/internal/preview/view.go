@@ -226,7 +226,7 @@ func (v *view) export() {
 	env, filter := v.env, v.filter
 	filter.Search = strings.TrimSpace(v.search.Text)
 	name := v.request.ID + env.App.Now().Format("-2006-01-02") + ".csv"
-	env.Export(env.T("ui.preview.export_title"), name, func(_ context.Context, w io.Writer) error {
-		return app.ExportChanges(w, v.Result, filter, env.Lang)
+	env.Export(env.T("ui.preview.export_title"), name, func(ctx context.Context, w io.Writer) error {
+		return app.ExportChanges(w, v.Result, filter, env.Lang, env.App.Labels(ctx, v.request.ID, env.Lang, app.LabelWait))
 	})
 }

@@ -76,8 +76,12 @@ func edit(env *screen.Env, shape *shape, r record) {
 func input(env *screen.Env, field report.Field, value string, changed func(string)) fyne.CanvasObject {
 	switch field.Type {
 	case "enum":
-		menu := env.Select(field.Options, changed)
-		menu.Selected = value
+		menu := env.Select(nil, nil)
+		for _, option := range field.Options {
+			menu.Options = append(menu.Options, field.OptionLabel(option))
+		}
+		menu.Selected = field.OptionLabel(value)
+		menu.OnChanged = func(string) { changed(field.Options[menu.SelectedIndex()]) }
 		return menu
 	case "bool":
 		return &widget.Check{Checked: value == "true", OnChanged: func(on bool) { changed(strconv.FormatBool(on)) }}

@@ -90,7 +90,7 @@ func (s *page) fill() {
 		for i, r := range found {
 			cells := []kit.Cell{{Text: r.Values["name"], Bold: true}}
 			for _, field := range shape.columns() {
-				cells = append(cells, kit.Cell{Text: r.Values[field.Name]})
+				cells = append(cells, kit.Cell{Text: field.OptionLabel(r.Values[field.Name])})
 			}
 			rows[i] = kit.TableRow{Cells: append(cells, kit.Cell{Text: badgeOf(r), Tone: look.Quiet}), Tapped: func() { edit(env, shape, r) }}
 		}

@@ -49,7 +49,7 @@ func (c *closes) show(listed report.Closes, err error) {
 	question := env.Say(report.Say("ui.closes.question").Count(count).With("open", env.Lang.Number(listed.Open)))
 	effect := ""
 	if closing := c.subject.Close; closing != nil {
-		effect = env.Say(report.Say("ui.closes.effect").With("field", c.subject.Label(closing.Field)).With("value", closing.Closed))
+		effect = env.Say(report.Say("ui.closes.effect").With("field", c.subject.Label(closing.Field)).With("value", c.subject.Text(closing.Field, closing.Closed)))
 	}
 	c.question.Set(look.Warn, question+" "+effect)
 	yes := env.Say(report.Say("ui.closes.yes").Count(count))

@@ -33,7 +33,7 @@ func (s *Shell) Help() {
 		going.Add(line(command+strconv.Itoa(i+1), to.item))
 	}
 	going.Add(line("F1", "help.title"))
-	env.Offer(env.T("help.title"), kit.Spread(moving, kit.Wide(270, going)), kit.Primary(env.T("help.guide"), theme.DocumentIcon(), s.guide))
+	env.Offer(env.T("help.title"), kit.Split(look.Gap, 450, moving, going), kit.Primary(env.T("help.guide"), theme.DocumentIcon(), s.guide))
 }
 
 func (s *Shell) guide() {

@@ -65,7 +65,8 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	}
 	defer result.Close()
 	if flags.export != "" && result.Status != report.Failed {
-		err := p.app.WriteFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.out.Lang) })
+		labels := p.app.Labels(ctx, id, p.out.Lang, app.LabelWait)
+		err := p.app.WriteFile(flags.export, func(w io.Writer) error { return app.ExportChanges(w, result, report.Filter{}, p.out.Lang, labels) })
 		if err != nil {
 			return err
 		}

@@ -90,7 +90,7 @@ func (e *editor) dryRow(row report.Row) fyne.CanvasObject {
 	env, tone := e.env, look.Good
 	details := kit.Stack(2)
 	for _, change := range row.Changes {
-		value := cmp.Or(change.New, env.T("ui.row.empty"))
+		value := cmp.Or(e.espo.field(change.Field).OptionLabel(change.New), env.T("ui.row.empty"))
 		if change.Action == report.Queue {
 			value += " · " + env.Say(change.Action.Label())
 		}

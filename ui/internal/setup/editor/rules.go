@@ -76,8 +76,12 @@ func (s *rulesStep) closeFields() []fyne.CanvasObject {
 	values := kit.Column()
 	drawValues := func() {
 		input := func(value *string) fyne.CanvasObject {
-			if options := s.editor.espo.field(c.Field).Options; len(options) > 0 {
-				return f.Pick(form.Plain(options...), value)
+			field := s.editor.espo.field(c.Field)
+			if options := form.Plain(field.Options...); len(options) > 0 {
+				for i, option := range options {
+					options[i].Label = field.OptionLabel(option.Value)
+				}
+				return f.Pick(options, value)
 			}
 			return f.Text(value, "")
 		}
