@@ -104,7 +104,8 @@ func (k *Keyboard) start(forward bool) fyne.Focusable {
 
 // dropStaleFocus takes the focus from a widget that has left the screen, to which Fyne would go on sending keys.
 func (k *Keyboard) dropStaleFocus() {
-	if focused := k.canvas.Focused(); focused != nil && (disabled(focused) || !areaOf(focused).shown()) {
+	// Only Fyne can place what is in its own file browser.
+	if focused := k.canvas.Focused(); focused != nil && (disabled(focused) || !areaOf(focused).shown() && k.around(focused) == nil) {
 		k.canvas.Unfocus()
 	}
 }
@@ -129,7 +130,7 @@ func (k *Keyboard) Follow() {
 		k.focusTwin(known)
 	}
 	focused := k.canvas.Focused()
-	if focused == nil {
+	if focused == nil || !areaOf(focused).shown() {
 		k.showRing(nil, area{})
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
 
 	"nesso/ui/internal/kit"
@@ -59,6 +60,8 @@ func (k *Keyboard) Press(stroke Stroke, held bool) bool {
 	dealt := k.press(stroke, held)
 	if _, inList := k.canvas.Focused().(*kit.List); dealt || inList {
 		k.inUse = true
+		// Fyne forgets where objects are after a minute without a frame, and then draws none for them.
+		k.canvas.Refresh(&canvas.Rectangle{})
 		k.Follow()
 		k.watch()
 	}

@@ -19,7 +19,7 @@ func areaOf(object any) area {
 	return area{at.X, at.Y, at.X + o.Size().Width, at.Y + o.Size().Height}
 }
 
-// shown relies on Fyne's placing at the origin what it cannot find. Nothing that takes the focus stands there.
+// shown relies on Fyne's placing at the origin what it has not drawn. Nothing that takes the focus stands there.
 func (a area) shown() bool { return a.left != 0 || a.top != 0 }
 
 // around gives the objects that enclose a stop, innermost first.
@@ -47,6 +47,9 @@ func (k *Keyboard) reveal(stop fyne.Focusable) {
 			continue
 		}
 		view, place := areaOf(outer), areaOf(stop)
+		if !view.shown() || !place.shown() {
+			return
+		}
 		if above := place.top - margin - view.top; above < 0 {
 			scrollBy(above)
 		} else if below := place.bottom + margin - view.bottom; below > 0 {
