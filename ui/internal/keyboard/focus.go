@@ -86,6 +86,27 @@ func (k *Keyboard) step(move func(), forward bool) {
 	k.reveal(k.canvas.Focused())
 }
 
+// stepInColumn goes to the next stop straight below or above, so that a long grid takes one key for each row.
+func (k *Keyboard) stepInColumn(from fyne.Focusable, down bool) {
+	all, here := stops(k.front()), areaOf(from)
+	if !down {
+		slices.Reverse(all)
+	}
+	for _, stop := range all[slices.Index(all, from)+1:] {
+		there := areaOf(stop)
+		beyond := down && there.top >= here.bottom || !down && there.bottom <= here.top
+		if there.shown() && beyond && there.left < here.right && there.right > here.left {
+			k.focus(stop)
+			return
+		}
+	}
+	if down {
+		k.step(k.canvas.FocusNext, true)
+	} else {
+		k.step(k.canvas.FocusPrevious, false)
+	}
+}
+
 // start is where Tab goes when nothing has the focus: on from where it was lost, or to the head of the screen.
 func (k *Keyboard) start(forward bool) fyne.Focusable {
 	all := stops(k.scope())

@@ -188,9 +188,11 @@ func (k *Keyboard) arrow(key fyne.KeyName, focused fyne.Focusable) bool {
 		k.scroll(line)
 	case focused == nil && key == fyne.KeyUp:
 		k.scroll(-line)
-	case isButton(focused) && (key == fyne.KeyDown || key == fyne.KeyRight):
+	case isButton(focused) && (key == fyne.KeyDown || key == fyne.KeyUp):
+		k.stepInColumn(focused, key == fyne.KeyDown)
+	case isButton(focused) && key == fyne.KeyRight:
 		k.step(k.canvas.FocusNext, true)
-	case isButton(focused) && (key == fyne.KeyUp || key == fyne.KeyLeft):
+	case isButton(focused) && key == fyne.KeyLeft:
 		k.step(k.canvas.FocusPrevious, false)
 	default:
 		return false
