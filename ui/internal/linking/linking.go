@@ -1,12 +1,13 @@
-// Package linking has the dialogs that join a row of the source to a record that Espo already has.
+// Package linking is where a person joins rows of the source to records that Espo already has.
 package linking
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"nesso/engine"
 	"nesso/engine/report"
@@ -16,109 +17,129 @@ import (
 	"nesso/ui/internal/screen"
 )
 
-// Possible says whether a person may link a rejected row.
-func Possible(reject *report.Reject) bool {
-	return reject != nil && slices.Contains(reject.Choices, report.ChooseLink)
+// Request says what the screen of look-alikes starts with.
+type Request struct {
+	ID string
+	// File is one that is being previewed where it is, and Key the row to start from. Either may be empty.
+	File, Key string
+	// Back leaves for the screen that the person came from.
+	Back func()
 }
 
-// chooser lets a person pick the record for one key.
-type chooser struct {
-	env        *screen.Env
-	subject    *changes.Subject
-	suggested  []report.Record
-	search     *widget.Entry
-	table      *screen.Table
-	fault      *kit.Notice
-	link, open *widget.Button
-	chosen     report.Record
+type page struct {
+	env     *screen.Env
+	request Request
+	subject *changes.Subject
+	content *fyne.Container
+	pad     *pad
+	// asking is true while a row or the list of answers is shown, which is when the keys work.
+	asking bool
+	deck
 }
 
-// One asks which record a key belongs to, starting from those suggested, links it, and then calls linked.
-func One(env *screen.Env, subject *changes.Subject, key string, suggested []report.Record, linked func()) {
-	c := &chooser{env: env, subject: subject, suggested: suggested, fault: kit.NewNotice(look.Bad, "")}
-	c.search = env.Search(env.T("ui.link.search"), c.find)
-	c.table = screen.NewTable(env, kit.Col{Title: env.T("ui.link.record"), Weight: 3}, kit.Col{Title: env.T("ui.link.key_now"), Weight: 2})
-	c.table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.link.none_found")).Centre()))
-	c.link = kit.Primary(env.T("ui.link.yes"), nil, func() {
-		write(env, subject.ID, []report.Pair{{Key: key, RecordID: c.chosen.ID}}, linked)
-	})
-	// Two records may share a name, and only their pages tell them apart.
-	c.open = kit.Button(subject.OpenLabel(), nil, func() { subject.Open(c.chosen.ID, c.chosen.Name) })
-	content := kit.Column(kit.Muted(env.T("ui.link.about")), kit.Spread(c.search, c.open), c.fault, kit.Tall(230, c.table))
-	env.AskWide(env.Say(report.Say("ui.link.title").With("key", key)), content, c.link)
-	if len(suggested) == 1 {
-		c.chosen = suggested[0]
-	}
-	c.find()
-}
-
-func (c *chooser) find() {
-	name := c.search.Text
-	if name == "" && len(c.suggested) > 0 {
-		c.show(c.suggested)
-		return
-	}
-	c.show(nil)
-	screen.Load(c.env, func(ctx context.Context) ([]report.Record, error) {
-		return c.env.App.Engine.FindRecords(ctx, c.subject.ID, name)
-	}, func(found []report.Record, err error) {
-		if name == c.search.Text {
-			c.env.ShowErrorIn(c.fault, err)
-			c.show(found)
+// Screen shows the rows that may have a record, one at a time. Answers are written only when they are saved, so
+// that a slip of the finger can be taken back.
+func Screen(env *screen.Env, request Request) screen.Screen {
+	p := &page{env: env, request: request, content: kit.Slot()}
+	p.pad = newPad(p.press)
+	// A click beside the row takes the focus away, and the keys must still work.
+	canvas := env.Window.Canvas()
+	canvas.SetOnTypedRune(func(r rune) {
+		if !env.Left() && !env.InDialog() {
+			p.pad.KeyDown(nil)
+			p.pad.TypedRune(r)
 		}
 	})
-}
-
-func (c *chooser) show(found []report.Record) {
-	rows := make([]kit.TableRow, len(found))
-	kit.EnableIf(false, c.link, c.open)
-	for i, record := range found {
-		name := kit.Cell{Text: record.Name, Icon: theme.RadioButtonIcon()}
-		if record.ID == c.chosen.ID {
-			name = kit.Cell{Text: record.Name, Icon: theme.ConfirmIcon(), Tone: look.Info, Bold: true}
-			kit.EnableIf(true, c.link, c.open)
+	canvas.SetOnTypedKey(func(event *fyne.KeyEvent) {
+		if !env.Left() && !env.InDialog() {
+			p.pad.TypedKey(event)
 		}
-		rows[i] = kit.TableRow{Cells: []kit.Cell{name, changes.Value(c.env, record.Key)}, Tapped: func() {
-			c.chosen = record
-			c.show(found)
-		}}
+	})
+	p.load()
+	built := screen.Screen{Content: p.content, Unsaved: func() bool { return len(p.answers) > 0 }, Drop: p.importSheet}
+	if p.asking && p.at < len(p.rows) { // otherwise the row takes the focus when it comes
+		built.Focus = p.pad
 	}
-	c.table.SetRows(rows)
+	return built
 }
 
-// Matching shows the rows that match one record each, and what the next run would overwrite, and links them
-// after a yes. file is one that is being previewed where it is, or empty.
-func Matching(env *screen.Env, subject *changes.Subject, file string, linked func()) {
-	screen.Work(env, env.T("ui.link.looking"), func(ctx context.Context, progress func(report.Progress)) (*engine.Result, error) {
-		options := env.RunOptions(progress)
-		options.File = file
-		return env.App.Engine.PreviewLinks(ctx, subject.ID, options)
-	}, func(result *engine.Result, err error) {
-		if err == nil && result.Failure != nil {
-			err = *result.Failure
+func (p *page) options(progress func(report.Progress)) engine.RunOptions {
+	options := p.env.RunOptions(progress)
+	options.File = p.request.File
+	return options
+}
+
+// list compares the new rows with Espo as it is now, off the UI goroutine.
+func (p *page) list(ctx context.Context, progress func(report.Progress)) ([]report.LookAlike, error) {
+	result, err := p.env.App.Engine.PreviewLinks(ctx, p.request.ID, p.options(progress))
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Failure != nil:
+		err = *result.Failure
+	case result.Status == report.FileRejected && len(result.LookAlikes) == 0:
+		err = report.Say("link.file_rejected")
+	}
+	return result.LookAlikes, errors.Join(err, result.Close())
+}
+
+func (p *page) load() {
+	type loaded struct {
+		subject *changes.Subject
+		rows    []report.LookAlike
+	}
+	env := p.env
+	p.set(kit.Empty(theme.SearchIcon(), env.T("alike.looking"), env.T("ui.preview.working_hint")))
+	screen.Job(env, env.T("alike.title"), func(ctx context.Context, progress func(report.Progress)) (l loaded, err error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(env.Context(), cancel)()
+		if l.rows, err = p.list(ctx, progress); err == nil {
+			l.subject, err = changes.Read(ctx, env, p.request.ID, changes.Patiently)
 		}
-		if err != nil || len(result.Pairs) == 0 {
-			if env.ShowError(err); err == nil {
-				env.Inform(env.T("ui.link.matching"), env.T("ui.link.no_pairs"))
+		return l, err
+	}, func(l loaded, err error) {
+		again := kit.Primary(env.T("alike.again"), theme.ViewRefreshIcon(), p.load)
+		switch {
+		case env.Left():
+		case screen.Cancelled(err):
+			p.set(kit.Empty(theme.CancelIcon(), env.T("alike.stopped"), "", again))
+		case err != nil:
+			p.set(kit.Empty(look.Bad.Icon(), env.T("ui.error.title"), env.Explain(err), append(env.Remedies(report.Explain(err)), again)...))
+		default:
+			p.subject, env.FieldLabel = l.subject, l.subject.Label
+			p.deal(l.rows)
+			if i := slices.IndexFunc(p.rows, func(row report.LookAlike) bool { return row.Key == p.request.Key }); i >= 0 {
+				p.turnTo(i)
 			}
-			env.Discard(result)
-			return
+			p.request.Key = ""
+			p.show()
 		}
-		count := len(result.Pairs)
-		changes.Confirm(subject, result, env.T("ui.link.matching"), env.Say(report.Say("ui.link.pairs").Count(count)),
-			env.Say(report.Say("ui.link.yes_count").Count(count)), func() { write(env, subject.ID, result.Pairs, linked) })
 	})
 }
 
-func write(env *screen.Env, id string, pairs []report.Pair, linked func()) {
-	screen.Work(env, env.T("step.linking"), func(ctx context.Context, progress func(report.Progress)) (int, error) {
-		return env.App.Engine.Link(ctx, id, pairs, env.RunOptions(progress))
-	}, func(count int, err error) {
-		env.ShowError(err)
-		env.Go.Refresh()
-		if count > 0 {
-			env.Toast(env.Say(report.Say("link.done").Count(count)))
-			linked()
-		}
-	})
+// set fills the screen. The actions stand at the top right, after Back.
+func (p *page) set(body fyne.CanvasObject, actions ...fyne.CanvasObject) {
+	title := p.env.T("alike.title")
+	if p.subject != nil {
+		title = p.subject.Title() + " › " + title
+	}
+	p.asking = false
+	back := kit.Subtle(p.env.T("ui.back"), theme.NavigateBackIcon(), p.request.Back)
+	kit.Set(p.content, kit.Page(title, "", body, append([]fyne.CanvasObject{back}, actions...)...))
+}
+
+func (p *page) show() {
+	switch env := p.env; {
+	case len(p.rows) == 0:
+		p.set(kit.Empty(theme.ConfirmIcon(), env.T("alike.none"), env.T("alike.none_hint"), p.previewButton()))
+	case p.at == len(p.rows):
+		p.showAnswers()
+	default:
+		p.showRow()
+	}
+}
+
+func (p *page) previewButton() fyne.CanvasObject {
+	return kit.Primary(p.env.T("alike.preview"), theme.VisibilityIcon(), func() { p.env.Go.Preview(p.request.ID, p.request.File) })
 }

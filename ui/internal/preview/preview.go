@@ -15,7 +15,6 @@ import (
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
 	"nesso/ui/internal/kit"
-	"nesso/ui/internal/linking"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
 )
@@ -173,7 +172,7 @@ func (s *page) examine(ctx context.Context, result *engine.Result) outcome {
 		if err != nil || o.linkable && o.mendable != nil {
 			break
 		}
-		o.linkable = o.linkable || linking.Possible(row.Reject) && len(row.Reject.Others) > 0
+		o.linkable = o.linkable || row.Reject != nil && row.Reject.MayExist()
 		for _, why := range row.Reject.Message.Each() {
 			if r := why.Remedy; o.mendable == nil && r != nil && r.IsMend() && !r.Loosens() && row.Reject.Level == report.RowLevel {
 				o.mendable = &why

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"nesso/engine/rule"
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
@@ -167,19 +166,15 @@ func TestALongPreviewPagesAndExportsWhatIsShown(t *testing.T) {
 	}
 }
 
-func TestMatchingRecordsAreLinkedAfterShowingWhatWouldChange(t *testing.T) {
+func TestThePreviewLeadsToTheLookAlikes(t *testing.T) {
 	b := uitest.New(t)
-	b.AddAccounts(func(in *rule.Integration) { in.MatchBy = rule.Names{"name"} })
-	for _, name := range []string{"Alba", "Bora"} {
-		b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": name, "billingAddressCity": "Roma"}))
-	}
-	b.Arrive("C1;Alba;Udine;;", "C2;Bora;Roma;;")
+	b.AddAccounts()
+	b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": "Alba srl"}))
+	b.Arrive("C1;ALBA;Udine;;")
 	show(b, preview.Request{})
-	b.Tap("Link the matching records…")
-	b.Sees("Roma | Udine")
-	b.Tap("Link the 2 matching records")
-	b.Sees("2 records linked", "0 | Rejected")
-	if alba := b.Account("Alba").Values; alba["cExternalKey"] != "accounts:C1" || alba["billingAddressCity"] != "Roma" {
-		t.Errorf("after linking, the record is %v", alba)
-	}
+	b.Tap("Review the look-alikes…")
+	b.WentTo("LookAlikes(accounts, , )")
+	b.Tap("C1")
+	b.Tap("Compare and link…")
+	b.WentTo("LookAlikes(accounts, , C1)")
 }

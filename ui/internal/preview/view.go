@@ -162,9 +162,7 @@ func (v *view) notices() fyne.CanvasObject {
 		all.Add(kit.NewNotice(look.Warn, v.subject.Say(*v.mendable), env.Remedies(*v.mendable)...))
 	}
 	if v.linkable {
-		link := kit.Button(env.T("ui.link.matching_button"), nil, func() {
-			linking.Matching(env, v.subject, v.request.File, v.preview)
-		})
+		link := kit.Button(env.T("alike.open_all"), nil, func() { v.compare("") })
 		all.Add(kit.NewNotice(look.Warn, env.T("ui.preview.linkable"), link))
 	}
 	return all
@@ -181,6 +179,9 @@ func (v *view) mendMenu() fyne.CanvasObject {
 }
 
 func (v *view) rowActions(row report.Row) []*widget.Button {
+	if row.Reject != nil && row.Reject.MayExist() {
+		return []*widget.Button{kit.Button(v.env.T("alike.open"), nil, func() { v.compare(row.Key) })}
+	}
 	var others []report.Record
 	if linking.Possible(row.Reject) {
 		others = row.Reject.Others
@@ -188,8 +189,13 @@ func (v *view) rowActions(row report.Row) []*widget.Button {
 		return nil
 	}
 	return []*widget.Button{kit.Button(v.env.T("ui.link.one_button"), nil, func() {
-		linking.One(v.env, v.subject, row.Key, others, v.preview)
+		linking.One(v.env, v.subject, v.request.File, row.Key, others, v.preview)
 	})}
+}
+
+func (v *view) compare(key string) {
+	to, id, file := v.env.Go, v.request.ID, v.request.File
+	to.LookAlikes(id, file, key, func() { to.Preview(id, file) })
 }
 
 func (v *view) foot() fyne.CanvasObject {

@@ -39,7 +39,7 @@ type rejects struct {
 func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 	r := &rejects{env: env, subject: subject, outcome: kit.NewNotice(look.Info, ""), list: kit.Stack(look.GapTiny + 2), detail: kit.Slot()}
 	env.OnMend = r.mend
-	matching := kit.Button(env.T("ui.link.matching_button"), nil, func() { linking.Matching(env, subject, "", r.linked) })
+	matching := kit.Button(env.T("alike.open_all"), nil, func() { r.compare("") })
 	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
 	export := kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export)
 	remembered, fault := kit.Row(), kit.NewNotice(look.Bad, "")
@@ -51,7 +51,7 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 		screen.Load(env, func(ctx context.Context) ([]report.Cause, error) { return env.App.Engine.Causes(ctx, subject.ID) },
 			func(found []report.Cause, err error) {
 				env.ShowErrorIn(fault, err)
-				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return linking.Possible(k) && len(k.Others) > 0 }), matching)
+				kit.ShowIf(anyReject(found, (*report.Reject).MayExist), matching)
 				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
 				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Level != report.FileLevel }), export)
 				if r.set(found); len(found) > 0 {
@@ -142,9 +142,11 @@ func (r *rejects) choices(chosen []report.Case) (buttons []fyne.CanvasObject) {
 	if allow(report.ChooseCreate) {
 		buttons = append(buttons, ask("ui.rejects.create", "ui.rejects.create_about", env.App.Engine.CreateAnyway))
 	}
-	if len(chosen) == 1 && allow(report.ChooseLink) {
+	if len(chosen) == 1 && chosen[0].MayExist() {
+		buttons = append(buttons, kit.Primary(env.T("alike.open"), nil, func() { r.compare(keys[0]) }))
+	} else if len(chosen) == 1 && allow(report.ChooseLink) {
 		buttons = append(buttons, kit.Primary(env.T("ui.link.one_button"), nil, func() {
-			linking.One(env, r.subject, keys[0], chosen[0].Others, r.linked)
+			linking.One(env, r.subject, "", keys[0], chosen[0].Others, r.linked)
 		}))
 	}
 	return buttons
@@ -154,6 +156,11 @@ func (r *rejects) decide(change func(context.Context, string, []string) error, k
 	r.env.Do(func(ctx context.Context) error { return change(ctx, r.subject.ID, keys) }, func() { r.env.Toast(r.env.T("ui.rejects.noted")) })
 }
 
+func (r *rejects) compare(key string) {
+	to, id := r.env.Go, r.subject.ID
+	to.LookAlikes(id, "", key, func() { to.ReviewOf(id) })
+}
+
 func (r *rejects) linked() { r.env.Toast(r.env.T("ui.rejects.linked")) }
 
 // unignore takes back an Ignore, whose code is no longer on any list.
@@ -161,7 +168,7 @@ func (r *rejects) unignore() {
 	env, code := r.env, kit.Entry(r.env.T("ui.col.code"))
 	env.Ask(strings.TrimSuffix(env.T("ui.rejects.unignore"), "…"), kit.Column(kit.Muted(env.T("ui.rejects.unignore_about")), code),
 		kit.Button(env.T("ui.rejects.create"), nil, func() { r.decide(env.App.Engine.CreateAnyway, []string{strings.TrimSpace(code.Text)}) }),
-		kit.Primary(env.T("ui.link.one_button"), nil, func() { linking.One(env, r.subject, strings.TrimSpace(code.Text), nil, r.linked) }))
+		kit.Primary(env.T("ui.link.one_button"), nil, func() { linking.One(env, r.subject, "", strings.TrimSpace(code.Text), nil, r.linked) }))
 	env.Window.Canvas().Focus(code)
 }
 

@@ -135,17 +135,11 @@ func TestRejectsOfferOnlyWhatFitsAndExport(t *testing.T) {
 	}
 }
 
-func TestARejectIsLinkedToARecordFoundByName(t *testing.T) {
+func TestARejectLeadsToItsLookAlikes(t *testing.T) {
 	b := lookalike(t)
 	b.Tap("Alba")
-	b.Tap("Link to the existing record…")
-	b.Type("Search Espo by the start of the name", "Alba H")
-	if b.CanTap("Link") {
-		t.Error("a record that is no longer listed can be linked")
-	}
-	b.Tap("Alba Holding")
-	b.Tap("Link")
-	wantField(t, b, "Alba Holding", "cExternalKey", "accounts:C1")
+	b.Tap("Compare and link…")
+	b.WentTo("LookAlikes(accounts, , C1)")
 }
 
 func TestCreateAnywayTakesEffectOnTheNextRun(t *testing.T) {

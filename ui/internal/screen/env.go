@@ -56,6 +56,9 @@ type Navigator interface {
 	ReviewOf(id string)
 	// ReviewList opens that screen on one of its lists.
 	ReviewList(id string, list report.List)
+	// LookAlikes compares new rows with the records that they may be, starting from key unless it is empty.
+	// file is as for Preview, and back leads to the screen that asks.
+	LookAlikes(id, file, key string, back func())
 	// Find searches for a customer by name, code or VAT number. With the empty text it waits for one.
 	Find(text string)
 	// Customer shows what is known of one key.

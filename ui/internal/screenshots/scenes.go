@@ -53,7 +53,7 @@ func (s *studio) play() {
 	s.picture("check", func() { to.Check(customers, "") })
 	s.picture("closes", func() { to.Review(); s.press("ui.row.to_close") })
 	s.picture("rejects", func() { to.Review(); s.press("ui.tile.reject") })
-	s.picture("link", func() { to.Review(); s.press("ui.tile.reject", "ui.link.one_button") })
+	s.picture("link", func() { to.LookAlikes(customers, "", "", to.Home) })
 	s.picture("record", func() { to.Review(); s.press("ui.row.open_practice") })
 	s.picture("run", func() { to.Journal(); s.press("status.ok") })
 	s.picture("history", func() { to.Journal(); s.press("status.ok", "action.update", "ui.history.of_this") })

@@ -8,6 +8,7 @@ import (
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/journal"
 	"nesso/ui/internal/kit"
+	"nesso/ui/internal/linking"
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/records"
 	"nesso/ui/internal/review"
@@ -120,6 +121,12 @@ func (s *Shell) ReviewOf(id string) {
 
 func (s *Shell) ReviewList(id string, list report.List) {
 	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.ListScreen(env, id, list) })
+}
+
+func (s *Shell) LookAlikes(id, file, key string, back func()) {
+	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen {
+		return linking.Screen(env, linking.Request{ID: id, File: file, Key: key, Back: back})
+	})
 }
 
 func (s *Shell) Entry(entry int64) {

@@ -124,6 +124,9 @@ func (b *Bench) Show(build func(*screen.Env) screen.Screen) {
 	size := env.Window.Canvas().Size()
 	env.Window.SetContent(kit.Ringed(kit.Slot(kit.Frame(0, built.Content, built.Content, env.Footer), env.Toasts)))
 	env.Window.Resize(size)
+	if built.Focus != nil {
+		env.Window.Canvas().Focus(built.Focus)
+	}
 }
 
 // WentTo fails unless the last move that was asked for is this one.
@@ -272,4 +275,8 @@ func (r recorder) Refresh() {
 	if r.b.Screen.Refresh != nil {
 		r.b.Screen.Refresh()
 	}
+}
+
+func (r recorder) LookAlikes(id, file, key string, _ func()) {
+	r.note("LookAlikes(" + id + ", " + file + ", " + key + ")")
 }
