@@ -24,6 +24,7 @@ func renameColumn(in *rule.Integration, from, to string) error {
 	}
 	r := renaming{from, to}
 	in.Identity, in.WriteFields, in.Only = slices.Clone(in.Identity), slices.Clone(in.WriteFields), r.filter(in.Only)
+	r.name(&in.EspoID)
 	for i := range in.Identity {
 		r.name(&in.Identity[i])
 	}
@@ -54,7 +55,7 @@ func renameColumn(in *rule.Integration, from, to string) error {
 
 // columnsOf lists the columns that an integration reads.
 func columnsOf(in rule.Integration) []string {
-	columns := slices.Concat([]string(in.Identity), in.Only.Columns())
+	columns := slices.Concat([]string(in.Identity), in.Only.Columns(), []string{in.EspoID})
 	for _, row := range in.Mapping {
 		if row.Field != "" {
 			columns = append(columns, row.Columns()...)
