@@ -69,6 +69,7 @@ func passedBy(stop fyne.Focusable, around []fyne.CanvasObject) bool {
 
 // step is Tab, or Shift+Tab. The order is Fyne's, which is that of reading.
 func (k *Keyboard) step(move func(), forward bool) {
+	defer func() { k.wentOn = false }()
 	if k.canvas.Focused() == nil {
 		if start := k.start(forward); start != nil {
 			k.focus(start)
@@ -113,7 +114,7 @@ func (k *Keyboard) start(forward bool) fyne.Focusable {
 	if len(all) == 0 {
 		return nil
 	}
-	if known := k.layers[k.front()]; known != nil && known.last != nil {
+	if known := k.layers[k.front()]; known != nil && known.last != nil && !k.wentOn {
 		if i := slices.IndexFunc(all, func(stop fyne.Focusable) bool { return areaOf(stop).bottom > known.place.top }); i >= 0 {
 			return all[i]
 		}

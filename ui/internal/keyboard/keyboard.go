@@ -35,6 +35,8 @@ type Keyboard struct {
 	canvas fyne.Canvas
 	// inUse is true from a key until the mouse is next used. Only then is the focus shown and looked after.
 	inUse, watching bool
+	// wentOn is true from pressing the main button until the next Tab. What follows is read from its top.
+	wentOn bool
 	// entered is when Enter last pressed something.
 	entered time.Time
 	ring    *kit.Ring
@@ -134,6 +136,7 @@ func (k *Keyboard) enter(focused fyne.Focusable) {
 // pressMain presses the brightest button. A red one is never that, and where there are several none is guessed at.
 func (k *Keyboard) pressMain() {
 	if main := k.mainButton(); main != nil {
+		k.wentOn = true
 		main.Tapped(nil)
 	}
 }
