@@ -6,6 +6,7 @@ import (
 
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/inbound"
+	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/source/table"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -73,6 +74,12 @@ type SampleOptions = inbound.SampleOptions
 // Sample tests a connection, saved or not, by showing its columns and first rows. It changes nothing.
 func (e *Engine) Sample(ctx context.Context, c rule.Connection, options SampleOptions) (report.Sample, error) {
 	return inbound.Sample(ctx, e.data, c, options)
+}
+
+// TryTarget tests a connection, saved or not, as a place to send to, and says what it found. No record leaves.
+// An empty secret stands for the saved one.
+func (e *Engine) TryTarget(ctx context.Context, c rule.Connection, secret string) (report.Message, error) {
+	return outbound.Try(ctx, e.data, c, secret)
 }
 
 // FileExtensions lists the endings of the files that Nesso reads, such as ".csv".

@@ -7,6 +7,7 @@ import (
 	"nesso/engine/internal/config"
 	"nesso/engine/internal/guard"
 	"nesso/engine/internal/inbound"
+	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/review"
 	"nesso/engine/internal/store"
 	"nesso/engine/internal/work"
@@ -19,7 +20,12 @@ var ErrNoSuspect = inbound.ErrNoSuspect
 
 // SetAside takes the suspect input out of the way, and says what became of it. It gives ErrNoSuspect when there is none.
 func (e *Engine) SetAside(ctx context.Context, id string, options RunOptions) ([]report.Message, error) {
-	return locked(ctx, e, id, options, inbound.SetAside)
+	return locked(ctx, e, id, options, func(ctx context.Context, l *work.Locked) ([]report.Message, error) {
+		if l.Job.Integration.Direction == rule.Outbound {
+			return outbound.SetAside(ctx, l)
+		}
+		return inbound.SetAside(ctx, l)
+	})
 }
 
 // GiveUpLostFiles stops the wait for the interrupted files whose copy is gone, and has a sentence for each.

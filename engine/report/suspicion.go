@@ -46,12 +46,16 @@ type Example struct {
 	New  string `json:"new,omitempty"`
 	// Reject is why the row would be rejected.
 	Reject *Message `json:"reject,omitempty"`
+	// Leaves is true for a record that would be sent out. Key is then its id.
+	Leaves bool `json:"leaves,omitempty"`
 }
 
 // Sentence says the example in words.
 func (e Example) Sentence() Message {
 	said := Say("suspect.example.changed")
 	switch {
+	case e.Leaves:
+		said = Say("outbound.example")
 	case e.Reject != nil:
 		said = Say("suspect.example.rejected").Because(*e.Reject)
 	case e.Old == "" && e.New == "":
@@ -69,6 +73,19 @@ func (e Example) Sentence() Message {
 // HasKind says whether one of some suspicions is of a kind.
 func HasKind(suspicions []Suspicion, kind SuspicionKind) bool {
 	return slices.ContainsFunc(suspicions, func(s Suspicion) bool { return s.Kind == kind })
+}
+
+// AreOutbound says whether some suspicions are about records that would leave Espo.
+func AreOutbound(suspicions []Suspicion) bool {
+	return slices.ContainsFunc(suspicions, func(s Suspicion) bool { return s.Outbound })
+}
+
+// Answers says what a yes and a no do to outbound suspicions.
+func Answers(suspicions []Suspicion) Message {
+	if HasKind(suspicions, Unconfirmed) {
+		return Say("outbound.answers.unconfirmed")
+	}
+	return Say("outbound.answers.flood")
 }
 
 // Recurring names the fields whose suspicions a person may tell Nesso to expect again.

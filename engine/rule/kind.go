@@ -49,10 +49,10 @@ const fileSource = IsSource | ReadsFiles | IsWatchable | WritesBack
 
 // kinds has the commonest first.
 var kinds = []kindDescription{
-	{Folder, fileSource | HasLocalFolder, []Setting{FolderPath, FilePattern, SteadySeconds}, report.Say("handover.kind.folder")},
-	{Database, IsSource | WritesBack, []Setting{Driver, DatabaseAddress, DatabaseUser, Password, Query, CursorColumn, Table, QueryTimeout},
+	{Folder, fileSource | IsTarget | HasLocalFolder, []Setting{FolderPath, FilePattern, SteadySeconds}, report.Say("handover.kind.folder")},
+	{Database, IsSource | IsTarget | WritesBack, []Setting{Driver, DatabaseAddress, DatabaseUser, Password, Query, CursorColumn, Table, QueryTimeout},
 		report.Say("handover.kind.database")},
-	{SFTP, fileSource, []Setting{ServerAddress, ServerUser, PasswordOrKey, ServerPath, FilePattern, HostKey, SteadySeconds},
+	{SFTP, fileSource | IsTarget, []Setting{ServerAddress, ServerUser, PasswordOrKey, ServerPath, FilePattern, HostKey, SteadySeconds},
 		report.Say("handover.kind.sftp")},
 	{Webhook, IsSource | ReadsEvents | ReceivesCalls | IsWatchable, []Setting{Token}, report.Say("handover.kind.webhook")},
 	{Inbox, fileSource | ReceivesCalls | HasLocalFolder, []Setting{Token}, report.Say("handover.kind.inbox")},

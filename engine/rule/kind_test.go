@@ -10,7 +10,7 @@ import (
 func TestEachAbilityBelongsToTheRightKinds(t *testing.T) {
 	for ability, want := range map[rule.Ability][]rule.Kind{
 		rule.IsSource:       {rule.Folder, rule.Database, rule.SFTP, rule.Webhook, rule.Inbox},
-		rule.IsTarget:       {rule.HTTP},
+		rule.IsTarget:       {rule.Folder, rule.Database, rule.SFTP, rule.HTTP},
 		rule.ReadsFiles:     {rule.Folder, rule.SFTP, rule.Inbox},
 		rule.ReadsEvents:    {rule.Webhook},
 		rule.ReceivesCalls:  {rule.Webhook, rule.Inbox},

@@ -72,3 +72,26 @@ func RunsAsFormula(text string) bool {
 	bare := strings.TrimSpace(text)
 	return strings.IndexAny(bare, formulaSigns) == 0 && !signedDigits.MatchString(bare)
 }
+
+var (
+	extension = regexp.MustCompile(` ext\. \d+$`)
+	// mayAct is a formula that does more than an item of a list, as in "- pipes", would.
+	mayAct = regexp.MustCompile(`^\s*[=＝]|\w\(|\|`)
+)
+
+// GuardSparingly is Guard for a file that another program reads, which takes every apostrophe for data.
+// Numbers and phone numbers stay as they are, and so does a sign in the middle of ordinary text.
+func GuardSparingly(text string) string {
+	first := true
+	return eachPiece(text, func(piece string) string {
+		bare := strings.TrimLeft(strings.TrimRight(piece, cellBreaks), `"`)
+		if first {
+			bare = text
+		}
+		runs := RunsAsFormula(extension.ReplaceAllString(bare, "")) && (first || mayAct.MatchString(bare))
+		if first = false; runs {
+			return apostrophe + piece
+		}
+		return piece
+	})
+}

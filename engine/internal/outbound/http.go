@@ -21,6 +21,7 @@ import (
 	"unicode"
 
 	"nesso/engine/internal/espo"
+	"nesso/engine/internal/store"
 	"nesso/engine/report"
 	"nesso/engine/retry"
 	"nesso/engine/rule"
@@ -29,8 +30,6 @@ import (
 const (
 	idempotencyHeader = "Idempotency-Key"
 	sendTimeout       = time.Minute
-	// cancelGrace lets a send in flight finish after a cancel, so that it need not be sent again.
-	cancelGrace = 3 * time.Second
 	// mostAttempts applies only when the receiver asks for another with Retry-After.
 	mostAttempts = 4
 	// drained is how much of an answer is read, so that its connection can be used again.
@@ -64,8 +63,15 @@ func (s *httpTarget) batchSize() int { return 1 }
 
 func (s *httpTarget) close() { s.transport.CloseIdleConnections() }
 
-func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
-	item, attempts := batch[0], retry.Attempts{Most: mostAttempts, Sleep: s.transfer.Sleep}
+func (s *httpTarget) deliver(ctx context.Context, d store.Delivery, batch []Item) (bool, error) {
+	if err := s.send(ctx, batch[0]); err != nil {
+		return false, err
+	}
+	return true, s.transfer.Memory.Arrived(d)
+}
+
+func (s *httpTarget) send(ctx context.Context, item Item) error {
+	attempts := retry.Attempts{Most: mostAttempts, Sleep: s.transfer.Sleep}
 	for {
 		status, header, err := s.post(ctx, item.Body, s.idempotencyKey(item))
 		if err == nil && status/100 == 2 {
@@ -75,8 +81,7 @@ func (s *httpTarget) deliver(ctx context.Context, batch []Item) error {
 			return ctx.Err()
 		}
 		cause := failure(status, err).With("host", s.name()).Num("status", status)
-		// The key and the record are there for Forget to find the name by.
-		stopped := report.Say("outbound.stopped").With("name", item.title()).With("key", item.Key).With("record", item.RecordID).Because(cause)
+		stopped := item.stops(cause)
 		wait := retry.After(header)
 		invited := header.Get("Retry-After") != "" && (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable)
 		if !invited || wait > retry.LongestWait {
@@ -103,15 +108,16 @@ func (s *httpTarget) name() string {
 
 // idempotencyKey covers the body too, as receivers refuse a known key that comes with another one.
 func (s *httpTarget) idempotencyKey(item Item) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", s.transfer.Integration.ID, item.Cursor, item.Body))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", s.transfer.Integration.ID, cmp.Or(item.Cursor, item.RecordID), item.Body))
 	return hex.EncodeToString(sum[:16])
 }
 
 // post goes straight to the transport, which follows no redirect.
 func (s *httpTarget) post(parent context.Context, body []byte, key string) (status int, header http.Header, err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), sendTimeout)
+	ctx, end := withGrace(parent)
+	defer end()
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	defer context.AfterFunc(parent, func() { time.AfterFunc(cancelGrace, cancel) })()
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address.String(), bytes.NewReader(body))
 	if err != nil {

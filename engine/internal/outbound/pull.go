@@ -17,17 +17,17 @@ import (
 const minimumAge = 5 * time.Second
 
 // pull hands each changed record to take, oldest first. Preview and Run share it.
-func pull(ctx context.Context, transfer Transfer, take func(Item) error) error {
-	shape, err := newShape(transfer.Integration, transfer.Schema)
+func (t Transfer) pull(ctx context.Context, take func(Item) error) error {
+	shape, err := newShape(t)
 	if err != nil {
 		return err
 	}
 	taken := 0
-	for record, err := range changedRecords(ctx, transfer, shape) {
+	for record, err := range changedRecords(ctx, t, shape) {
 		if err != nil {
 			return err
 		}
-		item, ok, err := shape.item(ctx, transfer.Espo, record)
+		item, ok, err := shape.item(ctx, t, record)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func pull(ctx context.Context, transfer Transfer, take func(Item) error) error {
 		if err := take(item); err != nil {
 			return err
 		}
-		if taken++; taken == transfer.Limit {
+		if taken++; taken == t.Limit {
 			break
 		}
 	}
@@ -74,33 +74,58 @@ func changedRecords(ctx context.Context, transfer Transfer, shape *shape) iter.S
 	}
 }
 
-// item gives false for a record that is withdrawn or another integration's, or has changed or gone since it was listed.
-func (s *shape) item(ctx context.Context, client *espo.Client, record crm.Record) (Item, bool, error) {
-	key := record.Text(s.keyField)
-	if strings.TrimSpace(key) == "" {
-		return Item{}, false, s.keyless(ctx, client, record)
+// item gives false for a record that is withdrawn, another integration's or sent already, or has changed or gone
+// since it was listed.
+func (s *shape) item(ctx context.Context, t Transfer, record crm.Record) (item Item, ok bool, err error) {
+	key, standing := record.Text(s.keyField), t.Standing[record.ID()]
+	item = Item{Key: key, RecordID: record.ID(), Name: cmp.Or(nameOf(record), key)}
+	switch {
+	case s.onlyNew && (key != "" || standing == Sent || s.withdrawn(record)):
+		return item, false, nil
+	case s.onlyNew:
+	case strings.TrimSpace(key) == "":
+		return item, false, s.keyless(ctx, t.Espo, record)
+	case !strings.HasPrefix(key, s.keyPrefix): // Espo's own match on the prefix ignores letter case
+		return item, false, nil
+	default:
+		item.Cursor = positionOf(record).String()
 	}
-	// Espo's own match on the prefix ignores letter case.
-	if !strings.HasPrefix(key, s.keyPrefix) {
-		return Item{}, false, nil
-	}
-	item := Item{Key: key, RecordID: record.ID(), Name: cmp.Or(nameOf(record), key), Skipped: s.portal.skips(s.entity, record), Cursor: positionOf(record).String()}
-	if item.Skipped {
+	if item.Skipped = s.portal.skips(s.entity, record) || standing == Questioned; item.Skipped {
 		return item, true, nil
 	}
-	if s.incomplete(record) {
-		whole, err := client.Get(ctx, s.entity, record.ID())
-		if espo.KindOf(err) == espo.NotFound {
-			return Item{}, false, nil
-		}
-		// A record that has changed since the list comes up again, in its new place.
-		if err != nil || positionOf(whole) != positionOf(record) {
-			return Item{}, false, err
-		}
-		record = whole
+	if record, err = s.complete(ctx, t.Espo, record, s.read); record == nil {
+		return item, false, err
 	}
-	item.Body = s.body(key, record)
+	keeps, err := s.outgoing.Keeps(s.cells(s.read, record))
+	if err != nil {
+		return item, false, item.stops(report.Say("outbound.unjudged").Because(*cmp.Or(report.Explain(err).Cause, new(report.Explain(err)))))
+	}
+	if item.Skipped = !keeps; item.Skipped {
+		return item, true, nil
+	}
+	if record, err = s.complete(ctx, t.Espo, record, s.columns); record == nil {
+		return item, false, err
+	}
+	if err := s.fill(&item, record); err != nil {
+		return item, false, item.stops(err)
+	}
 	return item, true, nil
+}
+
+// complete reads a record whole if the list has left out what some columns need. It gives nil for one that has
+// gone or changed since, which comes up again in its new place.
+func (s *shape) complete(ctx context.Context, client *espo.Client, record crm.Record, columns []column) (crm.Record, error) {
+	if !lacks(record, columns) {
+		return record, nil
+	}
+	whole, err := client.Get(ctx, s.entity, record.ID())
+	if espo.KindOf(err) == espo.NotFound {
+		return nil, nil
+	}
+	if err != nil || positionOf(whole) != positionOf(record) {
+		return nil, err
+	}
+	return whole, nil
 }
 
 // keyless stops the pull at a record with no key, unless a rewind has withdrawn it.

@@ -2,7 +2,9 @@ package outbound
 
 import (
 	"context"
+	"errors"
 
+	"nesso/engine/internal/store"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -11,76 +13,104 @@ import (
 type target interface {
 	// batchSize is how many records one delivery takes. 0 means all those of the run.
 	batchSize() int
-	// deliver gives nil only when the whole batch has arrived, since the cursor then moves past it.
-	// After an error the next run delivers the same records again.
-	deliver(ctx context.Context, batch []Item) error
+	// deliver tells the Memory once the whole batch has arrived, and says whether it has.
+	deliver(ctx context.Context, d store.Delivery, batch []Item) (arrived bool, err error)
 	close()
 }
 
-// targets opens each kind of connection that rule describes with IsTarget.
-var targets = map[rule.Kind]func(Transfer) (target, error){
-	rule.HTTP: openHTTP,
+// refusal is a target's no to one record of a batch, of which nothing has then arrived.
+type refusal struct {
+	at  int
+	why report.Message
+}
+
+func (r refusal) Error() string { return r.why.Error() }
+
+func openTarget(t Transfer) (target, error) {
+	switch {
+	case !t.Connection.Kind.Can(rule.IsTarget):
+		return nil, report.Say("rule.uses.cannot_send").With("connection", t.Connection.ID)
+	case t.Pretend:
+		return nowhere{t.Memory}, nil
+	case t.Connection.Has(rule.TargetURL):
+		return openHTTP(t)
+	}
+	return handover{t, openPlace(t)}, nil
 }
 
 // nowhere stands in for a real receiver in practice mode.
-type nowhere struct{}
+type nowhere struct{ memory Memory }
 
-func (nowhere) batchSize() int { return 1 }
+func (nowhere) batchSize() int { return 0 }
 
-func (nowhere) deliver(context.Context, []Item) error { return nil }
+func (n nowhere) deliver(_ context.Context, d store.Delivery, _ []Item) (bool, error) {
+	return true, n.memory.Arrived(d)
+}
 
 func (nowhere) close() {}
 
 // Run delivers the records changed since the cursor, and stops at the first failure.
 func Run(ctx context.Context, transfer Transfer) error {
-	open, known := targets[transfer.Connection.Kind]
-	if !known {
-		return report.Say("rule.uses.cannot_send").With("connection", transfer.Connection.ID)
-	}
-	if transfer.Pretend {
-		open = func(Transfer) (target, error) { return nowhere{}, nil }
-	}
-	to, err := open(transfer)
+	return transfer.send(ctx, transfer.pull)
+}
+
+// walk hands items to take, in the order in which they leave.
+type walk func(ctx context.Context, take func(Item) error) error
+
+func (t Transfer) send(ctx context.Context, each walk) error {
+	to, err := openTarget(t)
 	if err != nil {
 		return err
 	}
 	defer to.close()
 	var batch []Item
-	err = pull(ctx, transfer, func(item Item) error {
+	stop := each(ctx, func(item Item) error {
 		if item.Skipped {
-			return transfer.see(item)
+			return t.see(item)
 		}
 		if batch = append(batch, item); len(batch) != to.batchSize() {
 			return nil
 		}
 		full := batch
 		batch = nil
-		return transfer.deliver(ctx, to, full)
+		return t.deliver(ctx, to, full)
 	})
-	if err != nil || len(batch) == 0 {
+	// The records before one that stops the run leave all the same.
+	if err := t.deliver(ctx, to, batch); err != nil {
 		return err
 	}
-	return transfer.deliver(ctx, to, batch)
+	return stop
 }
 
 func (t Transfer) deliver(ctx context.Context, to target, batch []Item) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	if err := t.maySend(ctx); err != nil {
 		return err
 	}
-	if err := to.deliver(ctx, batch); err != nil {
-		return err
+	d := store.Delivery{To: t.Connection, Count: len(batch), Cursor: batch[len(batch)-1].Cursor}
+	if t.Integration.NewFor != "" {
+		for _, item := range batch {
+			d.Records = append(d.Records, item.RecordID)
+		}
 	}
-	if t.Advance != nil {
-		if err := t.Advance(batch[len(batch)-1].Cursor); err != nil {
+	arrived, err := to.deliver(ctx, d, batch)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		if err := t.deliver(ctx, to, batch[:refused.at]); err != nil {
 			return err
 		}
+		return batch[refused.at].stops(refused.why)
+	}
+	if !arrived {
+		return err
 	}
 	for _, item := range batch {
 		if err := t.see(item); err != nil {
 			return err
 		}
 	}
-	return nil
+	return err
 }
 
 func (t Transfer) maySend(ctx context.Context) error {

@@ -47,6 +47,10 @@ type dialect struct {
 	// exact makes the server spell a column's value so that two spellings are equal only if the values are,
 	// whatever the type and the collation.
 	exact func(name string, c class) string
+	// cannotRollBack says whether a table, named by its parts, keeps the rows of a transaction that fails. Nil says no.
+	cannotRollBack func(ctx context.Context, tx *sql.Tx, table []string) (bool, error)
+	// tableOptions end a CREATE TABLE.
+	tableOptions string
 	// countChanged runs an UPDATE and counts its rows. Nil trusts the driver's count.
 	countChanged func(ctx context.Context, tx *sql.Tx, update string, args []any) (int64, error)
 }
@@ -83,6 +87,15 @@ var (
 
 // quoteTable takes a table as one would type it in a SELECT, with or without schema and quotes.
 func (d *dialect) quoteTable(typed string) string {
+	parts := d.nameParts(typed)
+	for i, name := range parts {
+		parts[i] = d.quote(name)
+	}
+	return strings.Join(parts, ".")
+}
+
+// nameParts gives a table's schema, if it was typed, and its name, as the server stores them.
+func (d *dialect) nameParts(typed string) []string {
 	parts := namePart.FindAllString(strings.TrimSpace(typed), -1)
 	for i, name := range parts {
 		last := len(name) - 1
@@ -92,7 +105,15 @@ func (d *dialect) quoteTable(typed string) string {
 		case d.fold != nil && plainName.MatchString(name):
 			name = d.fold(name)
 		}
-		parts[i] = d.quote(name)
+		parts[i] = name
 	}
-	return strings.Join(parts, ".")
+	return parts
+}
+
+// count runs an UPDATE and counts its rows.
+func (d *dialect) count(ctx context.Context, tx *sql.Tx, update string, args []any) (int64, error) {
+	if d.countChanged != nil {
+		return d.countChanged(ctx, tx, update, args)
+	}
+	return driversCount(ctx, tx, update, args)
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 
@@ -26,7 +27,20 @@ var mysqlDialect = &dialect{
 	readOnly:      true,
 	exact:         func(name string, _ class) string { return "SHA2(CAST(" + name + " AS BINARY), 256)" },
 	// A server that is not strict would cut a long value short without a word.
-	beforeWrite: "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')",
+	beforeWrite:    "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')",
+	cannotRollBack: lacksTransactions,
+	tableOptions:   " ENGINE=InnoDB",
+}
+
+// lacksTransactions is true for a table of an engine such as MyISAM.
+func lacksTransactions(ctx context.Context, tx *sql.Tx, table []string) (lacks bool, err error) {
+	var schema any
+	if len(table) > 1 {
+		schema = table[0]
+	}
+	err = tx.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
+		WHERE t.TABLE_SCHEMA = COALESCE(?, DATABASE()) AND t.TABLE_NAME = ? AND e.TRANSACTIONS != 'YES'`, schema, table[len(table)-1]).Scan(&lacks)
+	return lacks, err
 }
 
 func openMySQL(as login) (*sql.DB, error) {

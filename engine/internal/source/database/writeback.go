@@ -228,11 +228,7 @@ func (w *writer) update(ctx context.Context, tx *sql.Tx, row editedRow) error {
 			clauses = append(clauses, w.exact(edit)+" = "+args.add(row.held[i], ""))
 		}
 	}
-	count := w.dialect.countChanged
-	if count == nil {
-		count = driversCount
-	}
-	n, err := count(ctx, tx, strings.Join(clauses, " AND "), args.values)
+	n, err := w.dialect.count(ctx, tx, strings.Join(clauses, " AND "), args.values)
 	switch {
 	// An UPDATE that had to wait for a person's edit finds no row on some servers, and fails on others.
 	case err == nil && n == 0, err != nil && w.dialect.causeOf(err) == collision:

@@ -56,7 +56,7 @@ func (s *Source) Untaken(ctx context.Context) ([]string, error) {
 	})
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); entry.Mode().IsRegular() && !isTemporary(foldName(name)) && !Matches(s.conn, name) {
+		if name := entry.Name(); entry.Mode().IsRegular() && !isPassedOver(foldName(name)) && !Matches(s.conn, name) {
 			names = append(names, name)
 		}
 	}

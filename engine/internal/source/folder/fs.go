@@ -18,7 +18,7 @@ type FS interface {
 	// Stat follows links.
 	Stat(ctx context.Context, name string) (fs.FileInfo, error)
 	Open(ctx context.Context, name string) (Content, error)
-	// WriteFile makes a new file, safe on disk when it returns, with the given mode and time.
+	// WriteFile makes a new file, safe on disk when it returns, with the given mode and, unless it is zero, time.
 	WriteFile(ctx context.Context, name string, content io.Reader, mode fs.FileMode, modTime time.Time) error
 	// MkdirAll does nothing if the folder is there.
 	MkdirAll(ctx context.Context, dir string) error

@@ -17,10 +17,10 @@ var (
 )
 
 // Matches says whether a connection takes the file of that name. Lock files, hidden files and unfinished
-// downloads never match.
+// downloads never match, nor do the files that Nesso sends.
 func Matches(conn rule.Connection, name string) bool {
 	name = foldName(name)
-	if isTemporary(name) {
+	if isPassedOver(name) {
 		return false
 	}
 	if conn.Pattern == "" {
@@ -41,7 +41,7 @@ func Pattern(conn rule.Connection) string {
 // foldName ignores letter case, and joins the accents that macOS stores apart from their letters.
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
-func isTemporary(name string) bool {
+func isPassedOver(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~") || strings.HasSuffix(name, "~") ||
-		slices.Contains(temporaryExtensions, path.Ext(name)) || slices.Contains(systemFiles, name)
+		slices.Contains(temporaryExtensions, path.Ext(name)) || slices.Contains(systemFiles, name) || sentName.MatchString(name)
 }

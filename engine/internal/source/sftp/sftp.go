@@ -109,7 +109,7 @@ func (r remote) WriteFile(ctx context.Context, name string, content io.Reader, m
 	// The bare Reader keeps a file's own WriteTo from choosing a smaller buffer.
 	_, err = io.CopyBuffer(file, struct{ io.Reader }{content}, make([]byte, writeSize))
 	_ = file.watch(file.file.Sync) // an extension that not every server has
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil || modTime.IsZero() {
 		return err
 	}
 	return r.once(ctx, func(s *session) error { return s.Chtimes(r.path(name), modTime, modTime) })
