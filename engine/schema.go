@@ -48,3 +48,12 @@ func (e *Engine) Fields(ctx context.Context, entity string, lang report.Language
 	}
 	return fields, err
 }
+
+// FieldsToSend lists the fields of an entity that an outbound integration can send.
+func (e *Engine) FieldsToSend(ctx context.Context, entity string, lang report.Language) ([]report.Field, error) {
+	schema, err := config.RecentSchema(ctx, e.data)
+	if err != nil {
+		return nil, err
+	}
+	return convert.Sendable(schema, entity, lang)
+}

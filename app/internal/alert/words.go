@@ -120,6 +120,7 @@ var suspicionWords = map[report.SuspicionKind]report.Message{
 	report.Swapped: report.Say("alert.suspect.swapped"), report.Garbled: report.Say("alert.suspect.garbled"),
 	report.Recoded: report.Say("alert.suspect.recoded"), report.Flood: report.Say("alert.suspect.flood"),
 	report.MassRejected: report.Say("alert.suspect.rejected"), report.Shrunk: report.Say("alert.suspect.shrunk"),
+	report.Unconfirmed: report.Say("outbound.alert.unconfirmed"),
 }
 
 // suspicions gives each one's kind, column and count. Its examples are customers, and stay out.
@@ -134,7 +135,11 @@ func (w writer) suspicions(s state) string {
 	}
 	var parts []string
 	for _, why := range s.Suspicions {
-		parts = append(parts, suspicionWords[why.Kind].Count(why.Count).With("column", column(why.Field)).With("other", column(why.Other)).In(w.lang))
+		words := suspicionWords[why.Kind]
+		if why.Outbound && why.Kind == report.Flood {
+			words = report.Say("outbound.alert.flood")
+		}
+		parts = append(parts, words.Count(why.Count).With("column", column(why.Field)).With("other", column(why.Other)).In(w.lang))
 	}
 	return oneLine(strings.Join(parts, "; "))
 }

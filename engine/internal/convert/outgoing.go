@@ -1,7 +1,9 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +48,29 @@ func CompileOutgoing(in rule.Integration, settings crm.Settings, now time.Time, 
 	}
 	o.Columns = c.Columns
 	return o, nil
+}
+
+// Sendable lists the fields that can leave Espo. Unlike Mappable it has those that Espo fills itself, and the id.
+func Sendable(schema *crm.Schema, entity string, lang report.Language) ([]report.Field, error) {
+	c, err := newCatalogue(schema, rule.Integration{Entity: entity})
+	if err != nil {
+		return nil, err
+	}
+	fields := []report.Field{{Name: "id", Label: report.Say("outbound.id_label").In(lang), Type: "varchar"}}
+	for name, def := range c.entity.Fields {
+		if name != "id" && CanLeave(def) && !def.Utility {
+			fields = append(fields, c.labelled(def, lang, report.Field{Name: name, Type: def.Type}))
+		}
+	}
+	slices.SortFunc(fields, func(a, b report.Field) int {
+		return cmp.Or(cmp.Compare(fold(a.Label), fold(b.Label)), cmp.Compare(a.Name, b.Name))
+	})
+	return fields, nil
+}
+
+// CanLeave says whether a field has a value that Nesso can read and may send.
+func CanLeave(field *crm.Field) bool {
+	return !field.NoRead && !field.Disabled && field.Type != "password" && field.Type != "map"
 }
 
 // Separator is the one that a spreadsheet of the locale expects in a CSV file.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
@@ -33,7 +34,7 @@ func newColumn(entity *crm.Entity, name string) (column, error) {
 	switch {
 	case field == nil:
 		return column{}, report.Say("outbound.unknown_field").With("entity", entity.Name).With("field", name)
-	case field.NoRead || field.Disabled || field.Type == "password" || field.Type == "map":
+	case !convert.CanLeave(field):
 		return column{}, report.Say("outbound.unreadable_field").With("entity", entity.Name).With("field", name)
 	case field.Name != name:
 		return plain(name), nil

@@ -2,29 +2,47 @@ package outbound
 
 import (
 	"context"
-	"testing"
 
-	"nesso/engine/rule"
+	"nesso/engine/internal/store"
 )
 
-type batchTarget struct {
-	size int
-	take func([]Item) error
-}
-
-func (b batchTarget) batchSize() int                                { return b.size }
-func (b batchTarget) deliver(_ context.Context, batch []Item) error { return b.take(batch) }
-func (batchTarget) close()                                          {}
-
-// BatchKind adds a kind of target that hands its batches to take, until the test ends.
-func BatchKind(t *testing.T, size int, take func([]Item) error) rule.Kind {
-	const kind = "batches"
-	targets[kind] = func(Transfer) (target, error) { return batchTarget{size, take}, nil }
-	t.Cleanup(func() { delete(targets, kind) })
-	return kind
-}
-
-// CanOpen says whether a kind has a target.
-func CanOpen(kind rule.Kind) bool { return targets[kind] != nil }
-
 var IsPage = isPage
+
+// watched is a place that tells of each moment before and after it changes anything.
+type watched struct {
+	place
+	at func(moment string) error
+}
+
+// Watch has every delivery call at, until the returned function is called. An error of at is that step's own.
+func Watch(at func(moment string) error) (end func()) {
+	usual := openPlace
+	openPlace = func(t Transfer) place { return watched{usual(t), at} }
+	return func() { openPlace = usual }
+}
+
+func (w watched) step(name string, do func() error) error {
+	if err := w.at("before " + name); err != nil {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	return w.at("after " + name)
+}
+
+func (w watched) stage(ctx context.Context, d *store.Delivery, batch []Item) error {
+	return w.step("stage", func() error { return w.place.stage(ctx, d, batch) })
+}
+
+func (w watched) publish(ctx context.Context, d store.Delivery) error {
+	return w.step("publish", func() error { return w.place.publish(ctx, d) })
+}
+
+func (w watched) await(ctx context.Context, d store.Delivery) error {
+	return w.step("await", func() error { return w.place.await(ctx, d) })
+}
+
+func (w watched) clear(ctx context.Context, d store.Delivery) error {
+	return w.step("clear", func() error { return w.place.clear(ctx, d) })
+}

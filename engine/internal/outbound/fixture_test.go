@@ -15,6 +15,7 @@ import (
 	"nesso/engine/internal/espotest"
 	"nesso/engine/internal/outbound"
 	"nesso/engine/internal/prepare"
+	"nesso/engine/internal/store"
 	"nesso/engine/rule"
 )
 
@@ -58,8 +59,8 @@ func newFixture(t *testing.T, crm *espotest.CRM) *fixture {
 		Integration: rule.Integration{
 			ID: "out", Entity: "Account", KeyOf: crm.Unique("in"), Mapping: []rule.MappingRow{{Column: "company", Field: "name"}},
 		},
-		Advance: func(cursor string) error { f.transfer.Cursor = cursor; return nil },
-		Seen:    func(item outbound.Item) error { f.seen = append(f.seen, item); return nil },
+		Memory: f,
+		Seen:   func(item outbound.Item) error { f.seen = append(f.seen, item); return nil },
 	}
 	crm.OwnKeys("Account", f.transfer.Integration.KeyOf)
 	return f
@@ -93,6 +94,13 @@ func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	w.WriteHeader(status)
+}
+
+func (*fixture) Note(*store.Delivery) error { return nil }
+
+func (f *fixture) Arrived(d store.Delivery) error {
+	f.transfer.Cursor = d.Cursor
+	return nil
 }
 
 func (f *fixture) key(code string) string { return f.transfer.Integration.KeyPrefix() + code }

@@ -208,7 +208,7 @@ func TestWhatCannotRunIsNamed(t *testing.T) {
 		"outbound.not_prepared":  {Entity: "Lead"},
 		"outbound.unknown_field": {Entity: "Account", Mapping: []rule.MappingRow{{Field: "nothingName"}}},
 		"outbound.column_twice":  {Entity: "Account", Mapping: []rule.MappingRow{{Column: "key", Field: "name"}}},
-		"outbound.transform":     {Entity: "Account", Mapping: []rule.MappingRow{{Field: "name", Transform: "upper"}}},
+		"outbound.unknown_name":  {Entity: "Account", Mapping: []rule.MappingRow{{Field: "name", Transform: `join(" ", "nothing")`}}},
 	} {
 		same(t, "check", report.Explain(outbound.Check(integration, f.transfer.Schema)).Code, code)
 	}

@@ -63,6 +63,20 @@ func (p *program) testConnection(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	config, err := p.app.Engine.Config(ctx)
+	if err != nil {
+		return err
+	}
+	if reads, sends := config.Uses(connection); sends {
+		found, err := p.app.Engine.TryTarget(ctx, connection, "")
+		if err != nil {
+			return err
+		}
+		if !reads {
+			return p.out.Done(found)
+		}
+		p.out.Say(found)
+	}
 	p.out.Progress(report.Progress{Step: report.Say("step.reading")})
 	sample, err := p.app.Engine.Sample(ctx, connection, engine.SampleOptions{})
 	if err != nil {

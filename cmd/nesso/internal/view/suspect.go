@@ -44,8 +44,14 @@ func (p *Printer) SuggestAnswers(id string, suspicions []report.Suspicion) {
 	if report.HasKind(suspicions, report.Recoded) {
 		p.Next(report.Say("cli.suspect.next_recode"), "recode", id)
 	}
-	p.Next(report.Say("cli.suspect.next_set_aside"), "set-aside", id)
-	p.Next(report.Say("cli.suspect.next_accept"), "run", id, "--accept")
+	no, yes := report.Say("cli.suspect.next_set_aside"), report.Say("cli.suspect.next_accept")
+	if report.HasKind(suspicions, report.Unconfirmed) {
+		no, yes = report.Say("outbound.next.arrived"), report.Say("outbound.next.lost")
+	} else if report.AreOutbound(suspicions) {
+		no, yes = report.Say("outbound.next.leave_out"), report.Say("outbound.next.send")
+	}
+	p.Next(no, "set-aside", id)
+	p.Next(yes, "run", id, "--accept")
 	if len(report.Recurring(suspicions)) > 0 {
 		p.Next(report.Say("cli.suspect.next_expect"), "run", id, "--accept", "--expect-again")
 	}
