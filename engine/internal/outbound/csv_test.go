@@ -38,7 +38,7 @@ func TestTextStaysTextInAFile(t *testing.T) {
 		"00123":           "00123",
 		"":                `""`,
 	} {
-		o.crm.Create("Account", values{"name": "N " + typed[:min(len(typed), 3)], "description": typed})
+		o.crm.Create("Account", values{"name": o.crm.Unique("N"), "description": typed})
 		o.crm.Wait(oldEnough)
 		o.run(report.OK, 1)
 		same(t, typed, o.file(), "\uFEFFnote\r\n"+want+"\r\n")
@@ -48,7 +48,7 @@ func TestTextStaysTextInAFile(t *testing.T) {
 func TestAFileFollowsTheLocaleAndTheConnection(t *testing.T) {
 	o := newOffice(t, folderERP(t))
 	share, since := o.crm.AddField("Account", "share", values{"type": "float"}), o.crm.AddField("Account", "since", values{"type": "date"})
-	o.in.Mapping = []rule.MappingRow{{Field: "name"}, {Column: "share", Field: share}, {Column: "since", Field: since}, {Column: "day", Field: since, Transform: `date("%Y%m%d")`}}
+	o.in.Mapping = []rule.MappingRow{{Field: "name"}, {Column: "share", Field: share}, {Column: "since", Field: since}, {Column: "day", Field: since, Transform: `date("yyyymmdd")`}}
 	for i, c := range []struct {
 		locale string
 		conn   rule.Connection

@@ -10,7 +10,12 @@ import (
 func TestTextStaysTextInATable(t *testing.T) {
 	onEveryTable(t, func(o *office) {
 		names := []string{`x'); DROP TABLE t; --`, `=SUM(A1)`, `C:\new "Città" ? $1 😀`, "00123"}
-		o.add(names...)
+		o.in.Mapping[0].Field = "description"
+		o.save()
+		for _, name := range names {
+			o.crm.Create("Account", values{"name": o.crm.Unique("N"), "description": name})
+		}
+		o.crm.Wait(oldEnough)
 		o.run(report.OK, len(names))
 		o.takes(names...)
 	})

@@ -3,6 +3,7 @@ package preview
 import (
 	"fyne.io/fyne/v2"
 
+	"nesso/engine/report"
 	"nesso/ui/internal/suspect"
 )
 
@@ -21,7 +22,7 @@ func (v *view) suspectCard() fyne.CanvasObject {
 		q.Notes = v.Notes
 	}
 	consequence, answers := "suspect.waits", []fyne.CanvasObject{q.SetAsideButton(env.Go.Home)}
-	if v.ran {
+	if v.ran || report.AreOutbound(v.Suspicions) {
 		answers = append(answers, q.AcceptButton(func(expectAgain bool) { v.run("", Yes{v.Shown, expectAgain}) }))
 	} else {
 		v.expectAgain = q.ExpectAgain()
@@ -33,7 +34,12 @@ func (v *view) suspectCard() fyne.CanvasObject {
 	return q.Card(env.T(consequence), answers...)
 }
 
-// runAsShown is Run now, which accepts whatever the preview has shown as suspect.
+// runAsShown is Run now, which accepts whatever the preview has shown as suspect. What is sent out cannot be
+// undone, so that takes the card's own button.
 func (v *view) runAsShown() {
+	if report.AreOutbound(v.Suspicions) {
+		v.run(v.Fingerprint, Yes{})
+		return
+	}
 	v.run(v.Fingerprint, Yes{v.Shown, v.expectAgain != nil && v.expectAgain.Checked})
 }

@@ -48,7 +48,7 @@ func ConnectionsAt(env *screen.Env, id string) screen.Screen {
 	}, func(problem string) fyne.CanvasObject { return kit.NewNotice(look.Bad, problem) })
 	c.page = kit.ScrollPage(env.T("ui.nav.connections"), env.T("form.conns.subtitle"), kit.Column(deaf, list),
 		kit.Primary(env.T("form.conns.new"), theme.ContentAddIcon(), func() {
-			connection.ChooseKind(env, rule.Kinds(rule.IsSource|rule.IsTarget), func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
+			connection.ChooseKind(env, rule.IsSource|rule.IsTarget, func(kind rule.Kind) { c.edit(rule.Connection{Kind: kind}) })
 		}))
 	if c.editing == nil {
 		c.showList()
@@ -111,7 +111,9 @@ func (c *connections) remove(conn rule.Connection) {
 
 func (c *connections) edit(conn rule.Connection) {
 	env := c.env
-	editor := connection.New(env, conn, c.state.Overview.Secrets[conn.ID], connection.IDs(c.state.Config))
+	reads, _ := c.state.Uses(conn)
+	sending := !reads && conn.ID != "" && (!conn.Has(rule.Table) || conn.Table != "")
+	editor := connection.New(env, conn, sending, c.state.Overview.Secrets[conn.ID], connection.IDs(c.state.Config))
 	title := connection.Title(conn)
 	if conn.ID == "" {
 		title = env.T("form.conns.new") + ": " + connection.KindName(env, conn.Kind)
@@ -123,7 +125,7 @@ func (c *connections) edit(conn rule.Connection) {
 		})
 	})
 	c.editing, editor.Fault.Radius = editor, 0
-	page := kit.ScrollPage(title, connection.KindAbout(env, conn.Kind), editor.Content, kit.Button(env.T("ui.cancel"), nil, c.cancel), editor.TestButton(), save)
+	page := kit.ScrollPage(title, connection.KindAbout(env, conn.Kind, sending), editor.Content, kit.Button(env.T("ui.cancel"), nil, c.cancel), editor.TestButton(), save)
 	kit.Set(c.slot, kit.Frame(0, page, page, editor.Fault))
 }
 

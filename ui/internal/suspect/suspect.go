@@ -59,6 +59,9 @@ type Question struct {
 // Card has the first reason, what follows from it, and the answers. Further reasons and the notes are a click away.
 func (q Question) Card(consequence string, answers ...fyne.CanvasObject) fyne.CanvasObject {
 	env, more := q.Env, kit.Row()
+	if report.AreOutbound(q.Suspicions) {
+		consequence = env.Say(report.Answers(q.Suspicions))
+	}
 	label := env.Say(report.Say("ui.preview.all_notes").Count(len(q.Notes)))
 	if len(q.Reasons) > 1 {
 		label = env.Say(report.Say("suspect.ui.all_reasons").Count(len(q.Reasons)))
@@ -86,30 +89,24 @@ func (q Question) ExpectAgain() *widget.Check {
 
 // AcceptButton asks once more, and then has the input run.
 func (q Question) AcceptButton(run func(expectAgain bool)) fyne.CanvasObject {
-	env := q.Env
-	return kit.Button(env.T("suspect.ui.accept"), theme.MediaPlayIcon(), func() {
+	env, words := q.Env, q.yes()
+	return kit.Button(env.T(words.button), theme.MediaPlayIcon(), func() {
 		expect := q.ExpectAgain()
-		env.Ask(env.T("suspect.ui.accept_title"), kit.Column(list(q.Reasons), kit.Muted(env.T("suspect.ui.accept_hint")), expect),
-			kit.Primary(env.T("ui.run_now"), nil, func() { run(expect.Checked) }))
+		env.Ask(env.T(words.title), kit.Column(list(q.Reasons), kit.Muted(env.T(words.hint)), expect),
+			kit.Primary(env.T(words.confirm), nil, func() { run(expect.Checked) }))
 	})
 }
 
 // SetAsideButton asks first, since a dropped call cannot be had back.
 func (q Question) SetAsideButton(done func()) fyne.CanvasObject {
-	env := q.Env
+	env, words := q.Env, q.no()
 	setAside := func(ctx context.Context, progress func(report.Progress)) ([]report.Message, error) {
 		options := env.RunOptions(progress)
 		options.Shown = q.Shown
 		return env.App.Engine.SetAside(ctx, q.ID, options)
 	}
-	hint := "suspect.ui.set_aside_rows"
-	if q.Kind.Can(rule.ReadsEvents) {
-		hint = "suspect.ui.set_aside_call"
-	} else if q.Kind.Can(rule.ReadsFiles) {
-		hint = "suspect.ui.set_aside_hint"
-	}
-	return kit.Button(env.T("suspect.ui.set_aside"), theme.FolderIcon(), func() {
-		env.Confirm(env.T("suspect.ui.set_aside_title"), env.T(hint), env.T("suspect.ui.set_aside_yes"), func() {
+	return kit.Button(env.T(words.button), theme.FolderIcon(), func() {
+		env.Confirm(env.T(words.title), env.T(words.hint), env.T(words.confirm), func() {
 			screen.Work(env, env.T("kind.set_aside"), setAside, func(notes []report.Message, err error) {
 				if env.ShowError(err); err == nil {
 					done()

@@ -36,6 +36,8 @@ type Editor struct {
 	place   report.SecretPlace
 	byKey   bool
 	hideURL bool
+	// sending shows the settings for sending to the connection, in place of those for reading from it.
+	sending bool
 	// checked is true once problems have been shown. From then on they follow each edit.
 	checked bool
 	form    *form.Form
@@ -43,11 +45,11 @@ type Editor struct {
 }
 
 // New edits a connection. One with no id is new, and gets an id that is not among those taken.
-func New(env *screen.Env, conn rule.Connection, place report.SecretPlace, taken []string) *Editor {
+func New(env *screen.Env, conn rule.Connection, sending bool, place report.SecretPlace, taken []string) *Editor {
 	env = new(*env)
 	env.OwnRemedies = []report.RemedyKind{report.SetSecret, report.TrustServer}
 	e := &Editor{Content: kit.Column(), Fault: kit.NewNotice(look.Bad, ""), env: env, conn: conn, saved: conn, place: place, taken: taken}
-	e.hideURL = conn.URL == rule.Hidden
+	e.hideURL, e.sending = conn.URL == rule.Hidden, sending && goesBothWays(conn.Kind)
 	e.draw()
 	return e
 }
@@ -57,12 +59,14 @@ func (e *Editor) draw() {
 	e.form = form.New(env, e.changed)
 	usual, rare := e.fields()
 	name := e.form.Field("name", "ui.col.name", e.form.Text(&e.conn.Name, cmp.Or(e.conn.ID, KindName(env, e.conn.Kind))), "")
-	cards := []fyne.CanvasObject{kit.Card("", append([]fyne.CanvasObject{name}, usual...)...)}
-	if e.conn.Kind.Can(rule.ReadsFiles) {
+	cards := []fyne.CanvasObject{kit.Card("", append([]fyne.CanvasObject{name, e.useField()}, usual...)...)}
+	if e.conn.Kind.Can(rule.ReadsFiles) && e.sending {
+		cards = append(cards, kit.Card(env.T("outbound.form.writing"), e.writingSettings()))
+	} else if e.conn.Kind.Can(rule.ReadsFiles) {
 		cards = append(cards, kit.Card(env.T("form.conn.reading"), fileSettings(env, e.form, &e.conn, "", nil)))
 	}
 	if c := e.conn; rare != nil {
-		inUse := c.SettleSeconds != nil || c.Cursor != "" || c.Table != "" || c.TimeoutSeconds != 0 || c.AcceptPage
+		inUse := c.SettleSeconds != nil || c.Cursor != "" || c.Table != "" && !e.sending || c.TimeoutSeconds != 0 || c.AcceptPage
 		cards = append(cards, form.Fold(env.T("form.conn.more"), "", inUse, rare...))
 	}
 	kit.Set(e.Content, cards...)
@@ -93,7 +97,7 @@ func (e *Editor) changed() {
 
 func (e *Editor) check() bool {
 	e.checked = true
-	problems := e.current().Problems()
+	problems := e.problems()
 	if rest := e.form.Show(problems); len(rest) > 0 {
 		e.Fault.Set(look.Bad, e.form.Say(rest[0]))
 	} else if len(problems) > 0 {
@@ -104,7 +108,7 @@ func (e *Editor) check() bool {
 	return len(problems) == 0
 }
 
-// TestButton tests the connection as it is typed. It is hidden for one that only sends, which has nothing to show.
+// TestButton tests the connection as it is typed. It is hidden for a web address, which has nothing to show.
 func (e *Editor) TestButton() *widget.Button {
 	button := kit.Button(e.env.T("form.conn.test"), theme.MediaPlayIcon(), func() {
 		switch {
@@ -127,6 +131,10 @@ func (e *Editor) TestButton() *widget.Button {
 }
 
 func (e *Editor) test(file string) {
+	if e.sending {
+		e.testSending()
+		return
+	}
 	env, tried := e.env, e.current()
 	options := engine.SampleOptions{Secret: e.secret, File: file, Example: e.example}
 	read := func(ctx context.Context, _ func(report.Progress)) (report.Sample, error) {

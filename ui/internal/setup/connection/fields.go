@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -20,11 +21,19 @@ var drivers = []form.Option{
 	{Value: "oracle", Label: "Oracle"}, {Value: "firebird", Label: "Firebird"}, {Value: "sqlite", Label: "SQLite"},
 }
 
+var (
+	rareSettings   = []rule.Setting{rule.SteadySeconds, rule.CursorColumn, rule.Table, rule.QueryTimeout, rule.AcceptPage}
+	onlyForReading = []rule.Setting{rule.FilePattern, rule.SteadySeconds, rule.Query, rule.CursorColumn}
+)
+
 // fields gives the rows that everyone fills in, and those that few do.
 func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
 	for _, setting := range e.conn.Settings() {
-		switch setting {
-		case rule.SteadySeconds, rule.CursorColumn, rule.Table, rule.QueryTimeout, rule.AcceptPage:
+		switch {
+		case e.sending && slices.Contains(onlyForReading, setting):
+		case e.sending && setting == rule.Table:
+			usual = append(usual, e.form.Field("table", "outbound.form.table", e.form.Text(&e.conn.Table, ""), "outbound.form.table_hint"))
+		case slices.Contains(rareSettings, setting):
 			rare = append(rare, e.field(setting))
 		default:
 			usual = append(usual, e.field(setting))
@@ -34,10 +43,13 @@ func (e *Editor) fields() (usual, rare []fyne.CanvasObject) {
 }
 
 func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
-	f, c := e.form, &e.conn
+	f, c, folderHint := e.form, &e.conn, "form.conn.folder_hint"
+	if e.sending {
+		folderHint = "outbound.form.folder_hint"
+	}
 	switch setting {
 	case rule.FolderPath:
-		return f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), "form.conn.folder_hint")
+		return f.Field("path", "form.conn.folder", FolderInput(e.env, f, &c.Path), folderHint)
 	case rule.FilePattern:
 		return PatternField(e.env, f, &c.Pattern)
 	case rule.SteadySeconds:
@@ -48,7 +60,7 @@ func (e *Editor) field(setting rule.Setting) fyne.CanvasObject {
 	case rule.ServerUser, rule.DatabaseUser:
 		return f.Field("user", "form.conn.user", f.Text(&c.User, ""), "")
 	case rule.ServerPath:
-		return f.Field("path", "form.conn.remote_folder", f.Text(&c.Path, "/out"), "form.conn.folder_hint")
+		return f.Field("path", "form.conn.remote_folder", f.Text(&c.Path, "/out"), folderHint)
 	case rule.HostKey:
 		return e.hostKeyField()
 	case rule.Driver:

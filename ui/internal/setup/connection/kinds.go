@@ -27,11 +27,20 @@ var kinds = map[rule.Kind]kindWords{
 	rule.HTTP:     {"form.kind.http", "form.kind.http_about", theme.MailSendIcon},
 }
 
+var aboutSending = map[rule.Kind]string{
+	rule.Folder: "outbound.form.folder_about", rule.Database: "outbound.form.database_about", rule.SFTP: "outbound.form.sftp_about",
+}
+
 // KindName names a kind of connection.
 func KindName(env *screen.Env, kind rule.Kind) string { return env.T(kinds[kind].name) }
 
 // KindAbout says what a kind of connection is for.
-func KindAbout(env *screen.Env, kind rule.Kind) string { return env.T(kinds[kind].about) }
+func KindAbout(env *screen.Env, kind rule.Kind, sending bool) string {
+	if code := aboutSending[kind]; sending && code != "" {
+		return env.T(code)
+	}
+	return env.T(kinds[kind].about)
+}
 
 // KindIcon stands for a kind of connection.
 func KindIcon(kind rule.Kind) fyne.Resource { return kinds[kind].icon() }
@@ -58,15 +67,12 @@ func IDs(config rule.Config) (ids []string) {
 	return ids
 }
 
-// ChooseKind asks what kind a new connection is, unless there is only one to choose from.
-func ChooseKind(env *screen.Env, among []rule.Kind, chosen func(rule.Kind)) {
-	if len(among) == 1 {
-		chosen(among[0])
-		return
-	}
+// ChooseKind asks what kind a new connection is, of those that have any of the abilities.
+func ChooseKind(env *screen.Env, abilities rule.Ability, chosen func(rule.Kind)) {
 	var answers []form.Answer
-	for _, kind := range among {
-		answers = append(answers, form.Answer{Icon: KindIcon(kind), Title: KindName(env, kind), About: KindAbout(env, kind), Chosen: func() { chosen(kind) }})
+	for _, kind := range rule.Kinds(abilities) {
+		about := KindAbout(env, kind, abilities == rule.IsTarget)
+		answers = append(answers, form.Answer{Icon: KindIcon(kind), Title: KindName(env, kind), About: about, Chosen: func() { chosen(kind) }})
 	}
 	form.AskOne(env, env.T("form.kind.title"), "", answers...)
 }

@@ -73,11 +73,7 @@ func (s *Sampler) drawSettings() {
 // fileSettings are the inputs. A workbook has a sheet in place of the separator, which is typed while
 // the sheets are not known.
 func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string, sheets []string) fyne.CanvasObject {
-	encodings := append(form.Coded(env, "", "form.file.utf8"),
-		form.Option{Value: "windows-1252", Label: "Windows (ANSI)"}, form.Option{Value: "iso-8859-15", Label: "ISO 8859-15"},
-		form.Option{Value: "cp850", Label: "DOS (850)"}, form.Option{Value: "utf-16le", Label: "Unicode (UTF-16)"})
-	separators := append(form.Coded(env, "", "form.file.separator_found", "tab", "form.file.tab"), form.Plain(";", ",", "|")...)
-	middle := form.Over(env.T("form.file.separator"), f.Pick(separators, &c.Separator))
+	middle := separatorInput(env, f, c)
 	if len(sheets) > 0 {
 		options := append(form.Coded(env, "", "form.file.sheet_found"), form.Plain(sheets...)...)
 		middle = form.Over(env.T("form.file.sheet"), f.Pick(options, &c.Sheet))
@@ -85,11 +81,23 @@ func fileSettings(env *screen.Env, f *form.Form, c *rule.Connection, file string
 		middle = form.Over(env.T("form.file.sheet"), f.Text(&c.Sheet, env.T("form.file.sheet_found")))
 	}
 	line := kit.Even(
-		form.Over(env.T("form.file.encoding"), f.Pick(encodings, &c.Encoding)),
+		encodingInput(env, f, c),
 		middle,
 		form.Over(env.T("form.file.drop_last"), f.Number(&c.DropLast, "0")),
 		form.Over(" ", f.Flag("form.file.no_header", &c.NoHeader)))
 	return kit.Stack(0, line, f.Flag("form.file.null_is_text", &c.NullIsText))
+}
+
+func encodingInput(env *screen.Env, f *form.Form, c *rule.Connection) fyne.CanvasObject {
+	encodings := append(form.Coded(env, "", "form.file.utf8"),
+		form.Option{Value: "windows-1252", Label: "Windows (ANSI)"}, form.Option{Value: "iso-8859-15", Label: "ISO 8859-15"},
+		form.Option{Value: "cp850", Label: "DOS (850)"}, form.Option{Value: "utf-16le", Label: "Unicode (UTF-16)"})
+	return form.Over(env.T("form.file.encoding"), f.Pick(encodings, &c.Encoding))
+}
+
+func separatorInput(env *screen.Env, f *form.Form, c *rule.Connection) fyne.CanvasObject {
+	separators := append(form.Coded(env, "", "form.file.separator_found", "tab", "form.file.tab"), form.Plain(";", ",", "|")...)
+	return form.Over(env.T("form.file.separator"), f.Pick(separators, &c.Separator))
 }
 
 // Read takes the sample again, in the background.

@@ -37,7 +37,7 @@ func stepOf(p rule.Problem) stepNumber {
 	switch key, _, _ := strings.Cut(p.Key, "."); key {
 	case "direction", "connection", "path", "pattern", "drop_last", "locale":
 		return atSource
-	case "id", "entity", "identity":
+	case "id", "entity", "identity", "new_for":
 		return atRecord
 	case "mapping":
 		return atMapping

@@ -291,6 +291,7 @@ func TestAnOutboundIntegrationIsMadeWithItsConnection(t *testing.T) {
 	d.open("", "")
 	d.Choose("Records travel", "Out of Espo, to another system")
 	d.Tap("New…")
+	d.Tap("Web address")
 	d.Type("Name", "Shop")
 	d.Type("Address", "https://shop.example.com/customers")
 	d.Tap("Save the connection")

@@ -127,6 +127,9 @@ func (e *editor) askEspo() {
 		if err != nil || in.Entity == "" {
 			return nil, err
 		}
+		if in.Direction == rule.Outbound {
+			return env.App.Engine.FieldsToSend(ctx, in.Entity, env.Lang)
+		}
 		return env.App.Engine.Fields(ctx, in.Entity, env.Lang)
 	}, func(fields []report.Field, err error) {
 		if e.espo.fields = fields; err != nil || e.espo.entities != nil {

@@ -111,6 +111,9 @@ const shownSamples = 3
 // none is the code of the choice of no column, where there may be none.
 func (e *editor) columnInput(f *form.Form, current, none string, set func(string)) fyne.CanvasObject {
 	columns := e.sampler.Sample.Columns
+	if e.outbound() {
+		return f.Choice(e.fieldOptions(), current, set)
+	}
 	if len(columns) == 0 {
 		return f.Entry(current, e.env.T("form.record.type_column"), func(text string) { set(strings.TrimSpace(text)) })
 	}

@@ -40,7 +40,11 @@ type filterBox struct {
 }
 
 func (s *rulesStep) onlySection() fyne.CanvasObject {
-	return s.form.Section("form.only.label", "form.only.hint",
+	label, hint := "form.only.label", "form.only.hint"
+	if s.editor.outbound() {
+		label, hint = "outbound.form.only", "outbound.form.only_hint"
+	}
+	return s.form.Section(label, hint,
 		s.edited.in.Only != nil, toggle(&s.edited.in.Only, &rule.Only{}), func() []fyne.CanvasObject {
 			return s.editor.filterFields(s.edited.in.Only, s.editor.changed)
 		})

@@ -1,11 +1,15 @@
 package editor
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
+	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
@@ -25,17 +29,19 @@ func (s *outboundStep) build() fyne.CanvasObject {
 	env, lines := s.env, kit.Stack(look.GapSmall)
 	var draw func()
 	draw = func() {
-		objects := []fyne.CanvasObject{kit.Muted(env.T("form.out.hint"))}
+		objects := []fyne.CanvasObject{kit.Muted(env.T(s.hint()))}
 		for i, row := range s.edited.in.Mapping {
 			if row.Field == "" {
 				continue
 			}
 			name := s.form.Text(&s.edited.in.Mapping[i].Column, row.Field)
+			transform := s.form.Text((*string)(&s.edited.in.Mapping[i].Transform), env.T("outbound.form.as_it_is"))
 			remove := kit.Subtle("", theme.DeleteIcon(), func() {
 				s.editor.removeRow(i)
 				draw()
 			})
-			objects = append(objects, s.form.Row("mapping."+strconv.Itoa(i)+".column", s.editor.espo.field(row.Field).Label, kit.Spread(name, remove)))
+			inputs := kit.Spread(kit.Shares([]float32{2, 3}, name, transform), s.stepsMenu(transform), remove)
+			objects = append(objects, s.form.Row("mapping."+strconv.Itoa(i)+".column", s.editor.espo.field(row.Field).Label, inputs))
 		}
 		kit.Set(lines, objects...)
 		s.editor.body.Refresh()
@@ -50,4 +56,62 @@ func (s *outboundStep) build() fyne.CanvasObject {
 	warnings, recheck := s.editor.warnings()
 	s.editor.onChange = recheck
 	return scrolling(s.editor.espoNotice(), warnings, kit.Card(env.T("form.out.title"), lines, kit.Spread(kit.Row(add), s.editor.dryRunButton())))
+}
+
+// stepsMenu adds a step to the transform that an entry holds.
+func (s *outboundStep) stepsMenu(transform *widget.Entry) fyne.CanvasObject {
+	var items []*fyne.MenuItem
+	for _, kind := range rule.SentTransforms() {
+		items = append(items, transformItem(s.env, kind, func(kind rule.StepKind) {
+			transform.SetText(string(rule.Transform(transform.Text).Then(rule.Transform(kind.Example))))
+		}))
+	}
+	return s.env.Menu(s.env.T("outbound.form.transform"), items...)
+}
+
+func (s *outboundStep) hint() string {
+	if s.edited.conn.Has(rule.TargetURL) {
+		return "form.out.hint"
+	}
+	return "outbound.form.columns_hint"
+}
+
+// fieldOptions are what an outbound filter can read.
+func (e *editor) fieldOptions() (options []form.Option) {
+	for _, field := range e.espo.fields {
+		options = append(options, form.Option{Value: field.Name, Label: field.Label})
+	}
+	return options
+}
+
+// bornWithout starts the choice that stands for new_for. No id has a space.
+const bornWithout = "new "
+
+// whichField chooses among every changed record, those of one integration, and those born in the CRM.
+func (s *recordStep) whichField() fyne.CanvasObject {
+	env, in := s.env, &s.edited.in
+	options := form.Coded(env, "", "outbound.form.changed")
+	for _, other := range s.editor.lenders(in.Entity) {
+		options = append(options,
+			form.Option{Value: other.Value, Label: env.Say(report.Say("outbound.form.changed_of").With("name", other.Label))},
+			form.Option{Value: bornWithout + other.Value, Label: env.Say(report.Say("outbound.form.born").With("name", other.Label))})
+	}
+	current, hint := in.KeyOf, "form.record.leaving_hint"
+	if in.NewFor != "" {
+		current, hint = bornWithout+in.NewFor, "outbound.form.born_hint"
+	}
+	return s.form.Field("new_for", "outbound.form.which", s.form.Choice(options, current, s.setWhich), hint)
+}
+
+// setWhich adds Espo's id to the records that are born in the CRM, since that is how they are known on their return.
+func (s *recordStep) setWhich(choice string) {
+	in := &s.edited.in
+	in.KeyOf, in.NewFor = choice, ""
+	if other, born := strings.CutPrefix(choice, bornWithout); born {
+		in.KeyOf, in.NewFor = "", other
+		if !slices.ContainsFunc(in.Mapping, func(row rule.MappingRow) bool { return row.Field == "id" }) {
+			in.Mapping = append(in.Mapping, rule.MappingRow{Column: "espo_id", Field: "id"})
+		}
+	}
+	s.editor.draw()
 }

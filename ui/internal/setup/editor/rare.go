@@ -37,15 +37,8 @@ func (s *rulesStep) afterField() fyne.CanvasObject {
 
 func (s *rulesStep) keyOfField() fyne.CanvasObject {
 	env, f, lenders := s.env, s.form, s.editor.lenders(s.edited.in.Entity)
-	var field *kit.Field
-	if s.editor.outbound() {
-		options := append(form.Coded(env, "", "form.rare.any_origin"), lenders...)
-		field = f.Field("key_of", "form.rare.origin", f.Pick(options, &s.edited.in.KeyOf), "")
-	} else {
-		options := append(form.Coded(env, "", "form.rare.own_keys"), lenders...)
-		field = f.Field("key_of", "form.rare.key_of", f.Choice(options, s.edited.in.KeyOf, s.borrowKeys),
-			"form.rare.key_of_hint")
-	}
+	options := append(form.Coded(env, "", "form.rare.own_keys"), lenders...)
+	field := f.Field("key_of", "form.rare.key_of", f.Choice(options, s.edited.in.KeyOf, s.borrowKeys), "form.rare.key_of_hint")
 	field.Hidden = len(lenders) == 0 && s.edited.in.KeyOf == ""
 	return field
 }

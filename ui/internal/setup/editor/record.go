@@ -32,8 +32,8 @@ func (s *recordStep) build() fyne.CanvasObject {
 	choice := f.ChoiceOr("form.record.waiting", entities, s.edited.in.Entity, s.setEntity)
 	name := f.Field("name", "ui.col.name", f.Text(&s.edited.in.Name, s.edited.in.ID), "form.record.name_hint")
 	if s.editor.outbound() {
-		entity := f.Field("entity", "form.record.leaving", choice, "form.record.leaving_hint")
-		return scrolling(s.editor.espoNotice(), kit.Card("", name, entity, s.unpreparedNotice()), s.idFold())
+		entity := f.Field("entity", "form.record.leaving", choice, "")
+		return scrolling(s.editor.espoNotice(), kit.Card("", name, entity, s.unpreparedNotice(), s.whichField()), s.idFold())
 	}
 	entity := f.Field("entity", "form.record.entity", choice, "form.record.entity_hint")
 	identity := f.Field("identity", "form.record.identity",

@@ -34,16 +34,20 @@ var transformWords = map[string]string{
 	"cut":      "form.transform.cut",
 }
 
+func transformItem(env *screen.Env, kind rule.StepKind, chosen func(rule.StepKind)) *fyne.MenuItem {
+	words := kind.Name
+	if code, known := transformWords[kind.Name]; known {
+		words = env.T(code)
+	}
+	return fyne.NewMenuItem(words, func() { chosen(kind) })
+}
+
 // transformItems begin with the table of values. chosen gets the text of any other step.
 func (s *mappingStep) transformItems(table func(), chosen func(rule.StepKind)) []*fyne.MenuItem {
 	items := []*fyne.MenuItem{fyne.NewMenuItem(s.env.T("values.open_table"), table)}
 	for _, kind := range rule.Transforms {
-		words := kind.Name
-		if code, known := transformWords[kind.Name]; known {
-			words = s.env.T(code)
-		}
 		if kind.Name != "map" {
-			items = append(items, fyne.NewMenuItem(words, func() { chosen(kind) }))
+			items = append(items, transformItem(s.env, kind, chosen))
 		}
 	}
 	return items

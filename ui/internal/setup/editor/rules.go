@@ -27,9 +27,9 @@ func (s *rulesStep) build() fyne.CanvasObject {
 	warnings, recheck := s.editor.warnings()
 	s.editor.onChange = recheck
 	if s.editor.outbound() {
-		return scrolling(warnings, kit.Card("", s.cadenceFields(), kit.Line(), s.readModeSection()),
+		return scrolling(warnings, kit.Card("", s.cadenceFields(), kit.Line(), s.onlySection(), s.readModeSection()),
 			form.Fold(env.T("form.rules.rare"), env.T("form.rules.rare_out"),
-				len(s.edited.in.After) > 0 || s.edited.in.KeyOf != "" || s.portalOn(), s.afterField(), s.keyOfField(), kit.Line(), s.portalSection()))
+				len(s.edited.in.After) > 0 || s.portalOn(), s.afterField(), kit.Line(), s.portalSection()))
 	}
 	return scrolling(warnings,
 		kit.Card("", s.cadenceFields(), kit.Line(), s.closeSection(), s.expectSection(), s.readModeSection()),

@@ -46,6 +46,9 @@ func (s *sourceStep) build() fyne.CanvasObject {
 	cards := []fyne.CanvasObject{s.connectionCard()}
 	switch {
 	case s.editor.outbound():
+		if s.edited.conn.Kind.Can(rule.ReadsFiles) {
+			cards = append(cards, kit.Card("", s.localeField()))
+		}
 	case s.edited.conn.ID != "":
 		cards = append(cards, s.sampleCard())
 	case s.editor.isNew:
@@ -111,13 +114,13 @@ func (s *sourceStep) connectionCard() fyne.CanvasObject {
 	direction := f.Field("direction", "form.source.direction", f.Choice(directions, string(cmp.Or(s.edited.in.Direction, rule.Inbound)), s.setDirection), "")
 	direction.Hidden = !s.editor.unfinished()
 
-	kinds := rule.Kinds(rule.IsSource)
+	ability := rule.IsSource
 	if s.editor.outbound() {
-		kinds = rule.Kinds(rule.IsTarget)
+		ability = rule.IsTarget
 	}
 	var options []form.Option
 	for _, c := range s.editor.config.Connections {
-		if slices.Contains(kinds, c.Kind) {
+		if c.Kind.Can(ability) {
 			options = append(options, form.Option{Value: c.ID, Label: connection.Title(c)})
 		}
 	}
@@ -128,7 +131,7 @@ func (s *sourceStep) connectionCard() fyne.CanvasObject {
 	edit := kit.Button(env.T("form.edit"), theme.DocumentCreateIcon(), func() { s.editConnection(s.edited.conn) })
 	edit.Hidden = s.edited.conn.ID == ""
 	add := kit.Button(env.T("form.source.new_connection"), theme.ContentAddIcon(), func() {
-		connection.ChooseKind(env, kinds, func(kind rule.Kind) { s.editConnection(rule.Connection{Kind: kind}) })
+		connection.ChooseKind(env, ability, func(kind rule.Kind) { s.editConnection(rule.Connection{Kind: kind}) })
 	})
 	chosen := f.Field("connection", "form.source.connection", kit.Spread(choice, edit, add), "")
 	if s.edited.conn.ID != "" {
@@ -149,7 +152,7 @@ func (s *sourceStep) setDirection(direction string) {
 }
 
 func (s *sourceStep) editConnection(conn rule.Connection) {
-	connection.New(s.env, conn, s.editor.places[conn.ID], connection.IDs(s.editor.config)).ShowDialog(func(saved rule.Connection, place report.SecretPlace) {
+	connection.New(s.env, conn, s.editor.outbound(), s.editor.places[conn.ID], connection.IDs(s.editor.config)).ShowDialog(func(saved rule.Connection, place report.SecretPlace) {
 		s.editor.noteSaved(saved)
 		s.editor.places[saved.ID] = place
 		s.useConnection(saved)
@@ -171,11 +174,14 @@ func (s *sourceStep) sampleCard() fyne.CanvasObject {
 	case s.edited.conn.Has(rule.Query):
 		other = kit.Subtle(env.T("form.source.read_again"), theme.ViewRefreshIcon(), s.editor.sampler.Read)
 	}
-	locales := form.Coded(env,
+	return kit.Sheet(kit.Inset(look.Gap+2, 10, kit.Stack(look.GapSmall, kit.Spread(kit.Heading(heading).OneLine(), other), s.localeField(), s.editor.sampler.Content)))
+}
+
+func (s *sourceStep) localeField() fyne.CanvasObject {
+	locales := form.Coded(s.env,
 		"it-IT", "form.locale.it", "en-IT", "form.locale.it_point", "en-GB", "form.locale.gb",
 		"en-US", "form.locale.us", "de-DE", "form.locale.de",
 		"fr-FR", "form.locale.fr", "es-ES", "form.locale.es")
-	locale := s.form.Field("locale", "form.locale.label",
+	return s.form.Field("locale", "form.locale.label",
 		s.form.Choice(locales, cmp.Or(s.edited.in.Locale, rule.DefaultLocale), func(locale string) { s.edited.in.Locale, s.editor.localeChosen = locale, true }), "")
-	return kit.Sheet(kit.Inset(look.Gap+2, 10, kit.Stack(look.GapSmall, kit.Spread(kit.Heading(heading).OneLine(), other), locale, s.editor.sampler.Content)))
 }
