@@ -122,7 +122,7 @@ func TestSettingTheFirstRunAsideLeavesTheOldRecordsOutUntilACheck(t *testing.T) 
 func TestARecordThatTheFilterHeldBackLeavesOnceItPasses(t *testing.T) {
 	scenario(t, func(w *world) {
 		out := w.wayBack()
-		out.in.Only = &rule.Only{Expression: rule.Expression(`[sicCode] == "` + out.mark + `" && [type] == "Customer"`)}
+		out.in.Only = &rule.Only{Expression: rule.Expression(`text("sicCode") == "` + out.mark + `" && text("type") == "Customer"`)}
 		out.save()
 		first, prospect := out.born("Prima"), out.born("Forse")
 		w.crm.Edit("Account", first, espotest.Values{"type": "Customer"})

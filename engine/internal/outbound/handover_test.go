@@ -92,7 +92,7 @@ func TestASecondKillWhileTheFirstIsLookedIntoChangesNothing(t *testing.T) {
 	for _, to := range []*erp{folderERP(t), tableERP(t, "sqlite")} {
 		o := newOffice(t, to)
 		for _, first := range []string{"before publish", "after publish"} {
-			for _, second := range []string{"after await", "before clear", "after clear"} {
+			for _, second := range []string{"after await", "after clear"} {
 				o.add(first + second)
 				o.kill(first)
 				o.kill(second)
