@@ -80,8 +80,8 @@ func AreOutbound(suspicions []Suspicion) bool {
 	return slices.ContainsFunc(suspicions, func(s Suspicion) bool { return s.Outbound })
 }
 
-// Answers says what a yes and a no do to outbound suspicions.
-func Answers(suspicions []Suspicion) Message {
+// OutboundWait says what outbound suspicions wait for.
+func OutboundWait(suspicions []Suspicion) Message {
 	if HasKind(suspicions, Unconfirmed) {
 		return Say("outbound.answers.unconfirmed")
 	}

@@ -31,7 +31,7 @@ func (r *run) ask(ctx context.Context, question *store.Suspect) error {
 	if j.Options.Accept && question.Held {
 		j.Note(report.Say("outbound.not_shown"))
 	}
-	j.Note(report.Answers(question.Suspicions))
+	j.Note(report.OutboundWait(question.Suspicions))
 	return j.SaveSuspect(ctx, question)
 }
 

@@ -60,7 +60,7 @@ type Question struct {
 func (q Question) Card(consequence string, answers ...fyne.CanvasObject) fyne.CanvasObject {
 	env, more := q.Env, kit.Row()
 	if report.AreOutbound(q.Suspicions) {
-		consequence = env.Say(report.Answers(q.Suspicions))
+		consequence = env.Say(report.OutboundWait(q.Suspicions))
 	}
 	label := env.Say(report.Say("ui.preview.all_notes").Count(len(q.Notes)))
 	if len(q.Reasons) > 1 {
