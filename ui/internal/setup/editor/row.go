@@ -14,6 +14,7 @@ import (
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/form"
 	"nesso/ui/internal/setup/valuemap"
 )
@@ -28,6 +29,7 @@ var transformWords = map[string]string{
 	"constant": "form.transform.constant",
 	"join":     "form.transform.join",
 	"key":      "form.transform.key",
+	"map":      "outbound.form.map",
 	"date":     "form.transform.date",
 	"replace":  "form.transform.replace",
 	"split":    "form.transform.split",
