@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"os"
 	"strings"
 
 	"nesso/engine/internal/config"
@@ -102,6 +103,16 @@ func WithFileTypes(m report.Message) report.Message {
 
 // HasSheets says whether a file of that name is likely to be a workbook.
 func HasSheets(name string) bool { return table.HasSheets(name) }
+
+// ANSIWords gives a few accented words of a file that plainly is Windows-1252, for a person to check, or else none.
+func ANSIWords(path string) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return table.ANSIWords(file)
+}
 
 // HostKey gives the fingerprint that an SFTP server shows now. To accept it, save it as the connection's HostKey.
 func (e *Engine) HostKey(ctx context.Context, c rule.Connection) (string, error) {

@@ -29,6 +29,12 @@ type Demo struct {
 // DemoStep is one stop of the demo. About is for before it is played, and LookAt for after.
 type DemoStep = demo.Step
 
+// DemoTold is what a step did.
+type DemoTold = demo.Told
+
+// DemoComparison is one field before and after a step.
+type DemoComparison = demo.Comparison
+
 // OpenDemo opens the demo where it was left, and changes nothing. It refuses an Espo that is neither the trial
 // nor the practice CRM.
 func OpenDemo(ctx context.Context, e *engine.Engine, p *Practice, t *Trial, now func() time.Time, lang report.Language) (*Demo, error) {
@@ -73,6 +79,9 @@ func (d *Demo) Steps() []DemoStep { return d.walk.Steps() }
 
 // Next is the first step not done, counting from 0, or the number of steps once all are. It is kept across restarts.
 func (d *Demo) Next() int { return d.walk.Next() }
+
+// Past gives what the steps before Next did, by their number. It is kept across restarts too.
+func (d *Demo) Past() map[int]DemoTold { return d.walk.Past() }
 
 // Again says how to play the demo once more from the start.
 func (d *Demo) Again() report.Message { return d.walk.Again }

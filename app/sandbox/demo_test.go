@@ -54,6 +54,9 @@ func playDemoStep(t *testing.T, d *sandbox.Demo) (said string, summary report.Su
 	for _, sentence := range outcome.Sentences {
 		said += sentence.In(report.English) + "\n"
 	}
+	for _, c := range outcome.Comparisons {
+		said += c.Name + ": " + c.Before.In(report.English) + " | " + c.File.Args["value"] + " | " + c.After.In(report.English) + " | " + c.Why.Code + "\n"
+	}
 	return said, summary
 }
 
@@ -97,10 +100,13 @@ func TestDemoPlaysTheFourNights(t *testing.T) {
 
 	night := report.Counts{Create: 1, Update: 2, Unchanged: 297, Reject: 1, Conflict: 1, ClosePending: 1}
 	for range []string{"preview", "run"} {
-		if _, summary := playDemoStep(t, d); summary.Counts != night {
+		var summary report.Summary
+		if said, summary = playDemoStep(t, d); summary.Counts != night {
 			t.Errorf("night two gave %+v, want %+v", summary.Counts, night)
 		}
 	}
+	demoSays(t, said, "contratto | Paga in ritardo | Richiamare", "Udine |  | (empty) | demo.why_city", "| Via dei Cantieri 4 | Via dei Cantieri 4 | demo.why_street",
+		"(not in the CRM) | Nord Est Srl | Nord Est Srl", "Vetrerie Lagunari | demo.why_twin", "Active |  | Active | demo.why_not_closed")
 	want := map[string]string{"billingAddressCity": "", "description": "Richiamare lunedì per il rinnovo del contratto"}
 	if diff := cmp.Diff(want, demoAccount(t, a, "Alba Imballaggi", "billingAddressCity", "description")); diff != "" {
 		t.Error(diff)
@@ -113,9 +119,9 @@ func TestDemoPlaysTheFourNights(t *testing.T) {
 	said, _ = playDemoStep(t, d)
 	demoSays(t, said, "Paga in ritardo")
 	said, _ = playDemoStep(t, d)
-	demoSays(t, said, "1 customer closed", "“Closed”")
+	demoSays(t, said, "1 customer closed", "Active |  | Closed")
 	said, _ = playDemoStep(t, d)
-	demoSays(t, said, "2 fields put back", "1 field kept", "Udine", "“Active”", "ingresso B")
+	demoSays(t, said, "2 fields put back", "1 field kept", "(empty) |  | Udine", "Closed |  | Active", "ingresso B | demo.why_typed")
 	said, swapped := playDemoStep(t, d)
 	demoSays(t, said, "RAGIONE SOCIALE and CITTÀ have changed places", "Records written: 0.")
 	if len(swapped.Suspicions) != 1 {
@@ -157,14 +163,14 @@ func TestDemoSurvivesAPersonWhoGetsThereFirst(t *testing.T) {
 	_, err = a.Engine.KeepSource(ctx, []int64{conflicts[0].ID}, options)
 	succeed(t, err)
 	said, _ = playDemoStep(t, d)
-	demoSays(t, said, "nothing to decide", "Paga in ritardo")
+	demoSays(t, said, "nothing to decide", "Paga in ritardo | Paga in ritardo | Paga in ritardo")
 
 	_, err = a.Engine.Closes(ctx, demoCustomers)
 	succeed(t, err)
 	_, err = a.Engine.ConfirmCloses(ctx, demoCustomers, options)
 	succeed(t, err)
 	said, _ = playDemoStep(t, d)
-	demoSays(t, said, "nothing to confirm", "“Closed”")
+	demoSays(t, said, "nothing to confirm", "Closed |  | Closed | \n")
 
 	_, err = a.Engine.Undo(ctx, demoCustomers, options)
 	succeed(t, err)

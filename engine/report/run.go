@@ -227,9 +227,3 @@ type Run struct {
 	// Messages has the message behind each line. It has no code for a line that was stored as text alone.
 	Messages []Message `json:"-"`
 }
-
-// Progress says how far some long work is. Total is 0 while it is not known.
-type Progress struct {
-	Step        Message
-	Done, Total int
-}

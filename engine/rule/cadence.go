@@ -141,3 +141,6 @@ func members(field uint64) []int {
 	}
 	return values
 }
+
+// Automatic says whether runs start with no person.
+func (c Cadence) Automatic() bool { return c != "" && c != Manual }

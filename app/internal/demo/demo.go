@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -46,11 +47,21 @@ type Demo struct {
 type bookmark struct {
 	Next   int    `json:"next"`
 	TeamID string `json:"team_id"`
+	// Told has what each step did, by its number.
+	Told map[int]Told `json:"told,omitempty"`
+}
+
+// Told is what is kept of a step.
+type Told struct {
+	Sentences   []report.Message `json:"sentences,omitempty"`
+	Comparisons []Comparison     `json:"comparisons,omitempty"`
+	// Counts is nil when the step ran nothing, or its run was stopped.
+	Counts *report.Counts `json:"counts,omitempty"`
 }
 
 // Outcome is what a step did.
 type Outcome struct {
-	Sentences []report.Message
+	Told
 	// Result is the step's preview or run. It may be nil; otherwise the caller closes it.
 	Result *engine.Result
 }
@@ -78,15 +89,20 @@ func (d *Demo) path(names ...string) string {
 	return filepath.Join(d.Engine.Dir(), folder, filepath.Join(names...))
 }
 
-// Next is the first step that has not been done.
-func (d *Demo) Next() int {
-	var mark bookmark
+// bookmark is empty on an Espo where the demo has not been played.
+func (d *Demo) bookmark() (mark bookmark) {
 	data, err := os.ReadFile(d.path("bookmark.json"))
 	if err != nil || json.Unmarshal(data, &mark) != nil || mark.TeamID != *d.teamID.Load() {
-		return 0
+		return bookmark{}
 	}
-	return min(max(mark.Next, 0), len(d.Steps()))
+	return mark
 }
+
+// Next is the first step that has not been done.
+func (d *Demo) Next() int { return min(max(d.bookmark().Next, 0), len(d.Steps())) }
+
+// Past gives what the steps before Next did, by their number.
+func (d *Demo) Past() map[int]Told { return d.bookmark().Told }
 
 // Do plays the next step. After an error the step is not done, and can be played again.
 func (d *Demo) Do(ctx context.Context, number int, progress func(report.Progress)) (Outcome, error) {
@@ -107,7 +123,13 @@ func (d *Demo) Do(ctx context.Context, number int, progress func(report.Progress
 	s := &scene{Demo: d, options: engine.RunOptions{Language: d.Language, Progress: progress}}
 	err := d.Steps()[number].play(s, ctx)
 	if err == nil {
-		data, _ := json.Marshal(bookmark{Next: number + 1, TeamID: *d.teamID.Load()})
+		if s.Result != nil && s.Result.Status == report.OK {
+			s.Counts = new(s.Result.Counts)
+		}
+		mark := bookmark{Next: number + 1, TeamID: *d.teamID.Load(), Told: map[int]Told{}}
+		maps.Copy(mark.Told, d.Past())
+		mark.Told[number] = s.Told
+		data, _ := json.Marshal(mark)
 		err = d.write(d.path("bookmark.json"), data)
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -95,16 +96,19 @@ func (s *scene) export(file erpFile, content func() ([]byte, error)) error {
 }
 
 func (s *scene) workingDay(ctx context.Context) error {
-	for _, typed := range []struct {
-		number int
-		note   string
-	}{{disputed, disputedNote}, {annotated, annotatedNote}} {
-		if err := s.edit(ctx, typed.number, noteField, typed.note); err != nil {
-			return err
-		}
-		if err := s.show(ctx, typed.number, report.Say("demo.shows_note")); err != nil {
-			return err
-		}
+	return s.around(ctx, s.typeIn,
+		changes(disputed, noteField, noFile, "demo.why_by_hand"),
+		changes(annotated, noteField, noFile, "demo.why_by_hand"),
+		changes(twin, nameField, noFile, "demo.why_by_hand"))
+}
+
+func (s *scene) typeIn(ctx context.Context) error {
+	err := errors.Join(s.edit(ctx, disputed, noteField, disputedNote), s.edit(ctx, annotated, noteField, annotatedNote))
+	if err == nil {
+		err = s.show(ctx, disputed, report.Say("demo.shows_note"))
+	}
+	if err != nil {
+		return err
 	}
 	c := s.story.cast[twin]
 	found, err := s.Person.Find(ctx, "Account", vatField, c.vat)

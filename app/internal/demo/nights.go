@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"nesso/engine"
 	"nesso/engine/report"
@@ -57,15 +58,15 @@ func (s *scene) sayRow(row report.Row) {
 }
 
 func (s *scene) runNightTwo(ctx context.Context) error {
-	if err := s.runWhatWaits(ctx); err != nil {
-		return err
-	}
-	err := errors.Join(
-		s.show(ctx, newcomer, report.Say("demo.shows_key")),
-		s.show(ctx, disputed, report.Say("demo.shows_city_and_note")),
-		s.show(ctx, annotated, report.Say("demo.shows_note")),
-		s.show(ctx, dropped, report.Say("demo.shows_status")),
-	)
+	cast := s.story.cast
+	err := s.around(ctx, s.runWhatWaits,
+		stays(disputed, noteField, cell(erpNote), "demo.why_note"),
+		stays(annotated, noteField, cell(""), "demo.why_empty_note"),
+		stays(twin, nameField, cell(cast[twin].name), "demo.why_twin"),
+		changes(moved, streetField, cell(newStreet+" "+newNumber), "demo.why_street"),
+		changes(disputed, cityField, cell(""), "demo.why_city"),
+		changes(newcomer, nameField, cell(cast[newcomer].name), "demo.why_new"),
+		stays(dropped, statusField, notInFile, "demo.why_not_closed"))
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,10 @@ func (s *scene) runWhatWaits(ctx context.Context) error {
 }
 
 func (s *scene) nightThree(ctx context.Context) error {
-	return s.badNight(ctx, thirdCustomers, customersTable(s.story.nightTwo()).swapped("RAGIONE SOCIALE", "CITTÀ").file)
+	c, file := s.story.cast[annotated], customersTable(s.story.nightTwo()).swapped("RAGIONE SOCIALE", "CITTÀ").file
+	return s.around(ctx, func(ctx context.Context) error { return s.badNight(ctx, thirdCustomers, file) },
+		stays(annotated, nameField, cell(strings.ToUpper(c.address.town.Name)), "demo.why_suspect"),
+		stays(annotated, cityField, cell(c.name), "demo.why_suspect"))
 }
 
 func (s *scene) nightFour(ctx context.Context) error {
@@ -110,7 +114,9 @@ func (s *scene) nightFour(ctx context.Context) error {
 		return err
 	}
 	s.say(notes...)
-	return s.badNight(ctx, fourthCustomers, customersTable(s.story.nightTwo()).truncated)
+	file := customersTable(s.story.nightTwo()).truncated
+	return s.around(ctx, func(ctx context.Context) error { return s.badNight(ctx, fourthCustomers, file) },
+		stays(customerCount, statusField, notInFile, "demo.why_cut"))
 }
 
 func (s *scene) badNight(ctx context.Context, file erpFile, content func() ([]byte, error)) error {

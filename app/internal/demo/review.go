@@ -10,6 +10,10 @@ import (
 )
 
 func (s *scene) settleConflict(ctx context.Context) error {
+	return s.around(ctx, s.keepEspo, stays(disputed, noteField, cell(erpNote), "demo.why_settled"))
+}
+
+func (s *scene) keepEspo(ctx context.Context) error {
 	queue, err := s.Engine.Conflicts(ctx, customers)
 	if err != nil {
 		return err
@@ -25,11 +29,15 @@ func (s *scene) settleConflict(ctx context.Context) error {
 		s.say(report.Say("demo.kept_espo").With("name", c.Name).
 			With("espo", s.quoted(c.Field, c.Espo)).With("source", s.quoted(c.Field, c.Source)))
 	}
-	return s.show(ctx, disputed, report.Say("demo.shows_note"))
+	return nil
 }
 
-// confirmClose says yes only for the story's own close. Any other is for whoever caused it to answer.
 func (s *scene) confirmClose(ctx context.Context) error {
+	return s.around(ctx, s.sayYes, changes(dropped, statusField, notInFile, "demo.why_closed"))
+}
+
+// sayYes does so only for the story's own close. Any other is for whoever caused it to answer.
+func (s *scene) sayYes(ctx context.Context) error {
 	waiting, err := s.Engine.Closes(ctx, customers)
 	switch {
 	case err != nil:
@@ -45,13 +53,20 @@ func (s *scene) confirmClose(ctx context.Context) error {
 		}
 		s.say(report.Say("demo.closed").Count(closed).Num("open", waiting.Open))
 	}
-	return s.show(ctx, dropped, report.Say("demo.shows_status"))
+	return nil
 }
 
 func (s *scene) undo(ctx context.Context) error {
 	if err := s.edit(ctx, moved, streetField, typedStreet); err != nil {
 		return err
 	}
+	return s.around(ctx, s.takeBack,
+		changes(disputed, cityField, noFile, "demo.why_back"),
+		changes(dropped, statusField, noFile, "demo.why_back"),
+		stays(moved, streetField, noFile, "demo.why_typed"))
+}
+
+func (s *scene) takeBack(ctx context.Context) error {
 	undone, err := s.Engine.Undo(ctx, customers, s.options)
 	switch {
 	case errors.Is(err, engine.ErrNothingToUndo):
@@ -61,9 +76,5 @@ func (s *scene) undo(ctx context.Context) error {
 	default:
 		s.say(undone.Sentences(report.UndoRun)...)
 	}
-	return errors.Join(
-		s.show(ctx, disputed, report.Say("demo.shows_city_and_note")),
-		s.show(ctx, dropped, report.Say("demo.shows_status")),
-		s.show(ctx, moved, report.Say("demo.shows_street")),
-	)
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 // The Account's fields that the demo reads or types in.
 const (
+	nameField   = "name"
 	keyField    = "cExternalKey"
 	badgeField  = "cNessoOrigin"
 	statusField = "cStatus"
@@ -85,7 +86,7 @@ func (d *Demo) findTeam(ctx context.Context, name string) (string, error) {
 func (s *scene) account(ctx context.Context, number int) (person.Record, error) {
 	c := s.story.cast[number]
 	found, err := s.Person.Find(ctx, "Account", keyField, customers+":"+c.code,
-		"name", "teams", keyField, badgeField, statusField, noteField, cityField, streetField)
+		"name", "teams", keyField, badgeField, statusField, noteField)
 	if err != nil {
 		return person.Record{}, err
 	}
@@ -106,8 +107,7 @@ func (s *scene) show(ctx context.Context, number int, sentence report.Message) e
 		return err
 	}
 	for placeholder, field := range map[string]string{
-		"key": keyField, "badge": badgeField, "status": statusField, "note": noteField, "city": cityField,
-		"street": streetField, "team": "teams",
+		"key": keyField, "badge": badgeField, "status": statusField, "note": noteField, "team": "teams",
 	} {
 		sentence = sentence.With(placeholder, s.quoted(field, account.Values[field]))
 	}
@@ -115,15 +115,15 @@ func (s *scene) show(ctx context.Context, number int, sentence report.Message) e
 	return nil
 }
 
+var statusLabels = map[string]report.Message{"Active": report.Say("prepare.label_open"), "Closed": report.Say("prepare.label_closed")}
+
 // quoted spells a value as Espo's page shows it.
 func (s *scene) quoted(field, value string) string {
 	switch {
 	case value == "":
 		return report.Say("demo.empty").In(s.Language)
-	case field == statusField && value == "Active":
-		value = report.Say("prepare.label_open").In(s.Language)
-	case field == statusField && value == "Closed":
-		value = report.Say("prepare.label_closed").In(s.Language)
+	case field == statusField && statusLabels[value].Code != "":
+		value = statusLabels[value].In(s.Language)
 	}
 	return report.Say("demo.quoted").With("value", value).In(s.Language)
 }

@@ -24,6 +24,9 @@ const (
 	typedStreet   = "Via dei Cantieri 4, ingresso B"
 )
 
+// Where the customer that moves goes.
+const newStreet, newNumber = "Via dei Cantieri", "4"
+
 // story is Gruppo Meridia's customers, night by night.
 type story struct {
 	teams []string
@@ -73,7 +76,7 @@ func (s *story) nightTwo() []customer {
 		case disputed:
 			c.address.town.Name, c.note = "", erpNote
 		case moved:
-			c.address.street, c.address.number = "Via dei Cantieri", "4"
+			c.address.street, c.address.number = newStreet, newNumber
 		}
 		list = append(list, c)
 	}

@@ -28,7 +28,9 @@ func (w *Writer) sendEach(ctx context.Context, attempts []*attempt) error {
 			break
 		}
 		group.Go(func() error {
-			w.send(running, a)
+			if w.send(running, a); *a.outcome == Landed && w.OnLanded != nil {
+				w.OnLanded(a.decision.Action)
+			}
 			if a.metServerError() {
 				mutex.Lock()
 				defer mutex.Unlock()

@@ -34,6 +34,8 @@ type Writer struct {
 	Brake func() error
 	// MetTwin is told of a record that already carries the key of a create, and its error stops the run.
 	MetTwin func(crm.Record) error
+	// OnLanded, when set, is told of each write that went by itself, from any goroutine.
+	OnLanded func(report.Action)
 	// FileOf, when set, names the file that a row is from.
 	FileOf func(plan.Row) string
 	// Lane is nil when every write goes by itself.

@@ -56,6 +56,8 @@ type Batches[T any] struct {
 
 	// pending are the batches that have been sent and not finished, oldest first.
 	pending []pendingBatch[T]
+	// finished counts the items whose decisions are final.
+	finished int
 }
 
 type pendingBatch[T any] struct {
@@ -87,10 +89,12 @@ func (b *Batches[T]) Run(ctx context.Context, items []T) error {
 
 // RunEach takes the batches that each sends. It stops at the first error, and returns only when nothing is on its way.
 func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func([]T) error) error) error {
-	sent := 0
+	begun := false
 	err := each(func(items []T) error {
-		b.Job.Progress(b.Step, min(sent, total), total)
-		sent += len(items)
+		if !begun {
+			begun, b.finished = true, 0
+			b.Job.Progress(b.Step, 0, total)
+		}
 		return b.send(ctx, items, 1)
 	})
 	for len(b.pending) > 0 {
@@ -154,7 +158,10 @@ func (b *Batches[T]) finishOldest(ctx context.Context, goOn bool) error {
 			final = append(final, oldest.decisions[i])
 		}
 	}
-	if err := errors.Join(err, b.Finished(final)); err != nil || !goOn || len(stale) == 0 {
+	err = errors.Join(err, b.Finished(final))
+	b.finished += len(final)
+	_, previewing := b.Effects.(NoEffects)
+	if b.Job.batchEnded(b.finished, !previewing); err != nil || !goOn || len(stale) == 0 {
 		return err
 	}
 	return b.send(ctx, stale, oldest.try+1)

@@ -92,6 +92,7 @@ type Job struct {
 	// spareIDs are the ids of imported creates that never landed.
 	spareIDs map[string]string
 	notes    []report.Message
+	meter    meter
 }
 
 // Open starts a job on a saved integration, even a draft.
@@ -167,12 +168,6 @@ func (j *Job) Note(notes ...report.Message) { j.notes = append(j.notes, notes...
 
 // Notes gives them back.
 func (j *Job) Notes() []report.Message { return j.notes }
-
-func (j *Job) Progress(step report.Message, done, total int) {
-	if j.Options.Progress != nil {
-		j.Options.Progress(report.Progress{Step: step, Done: done, Total: total})
-	}
-}
 
 // Connect asks Espo what it is like today.
 func (j *Job) Connect(ctx context.Context) error {

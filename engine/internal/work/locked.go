@@ -70,7 +70,10 @@ func (j *Job) Brake() error {
 
 func (l *Locked) newWriter(night int64) *apply.Writer {
 	j := l.Job
-	return &apply.Writer{Reader: j.Reader, DB: j.data.DB, Scope: j.Scope.ID, Run: l.Entry.ID, Night: night, Now: j.Now, Brake: j.Brake, MetTwin: j.metTwin}
+	return &apply.Writer{
+		Reader: j.Reader, DB: j.data.DB, Scope: j.Scope.ID, Run: l.Entry.ID, Night: night, Now: j.Now, Brake: j.Brake, MetTwin: j.metTwin,
+		OnLanded: j.landed,
+	}
 }
 
 // StartWriting lets the job write to Espo, as part of a night, or of none when that is 0.

@@ -150,7 +150,7 @@ func (s *page) begin() fyne.CanvasObject {
 	}
 	begin := kit.Column(kit.EmptyCard(theme.UploadIcon(), env.T("ui.home.begin"), env.T("ui.home.begin_hint"), actions...))
 	if s.demo {
-		begin.Add(kit.NewNotice(look.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), env.Go.Demo)))
+		begin.Add(kit.NewNotice(look.Info, env.T("ui.home.demo_hint"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), func() { env.Go.PlayDemo(false) })))
 	}
 	return begin
 }

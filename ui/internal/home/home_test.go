@@ -31,7 +31,7 @@ func TestWithNoIntegrationHomeAsksForAFile(t *testing.T) {
 	b.Tap("Settings")
 	b.WentTo("Settings")
 	b.Tap("See the demo")
-	b.WentTo("Demo")
+	b.WentTo("PlayDemo(false)")
 	file := uitest.WriteLines(t, t.TempDir(), "mine.csv", uitest.Header)
 	b.Tap("Choose your file…")
 	b.GivePath(file)

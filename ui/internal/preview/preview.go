@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/app"
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/ui/internal/changes"
@@ -51,6 +52,8 @@ type outcome struct {
 	linkable bool
 	// mendable is the first reject that a change of the mapping would mend, if there is one.
 	mendable *report.Message
+	// byHand says whether to offer to do such a run every night.
+	byHand app.ByHand
 }
 
 // Screen previews or runs an integration.
@@ -137,7 +140,11 @@ func (s *page) run(fingerprint string, yes Yes) {
 		options.Fingerprint = fingerprint
 		options.Accept, options.Shown, options.ExpectAgain = yes.Shown != "", yes.Shown, yes.ExpectAgain
 		result, err := env.App.Engine.Run(ctx, s.request.ID, options)
-		return s.examine(ctx, result), err
+		o := s.examine(ctx, result)
+		if err == nil {
+			o.byHand = env.App.ByHand(ctx, s.request.ID, result.Summary)
+		}
+		return o, err
 	}, func(o outcome, err error) {
 		defer env.Go.Refresh()
 		o.ran = true
@@ -202,6 +209,9 @@ func (s *page) show(o outcome, err error) {
 		s.subject = cmp.Or(o.labelled, s.subject)
 		s.view = newView(s, o)
 		kit.Set(s.content, s.view.build())
+		if o.byHand == app.FirstTime {
+			s.view.askNightly()
+		}
 		return
 	}
 	env.Discard(o.Result)

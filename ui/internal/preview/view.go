@@ -32,6 +32,8 @@ type view struct {
 	table  *changes.Table
 	// expectAgain is there only in a suspect preview.
 	expectAgain *widget.Check
+	// nightly is there only after a run.
+	nightly fyne.CanvasObject
 }
 
 func newView(s *page, o outcome) *view {
@@ -208,7 +210,7 @@ func (v *view) foot() fyne.CanvasObject {
 		} else if v.Counts.Reject+v.Counts.Conflict+v.Counts.ClosePending+v.NewDrift+v.NewCellRejects > 0 {
 			next = kit.Primary(env.T("ui.home.review"), theme.NavigateNextIcon(), func() { env.Go.ReviewOf(v.request.ID) })
 		}
-		return kit.Right(export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)
+		return kit.Spread(v.nightlyButton(), export, kit.Button(env.T("ui.preview.to_journal"), theme.HistoryIcon(), env.Go.Journal), next)
 	}
 	readMode := &widget.Check{Text: env.T("ui.preview.read_mode"), Checked: v.readMode, OnChanged: func(on bool) {
 		env.Do(func(ctx context.Context) error { return env.App.Engine.SetReadMode(ctx, v.request.ID, on) }, func() {

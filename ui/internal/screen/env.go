@@ -72,6 +72,10 @@ type Navigator interface {
 	Settings()
 	Trial()
 	Demo()
+	// PlayDemo opens the demo and plays what is left of it. With practise it opens the practice data first.
+	PlayDemo(practise bool)
+	// FirstFile goes Home and asks for a file there.
+	FirstFile()
 	// ConnectEspo is the form that prepares an Espo or connects with an API key.
 	ConnectEspo()
 	// PrepareEspo is that form, filled in for an entity or for bulk loading.

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -31,7 +30,7 @@ type meter struct {
 }
 
 func newMeter(e *Env, cancel func()) *meter {
-	m := &meter{env: e, step: kit.Muted(e.T("ui.working")).OneLine(), share: &shareLayout{}, elapsed: kit.Caption("").Unwrapped()}
+	m := &meter{env: e, step: kit.Muted(e.T("ui.working")), share: &shareLayout{}, elapsed: kit.Caption("").Unwrapped()}
 	track, fill := canvas.NewRectangle(theme.Color(look.ColorLine)), canvas.NewRectangle(theme.Color(theme.ColorNamePrimary))
 	track.CornerRadius, fill.CornerRadius = barHeight/2, barHeight/2
 	m.bar = container.New(m.share, track, fill)
@@ -71,7 +70,7 @@ func (m *meter) show(p report.Progress) {
 	if m.cancel.Disabled() {
 		return
 	}
-	m.step.SetText(m.env.Progress(p))
+	m.step.SetText(p.In(m.env.Lang))
 	m.share.done = 0
 	if p.Total > 0 {
 		m.share.done = min(1, float32(p.Done)/float32(p.Total))
@@ -80,18 +79,6 @@ func (m *meter) show(p report.Progress) {
 }
 
 func (m *meter) end() { m.ended = true }
-
-// Progress says a step with its counts.
-func (e *Env) Progress(p report.Progress) string {
-	step := strings.TrimSuffix(e.Say(p.Step), ".")
-	switch {
-	case p.Total > 0:
-		return e.Say(report.Say("ui.progress").With("step", step).With("done", e.Lang.Number(p.Done)).With("total", e.Lang.Number(p.Total)))
-	case p.Done > 0:
-		return step + ": " + e.Lang.Number(p.Done)
-	}
-	return step
-}
 
 // shareLayout lays a track, and over it the share that is done.
 type shareLayout struct{ done float32 }

@@ -103,7 +103,7 @@ func (t *trial) headCard() fyne.CanvasObject {
 		main = practiceButton(env, kit.Primary)
 	case status.Ready:
 		emblem, heading = kit.Emblem(look.Good, theme.ConfirmIcon()), "form.trial.ready"
-		main = kit.Primary(env.T("form.trial.demo"), theme.MediaPlayIcon(), env.Go.Demo)
+		main = kit.Primary(env.T("form.trial.demo"), theme.MediaPlayIcon(), func() { env.Go.PlayDemo(false) })
 		if env.App.Practising() {
 			main = kit.Primary(env.T("form.trial.use"), nil, func() { env.Go.UsePractice(false) })
 		}

@@ -68,7 +68,7 @@ func TestTheTrialStartsStopsAndResetsAfterAsking(t *testing.T) {
 	b.Sees("EspoCRM | up", "made-up", "Open Espo")
 	b.DoesNotSee("disk space")
 	b.Tap("Load the demo")
-	b.WentTo("Demo")
+	b.WentTo("PlayDemo(false)")
 	b.Tap("Show the log")
 	b.Sees("ready for connections")
 	b.Tap("Close")
@@ -79,36 +79,4 @@ func TestTheTrialStartsStopsAndResetsAfterAsking(t *testing.T) {
 	equal(t, driver.made, true)
 	b.Tap("Delete its data")
 	b.DoesNotSee("made-up")
-}
-
-func TestTheDemoNeedsACRMOfItsOwn(t *testing.T) {
-	b := uitest.NewUnconnected(t)
-	b.Show(Demo)
-	b.Tap("Start the trial")
-	b.WentTo("Trial")
-}
-
-func TestTheDemoIsPlayedStepByStepAndFoundAgain(t *testing.T) {
-	b := uitest.New(t)
-	b.Show(Demo)
-	b.DoesNotSee("What to look at")
-	for range 4 {
-		b.Tap("Play this step")
-		b.DoesNotSee("cVatNumber", "billingAddress")
-		b.Tap("Go to the next step")
-	}
-	b.Tap("Play this step")
-	b.Tap("To review")
-	b.WentTo("ReviewOf(" + stateOf(t, b).Integrations[0].ID + ")")
-
-	b.Show(Demo)
-	b.Sees("Step 5 of 10", "1 | Rejected | 1 | Conflicts | 1 | To close", "What to look at")
-	for range 4 {
-		b.Tap("Go to the next step")
-		b.Tap("Play this step")
-	}
-	b.Sees("have changed places", "Records written: 0.")
-	b.Tap("Go to the next step")
-	b.Tap("Play this step")
-	b.Sees("That was the last step", "Now try your own file")
 }

@@ -5,6 +5,7 @@ import (
 
 	"nesso/engine/report"
 	"nesso/ui/internal/customer"
+	"nesso/ui/internal/demo"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/journal"
 	"nesso/ui/internal/kit"
@@ -78,8 +79,11 @@ func (s *Shell) homeRoute() route {
 	}}
 }
 
-// Home reads the state first, since it depends on whether an Espo has just been connected.
-func (s *Shell) Home() {
+func (s *Shell) Home()      { s.home(func() {}) }
+func (s *Shell) FirstFile() { s.home(s.openFile) }
+
+// home reads the state first, since it depends on whether an Espo has just been connected.
+func (s *Shell) home(then func()) {
 	s.guarded(func() {
 		leaving := s.screen.Content
 		screen.Load(s.env, s.env.App.Engine.Overview, func(overview report.Overview, err error) {
@@ -88,6 +92,7 @@ func (s *Shell) Home() {
 			}
 			if s.screen.Content == leaving {
 				s.show(s.homeRoute())
+				then()
 			}
 		})
 	})
@@ -99,7 +104,7 @@ func (s *Shell) Plan()         { s.goTo("ui.nav.plan", setup.Plan) }
 func (s *Shell) Handover()     { s.goTo("ui.nav.handover", setup.Handover) }
 func (s *Shell) Settings()     { s.goTo("ui.nav.settings", setup.Settings) }
 func (s *Shell) Trial()        { s.goTo("ui.nav.trial", setup.Trial) }
-func (s *Shell) Demo()         { s.goTo("ui.nav.demo", setup.Demo) }
+func (s *Shell) Demo()         { s.goTo("ui.nav.demo", demo.Screen) }
 func (s *Shell) Journal()      { s.goTo("ui.nav.journal", journal.Screen) }
 func (s *Shell) Records()      { s.goTo("ui.nav.records", records.Screen) }
 func (s *Shell) Review()       { s.ReviewOf("") }
@@ -156,6 +161,20 @@ func (s *Shell) preview(request preview.Request) {
 		defer func() { request.Run = false }()
 		return preview.Screen(env, request)
 	})
+}
+
+func (s *Shell) PlayDemo(practise bool) {
+	build := demo.Playing
+	once := route{"ui.nav.demo", func(env *screen.Env) screen.Screen {
+		// Building the screen again must not play a demo that was stopped.
+		defer func() { build = demo.Screen }()
+		return build(env)
+	}}
+	if practise && s.practice == nil {
+		s.guarded(func() { s.switchData(true, false, once) })
+		return
+	}
+	s.goTo(once.item, once.build)
 }
 
 func (s *Shell) ConnectEspo() { s.PrepareEspo("", false) }

@@ -81,15 +81,16 @@ func (s *Shell) UsePractice(on bool) {
 		s.Home()
 		return
 	}
-	s.guarded(func() { s.switchData(on, false) })
+	s.guarded(func() { s.switchData(on, false, s.homeRoute()) })
 }
 
 func (s *Shell) ResetPractice() {
 	env := s.env
-	env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), func() { s.switchData(true, true) })
+	env.ConfirmDanger(env.T("ui.practice.reset_title"), env.T("ui.practice.reset_about"), env.T("ui.practice.reset_yes"), func() { s.switchData(true, true, s.homeRoute()) })
 }
 
-func (s *Shell) switchData(practise, reset bool) {
+// switchData shows first once the practice data are open.
+func (s *Shell) switchData(practise, reset bool, first route) {
 	old := s.practice
 	s.leave()
 	s.route, s.practice = s.homeRoute(), nil
@@ -116,7 +117,7 @@ func (s *Shell) switchData(practise, reset bool) {
 		return openPractice(ctx, options, settings)
 	}, func(data *app.App, err error) {
 		if s.env.ShowError(err); data != nil {
-			s.practice = s.startSession(data)
+			s.route, s.practice = first, s.startSession(data)
 			s.Rebuild()
 		}
 	})

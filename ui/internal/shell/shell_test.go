@@ -40,7 +40,15 @@ func open(t *testing.T) (*shell.Shell, *uitest.Person) {
 	return s, p
 }
 
+// connect leaves the question for the first file unanswered.
 func connect(t *testing.T, p *uitest.Person) *httptest.Server {
+	t.Helper()
+	crm := connectUntilAsked(t, p)
+	p.Tap("Cancel")
+	return crm
+}
+
+func connectUntilAsked(t *testing.T, p *uitest.Person) *httptest.Server {
 	t.Helper()
 	crm := uitest.ServeCRM(t)
 	p.Tap("Connect")
@@ -62,18 +70,15 @@ func exported(t *testing.T, folder string, age time.Duration, rows ...string) st
 }
 
 func TestFromFirstStartToTheHandoverPage(t *testing.T) {
-	const mostClicks = 10
+	const mostClicks = 5
 	s, p := open(t)
 	folder, _ := os.UserHomeDir()
-	exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Gorizia;")
-	connect(t, p)
-	p.Tap("Choose your file…")
+	exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Forl\xec;")
+	connectUntilAsked(t, p)
 	p.Tap("customers.csv")
-	for p.CanTap("Next") {
-		p.Tap("Next")
-	}
+	p.Sees("read as Windows (ANSI). Check that these words are right: Forlì.", "with the code in Code, and uses 4 of the 4 columns")
 	p.Tap("Save and preview")
-	p.Sees("› Preview", "3 | New")
+	p.Sees("› Preview", "3 | New", "Forlì")
 	if p.Clicks > mostClicks {
 		t.Errorf("the first preview took %d clicks", p.Clicks)
 	}
@@ -82,6 +87,7 @@ func TestFromFirstStartToTheHandoverPage(t *testing.T) {
 	p.Tap("Close the records whose rows disappear")
 	p.Tap("Save and preview")
 	p.Tap("Run now")
+	p.Tap("Not now")
 	p.Sees("The run has finished.")
 
 	p.Tap("Back to Home")
@@ -109,6 +115,12 @@ func TestFromFirstStartToTheHandoverPage(t *testing.T) {
 	if content, err := os.ReadFile(page); err != nil || !strings.Contains(string(content), "Company name") {
 		t.Errorf("the handover page does not name the mapped columns: %v", err)
 	}
+}
+
+func TestTheDemoPlaysWithOneClickFromTheFirstStart(t *testing.T) {
+	_, p := open(t)
+	p.Tap("See the demo")
+	p.Sees("Practice mode.", "Night two, before and after", "Paga in ritardo | Richiamare lunedì", "Now try your own file")
 }
 
 func TestTheTopBarSaysWhetherEspoAnswersAndHoldsTheWriteSwitch(t *testing.T) {

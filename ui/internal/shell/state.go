@@ -102,7 +102,7 @@ func (n *session) automaticRun(env *screen.Env, overview report.Overview) string
 		n.progress.Store(nil)
 	}
 	if p := n.progress.Load(); p != nil {
-		return env.Progress(*p)
+		return p.In(env.Lang)
 	}
 	return ""
 }

@@ -258,6 +258,8 @@ func (r recorder) Plan()                             { r.note("Plan") }
 func (r recorder) Settings()                         { r.note("Settings") }
 func (r recorder) Trial()                            { r.note("Trial") }
 func (r recorder) Demo()                             { r.note("Demo") }
+func (r recorder) PlayDemo(practise bool)            { r.note(fmt.Sprintf("PlayDemo(%t)", practise)) }
+func (r recorder) FirstFile()                        { r.note("FirstFile") }
 func (r recorder) ConnectEspo()                      { r.note("ConnectEspo") }
 func (r recorder) Records()                          { r.note("Records") }
 func (r recorder) UsePractice(on bool)               { r.note(fmt.Sprintf("UsePractice(%t)", on)) }

@@ -26,6 +26,8 @@ type connect struct {
 	ways  *fyne.Container
 	form  *fyne.Container
 	byKey bool
+	// first is true while there is no integration, when a file is what comes next.
+	first bool
 
 	address, admin, password, entities, key, secret *kit.Field
 	status, bulk                                    *widget.Check
@@ -46,7 +48,7 @@ func Connect(env *screen.Env, entity string, bulk bool) screen.Screen {
 	c.choose(false)
 
 	screen.Load(env, env.App.Engine.Overview, func(overview report.Overview, _ error) {
-		if entry(c.address).Text == "" {
+		if c.first = len(overview.Integrations) == 0; entry(c.address).Text == "" {
 			entry(c.address).SetText(overview.Espo.URL)
 		}
 	})
@@ -153,6 +155,10 @@ func (c *connect) connected(espo report.Espo, err error) {
 	if c.env.ShowErrorIn(c.fault, err); err != nil {
 		return
 	}
-	c.env.Go.Home()
+	if c.first {
+		c.env.Go.FirstFile()
+	} else {
+		c.env.Go.Home()
+	}
 	c.env.Toast(c.env.Sentences([]report.Message{report.Say("ui.connect.done").With("address", espo.URL), espo.Memory.Sentence()}))
 }

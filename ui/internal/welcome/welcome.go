@@ -30,7 +30,8 @@ func Screen(env *screen.Env) screen.Screen {
 			kit.Button(env.T("ui.welcome.practice_go"), nil, func() { env.Go.UsePractice(true) })),
 	)
 	greeting := kit.Stack(look.GapSmall, kit.Title(env.T("ui.welcome.title")).Centre(), kit.Centred(620, kit.Muted(env.T("ui.welcome.about")).Centre()))
-	page := kit.Stack(look.Margin+4, greeting, cards, container.NewCenter(otherLanguage(env)))
+	demo := kit.NewNotice(look.Info, env.T("ui.welcome.demo"), kit.Button(env.T("ui.home.demo"), theme.MediaPlayIcon(), func() { env.Go.PlayDemo(true) }))
+	page := kit.Stack(look.Margin, greeting, kit.Column(cards, demo), container.NewCenter(otherLanguage(env)))
 	return screen.Screen{Content: kit.Scroll(kit.Centred(960, kit.Inset(look.Margin, look.Margin, page)))}
 }
 

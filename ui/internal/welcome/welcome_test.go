@@ -46,7 +46,7 @@ func TestPreparingListsItsStepsAndWaitsForAYes(t *testing.T) {
 	b.Sees("cExternalKey")
 	b.DoesNotSee("cStatus")
 	b.Tap("Add and connect")
-	b.WentTo("Home")
+	b.WentTo("FirstFile")
 	b.Must(b.App.Engine.Ping(t.Context()))
 }
 

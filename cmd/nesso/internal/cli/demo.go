@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -12,9 +13,18 @@ import (
 )
 
 type demoStepJSON struct {
-	Title     string            `json:"title"`
-	Sentences []string          `json:"sentences"`
-	Result    *view.SummaryJSON `json:"result,omitempty"`
+	Title       string            `json:"title"`
+	Sentences   []string          `json:"sentences"`
+	Comparisons []comparisonJSON  `json:"before_and_after,omitempty"`
+	Result      *view.SummaryJSON `json:"result,omitempty"`
+}
+
+type comparisonJSON struct {
+	Name   string `json:"name"`
+	Field  string `json:"field"`
+	Before string `json:"before"`
+	File   string `json:"file,omitempty"`
+	After  string `json:"after"`
 }
 
 func (p *program) demoCommand() *cobra.Command {
@@ -85,6 +95,7 @@ func (p *program) playStep(ctx context.Context, demo *sandbox.Demo, n int) (demo
 	played := demoStepJSON{Title: p.out.Text(step.Title), Sentences: p.out.Texts(outcome.Sentences...)}
 	p.out.Screen.Blank()
 	p.out.Items(outcome.Sentences)
+	played.Comparisons = p.compare(outcome.Comparisons)
 	if result := outcome.Result; result != nil {
 		defer result.Close()
 		// A person is not shown the result's notes, and so must not be offered their remedies.
@@ -98,4 +109,24 @@ func (p *program) playStep(ctx context.Context, demo *sandbox.Demo, n int) (demo
 		p.out.Say(step.LookAt)
 	}
 	return played, nil
+}
+
+// compare prints what some fields held before a step and hold after it.
+func (p *program) compare(comparisons []sandbox.DemoComparison) (rows []comparisonJSON) {
+	if len(comparisons) == 0 {
+		return nil
+	}
+	p.out.Screen.Blank()
+	table := p.out.Screen.Table(p.out.Texts(report.Say("demo.col_customer"), report.Say("ui.col.field"), report.Say("demo.col_before"),
+		report.Say("demo.col_file"), report.Say("demo.col_after"))...)
+	for _, c := range comparisons {
+		row := comparisonJSON{Name: c.Name, Field: c.Field, Before: p.out.Text(c.Before), After: p.out.Text(c.After)}
+		if c.File.Code != "" {
+			row.File = p.out.Text(c.File)
+		}
+		rows = append(rows, row)
+		table.Add(row.Name, p.out.FieldLabel(c.Field), row.Before, cmp.Or(row.File, "-"), row.After)
+	}
+	table.Print()
+	return rows
 }

@@ -129,6 +129,9 @@ func (p *program) run(ctx context.Context, id string, flags runFlags) error {
 			p.out.SuggestLinking([]string{id})
 		}
 		p.out.SuggestAfterRun(id, result.Counts)
+		if p.app.ByHand(ctx, id, result.Summary) == app.FirstTime {
+			p.out.Next(report.Say("nightly.next"), "serve")
+		}
 	}
 	return p.conclude(result)
 }

@@ -119,16 +119,7 @@ func (p *Printer) table(header ...report.Message) *terminal.Table {
 // ToStderr moves the sentences out of the way of the data that standard output carries.
 func (p *Printer) ToStderr() { p.Screen = p.progress.Around(p.stderr) }
 
-func (p *Printer) Progress(progress report.Progress) {
-	line := p.Text(progress.Step)
-	if progress.Done > 0 || progress.Total > 0 {
-		line += "  " + p.Lang.Number(progress.Done)
-	}
-	if progress.Total > 0 {
-		line += " / " + p.Lang.Number(progress.Total)
-	}
-	p.progress.Show(line)
-}
+func (p *Printer) Progress(progress report.Progress) { p.progress.Show(progress.In(p.Lang)) }
 
 const nothing = "-"
 

@@ -97,7 +97,7 @@ func (s *rulesStep) cadenceFields() fyne.CanvasObject {
 	show = func() {
 		kit.ShowIf(t.daily(), clock)
 		kit.ShowIf(t.choice == otherCadence, typed)
-		kit.ShowIf(s.editor.unfinished() && automatic(s.edited.in.Cadence), hold)
+		kit.ShowIf(s.editor.unfinished() && s.edited.in.Cadence.Automatic(), hold)
 		field.SetHint(s.cadenceHint(*t))
 	}
 	show()
@@ -121,11 +121,14 @@ var weekdays = [][2]string{
 	{"fri", "form.day.fri"}, {"sat", "form.day.sat"}, {"sun", "form.day.sun"},
 }
 
+func usualExpect() *rule.Expect {
+	return &rule.Expect{By: "07:00", Days: rule.Names{"mon", "tue", "wed", "thu", "fri"}}
+}
+
 func (s *rulesStep) expectSection() fyne.CanvasObject {
 	f := s.form
-	usual := &rule.Expect{By: "07:00", Days: rule.Names{"mon", "tue", "wed", "thu", "fri"}}
 	return f.Section("form.expect.label", "form.expect.hint",
-		s.edited.in.Expect != nil, toggle(&s.edited.in.Expect, usual), func() []fyne.CanvasObject {
+		s.edited.in.Expect != nil, toggle(&s.edited.in.Expect, usualExpect()), func() []fyne.CanvasObject {
 			return []fyne.CanvasObject{
 				f.Field("expect.by", "form.expect.by", form.Short(f.Text(&s.edited.in.Expect.By, "07:00")), ""),
 				f.Field("expect.days", "form.expect.days", s.dayChecks(s.edited.in.Expect), ""),

@@ -72,6 +72,8 @@ type editor struct {
 	espo   espo
 	// proposed is the last proposal, to tell it from what a person has chosen since.
 	proposed proposal
+	// ansiWords are those for which Windows (ANSI) was proposed as the encoding.
+	ansiWords []string
 	// localeChosen keeps a proposal from changing the locale.
 	localeChosen bool
 
@@ -300,14 +302,17 @@ func (e *editor) drawFooter() {
 			e.finish(func() { env.Go.Preview(e.edited.in.ID, cmp.Or(e.file, e.previewed)) })
 		}
 	})
-	if e.step == atRules {
-		preview.Importance, next.Hidden = widget.HighImportance, true
-	}
+	next.Hidden = e.step == atRules
 	e.offerPreview = func() {
-		kit.ShowIf(e.step == atRules || len(e.problems()) == 0, preview)
-		e.footer.Refresh()
+		complete := len(e.problems()) == 0
+		preview.Hidden = e.step != atRules && !complete
+		other, main := preview, next
+		if e.step == atRules || e.step == atSource && e.ownsFolder() && e.sampler.Err == nil && complete {
+			other, main = next, preview
+		}
+		other.Importance, main.Importance = widget.MediumImportance, widget.HighImportance
+		kit.Set(e.footer, kit.Spread(kit.Row(back), keep, other, main))
 	}
-	kit.Set(e.footer, kit.Spread(kit.Row(back), keep, preview, next))
 }
 
 func (e *editor) next() {

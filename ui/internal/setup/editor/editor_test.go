@@ -142,13 +142,13 @@ func TestThePatternTakesAFilesSuccessorsAndNotItsNeighbours(t *testing.T) {
 
 func TestAnUnreadableFileIsMendedBesideItsSample(t *testing.T) {
 	d := newDesk(t)
-	d.open("", d.customers("Codice;Ragione sociale;Citt\xe0", "C001;Caff\xe8 Centrale;Forl\xec"))
+	d.open("", d.customers("Codice;Ragione sociale;Citt\x85", "C001;Caff\x8a Centrale;Forl\x8d"))
 	d.Tap("Next")
 	d.Sees("cannot be read in this encoding", "cannot be read yet")
-	d.Choose("", "Windows (ANSI)")
+	d.Choose("", "DOS (850)")
 	d.Sees("Caffè Centrale")
 	d.finish()
-	equal(t, d.config().Connections[0].Encoding, "windows-1252")
+	equal(t, d.config().Connections[0].Encoding, "cp850")
 	equal(t, mapped(d.saved().Mapping)[1], rule.MappingRow{Column: "Città", Field: "billingAddressCity"})
 }
 

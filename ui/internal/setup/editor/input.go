@@ -2,6 +2,7 @@ package editor
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,8 +12,11 @@ import (
 	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/screen"
 	"nesso/ui/internal/setup/connection"
 )
+
+const ansi = "windows-1252"
 
 // stamp is a date, a time or a counter in a file's name.
 var stamp = regexp.MustCompile(`\d(?:[-_. T]?\d){3,}`)
@@ -54,8 +58,19 @@ func (e *editor) startFrom(file string) {
 		e.edited.conn = e.config.Connections[i]
 	}
 	e.edited.in.Direction, e.edited.in.Connection = "", e.edited.conn.ID
+	e.ansiWords = nil
+	e.sampler.Reset()
 	e.show(atSource)
-	e.resample(file)
+	screen.Load(e.env, func(context.Context) ([]string, error) { return engine.ANSIWords(file) }, func(words []string, _ error) {
+		if e.file != file {
+			return
+		}
+		// A saved connection keeps its encoding. The sample tells why a file cannot be opened.
+		if len(words) > 0 && e.config.Connection(e.edited.conn.ID).ID == "" {
+			e.ansiWords, e.edited.conn.Encoding = words, ansi
+		}
+		e.resample(file)
+	})
 }
 
 func (e *editor) takesSameFiles(other rule.Connection) bool {

@@ -53,8 +53,6 @@ func (s saving) do(ctx context.Context, a *app.App) error {
 	return a.Engine.SetReadMode(ctx, in.ID, false)
 }
 
-func automatic(cadence rule.Cadence) bool { return cadence != "" && cadence != rule.Manual }
-
 func (e *editor) connectionChanged() bool {
 	saved := e.config.Connection(e.edited.conn.ID)
 	return !reflect.DeepEqual(saved, e.edited.conn)
@@ -68,7 +66,7 @@ func (e *editor) prepareSave(draft bool) saving {
 	}
 	s := saving{
 		change: rule.Config{Integrations: []rule.Integration{in}}, isNew: e.isNew, readMode: e.edited.readMode, wasRead: e.opened.readMode,
-		hold: !draft && e.unfinished() && e.edited.startPaused && automatic(in.Cadence),
+		hold: !draft && e.unfinished() && e.edited.startPaused && in.Cadence.Automatic(),
 	}
 	if conn := e.edited.conn; e.connectionChanged() {
 		conn.Draft = conn.Draft || draft && e.ownsFolder() && len(conn.Problems()) > 0

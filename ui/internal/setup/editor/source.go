@@ -41,7 +41,7 @@ type sourceStep struct {
 
 func (s *sourceStep) build() fyne.CanvasObject {
 	if s.editor.ownsFolder() {
-		return scrolling(s.fileCard(), s.sampleCard())
+		return scrolling(s.proposals(), s.fileCard(), s.sampleCard())
 	}
 	cards := []fyne.CanvasObject{s.connectionCard()}
 	switch {
@@ -65,14 +65,41 @@ func (s *sourceStep) chooseFile() {
 	s.env.OpenFile(s.env.T("form.source.file_title"), screen.DataFiles, s.editor.startFrom)
 }
 
-func (s *sourceStep) fileCard() fyne.CanvasObject {
-	env := s.env
-	moves := kit.NewNotice(look.Info, "", kit.Button(env.T("form.source.other_folder"), theme.FolderIcon(), s.askFolder))
-	said := report.Say("form.source.moves").With("pattern", cmp.Or(s.edited.conn.Pattern, strings.Join(engine.FileTypes(), ", ")))
-	if name := filepath.Base(s.editor.file); s.edited.conn.Pattern == patternFor(name) && stamp.MatchString(name) {
+// proposals tells what was made of the file, since it can be previewed without a look at the other steps.
+func (s *sourceStep) proposals() fyne.CanvasObject {
+	e, notice := s.editor, kit.NewNotice(look.Info, "")
+	e.onChange = func() {
+		var said []report.Message
+		if len(e.ansiWords) > 0 && s.edited.conn.Encoding == ansi {
+			said = append(said, report.Say("form.source.ansi").With("words", strings.Join(e.ansiWords, ", ")))
+		}
+		if in, columns := s.edited.in, e.sampler.Sample.Columns; e.untouched() && len(columns) > 0 && len(e.problems()) == 0 {
+			used := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+				return indexOfColumn(in.Identity, column) < 0 &&
+					!slices.ContainsFunc(mapped(in.Mapping), func(row rule.MappingRow) bool { return indexOfColumn(row.Columns(), column) >= 0 })
+			})
+			said = append(said, report.Say("form.source.proposed").With("entity", cmp.Or(e.espo.entity(in.Entity).Label, in.Entity)).
+				With("column", strings.Join(in.Identity, " + ")).Num("used", len(used)).OutOf(len(columns)))
+		}
+		notice.Set(look.Info, s.env.Sentences(said))
+		e.body.Refresh()
+	}
+	return notice
+}
+
+// filesTaken says which files a folder's runs take. example is one of them, or empty.
+func filesTaken(conn rule.Connection, example string) report.Message {
+	said := report.Say("form.source.moves").With("pattern", cmp.Or(conn.Pattern, strings.Join(engine.FileTypes(), ", ")))
+	if name := filepath.Base(example); conn.Pattern == patternFor(name) && stamp.MatchString(name) {
 		said = report.Say("form.source.moves_like").With("name", name)
 	}
-	sentences := []report.Message{said.With("path", s.edited.conn.Path)}
+	return said.With("path", conn.Path)
+}
+
+func (s *sourceStep) fileCard() fyne.CanvasObject {
+	env := s.env
+	moves := kit.NewNotice(look.Info, "", s.editor.folderButton(s.editor.draw))
+	sentences := []report.Message{filesTaken(s.edited.conn, s.editor.file)}
 	if s.edited.conn.Path != filepath.Dir(s.editor.file) {
 		sentences = append(sentences, report.Say("form.source.stays"))
 	}
@@ -89,8 +116,12 @@ func (s *sourceStep) fileCard() fyne.CanvasObject {
 		})))
 }
 
-func (s *sourceStep) askFolder() {
-	env, conn := s.env, s.edited.conn
+func (e *editor) folderButton(changed func()) fyne.CanvasObject {
+	return kit.Button(e.env.T("form.source.other_folder"), theme.FolderIcon(), func() { e.askFolder(changed) })
+}
+
+func (e *editor) askFolder(changed func()) {
+	env, conn := e.env, e.edited.conn
 	f := form.New(env, func() {})
 	fields := kit.Column(
 		f.Field("path", "form.conn.folder", connection.FolderInput(env, f, &conn.Path), "form.source.folder_hint"),
@@ -102,8 +133,8 @@ func (s *sourceStep) askFolder() {
 			problems := conn.Problems()
 			if len(f.Show(problems)) == len(problems) {
 				hide()
-				s.edited.conn = conn
-				s.editor.draw()
+				e.edited.conn = conn
+				changed()
 			}
 		})).Hide
 }
