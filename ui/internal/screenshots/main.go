@@ -35,7 +35,7 @@ var (
 	// forDocs gives the theme of each scene that the docs show.
 	forDocs = map[string]string{
 		"first-start": "light", "mapping": "light", "preview": "light", "home": "light", "conflicts": "dark", "undo": "light",
-		"suspect": "light", "customer": "light",
+		"suspect": "light", "value-map": "light", "customer": "light",
 	}
 )
 

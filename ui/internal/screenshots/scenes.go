@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"nesso/app/sandbox"
@@ -34,6 +36,7 @@ func (s *studio) play() {
 	to.UsePractice(true)
 	s.everyList("-empty")
 	s.newIntegration()
+	s.valueMap()
 	s.connectionForms()
 
 	demo, err := to.Env().App.Demo(context.Background(), s.lang)
@@ -109,6 +112,26 @@ func (s *studio) newIntegration() {
 	} {
 		s.picture(scene, func() { open(presses...) })
 	}
+}
+
+func (s *studio) valueMap() {
+	lines := []string{"Codice;Ragione sociale;Tipo"}
+	for _, kind := range []struct {
+		value string
+		rows  int
+	}{{"CLI", 212}, {"RIV", 47}, {"Partner", 18}, {"GROSSISTA", 6}} {
+		for range kind.rows {
+			lines = append(lines, fmt.Sprintf("C%03d;Cliente %[1]d;%s", len(lines), kind.value))
+		}
+	}
+	file := filepath.Join(s.shell.Env().App.Home(), "tipi.csv")
+	must(os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+	s.picture("value-map", func() {
+		s.shell.NewIntegration(file)
+		s.press("form.step.mapping")
+		s.Tap("Tipo")
+		s.press("values.open_table")
+	})
 }
 
 func (s *studio) connectionForms() {

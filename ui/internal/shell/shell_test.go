@@ -70,7 +70,7 @@ func exported(t *testing.T, folder string, age time.Duration, rows ...string) st
 }
 
 func TestFromFirstStartToTheHandoverPage(t *testing.T) {
-	const mostClicks = 5
+	const mostClicks = 6
 	s, p := open(t)
 	folder, _ := os.UserHomeDir()
 	exported(t, folder, 2*time.Hour, "C1;Alba;Udine;Call Monday", "C2;Bora;Trieste;", "C3;Carso;Forl\xec;")
@@ -243,6 +243,7 @@ func TestARemedyIsAButtonAfterARunOnHomeAndInTheJournal(t *testing.T) {
 	p.Tap("Continue")
 	p.Tap("Add and connect")
 	p.Tap("Run now")
+	p.Tap("Not now")
 	p.Sees("1 | New")
 
 	s.Env().ShowError(report.Say("source.sftp_no_secret").Offer(report.SetSecret, "erp"))
