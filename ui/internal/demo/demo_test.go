@@ -39,4 +39,7 @@ func TestTheDemoGoesStepByStepAndKeepsItsBeforeAndAfter(t *testing.T) {
 	b.Sees("Typed by the evaluator | (empty) | Typed by the evaluator", "Udine | (empty) | (empty)", "(empty) | Udine",
 		"have changed places", "Records written: 0.", "That was the last step", "Now try your own file")
 	b.DoesNotSee("cVatNumber", "billingAddress")
+	if faults := b.Faults(); len(faults) > 0 {
+		t.Error(faults)
+	}
 }

@@ -25,7 +25,9 @@ func (d *demo) card(number int) fyne.CanvasObject {
 	} else if len(told.Comparisons) > 0 {
 		parts.Add(d.table(told.Comparisons))
 	}
-	parts.Add(kit.Body(env.Sentences(told.Sentences)))
+	for _, sentence := range told.Sentences {
+		parts.Add(kit.Split(look.GapSmall, 8, kit.Body("•"), kit.Body(env.Say(sentence))))
+	}
 	// The advice is about the CRM as this step left it, which later steps change.
 	if number == d.next-1 && !d.playing {
 		parts.Add(kit.NewNotice(look.Info, env.Say(step.LookAt)))

@@ -222,7 +222,7 @@ func (v *view) foot() fyne.CanvasObject {
 	edit, run := v.editButton(), kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
 	switch {
 	case len(v.Suspicions) > 0, v.Status == report.FileRejected: // the notice has the answers, and Enter must not be a yes
-	case v.Counts.Reject > 0 && v.Counts.Reject == v.Counts.Rows():
+	case 2*v.Counts.Reject > v.Counts.Rows():
 		edit.Importance = widget.HighImportance
 	default:
 		run.Importance = widget.HighImportance

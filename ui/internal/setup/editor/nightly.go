@@ -116,20 +116,18 @@ func (n *nightly) mailFields() []fyne.CanvasObject {
 	f := n.form
 	password := f.Entry(n.password, "", func(text string) { n.password = text })
 	password.Password = true
-	return []fyne.CanvasObject{
-		f.Field("mail_to", "form.mail.to", f.Text(&n.mailTo, "anna@example.com"), ""),
-		f.Field("mail_server", "form.mail.server", f.Text(&n.server, "smtp.example.com:587"), ""),
-		f.Field("mail_user", "form.mail.user", f.Text(&n.user, ""), "form.mail.user_hint"),
-		f.Field("mail_password", "form.mail.password", password, ""),
-	}
+	// They share one line, so that the step needs no scrolling.
+	return []fyne.CanvasObject{kit.Tight(
+		form.Over(n.env.T("form.mail.to"), f.Text(&n.mailTo, "anna@example.com")),
+		form.Over(n.env.T("form.mail.server"), f.Text(&n.server, "smtp.example.com:587")),
+		form.Over(n.env.T("form.mail.user"), f.Text(&n.user, "nesso@example.com")),
+		form.Over(n.env.T("form.mail.password"), password))}
 }
 
 func (n *nightly) confirm(saved func()) {
 	env, problems := n.env, n.problems()
-	for key, value := range map[string]string{"mail_to": n.mailTo, "mail_server": n.server} {
-		if n.byMail && value == "" {
-			problems = append(problems, rule.Problem{Key: key, Message: report.Say("ui.connect.needed")})
-		}
+	if n.byMail && (n.mailTo == "" || n.server == "") {
+		problems = append(problems, rule.Problem{Message: report.Say("nightly.mail_needed")})
 	}
 	n.fault.Set(look.Bad, "")
 	if rest := n.form.Show(problems); len(rest) > 0 {
