@@ -7,6 +7,7 @@ import (
 	"nesso/app/sandbox"
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Engine is the engine with the checks of practice mode in front of it.
@@ -33,6 +34,21 @@ func (e Engine) Prepare(ctx context.Context, options engine.PrepareOptions) (*en
 		return nil, err
 	}
 	return e.unchecked.Prepare(ctx, options)
+}
+
+// Save saves a change. In practice mode it also adds a new key field, since nobody else prepares the practice CRM.
+func (e Engine) Save(ctx context.Context, change rule.Config, rekey bool) error {
+	if err := e.unchecked.Save(ctx, change, rekey); err != nil || e.practice == nil {
+		return err
+	}
+	for _, in := range change.Integrations {
+		if !in.HasOwnKeyField() || in.Draft {
+			continue
+		}
+		// The change is saved, and its first preview says why a field is missing or unfit.
+		_ = e.practice.Prepare(ctx, e.unchecked, in.Entity)
+	}
+	return nil
 }
 
 // Close closes the data folder and, in practice mode, the practice CRM.

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/review"
 	"nesso/engine/internal/work"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
+
+// ErrNoKeyField means that Espo has to be prepared again, once an integration with a new key_field is saved.
+var ErrNoKeyField = crm.ErrNoKeyField
 
 // keyOwner gives the integration whose codes another goes by: its lender, or itself.
 func (e *Engine) keyOwner(ctx context.Context, id string) (string, error) {

@@ -54,7 +54,7 @@ func (e *Engine) CheckSave(ctx context.Context, change rule.Config) error {
 }
 
 // Save adds connections and integrations, all or none, replacing those whose id exists; a Plan that is not
-// nil replaces the activation plan. It gives ErrRekey unless rekey confirms a change of entity or identity.
+// nil replaces the activation plan. It gives ErrRekey unless rekey confirms a change of entity, identity or key field.
 func (e *Engine) Save(ctx context.Context, change rule.Config, rekey bool) error {
 	return config.Save(ctx, e.data, change, rekey)
 }

@@ -37,7 +37,7 @@ var (
 	ErrNothingToUndo = undo.ErrNothing
 	// ErrNothingToRewind means that nothing has been written since the point of a rewind.
 	ErrNothingToRewind = undo.ErrNothingSince
-	// ErrRekey means that a change of entity or identity needs a person's confirmation.
+	// ErrRekey means that a change of entity, identity or key field needs a person's confirmation.
 	ErrRekey = config.ErrRekey
 	// ErrNotConnected means that no Espo has been connected yet.
 	ErrNotConnected = config.ErrNotConnected

@@ -14,6 +14,7 @@ import (
 	"nesso/engine"
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/espotest"
+	"nesso/engine/internal/prepare"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -26,7 +27,8 @@ import (
 //   - A table headed "Teams in Espo" adds teams.
 //   - A table headed by an entity and attributes runs the integrations, if a file is new, and lists every record
 //     that they have there by key. So files after such a table are the next night's.
-var exampleBlock = regexp.MustCompile("(?m)^`([^`\n]+)`[^\n]*:\n\n```csv\n((?s:.*?))\n```|^```yaml\n((?s:.*?))```|((?:^\\|.*\n)+)")
+//   - A line that begins "nesso link" or "nesso alias add" is carried out.
+var exampleBlock = regexp.MustCompile("(?m)^`([^`\n]+)`[^\n]*:\n\n```csv\n((?s:.*?))\n```|^```yaml\n((?s:.*?))```|((?:^\\|.*\n)+)|^nesso ((?:link|alias add) .*)")
 
 func TestEveryWorkedExampleGivesWhatThePageShows(t *testing.T) {
 	page, err := os.ReadFile("../docs/examples.md")
@@ -42,6 +44,10 @@ func TestEveryWorkedExampleGivesWhatThePageShows(t *testing.T) {
 		t.Run(title, func(t *testing.T) {
 			e := example{world: newWorld(t, espotest.Start(t)), ids: map[string]string{}}
 			for _, block := range exampleBlock.FindAllStringSubmatch(section+"\n", -1) {
+				if block[5] != "" {
+					e.joinCodes(strings.Fields(block[5]))
+					continue
+				}
 				e.take(block[1], block[2], block[3], block[4])
 			}
 			if e.waiting || e.compared == 0 {
@@ -77,6 +83,21 @@ func (e *example) take(file, content, configuration, table string) {
 		e.runAll()
 		e.compare(tableCells(table))
 	}
+}
+
+// joinCodes links a code to the record that the first integration has for another, written as C1_RECORD, or merges
+// two of that one's records and adds the alias.
+func (e *example) joinCodes(words []string) {
+	first, last := *e.world, len(words)-1
+	first.in = e.config.Integrations[0]
+	code, other := words[last-1], strings.TrimSuffix(words[last], "_RECORD")
+	named := first
+	if named.in.ID = e.ids[words[last-2]]; words[0] == "link" {
+		e.must(named.linkTo(code, first.record(other).ID()))
+		return
+	}
+	named.merge(other, code)
+	e.must(named.tryAlias(code, other))
 }
 
 func tableCells(table string) (rows [][]string) {
@@ -141,7 +162,8 @@ func (e *example) runAll() {
 			e.crm.OwnKeys(in.Entity, in.ID)
 		}
 		e.open(e.t.TempDir(), "")
-		_, err := e.Connect(e.ctx, e.crm.URL, e.crm.Prepare(slices.Compact(slices.Sorted(slices.Values(entities)))...).APIKey, "")
+		needs := prepare.Request{Entities: entities, Integrations: e.config.Integrations, Language: report.English}
+		_, err := e.Connect(e.ctx, e.crm.URL, e.crm.PrepareFor(needs).APIKey, "")
 		e.must(err)
 		e.must(e.Save(e.ctx, e.config, false))
 		e.saved = true

@@ -118,6 +118,30 @@ func TestWinsHandsAFieldToTheOtherSourceAndBack(t *testing.T) {
 	})
 }
 
+func TestAFieldLeftToAnotherSourceIsNeitherAConflictNorWrittenBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		shop := w.shareAlfa()
+		shop.in.Mapping[1].Owner, shop.in.WriteBack, shop.in.WriteFields = rule.OwnerEspo, true, rule.Names{"city"}
+		shop.save()
+		shop.edit("2", city, "Lucca")
+		shop.night(report.Counts{Unchanged: 2, WriteBack: 1}, "1;alfa;Roma;;alfa.example", "2;Zeta;;;")
+		equal(w, shop.conflicts(), nil)
+		w.holds("A", city, "Udine")
+	})
+}
+
+func TestAPersonsOptOutSurvivesAWriteByTheSecondSource(t *testing.T) {
+	scenario(t, func(w *world) {
+		shop, address := w.webShop(), w.crm.Unique("no")+"@zeta.example"
+		shop.in.Mapping[3].Field = "emailAddress"
+		shop.save()
+		gone := w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Gone "), "emailAddress": address, "emailAddressIsOptedOut": true})
+		w.crm.Delete("Account", gone)
+		shop.night(report.Counts{Create: 1}, "2;Zeta;;;"+address)
+		equal(w, w.optedOut("Account", shop.record("2").ID(), "emailAddress", address), true)
+	})
+}
+
 func TestASharedRecordClosesOnlyWhenBothSourcesHaveDroppedIt(t *testing.T) {
 	scenario(t, func(w *world) {
 		shop := w.shareAlfa()
@@ -273,6 +297,8 @@ func TestALinkToARecordWithAnotherKeyInTheSameFieldSaysWhatToDo(t *testing.T) {
 		w.night(report.Counts{Create: 1}, erpAlfa)
 		other := w.another("Account", rule.MappingRow{Column: "name", Field: "name"})
 		other.save()
+		other.drop(shopAlfa)
+		w.contains(notes(other.preview()), "would get two records")
 		w.contains(other.linkTo("1", w.record("A").ID()).Error(), "key field of its own")
 	})
 }

@@ -40,6 +40,8 @@ var (
 // Practice is a data folder's practice CRM. As an HTTP transport it answers its own address, inside this process,
 // and refuses any other. A nil Practice stands for real work.
 type Practice struct {
+	// lang is that of the labels that Prepare adds.
+	lang func() report.Language
 	// Dir holds the practice data.
 	Dir    string
 	crm    *practice.CRM
@@ -117,6 +119,7 @@ func (p *Practice) Close() error { return errors.Join(p.crm.Close(), p.lock.Clos
 
 // Connect prepares the practice CRM on the first open, and again whenever Nesso's key no longer opens it.
 func (p *Practice) Connect(ctx context.Context, e *engine.Engine, lang func() report.Language) error {
+	p.lang = lang
 	err := e.Ping(ctx)
 	if errors.Is(err, engine.ErrNotConnected) {
 		if err := e.Set(ctx, "listen", practiceListen); err != nil {
@@ -125,7 +128,14 @@ func (p *Practice) Connect(ctx context.Context, e *engine.Engine, lang func() re
 	} else if err == nil {
 		return nil
 	}
-	preparation, err := e.Prepare(ctx, engine.PrepareOptions{URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Language: lang()})
+	return p.Prepare(ctx, e)
+}
+
+// Prepare adds to some entities, by default the usual ones, what the saved integrations need.
+func (p *Practice) Prepare(ctx context.Context, e *engine.Engine, entities ...string) error {
+	preparation, err := e.Prepare(ctx, engine.PrepareOptions{
+		URL: practiceURL, Admin: practice.Admin, Password: practice.Password, Entities: entities, Language: p.lang(),
+	})
 	if err == nil {
 		_, err = preparation.Apply(ctx, nil)
 	}

@@ -73,7 +73,7 @@ func (i Integration) checkKeysUnwritten(p *problems, all []Integration) {
 		if keeper.Entity != i.Entity || keeper.KeyField == "" || i.Direction == Outbound {
 			continue
 		}
-		for _, field := range i.filled() {
+		for _, field := range i.Filled() {
 			p.addIf(BareField(field) == BareField(keeper.KeyField), "mapping",
 				report.Say("keys.rule.written").With("name", field).With("other", keeper.ID))
 		}

@@ -35,7 +35,7 @@ func (i Integration) OtherSources(all []Integration) (others []OtherSource) {
 			}
 		}
 		source, goesFirst := OtherSource{Integration: other}, theirs == MainKeyField || keyField != MainKeyField && earlier
-		for _, field := range i.filled() {
+		for _, field := range i.Filled() {
 			switch both := slices.Contains(mapped, field); {
 			case slices.Contains(wins, field), both && goesFirst && !slices.Contains(i.Wins, field):
 				source.Takes = append(source.Takes, field)
@@ -46,6 +46,14 @@ func (i Integration) OtherSources(all []Integration) (others []OtherSource) {
 		others = append(others, source)
 	}
 	return others
+}
+
+// SameKeyField finds among all the other integrations that give keys in the same field of the same entity. A record
+// of theirs can never be one of this integration's too.
+func (i Integration) SameKeyField(all []Integration) []Integration {
+	return slices.DeleteFunc(slices.Clone(all), func(other Integration) bool {
+		return other.ID == i.ID || i.KeyOf != "" || other.KeyOf != "" || !other.writesTo(i.Entity) || other.KeyFieldAmong(all) != i.KeyFieldAmong(all)
+	})
 }
 
 // Describe says who writes the fields that both fill. It gives no sentence when there is none.
@@ -63,8 +71,8 @@ func (i Integration) writesTo(entity string) bool {
 	return i.Entity == entity && i.Direction != Outbound && !i.Draft
 }
 
-// filled lists, each once, the fields that the integration writes, its status included.
-func (i Integration) filled() []string {
+// Filled lists, each once, the fields that the integration writes, its status included.
+func (i Integration) Filled() []string {
 	fields := i.written()
 	if i.Close != nil {
 		fields = append(fields, i.Close.Field)
@@ -76,7 +84,7 @@ func (i Integration) filled() []string {
 func (i Integration) checkWins(p *problems, all []Integration) {
 	p.addIf(i.Direction == Outbound && len(i.Wins) > 0, "wins", report.Say("rule.integration.inbound_only").With("key", "wins"))
 	for _, field := range i.Wins {
-		p.addIf(!slices.Contains(i.filled(), field), "wins", report.Say("keys.rule.wins_unmapped").With("field", field))
+		p.addIf(!slices.Contains(i.Filled(), field), "wins", report.Say("keys.rule.wins_unmapped").With("field", field))
 		for _, other := range i.OtherSources(all) {
 			p.addIf(slices.Contains(other.Takes, field), "wins", report.Say("keys.rule.wins_twice").With("field", field).With("other", other.ID))
 		}

@@ -11,6 +11,9 @@ import (
 // KeyLength is the room that a key field needs.
 const KeyLength = 150
 
+// ErrNoKeyField means that prepare has yet to add an integration's own key field.
+var ErrNoKeyField = report.Say("keys.missing")
+
 // UsedBy gives the schema with the knowledge of where some integrations keep their keys.
 func (s *Schema) UsedBy(integrations []rule.Integration) *Schema {
 	used := *s
@@ -87,7 +90,7 @@ func (e *Entity) CheckKeyField() error {
 	case e.HasMainKeys():
 		return nil
 	case field == nil:
-		why = report.Say("keys.missing").Offer(report.PrepareEntity, e.Name)
+		why = ErrNoKeyField.Offer(report.PrepareEntity, e.Name)
 	case !field.holdsText() || field.MaxLength < KeyLength || field.ReadOnly || field.ReadOnlyAfterCreate:
 		why = report.Say("keys.unfit").Num("needed", KeyLength)
 	default:

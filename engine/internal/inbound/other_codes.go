@@ -6,7 +6,7 @@ import (
 	"nesso/engine/report"
 )
 
-// noteOtherCodes tells of the aliases in the input and, in a preview, of who writes the fields that two sources map.
+// noteOtherCodes tells of the aliases in the input and, in a preview, of the other sources of the entity's records.
 func (r *run) noteOtherCodes() {
 	j := r.job
 	if r.tally.Aliases > 0 {
@@ -15,12 +15,21 @@ func (r *run) noteOtherCodes() {
 	if r.tally.Totalled > 0 {
 		j.Note(report.Say("alias.totalled").Count(r.tally.Totalled))
 	}
+	if !r.manner.tellMore {
+		return
+	}
+	var sentences []report.Message
 	for _, other := range j.Planner.OtherSources {
-		for _, sentence := range other.Describe() {
-			told := slices.ContainsFunc(j.Notes(), func(note report.Message) bool { return note.Is(sentence) && note.Args["other"] == other.Title() })
-			if r.manner.tellMore && !told {
-				j.Note(sentence)
-			}
+		sentences = append(sentences, other.Describe()...)
+	}
+	if r.tally.Open == 0 {
+		for _, other := range j.Integration.SameKeyField(j.Setup.Config().Integrations) {
+			sentences = append(sentences, report.Say("keys.same_field").With("other", other.Title()))
+		}
+	}
+	for _, sentence := range sentences {
+		if !slices.ContainsFunc(j.Notes(), func(note report.Message) bool { return note.Is(sentence) && note.Args["other"] == sentence.Args["other"] }) {
+			j.Note(sentence)
 		}
 	}
 }

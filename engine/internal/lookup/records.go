@@ -31,6 +31,12 @@ func (r Reader) keyField() string { return r.Entity.KeyField() }
 // Aliases gives those among the integration's codes.
 func (r Reader) Aliases() plan.Aliases { return r.AllAliases[r.Entity.Name][r.Prefix] }
 
+// KeysLeftIn finds the records that have one of the integration's keys in a former key field and none in the
+// present one. A field that only holds a copy of the key is its owner's affair.
+func (r Reader) KeysLeftIn(former string) []espo.Filter {
+	return []espo.Filter{espo.StartsWith(former, r.Prefix), espo.Or(espo.IsNull(r.keyField()), espo.Lacks(r.keyField(), r.Prefix))}
+}
+
 // CountKeys counts the records that carry one of the integration's keys.
 func (r Reader) CountKeys(ctx context.Context) (int, error) {
 	return r.Espo.Count(ctx, r.Entity.Name, espo.StartsWith(r.keyField(), r.Prefix))

@@ -53,7 +53,7 @@ func MoveKeys(ctx context.Context, l *work.Locked) (moved int, err error) {
 
 func findStrayKeys(ctx context.Context, j *work.Job) (strays []strayKey, err error) {
 	for _, field := range j.FormerKeyFields() {
-		query := espo.Query{Select: []string{field}, Where: j.KeysLeftIn(field)}
+		query := espo.Query{Select: []string{field}, Where: j.Reader.KeysLeftIn(field)}
 		err := j.Reader.Espo.Each(ctx, j.Reader.Entity.Name, query, func(page []crm.Record) error {
 			for _, rec := range page {
 				// Espo's collation may have matched the prefix in another letter case.

@@ -13,7 +13,12 @@ var ErrKeysElsewhere = report.Say("keys.elsewhere")
 
 // checkKeyField stops work that would not recognise its records, and so would make twins of them.
 func (j *Job) checkKeyField(ctx context.Context) error {
-	entity, field := j.Reader.Entity, j.Reader.Entity.KeyField()
+	keys := j.Reader
+	// To new_for, a record whose key is elsewhere would look new.
+	if owner := j.Integration.NewFor; owner != "" {
+		keys.Entity, keys.Prefix = j.Schema.Lent(keys.Entity.Name, owner), owner+":"
+	}
+	entity, field := keys.Entity, keys.Entity.KeyField()
 	if err := entity.CheckKeyField(); err != nil || entity.Fields[field] == nil {
 		return err
 	}
@@ -27,12 +32,12 @@ func (j *Job) checkKeyField(ctx context.Context) error {
 			return report.Say("keys.holds_values").Count(typed).With("name", field)
 		}
 	}
-	for _, old := range j.FormerKeyFields() {
-		left, err := j.Reader.Espo.Count(ctx, entity.Name, j.KeysLeftIn(old)...)
+	for _, old := range entity.OtherKeyLike(j.Scope.State.KeyField) {
+		left, err := j.Reader.Espo.Count(ctx, entity.Name, keys.KeysLeftIn(old)...)
 		if err != nil {
 			return err
 		}
-		if owner := strings.TrimSuffix(j.Reader.Prefix, ":"); left > 0 {
+		if owner := strings.TrimSuffix(keys.Prefix, ":"); left > 0 {
 			return ErrKeysElsewhere.Count(left).With("id", owner).With("old", old).With("name", field).Offer(report.MoveKeys, owner)
 		}
 	}
@@ -42,10 +47,3 @@ func (j *Job) checkKeyField(ctx context.Context) error {
 
 // FormerKeyFields are the other fields in which the integration may have kept its keys.
 func (j *Job) FormerKeyFields() []string { return j.Reader.Entity.OtherKeyLike(j.Scope.State.KeyField) }
-
-// KeysLeftIn finds the records that have one of the integration's keys in a former key field and none in the
-// present one. A field that only holds a copy of the key is its owner's affair.
-func (j *Job) KeysLeftIn(former string) []espo.Filter {
-	field, prefix := j.Reader.Entity.KeyField(), j.Reader.Prefix
-	return []espo.Filter{espo.StartsWith(former, prefix), espo.Or(espo.IsNull(field), espo.Lacks(field, prefix))}
-}

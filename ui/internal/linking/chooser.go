@@ -34,19 +34,22 @@ type chooser struct {
 // One asks which record a key belongs to, starting from those suggested, links it, and then calls linked.
 // file is one that is being previewed where it is, or empty.
 func One(env *screen.Env, subject *changes.Subject, file, key string, suggested []report.Record, linked func()) {
-	c := &chooser{env: env, subject: subject, suggested: suggested, fault: kit.NewNotice(look.Bad, "")}
-	c.search = env.Search(env.T("ui.link.search"), c.find)
+	c := &chooser{env: env, subject: subject, suggested: suggested}
+	c.ask(env.Say(report.Say("ui.link.title").With("key", key)), env.T("ui.link.about"), env.T("ui.link.yes"), func() { c.write(file, key, linked) })
+}
+
+// ask opens the dialog. yes is the label of the button that calls chosen.
+func (c *chooser) ask(title, about, yes string, chosen func()) {
+	env := c.env
+	c.fault, c.search = kit.NewNotice(look.Bad, ""), env.Search(env.T("ui.link.search"), c.find)
 	c.table = screen.NewTable(env, kit.Col{Title: env.T("ui.link.record"), Weight: 3}, kit.Col{Title: env.T("ui.link.key_now"), Weight: 2})
 	c.table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.link.none_found")).Centre()))
-	c.link = kit.Primary(env.T("ui.link.yes"), nil, func() {
-		c.write(file, key, linked)
-	})
+	c.link = kit.Primary(yes, nil, chosen)
 	// Two records may share a name, and only their pages tell them apart.
-	c.open = kit.Button(subject.OpenLabel(), nil, func() { subject.Open(c.chosen.ID, c.chosen.Name) })
-	content := kit.Column(kit.Muted(env.T("ui.link.about")), kit.Spread(c.search, c.open), c.fault, kit.Tall(230, c.table))
-	env.AskWide(env.Say(report.Say("ui.link.title").With("key", key)), content, c.link)
-	if len(suggested) == 1 {
-		c.chosen = suggested[0]
+	c.open = kit.Button(c.subject.OpenLabel(), nil, func() { c.subject.Open(c.chosen.ID, c.chosen.Name) })
+	env.AskWide(title, kit.Column(kit.Muted(about), kit.Spread(c.search, c.open), c.fault, kit.Tall(230, c.table)), c.link)
+	if len(c.suggested) == 1 {
+		c.chosen = c.suggested[0]
 	}
 	c.find()
 }

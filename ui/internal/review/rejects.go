@@ -42,12 +42,12 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 	matching := kit.Button(env.T("alike.open_all"), nil, func() { r.compare("") })
 	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
 	export := kit.Button(env.T("ui.export"), theme.DownloadIcon(), r.export)
-	remembered, fault := kit.Row(), kit.NewNotice(look.Bad, "")
+	remembered, aliases, fault := kit.Row(), kit.Row(), kit.NewNotice(look.Bad, "")
 	both := kit.Split(look.GapSmall+2, causesWidth, kit.Scroll(kit.Inset(1, 1, r.list)), r.detail)
 	none := kit.Sheet(kit.Empty(theme.ConfirmIcon(), env.T("ui.rejects.none"), env.T("ui.rejects.none_hint"),
 		kit.Subtle(env.T("ui.rejects.unignore"), nil, r.unignore)))
 	body := kit.Slot()
-	return &pane{kit.Frame(look.GapSmall+2, body, fault, r.outcome, body, kit.Spread(remembered, matching, again, export)), func() {
+	return &pane{kit.Frame(look.GapSmall+2, body, fault, r.outcome, body, kit.Spread(kit.Row(remembered, aliases), matching, again, export)), func() {
 		screen.Load(env, func(ctx context.Context) ([]report.Cause, error) { return env.App.Engine.Causes(ctx, subject.ID) },
 			func(found []report.Cause, err error) {
 				env.ShowErrorIn(fault, err)
@@ -60,6 +60,7 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 					kit.Set(body, none)
 				}
 				r.tellOfCorrections(remembered)
+				r.offerAliases(aliases)
 			})
 	}}
 }
@@ -141,6 +142,9 @@ func (r *rejects) choices(chosen []report.Case) (buttons []fyne.CanvasObject) {
 	}
 	if allow(report.ChooseCreate) {
 		buttons = append(buttons, ask("ui.rejects.create", "ui.rejects.create_about", env.App.Engine.CreateAnyway))
+	}
+	if len(chosen) == 1 && allow(report.ChooseAlias) {
+		buttons = append(buttons, kit.Button(env.T("alias.button"), nil, func() { linking.Alias(env, r.subject, keys[0], chosen[0].Others) }))
 	}
 	if len(chosen) == 1 && chosen[0].MayExist() {
 		buttons = append(buttons, kit.Primary(env.T("alike.open"), nil, func() { r.compare(keys[0]) }))

@@ -40,7 +40,7 @@ func (e *Env) changeAlias(change func(context.Context) (report.Message, error)) 
 		func(told report.Message, err error) {
 			if e.ShowError(err); err == nil {
 				e.Go.Refresh()
-				e.Ask(e.T("alias.kind"), kit.NewNotice(look.Good, e.Say(told), e.Remedies(told)...))
+				e.Show(e.T("alias.kind"), kit.NewNotice(look.Good, e.Say(told), e.Remedies(told)...))
 			}
 		})
 }

@@ -164,7 +164,7 @@ func (e *editor) current() rule.Integration {
 
 func clone(in rule.Integration) rule.Integration {
 	in.Identity, in.After, in.Mapping = slices.Clone(in.Identity), slices.Clone(in.After), slices.Clone(in.Mapping)
-	in.MatchBy, in.WriteFields = slices.Clone(in.MatchBy), slices.Clone(in.WriteFields)
+	in.MatchBy, in.WriteFields, in.Wins = slices.Clone(in.MatchBy), slices.Clone(in.WriteFields), slices.Clone(in.Wins)
 	in.Expect, in.Only, in.Close, in.Visibility, in.Portal = copyOf(in.Expect), copyOf(in.Only), copyOf(in.Close), copyOf(in.Visibility), copyOf(in.Portal)
 	in.Guard = guardIfSet(in.Guard)
 	return in

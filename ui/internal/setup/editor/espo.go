@@ -201,7 +201,7 @@ func (e *editor) warnings() (*kit.Notice, func()) {
 		}
 		screen.LoadLatest(env, asks, func(ctx context.Context) ([]report.Message, error) { return env.App.Engine.CheckMapping(ctx, in) },
 			func(warnings []report.Message, err error) {
-				if notice.Set(look.Warn, env.Sentences(warnings)); err != nil {
+				if notice.Set(look.Warn, env.Sentences(warnings)); err != nil && !errors.Is(err, engine.ErrNoKeyField) {
 					env.ShowErrorIn(notice, err)
 				}
 				e.body.Refresh()

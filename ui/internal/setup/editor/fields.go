@@ -185,5 +185,6 @@ func (e *editor) mappingChanged() {
 		})
 	}
 	e.edited.in.MatchBy, e.edited.in.WriteFields = slices.DeleteFunc(e.edited.in.MatchBy, gone), slices.DeleteFunc(e.edited.in.WriteFields, gone)
+	e.edited.in.Wins = slices.DeleteFunc(e.edited.in.Wins, func(name string) bool { return !slices.Contains(e.edited.in.Filled(), name) })
 	e.changed()
 }

@@ -45,8 +45,8 @@ func (s *rulesStep) keyOfField() fyne.CanvasObject {
 
 // borrowKeys sets key_of. Such an integration never creates or closes records, so those rules are turned off.
 func (s *rulesStep) borrowKeys(lender string) {
-	if s.edited.in.KeyOf = lender; lender != "" && (s.edited.in.Close != nil || len(s.edited.in.MatchBy) > 0 || s.edited.in.EspoID != "") {
-		s.edited.in.Close, s.edited.in.MatchBy, s.edited.in.EspoID = nil, nil, ""
+	if s.edited.in.KeyOf = lender; lender != "" && (s.edited.in.Close != nil || len(s.edited.in.MatchBy) > 0 || s.edited.in.EspoID != "" || s.edited.in.KeyField != "") {
+		s.edited.in.Close, s.edited.in.MatchBy, s.edited.in.EspoID, s.edited.in.KeyField = nil, nil, "", ""
 		s.editor.draw()
 	}
 }

@@ -33,7 +33,7 @@ func (s *rulesStep) build() fyne.CanvasObject {
 	}
 	return scrolling(warnings,
 		kit.Card("", s.cadenceFields(), kit.Line(), s.closeSection(), s.expectSection(), s.readModeSection()),
-		s.guardFold(), s.matchFold(), s.visibilityFold(), s.rareFold())
+		s.guardFold(), s.matchFold(), s.secondSourceFold(), s.visibilityFold(), s.rareFold())
 }
 
 func (s *rulesStep) readModeSection() fyne.CanvasObject {

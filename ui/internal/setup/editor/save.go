@@ -100,6 +100,8 @@ func (e *editor) finish(then func()) {
 		switch {
 		case err == nil:
 			e.save(s, then)
+		case errors.Is(err, engine.ErrNoKeyField):
+			e.saveWithNewKeyField(s, then)
 		case !screen.Cancelled(err):
 			env.Ask(env.T("form.editor.would_stop"), kit.NewNotice(look.Warn, env.Explain(err)),
 				kit.Primary(env.T("form.editor.save_anyway"), nil, func() { e.save(s, env.Go.Integrations) }))
