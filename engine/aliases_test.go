@@ -43,12 +43,13 @@ func TestAMergedCodeBecomesAnAliasAndItsContactsFindTheSurvivor(t *testing.T) {
 		equal(w, w.rejects()[0].Choices, []report.Choice{report.ChooseLink, report.ChooseCreate, report.ChooseIgnore, report.ChooseAlias})
 		contacts.drop(people...)
 		w.contains(contacts.reasons(contacts.tryRun()), "make the code an alias")
+		equal(w, report.Remedies(contacts.rejects()[0].Message), []report.Remedy{{Kind: report.AskAlias, Args: []string{w.in.ID, "B"}}})
 		refused := report.Explain(w.linkTo("B", w.record("A").ID()))
 		equal(w, report.Remedies(refused), []report.Remedy{{Kind: report.MakeAlias, Args: []string{w.in.ID, "B", "A"}}})
 
 		w.traffic.Reset()
 		w.must(w.tryAlias("B", "A"))
-		w.contains(w.lastSaid(), "B is now an alias of A")
+		w.contains(w.lastSaid(), "B is now an alias of A", "rejected for that code")
 		w.finds("b", "A")
 		w.isHeld("B", "code B stands for this customer too")
 		equal(w, w.rejects(), nil)
@@ -56,7 +57,9 @@ func TestAMergedCodeBecomesAnAliasAndItsContactsFindTheSurvivor(t *testing.T) {
 		w.ended(w.check(), report.OK, report.Counts{Unchanged: 2})
 		w.night(report.Counts{Unchanged: 1}, erpAlfa)
 		equal(w, w.traffic.Writes(), 0)
-		contacts.night(report.Counts{Unchanged: 1, Create: 1}, people...)
+		equal(w, contacts.tryRun().Counts.Create, 1) // with no new file
+		equal(w, contacts.rejects(), nil)
+		contacts.night(report.Counts{Unchanged: 2}, people...)
 		contacts.holds("P", "accountId", w.record("A").ID())
 		contacts.holds("Q", "accountId", w.record("A").ID())
 

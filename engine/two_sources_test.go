@@ -220,7 +220,7 @@ func TestAKeyFieldThatCannotHoldKeysStopsTheRun(t *testing.T) {
 			w.save()
 			w.contains(w.tryRun().Failure.Error(), words)
 		}
-		stops("cNeverAdded", "prepare Espo again")
+		stops("cNeverAdded", "Prepare Espo again")
 		stops(w.crm.AddField("Account", "shortCode", espotest.Values{"type": "varchar", "maxLength": 20}), "cannot hold keys")
 		typed := w.crm.AddField("Account", "typedCode", espotest.Values{"type": "varchar", "maxLength": 200})
 		w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Typed "), typed: "A"})

@@ -36,6 +36,7 @@ const (
 	CreateAgain   RemedyKind = "create_again" // integration
 	MoveKeys      RemedyKind = "move_keys"    // integration
 	MakeAlias     RemedyKind = "make_alias"   // integration, code, the code that it stands for
+	AskAlias      RemedyKind = "ask_alias"    // integration, code
 	UsePractice   RemedyKind = "use_practice"
 	ResetPractice RemedyKind = "reset_practice"
 	StartTrial    RemedyKind = "start_trial"

@@ -10,6 +10,9 @@ import (
 // Aliases give, for each alias among one integration's codes, the code whose record it stands for.
 type Aliases map[string]string
 
+// ErrUnknownCode rejects a row that links by a code of another integration which no record has.
+var ErrUnknownCode = report.Say("row.link_unknown_code")
+
 // offerAlias lets a person choose an alias where the record that a reject leads to has a code already.
 func (p *Planner) offerAlias(d *Decision) {
 	if d.Reject == nil || !slices.Contains(d.Reject.Choices, report.ChooseLink) {

@@ -110,7 +110,7 @@ func (p *Planner) whyNotLinked(target *convert.Target, n named) report.Message {
 	case link.KeyPrefix != "" && link.Own && !p.Borrowed:
 		return report.Say("row.link_unknown_row")
 	case link.KeyPrefix != "":
-		return report.Say("row.link_unknown_code").With("other", strings.TrimSuffix(link.KeyPrefix, ":"))
+		return ErrUnknownCode.With("other", strings.TrimSuffix(link.KeyPrefix, ":"))
 	case codesOf != "":
 		return report.Say("row.link_is_code").With("other", codesOf)
 	case link.Own && p.Survey.Family.hasCode(n.text):

@@ -43,7 +43,14 @@ func AddAlias(ctx context.Context, l *work.Locked, key, other string) (told repo
 		if err != nil {
 			return err
 		}
+		waiting, err := rejectedFor(ctx, j, key)
+		if err != nil {
+			return err
+		}
 		err = l.Update(ctx, func(tx *store.Tx) {
+			for _, rows := range waiting {
+				rows.release(tx)
+			}
 			tx.AddAlias(j.Scope.ID, key, target, j.Now())
 			for _, scope := range scopes {
 				tx.Retire(scope, key)
@@ -51,6 +58,9 @@ func AddAlias(ctx context.Context, l *work.Locked, key, other string) (told repo
 		})
 		if err == nil {
 			told = withTotals(j, report.Say("alias.added").With("key", key).With("code", target).Naming([]report.Record{survivor}))
+			for _, rows := range waiting {
+				told = told.And(report.Say("alias.released").Count(len(rows.identities)).With("other", rows.in.Title()))
+			}
 			j.Note(told)
 		}
 		return err

@@ -48,6 +48,9 @@ func Rejects(ctx context.Context, j *work.Job) ([]report.Reject, error) {
 // shownRejects gives all the open rejects, with the texts that a person would correct.
 func shownRejects(ctx context.Context, j *work.Job) ([]store.Reject, error) {
 	rejects, cells, err := openRejects(ctx, j)
+	if err == nil {
+		err = offerAliasesForLinks(ctx, j, rejects)
+	}
 	rejects, finder := append(rejects, cells...), cellFinder{}
 	for n := range rejects {
 		reject := &rejects[n]

@@ -18,7 +18,7 @@ func (r *rejects) offerAliases(slot *fyne.Container) {
 	screen.Load(env, func(ctx context.Context) ([]report.Alias, error) { return env.App.Engine.Aliases(ctx, r.subject.ID) },
 		func(all []report.Alias, _ error) {
 			if kit.Set(slot); len(all) > 0 {
-				kit.Set(slot, kit.Button(env.T("alias.show"), nil, func() { r.listAliases(all) }))
+				kit.Set(slot, kit.Subtle(env.T("alias.show"), theme.ListIcon(), func() { r.listAliases(all) }))
 			}
 		})
 }

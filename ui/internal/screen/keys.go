@@ -21,6 +21,16 @@ func (e *Env) moveKeys(id string) {
 	})
 }
 
+// askAlias asks for the code that another stands for.
+func (e *Env) askAlias(id, key string) {
+	other := kit.Entry(e.T("alias.other"))
+	yes := kit.Primary(e.T("alias.make"), nil, func() { e.MakeAlias(id, key, other.Text) })
+	other.OnChanged = func(text string) { kit.EnableIf(text != "", yes) }
+	yes.Disable()
+	e.Ask(e.Say(report.Say("alias.title").With("key", key)), kit.Column(kit.Muted(e.T("alias.choose")), other), yes)
+	e.Window.Canvas().Focus(other)
+}
+
 // MakeAlias makes a code an alias of another, or of a record's.
 func (e *Env) MakeAlias(id, key, other string) {
 	e.changeAlias(func(ctx context.Context) (report.Message, error) {

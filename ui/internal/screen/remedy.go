@@ -37,6 +37,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.CreateAgain:   {"drift.create_again", func(e *Env, args []string) { e.CreateAgain(args[0]) }},
 		report.MoveKeys:      {"keys.move", func(e *Env, args []string) { e.moveKeys(args[0]) }},
 		report.MakeAlias:     {"alias.make", func(e *Env, args []string) { e.MakeAlias(args[0], args[1], args[2]) }},
+		report.AskAlias:      {"alias.button", func(e *Env, args []string) { e.askAlias(args[0], args[1]) }},
 		report.UsePractice:   {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
 		report.SeparateTrial: {"ui.welcome.practice", func(e *Env, _ []string) { e.Go.UsePractice(true) }},
 		report.ResetPractice: {"ui.practice.reset", func(e *Env, _ []string) { e.Go.ResetPractice() }},

@@ -27,6 +27,7 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.CreateAgain:   {"drift.next.create_again", "create-again"},
 	report.MoveKeys:      {"keys.next.move", "move-keys"},
 	report.MakeAlias:     {"alias.next.add", "alias add"},
+	report.AskAlias:      {"alias.next.merged", "alias add"},
 	report.UsePractice:   {"cli.next.practice", "demo --practice"},
 	report.ResetPractice: {"cli.next.reset", "practice reset"},
 	report.StartTrial:    {"cli.next.trial_up", "trial up"},
@@ -62,10 +63,10 @@ func (p *Printer) offers(messages ...report.Message) (offers []offer) {
 }
 
 // lastArguments stand for what a person has to choose.
-var lastArguments = map[report.RemedyKind]string{report.UseSheet: "SHEET", report.UseColumn: "NEW", report.MapValue: "TO"}
+var lastArguments = map[report.RemedyKind]string{report.UseSheet: "SHEET", report.UseColumn: "NEW", report.MapValue: "TO", report.AskAlias: "OTHER"}
 
 func arguments(remedy report.Remedy) []string {
-	if remedy.NeedsChoice() {
+	if remedy.NeedsChoice() || remedy.Kind == report.AskAlias {
 		remedy = remedy.Choosing(lastArguments[remedy.Kind])
 	}
 	if remedy.IsMend() {
