@@ -89,8 +89,11 @@ func (c *cause) show(chosen []report.Case) {
 		}
 	}
 	buttons := kit.Flow()
-	for _, button := range slices.Concat(first, c.leavingOut(chosen), c.pane.choices(chosen), last) {
+	for _, button := range slices.Concat(first, c.leavingOut(chosen), c.pane.choices(chosen)) {
 		buttons.Objects = append(buttons.Objects, kit.Inset(2, 2, button))
+	}
+	if len(last) > 0 {
+		buttons.Objects = append(buttons.Objects, kit.Inset(2, 2, env.Menu(env.T("ui.more"), last...)))
 	}
 	card.Add(buttons)
 	brighten(card, first)
@@ -128,8 +131,8 @@ func (c *cause) words(k report.Case) fyne.CanvasObject {
 	return words
 }
 
-// remedies gives the buttons that mend the cause, and those that are only a last resort, since they loosen a check.
-func (c *cause) remedies(chosen []report.Case) (first, last []fyne.CanvasObject) {
+// remedies gives the buttons that mend the cause, and for a menu the last resorts, such as loosening a check.
+func (c *cause) remedies(chosen []report.Case) (first []fyne.CanvasObject, last []*fyne.MenuItem) {
 	env, id := c.pane.env, c.pane.subject.ID
 	if c.Waits {
 		load := func() { c.pane.goThrough(func(context.Context) error { return nil }) }
@@ -143,7 +146,7 @@ func (c *cause) remedies(chosen []report.Case) (first, last []fyne.CanvasObject)
 		switch button := env.RemedyButton(remedy); {
 		case button == nil:
 		case remedy.Loosens():
-			button.Importance, last = widget.LowImportance, append(last, button)
+			last = append(last, fyne.NewMenuItem(button.Text, button.OnTapped))
 		default:
 			first = append(first, button)
 		}
@@ -152,7 +155,7 @@ func (c *cause) remedies(chosen []report.Case) (first, last []fyne.CanvasObject)
 		first = append(first, kit.Button(env.T("ui.preview.again"), theme.ViewRefreshIcon(), func() { env.Go.Preview(id, "") }))
 	}
 	if c.Level == report.FileLevel || c.Field != "" && len(chosen[0].Choices) == 0 {
-		last = append(last, kit.Subtle(env.T("cause.edit_mapping"), nil, func() { env.Go.EditIntegration(id) }))
+		last = append(last, fyne.NewMenuItem(env.T("cause.edit_mapping"), func() { env.Go.EditIntegration(id) }))
 	}
 	return first, last
 }

@@ -42,6 +42,9 @@ func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
 			func(found []report.Conflict, err error) {
 				env.ShowErrorIn(fault, err)
 				kit.ShowIf(len(found) > 0, about)
+				for i, k := range found {
+					found[i].Espo, found[i].Source = subject.Text(k.Field, k.Espo), subject.Text(k.Field, k.Source)
+				}
 				list.set(found)
 			})
 	}

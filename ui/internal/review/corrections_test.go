@@ -105,3 +105,14 @@ func TestARejectedFileIsMendedAndPreviewed(t *testing.T) {
 	b.Night("C1;Caff\xe8;Udine;;")
 	wantField(t, b, "Caffè", "billingAddressCity", "Udine")
 }
+
+func TestLooseningACheckIsInAMenuAndAsksFirst(t *testing.T) {
+	b := unknownTypes(t)
+	b.DoesNotSee("Always load without it")
+	b.Tap("More")
+	b.Tap("Always load without it")
+	b.Sees("From now on a row with a bad cell for Type")
+	b.Tap("Always load without it")
+	b.Sees("3 rows went through to Espo. 3 cells are still left out.")
+	wantField(t, b, "Carso", "billingAddressCity", "Pisa")
+}

@@ -45,7 +45,7 @@ func TestEmptyListsSayWhatWouldBeThere(t *testing.T) {
 func TestConflictsAreSettledOneByOne(t *testing.T) {
 	b := threeConflicts(t)
 	b.Tap("Bora")
-	b.Sees("C2 · Bora › Description", "In Espo today | old 2 | Who edited it is not known | Keep Espo | In the source | new 2")
+	b.Sees("C2 · Bora › Description", "In Espo today | old 2 | No edit by a person is known | Keep Espo | In the source | new 2")
 	b.Tap("Keep source")
 	b.Sees("C1 · Alba › Description")
 	b.Tap("Keep Espo")

@@ -87,7 +87,14 @@ func (e *Env) readQuestion(ctx context.Context, r report.Remedy, known app.Label
 			q.values, q.names = []string{"true", "false"}, []string{e.T("mend.yes"), e.T("mend.no")}
 		default:
 			q.values = slices.DeleteFunc(slices.Clone(field.Options), func(option string) bool { return option == "" })
-			q.names = q.values
+			q.names = nil
+			for _, option := range q.values {
+				name := field.OptionLabel(option)
+				if slices.Contains(q.names, name) {
+					name += " (" + option + ")" // a drop-down tells its options apart by their names
+				}
+				q.names = append(q.names, name)
+			}
 		}
 	}
 	overview, err := e.App.Engine.Overview(ctx)
