@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -142,6 +143,10 @@ func TestNoRemedyWouldGarbleAFileOrDropACustomer(t *testing.T) {
 			equal(w, result.Status, report.FileRejected)
 			equal(w, report.Remedies(result.Notes...), nil)
 		}
+		w.must(os.WriteFile(w.drop(), []byte(header+"\nC1;Alba;Udine;;\nC2;Bo"), 0o600))
+		cut := w.preview()
+		equal(w, cut.Status, report.FileRejected)
+		equal(w, report.Remedies(cut.Notes...), nil)
 	})
 }
 
@@ -186,5 +191,35 @@ func TestBadCellsOfAFieldAreSkippedFromThenOn(t *testing.T) {
 		w.runMended(report.Counts{Update: 1})
 		w.holds("C1", "type", "Partner")
 		equal(w, len(w.causes())+w.state().NewCellRejects, 0)
+	})
+}
+
+func TestARowGoesThroughOnceItsCheckIsLoosened(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.in.Mapping[1].Required = true
+		w.save()
+		w.night(report.Counts{Reject: 1}, "C1;Alba;;;")
+		w.must(w.Mend(w.ctx, w.offered(report.AllowEmpty)))
+		w.runMended(report.Counts{Create: 1})
+
+		vat := w.crm.VAT()
+		w.night(report.Counts{Update: 1}, "C1;Alba;;"+vat+";")
+		w.drop("C1;Alba;;"+vat+";", "C2;Bora;;"+vat+";")
+		equal(w, w.tryRun().Counts.Reject, 1)
+		w.must(w.Mend(w.ctx, w.offered(report.AllowDuplicates)))
+		w.runMended(report.Counts{Create: 1})
+	})
+}
+
+func TestDayNumbersAreReadAsTheRemedySays(t *testing.T) {
+	scenario(t, func(w *world) {
+		deals := w.another("Opportunity", rule.MappingRow{Column: "name", Field: "name"}, rule.MappingRow{Column: "amount", Field: "amount"},
+			rule.MappingRow{Column: "day", Field: "closeDate"})
+		deals.save()
+		deals.put("deals.csv", "code;name;amount;day", "D1;Boiler;100;1260306")
+		deals.run(report.Counts{Reject: 1})
+		w.must(w.Mend(w.ctx, deals.offered(report.ReadDatesAs)))
+		deals.runMended(report.Counts{Create: 1})
+		deals.holds("D1", "closeDate", "2026-03-06")
 	})
 }

@@ -149,7 +149,10 @@ func (v *view) notices() fyne.CanvasObject {
 	tone, notes := look.Info, v.Notes
 	actions := env.Remedies(notes...)
 	if v.Status == report.FileRejected {
-		tone, actions = look.Bad, append(actions, v.mendMenu())
+		// Beside a remedy, the foot's button for the editor is enough.
+		if tone = look.Bad; len(actions) == 0 || v.request.File != "" {
+			actions = append(actions, v.mendMenu())
+		}
 		if first, ok := actions[0].(*widget.Button); ok && !v.ran {
 			first.Importance = widget.HighImportance
 		}

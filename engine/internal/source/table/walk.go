@@ -59,7 +59,12 @@ func (l *layout) withoutLast(last []*record) ([]*record, error) {
 		return last[:max(len(last)-l.dropLast, 0)], nil
 	}
 	if rec := last[0]; len(rec.cells) < l.expected && !l.fits(rec) && !l.endsList(rec) {
-		return nil, faultAt(rec.line, errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected).Offer(report.DropLastRows))
+		why := errCutShort.Num("found", len(rec.cells)).Num("expected", l.expected)
+		// With no line break after it, the file was probably cut, and dropping the row would hide that.
+		if !rec.unterminated {
+			why = why.Offer(report.DropLastRows)
+		}
+		return nil, faultAt(rec.line, why)
 	}
 	return last, nil
 }
