@@ -91,12 +91,12 @@ func (v view) fields() fyne.CanvasObject {
 	all := kit.Stack(0, line(kit.Caption(env.T("ui.col.field")).Bold(), kit.Caption(env.T("find.col.value")).Bold(),
 		kit.Caption(env.T("find.col.origin")).Bold(), kit.Stack(0)))
 	for _, field := range v.Fields {
-		value := kit.Stack(2, kit.Strong(v.worded(field.Value)))
+		value := kit.Stack(2, kit.Strong(v.worded(field, field.Value)))
 		if field.Value == "" {
-			value = kit.Stack(2, kit.Muted(v.worded("")))
+			value = kit.Stack(2, kit.Muted(v.worded(field, "")))
 		}
 		if field.Before != nil {
-			value.Add(kit.Caption(env.Say(field.BeforeIs(v.worded(*field.Before)))))
+			value.Add(kit.Caption(env.Say(field.BeforeIs(v.worded(field, *field.Before)))))
 		}
 		action := kit.Right()
 		if field.CanPutBack {
@@ -108,17 +108,17 @@ func (v view) fields() fyne.CanvasObject {
 	return kit.Sheet(all)
 }
 
-func (v view) worded(value string) string {
+func (v view) worded(field report.FieldValue, value string) string {
 	if letters := []rune(value); len(letters) > longestValue {
 		return string(letters[:longestValue]) + "…"
 	}
-	return changes.Value(v.env, value).Text
+	return changes.Value(v.env, v.subject.Text(field.Field, value)).Text
 }
 
 func (v view) askPutBack(field report.FieldValue) {
 	env := v.env
 	about := kit.Column(
-		kit.Even(kit.Fact(env.T("find.back.now"), v.worded(field.Value)), kit.Fact(env.T("find.back.then"), v.worded(*field.Before))),
+		kit.Even(kit.Fact(env.T("find.back.now"), v.worded(field, field.Value)), kit.Fact(env.T("find.back.then"), v.worded(field, *field.Before))),
 		kit.NewNotice(look.Info, env.Say(field.Afterwards)))
 	title := v.subject.Say(report.Say("find.back.title").With("field", field.Field).With("name", cmp.Or(v.Name, v.Key)))
 	env.Ask(title, about, kit.Primary(env.T("find.back.yes"), theme.ContentUndoIcon(), func() {

@@ -71,3 +71,24 @@ func TestOneValueIsPutBackAfterAYesUnlessABrakeIsOn(t *testing.T) {
 	b.Sees("Muggia | Nesso had written: Udine | Changed in Espo")
 	b.DoesNotSee("Put back…")
 }
+
+func TestItAllWorksFromTheKeyboard(t *testing.T) {
+	b := twoNights(t)
+	faultless := func() {
+		t.Helper()
+		if faults := b.Faults(); len(faults) > 0 {
+			t.Fatal(faults)
+		}
+	}
+	b.Show(func(env *screen.Env) screen.Screen { return customer.SearchScreen(env, "alba") })
+	faultless()
+	b.TabTo("Alba Impianti")
+	b.Press(fyne.KeyReturn)
+	faultless()
+	b.TabTo("Put back…")
+	b.Press(fyne.KeyReturn)
+	faultless()
+	b.TabTo("Put it back")
+	b.Press(fyne.KeyReturn)
+	b.Sees("Udine | Before: Grado")
+}

@@ -74,7 +74,8 @@ func newPage(env *screen.Env, text string) *page {
 		submitted = text
 		s.look(true)
 	}
-	s.search = kit.ScrollPage(env.T("find.field"), "", kit.Column(kit.Row(kit.Wide(460, s.field), s.busy), s.results))
+	results := kit.Scroll(kit.Inset(2, 2, s.results))
+	s.search = kit.Page(env.T("find.field"), "", kit.Frame(look.Gap, results, kit.Row(kit.Wide(460, s.field), s.busy), results))
 	s.content = kit.Slot(s.search)
 	return s
 }

@@ -10,9 +10,7 @@ import (
 
 // Link is a few words of a sentence that lead somewhere. Put it in a Flow or a Row.
 func Link(text string, tapped func()) *Tile {
-	words := Strong(text).In(look.Info).Unwrapped()
-	words.segment.Style.TextStyle.Underline = true
-	link := NewItem(Inset(2, 2, words), tapped)
+	link := NewItem(Inset(2, 2, Strong(text).In(look.Info).Unwrapped()), tapped)
 	link.Radius = 4
 	return link
 }

@@ -248,7 +248,7 @@ func verdict(env *screen.Env, o outcome) (look.Tone, string) {
 	case o.Status != report.OK:
 		return look.Warn, env.T("ui.preview.run_held")
 	case o.Counts.Reject+o.Counts.Conflict+o.Counts.ClosePending+o.NewDrift+o.NewCellRejects > 0:
-		return look.Good, env.T("ui.preview.run_to_review")
+		return look.Warn, env.T("ui.preview.run_to_review")
 	}
 	return look.Good, env.T("ui.preview.run_done")
 }
