@@ -74,6 +74,24 @@ func TestTheStandingTellsOfAnUndoneRunAndOfARejectedFile(t *testing.T) {
 	})
 }
 
+func TestTheStandingNeverBlamesAnEarlierFile(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 2}, "C1;Alba;Udine;;", "C2;Bora;Udine;;")
+		w.put("b.csv", header, "C1;Alba;Udine;;", "C2;;Udine;;")
+		w.tryRun()
+		w.stands("WHEN Nesso loaded clienti.csv: 2 new records. Then, WHEN, it read b.csv and changed nothing. Waiting for you: 1 row to correct.", report.IsToReview)
+		w.put("c.csv", header, "C1;;Udine;;", "C2;;Udine;;")
+		w.tryRun()
+		w.stands("WHEN Nesso read c.csv and rejected every row. Waiting for you: 2 rows to correct.", report.IsAllRejected)
+
+		w.night(report.Counts{Update: 1, Unchanged: 1}, "C1;Alba;Grado;;", "C2;Bora;Udine;;")
+		w.undo(report.Undo{Restored: 1})
+		w.put("d.csv", "code;name", "C1;Alba")
+		w.tryRun()
+		w.stands("WHEN Nesso rejected d.csv, and wrote nothing of it. Waiting for you: 1 fault in a file.", report.IsRejected)
+	})
+}
+
 func TestTheStandingCountsADoubtfulVATNumber(t *testing.T) {
 	scenario(t, func(w *world) {
 		vat := []byte(w.crm.VAT())

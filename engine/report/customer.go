@@ -88,7 +88,7 @@ type FieldValue struct {
 	By    string    `json:"by,omitempty"`
 	File  string    `json:"file,omitempty"`
 	Line  int       `json:"line,omitempty"`
-	// Person last saved the record, at SavedAt. Espo does not tell Nesso who changed each field.
+	// Person is the last who is known to have saved the record, at SavedAt. Espo does not tell Nesso who changed each field.
 	Person  string    `json:"person,omitempty"`
 	SavedAt time.Time `json:"saved_at,omitzero"`
 	// Before, unless nil, is the value that this one replaced.

@@ -131,6 +131,11 @@ func (r Run) warnings() (parts []Part) {
 	return parts
 }
 
+// rejectedAll is true of a run that took its files, and none of their rows.
+func (r Run) rejectedAll() bool {
+	return r.Status == OK && len(r.Input.Files) > 0 && r.Counts.Reject > 0 && r.Counts.Reject == r.Counts.Rows()
+}
+
 // wasKilled is for an entry that is not under way. Later work closes such an entry, and says so in it.
 func (r Run) wasKilled() bool {
 	return r.Status == Running || slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Is(r.Kind.Killed()) })

@@ -30,7 +30,7 @@ type Recent struct {
 
 // Told is the run whose counts tell of the last night.
 func (r Recent) Told() Run {
-	if r.News.ID != 0 {
+	if r.News.ID != 0 && !r.Input.rejectedAll() {
 		return r.News
 	}
 	return r.Input
@@ -236,14 +236,14 @@ func (s IntegrationState) tellNight(t *Standing, troubled bool) {
 	} else if run.Kind == CheckRun {
 		night.Head = Say("standing.checked")
 	}
-	told := r.News.ID != 0 || (run.Status == OK && !troubled)
+	told := (run.ID != 0 && run.ID == r.News.ID) || (run.Status == OK && !troubled)
 	doubts := told && !run.Undone && run.Input.Doubtful > 0
-	switch c := run.Counts; {
+	switch {
 	case !told:
 	case run.Undone:
 		t.mark(IsUndone, Waits, run.Word())
 		night.Head, night.Parts = Say("standing.undone"), []Part{seeEntry(run.By)}
-	case len(run.Input.Files) > 0 && c.Reject > 0 && c.Reject == c.Rows() && s.RowRejects-r.LookAlikes >= c.Reject:
+	case run.rejectedAll() && s.RowRejects-r.LookAlikes >= run.Counts.Reject:
 		t.mark(IsAllRejected, Wrong, Say("standing.is.all_rejected"))
 		night.Head = Say("standing.all_rejected")
 	default:
@@ -253,8 +253,11 @@ func (s IntegrationState) tellNight(t *Standing, troubled bool) {
 		if len(night.Parts) == 0 {
 			night.Parts = []Part{{Words: Say("standing.part.no_change")}}
 		}
-		night.Parts = slices.Concat(night.Parts, waiting, run.warnings())
-		waiting = nil
+		// What waits may be from a later input, and then has a sentence of its own.
+		if run.ID >= r.Input.ID {
+			night.Parts, waiting = append(night.Parts, waiting...), nil
+		}
+		night.Parts = append(night.Parts, run.warnings()...)
 	}
 	switch {
 	case told:
@@ -271,11 +274,11 @@ func (s IntegrationState) tellNight(t *Standing, troubled bool) {
 		}
 		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.nothing_found"), At: r.Attempt.Started})
 	}
-	if len(waiting) > 0 {
-		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.waiting"), Parts: waiting})
-	}
 	if later := r.Input; told && !troubled && later.ID > run.ID && later.Status == OK {
 		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.quiet_since"), At: later.Started, Files: later.Input.Files})
+	}
+	if len(waiting) > 0 {
+		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.waiting"), Parts: waiting})
 	}
 	if back := r.TakeBack; back.Status == OK && !t.Is(IsUndone) {
 		word := Say("standing.is.put_back")

@@ -28,8 +28,8 @@ type customer struct {
 	fields  plan.Fields
 	// aliases are all those of the integration.
 	aliases []report.Alias
-	// edited names the fields that a run has found to be a person's.
-	edited []string
+	// edited has the fields that a run has found to be a person's, with the save that it saw, if it kept one.
+	edited map[string]plan.Save
 }
 
 // Customer tells what each field of a key's record holds and where that came from, and why its row is held back.
@@ -43,7 +43,7 @@ func Customer(ctx context.Context, j *work.Job, key string) (report.Customer, er
 	if err != nil {
 		return report.Customer{}, err
 	}
-	c := &customer{job: j, key: key, memory: memories[key], aliases: aliases}
+	c := &customer{job: j, key: key, memory: memories[key], aliases: aliases, edited: map[string]plan.Save{}}
 	if c.silence = c.read(ctx); ctx.Err() != nil {
 		return report.Customer{}, ctx.Err()
 	}
@@ -167,10 +167,13 @@ func (c *customer) value(ctx context.Context, name string) (report.FieldValue, e
 		// The history of a record is whole when it has the create, so a value that it lacks is a default or a person's.
 		whole := v.Value != "" && len(c.writes) > 0 && c.writes[len(c.writes)-1].Action == report.Create
 		stillOpen := c.isStatus(name) && string(c.fields[name].Stored(c.rec)) == c.job.Integration.Close.Open
+		save, edited := c.edited[name]
 		switch {
-		case written || slices.Contains(c.edited, name) || whole && !stillOpen && c.savedByPersonOnce():
+		case written || edited || whole && !stillOpen && c.savedByPersonOnce():
 			v.Origin = report.FromEspo
-			v.Person, v.SavedAt = c.lastSave()
+			if v.Person, v.SavedAt = c.lastSave(); v.Person == "" {
+				v.Person, v.SavedAt = save.User, save.At
+			}
 		case whole:
 			created := c.writes[len(c.writes)-1]
 			v.Origin, v.Since, v.Entry = report.FromCreate, created.At, created.Run

@@ -45,7 +45,7 @@ func (c *customer) holds(ctx context.Context, rejects []store.Reject) (holds []r
 	}
 	for _, conflict := range conflicts {
 		shown := conflict.Shown()
-		c.edited = append(c.edited, shown.Field)
+		c.edited[shown.Field] = conflict.Saved
 		add(true, report.Waits, report.Say("find.hold.conflict").With("field", shown.Field).With("value", shown.Source), report.ConflictList)
 	}
 	drift, err := db.DriftOf(ctx, scope, []string{c.key})
@@ -54,7 +54,7 @@ func (c *customer) holds(ctx context.Context, rejects []store.Reject) (holds []r
 	}
 	for _, listed := range drift {
 		shown := listed.Shown()
-		c.edited = append(c.edited, shown.Field)
+		c.edited[shown.Field] = plan.Save{}
 		add(true, report.Noted, report.Say("find.hold.drift").With("field", shown.Field).With("value", shown.Source), report.DriftList)
 	}
 	closes, err := db.Closes(ctx, scope)

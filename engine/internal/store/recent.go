@@ -22,8 +22,7 @@ func (db *Reader) Recent(ctx context.Context, scope ScopeID, outbound bool, news
 			AND (status NOT IN (?3, ?4) OR `+wrote+`)), 0) AS id)
 		SELECT coalesce((`+last+isRun+`), 0), input.id, EXISTS (SELECT 1 FROM writes WHERE run = input.id),
 			coalesce((`+last+`started_at >= ?2 AND `+hasInput+` AND status IN (?5, ?6)
-				AND (counts_json ->> 'send' OR `+wrote+`) AND (id = input.id OR NOT EXISTS
-					(SELECT 1 FROM writes INDEXED BY undone_writes WHERE run = r.id AND undone_by != 0 AND undone_by < input.id))), 0),
+				AND (counts_json ->> 'send' OR `+wrote+`)), 0),
 			coalesce((`+last+`id > input.id AND kind IN ('undo', 'rewind') AND (status != ?5 OR `+wrote+`
 				OR EXISTS (SELECT 1 FROM writes INDEXED BY undone_writes WHERE undone_by != 0 AND undone_by = r.id))), 0),
 			(SELECT count(*) FROM writes INDEXED BY open_intents WHERE scope = ?1 AND state = 'intent'),
@@ -45,6 +44,10 @@ func (db *Reader) Recent(ctx context.Context, scope ScopeID, outbound bool, news
 		byID[run.ID] = run
 	}
 	r.Attempt, r.Input, r.News, r.TakeBack = byID[attempt], byID[input], byID[changed], byID[takeBack]
+	// What was taken back before the last input is no longer news, and neither is anything older.
+	if r.News.Any() && r.News.By < r.Input.ID {
+		r.News = report.Run{}
+	}
 	// A later run that had nothing to send has left nothing over from one that a brake held.
 	if outbound && r.Input.Status != report.OK && r.Attempt.Status == report.OK {
 		r.Input = report.Run{}
