@@ -1,10 +1,11 @@
 package assets_test
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"testing"
+
+	"nesso/docs"
 )
 
 // officeWords are the Italian words that an office does not use, or that would have a second meaning.
@@ -18,6 +19,7 @@ var officeWords = []struct {
 	{regexp.MustCompile(`(?i)\bannull`), `"Annulla" only closes a dialog: "Interrompi" stops work, and "Ripristina" is undo`, []string{"ui.cancel"}},
 	{regexp.MustCompile(`(?i)ripristin[^.]*\bcopia\b|\bcopia di sicurezza[^.]*ripristin`), `"Ripristina" is undo: a backup takes "recupera"`, nil},
 	{regexp.MustCompile(`(?i)\bavvertenz`), `say "avviso"`, nil},
+	{regexp.MustCompile(`(?i)\bstoria di (Nesso|un)|^storia$`), `say "storico"`, nil},
 	{regexp.MustCompile(`(?i)\bmappat[aeio]\b`), `say "abbinato"`, nil},
 	{regexp.MustCompile(`(?i)\b(la|una|questa) query\b`), `say "SELECT"`, nil},
 	{regexp.MustCompile(`(?i)\b(hash|array|stringa|parsing|backup|rollback)\b`), "it is a programmer's word", nil},
@@ -39,14 +41,24 @@ func TestTheItalianMessagesUseTheOfficesWords(t *testing.T) {
 }
 
 func TestTheOfficeGuideUsesTheSameWords(t *testing.T) {
-	content, err := os.ReadFile("../docs/guida-ufficio.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	prose := regexp.MustCompile(`\*\*Annulla\*\*`).ReplaceAllString(notProse.ReplaceAllString(string(content), ""), "")
+	prose := regexp.MustCompile(`\*\*Annulla\*\*`).ReplaceAllString(notProse.ReplaceAllString(docs.GuidaUfficio, ""), "")
 	for _, word := range officeWords {
 		if found := word.banned.FindString(prose); found != "" {
 			t.Errorf("the guide has %q: %s", found, word.advice)
+		}
+	}
+}
+
+func TestWhatTheGuidesPutInBoldIsALabelOfTheWindow(t *testing.T) {
+	for language, page := range map[string]string{"it": docs.GuidaUfficio, "en": docs.OfficeGuide} {
+		labels := map[string]bool{}
+		for _, s := range catalogue(t, language) {
+			labels[s.usual()] = true
+		}
+		for _, bold := range regexp.MustCompile(`\*\*([^*]+)\*\*`).FindAllStringSubmatch(page, -1) {
+			if !labels[bold[1]] {
+				t.Errorf("the guide in %s names %q, which the window does not say", language, bold[1])
+			}
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (k *Keyboard) step(move func(), forward bool) {
 }
 
 // stepInColumn goes to the next stop straight below or above, so that a long grid takes one key for each row.
-func (k *Keyboard) stepInColumn(from fyne.Focusable, down bool) {
+func (k *Keyboard) stepInColumn(from fyne.Focusable, down bool) (moved bool) {
 	all, here := stops(k.front()), areaOf(from)
 	if !down {
 		slices.Reverse(all)
@@ -98,14 +98,10 @@ func (k *Keyboard) stepInColumn(from fyne.Focusable, down bool) {
 		beyond := down && there.top >= here.bottom || !down && there.bottom <= here.top
 		if there.shown() && beyond && there.left < here.right && there.right > here.left {
 			k.focus(stop)
-			return
+			return true
 		}
 	}
-	if down {
-		k.step(k.canvas.FocusNext, true)
-	} else {
-		k.step(k.canvas.FocusPrevious, false)
-	}
+	return false
 }
 
 // start is where Tab goes when nothing has the focus: on from where it was lost, or to the head of the screen.
@@ -118,7 +114,8 @@ func (k *Keyboard) start(forward bool) fyne.Focusable {
 		if i := slices.IndexFunc(all, func(stop fyne.Focusable) bool { return areaOf(stop).bottom > known.place.top }); i >= 0 {
 			return all[i]
 		}
-	} else if forward {
+	}
+	if forward {
 		return all[0]
 	}
 	return all[len(all)-1]

@@ -167,6 +167,7 @@ func showPassword(focused fyne.Focusable) bool {
 
 // arrow moves between buttons, and scrolls the page, unless the focus has its own use for the key.
 func (k *Keyboard) arrow(key fyne.KeyName, focused fyne.Focusable) bool {
+	leaves := focused == nil || isButton(focused) // whether Up and Down lead away from it
 	switch f := focused.(type) {
 	case *kit.List:
 		if key == fyne.KeyUp || key == fyne.KeyDown || key == fyne.KeyPageUp || key == fyne.KeyPageDown || key == fyne.KeyHome || key == fyne.KeyEnd {
@@ -180,6 +181,9 @@ func (k *Keyboard) arrow(key fyne.KeyName, focused fyne.Focusable) bool {
 		if f.MultiLine {
 			return false
 		}
+		leaves = true
+	case *widget.Check:
+		leaves = true
 	}
 	const line, page = 0.1, 0.85 // of what is in sight
 	switch {
@@ -187,12 +191,14 @@ func (k *Keyboard) arrow(key fyne.KeyName, focused fyne.Focusable) bool {
 		k.scroll(page)
 	case key == fyne.KeyPageUp:
 		k.scroll(-page)
-	case focused == nil && key == fyne.KeyDown:
-		k.scroll(line)
-	case focused == nil && key == fyne.KeyUp:
-		k.scroll(-line)
-	case isButton(focused) && (key == fyne.KeyDown || key == fyne.KeyUp):
-		k.stepInColumn(focused, key == fyne.KeyDown)
+	case key == fyne.KeyDown && leaves:
+		if focused == nil || !k.stepInColumn(focused, true) {
+			k.scroll(line)
+		}
+	case key == fyne.KeyUp && leaves:
+		if focused == nil || !k.stepInColumn(focused, false) {
+			k.scroll(-line)
+		}
 	case isButton(focused) && key == fyne.KeyRight:
 		k.step(k.canvas.FocusNext, true)
 	case isButton(focused) && key == fyne.KeyLeft:
