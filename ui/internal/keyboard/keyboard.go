@@ -122,14 +122,14 @@ func (k *Keyboard) enter(focused fyne.Focusable) {
 		} else {
 			focused.OnSubmitted(focused.Text)
 		}
-	case nil, *widget.Table:
-		k.pressMain()
 	case *widget.Check:
 		focused.TypedRune(' ')
 	case *kit.List:
 		focused.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
-	default: // Fyne's buttons, links and drop-downs know only Space
+	case *widget.Button, *widget.Hyperlink, *widget.List, *kit.Select, *kit.Tile: // Fyne's own know only Space
 		focused.TypedKey(&fyne.KeyEvent{Name: fyne.KeySpace})
+	default:
+		k.pressMain()
 	}
 }
 
@@ -192,13 +192,9 @@ func (k *Keyboard) arrow(key fyne.KeyName, focused fyne.Focusable) bool {
 	case key == fyne.KeyPageUp:
 		k.scroll(-page)
 	case key == fyne.KeyDown && leaves:
-		if focused == nil || !k.stepInColumn(focused, true) {
-			k.scroll(line)
-		}
+		return focused != nil && k.stepInColumn(focused, true) || k.scroll(line)
 	case key == fyne.KeyUp && leaves:
-		if focused == nil || !k.stepInColumn(focused, false) {
-			k.scroll(-line)
-		}
+		return focused != nil && k.stepInColumn(focused, false) || k.scroll(-line)
 	case isButton(focused) && key == fyne.KeyRight:
 		k.step(k.canvas.FocusNext, true)
 	case isButton(focused) && key == fyne.KeyLeft:

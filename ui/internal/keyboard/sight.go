@@ -69,12 +69,13 @@ func moveScroll(scroll *container.Scroll, by float32) bool {
 }
 
 // scroll moves the first part of the screen that can move, by a share of its height.
-func (k *Keyboard) scroll(share float32) {
+func (k *Keyboard) scroll(share float32) (moved bool) {
 	for _, scroll := range kit.All[*container.Scroll](k.scope()) {
 		if moveScroll(scroll, share*scroll.Size().Height) {
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // ringAround rings as much of a stop as is in sight, and in a list the current row.
