@@ -65,7 +65,7 @@ func (s *mappingStep) build() fyne.CanvasObject {
 
 // lineUp gives the table's head and its lines the same columns.
 func lineUp(column, field, transform, owner, required, result fyne.CanvasObject) fyne.CanvasObject {
-	choices := kit.Spread(kit.Shares([]float32{2.2, 1}, field, transform), kit.Wide(112, owner), kit.Wide(56, required))
+	choices := kit.Spread(kit.Shares([]float32{1.85, 1}, field, transform), kit.Wide(112, owner), kit.Wide(56, required))
 	return kit.Inset(10, 0, kit.Shares([]float32{1, 3.7, 1.4}, column, choices, result))
 }
 
