@@ -132,7 +132,7 @@ func (p *page) set(body fyne.CanvasObject, actions ...fyne.CanvasObject) {
 func (p *page) show() {
 	switch env := p.env; {
 	case len(p.rows) == 0:
-		p.set(kit.Empty(theme.ConfirmIcon(), env.T("alike.none"), env.T("alike.none_hint"), p.previewButton()))
+		p.set(kit.Empty(theme.ConfirmIcon(), env.T("alike.none"), env.T("alike.none_hint"), p.doneButton()))
 	case p.at == len(p.rows):
 		p.showAnswers()
 	default:
@@ -140,6 +140,6 @@ func (p *page) show() {
 	}
 }
 
-func (p *page) previewButton() fyne.CanvasObject {
-	return kit.Primary(p.env.T("alike.preview"), theme.VisibilityIcon(), func() { p.env.Go.Preview(p.request.ID, p.request.File) })
+func (p *page) doneButton() fyne.CanvasObject {
+	return kit.Primary(p.env.T("alike.done"), theme.ConfirmIcon(), p.request.Back)
 }

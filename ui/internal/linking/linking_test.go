@@ -192,11 +192,11 @@ func TestARowIsLinkedToARecordFoundByName(t *testing.T) {
 	wantKeys(t, b, map[string]string{"Vecchia Holding": "C2"})
 }
 
-func TestWithNothingToLinkTheScreenLeadsToThePreview(t *testing.T) {
+func TestWithNothingToLinkTheScreenLeadsBack(t *testing.T) {
 	b := typedCRM(t)
 	b.Arrive(rows[3])
 	show(b, "")
 	b.Sees("No look-alikes")
-	b.Tap("Preview the next run")
-	b.WentTo("Preview(accounts, )")
+	b.Tap("Done")
+	b.WentTo("Home")
 }

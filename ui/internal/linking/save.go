@@ -163,7 +163,7 @@ func (p *page) showSaved(s saved, err error) {
 	}
 	foot := kit.Right(next)
 	if s.listed && len(p.rows) == 0 {
-		foot = kit.Right(p.previewButton())
+		foot = kit.Right(p.doneButton())
 	}
 	scroll := kit.Scroll(kit.Inset(1, 1, body))
 	p.set(kit.Frame(look.GapSmall+2, scroll, scroll, foot))

@@ -200,6 +200,10 @@ func (v *view) rowActions(row report.Row) []*widget.Button {
 
 func (v *view) compare(key string) {
 	to, id, file := v.env.Go, v.request.ID, v.request.File
+	if v.wrote() { // the rows are now rejects, and their file may have been moved
+		to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList) })
+		return
+	}
 	to.LookAlikes(id, file, key, func() { to.Preview(id, file) })
 }
 

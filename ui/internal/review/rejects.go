@@ -162,7 +162,7 @@ func (r *rejects) decide(change func(context.Context, string, []string) error, k
 
 func (r *rejects) compare(key string) {
 	to, id := r.env.Go, r.subject.ID
-	to.LookAlikes(id, "", key, func() { to.ReviewOf(id) })
+	to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList) })
 }
 
 func (r *rejects) linked() { r.env.Toast(r.env.T("ui.rejects.linked")) }
