@@ -24,7 +24,8 @@ import (
 //   - `name.csv`: and a csv block put a file in the folder.
 //   - A yaml block is the configuration.
 //   - A table headed "Added to Entity" adds fields by name and type. An entity such as CInvoice is added too.
-//   - A table headed "Teams in Espo" adds teams.
+//   - A table headed "Teams in Espo" adds teams, and one headed "Typed in Entity" records with no key.
+//   - A table headed "Command" settles the look-alikes of the file that waits.
 //   - A table headed by an entity and attributes runs the integrations, if a file is new, and lists every record
 //     that they have there by key. So files after such a table are the next night's.
 //   - A line that begins "nesso link" or "nesso alias add" is carried out.
@@ -75,6 +76,12 @@ func (e *example) take(file, content, configuration, table string) {
 		e.configure(configuration)
 	case strings.HasPrefix(table, "| Added to "):
 		e.addFields(tableCells(table))
+	case strings.HasPrefix(table, "| Typed in "):
+		e.typeIn(tableCells(table))
+	case strings.HasPrefix(table, "| Command "):
+		for _, row := range tableCells(table)[1:] {
+			e.settle(strings.Fields(row[0]))
+		}
 	case strings.HasPrefix(table, "| Teams in Espo "):
 		for _, row := range tableCells(table)[1:] {
 			e.crm.AddTeam(row[0])
@@ -154,7 +161,7 @@ func (e *example) addFields(table [][]string) {
 
 var isAdded = regexp.MustCompile(`^C[A-Z]`).MatchString
 
-func (e *example) runAll() {
+func (e *example) saveOnce() {
 	if !e.saved {
 		var entities []string
 		for _, in := range e.config.Integrations {
@@ -168,6 +175,10 @@ func (e *example) runAll() {
 		e.must(e.Save(e.ctx, e.config, false))
 		e.saved = true
 	}
+}
+
+func (e *example) runAll() {
+	e.saveOnce()
 	if !e.waiting {
 		return
 	}

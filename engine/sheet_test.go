@@ -40,8 +40,8 @@ func TestASheetsAnswersAreFollowedOnceInAnyOrder(t *testing.T) {
 		id := w.threeLookAlikes()
 		header, lines := w.sheet()
 		equal(w, len(lines), 4)
-		// A spreadsheet drops the code's zeros, and people sort the lines.
-		ticked := []string{header, lines[3], "NO" + lines[2], " Sì " + strings.Replace(lines[0], "'007", "7", 1), "n" + lines[1]}
+		// A spreadsheet drops the code's zeros, a Mac may split an accent from its letter, and people sort the lines.
+		ticked := []string{header, lines[3], "NO" + lines[2], " Si\u0300 " + strings.Replace(lines[0], "'007", "7", 1), "n" + lines[1]}
 		sheet := []byte(strings.Join(ticked, "\n") + "\n")
 		w.fails(w.CheckSheetIsDone(w.ctx, w.in.ID, sheet, engine.RunOptions{}), report.Say("link.sheet.not_imported"))
 

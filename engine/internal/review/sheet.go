@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"nesso/engine/internal/convert"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/table"
 	"nesso/engine/internal/work"
@@ -120,8 +123,8 @@ func ticksOf(integration string, rows []source.Row) (ticks []Tick, err error) {
 	fault := func(row source.Row, why report.Message) { faults = append(faults, why.Num("line", row.Line)) }
 	answered, byKey, byRecord := map[report.Pair]Tick{}, map[string]Tick{}, map[string]Tick{}
 	for _, row := range rows {
-		written := strings.TrimSpace(row.Cells[1].Text)
-		answer := strings.ToLower(written)
+		written := strings.TrimSpace(convert.Visible(row.Cells[1].Text))
+		answer := norm.NFC.String(strings.ToLower(written))
 		owner, pair, isPair := parsePair(row.Cells[0].Text)
 		tick := Tick{pair, row.Line, slices.Contains(yesTicks, answer)}
 		isAnswer := tick.Same || slices.Contains(noTicks, answer)
