@@ -252,3 +252,16 @@ func TestARecordThatWasMovedToANewCodeGetsItsOldOneBack(t *testing.T) {
 		w.night(report.Counts{Reject: 1}, "NEW;"+name+";;;")
 	})
 }
+
+func TestARecordThatWasSentForACodeIsCaughtWhenItComesBack(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.night(report.Counts{Create: 1}, "A;Alfa;;;")
+		out, name := w.wayBack(), w.crm.Unique("Nuova ")
+		id := out.born(name)
+		out.age()
+		out.tryRun()
+		out.accept(report.OK, 1)
+		rows := []string{"A;Alfa;;;", "B;" + strings.ToUpper(name) + ";;;"}
+		w.contains(w.reasons(w.night(report.Counts{Unchanged: 1, Reject: 1}, rows...)), id, "sent to the source")
+	})
+}

@@ -398,6 +398,8 @@ func TestAnUpgradeLearnsFromTheHistoryThatIsThere(t *testing.T) {
 
 func TestCodesWhoseRecordsWereWithdrawnAreNewAgain(t *testing.T) {
 	guarded(t, func(w *world) {
+		w.in.LookAlikes = new(false) // or a yes would make no twins to withdraw
+		w.save()
 		respelt := dozen("000#;Caffè #;Town #;;")
 		w.drop(respelt...)
 		w.held(report.Recoded)

@@ -76,13 +76,13 @@ func (p *program) preview(ctx context.Context, id string, flags runFlags) error 
 	if err := p.out.Result(report.Say("cli.run.preview").With("id", id), result, flags.changes); err != nil {
 		return err
 	}
-	if result.Status == report.Suspect {
+	if result.Status == report.OK && result.Counts != (report.Counts{Reject: result.MayExist}) {
+		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
+	} else if result.Status == report.Suspect {
 		p.out.SuggestAnswers(id, result.Suspicions)
 	}
 	if result.MayExist > 0 && result.Status != report.Failed {
 		p.out.SuggestLinking(runFlags{file: flags.file}.again(id))
-	} else if result.Status == report.OK && result.Counts != (report.Counts{}) {
-		p.out.Next(report.Say("cli.next.run"), "run", flags.again(id)...)
 	}
 	return p.conclude(result)
 }
