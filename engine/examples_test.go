@@ -6,10 +6,12 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"nesso/engine"
 	"nesso/engine/internal/crm"
@@ -25,7 +27,10 @@ import (
 //   - A yaml block is the configuration.
 //   - A table headed "Added to Entity" adds fields by name and type. An entity such as CInvoice is added too.
 //   - A table headed "Teams in Espo" adds teams, and one headed "Typed in Entity" records with no key.
+//   - A table headed "Typed in Espo", by id and attribute, adds Accounts whose ids the page goes on to use. Before it,
+//     the first question of each outbound integration is set aside.
 //   - A table headed "Command" settles the look-alikes of the file that waits.
+//   - A file under out/ is what the outbound integrations then send.
 //   - A table headed by an entity and attributes runs the integrations, if a file is new, and lists every record
 //     that they have there by key. So files after such a table are the next night's.
 //   - A line that begins "nesso link" or "nesso alias add" is carried out.
@@ -64,18 +69,24 @@ type example struct {
 	// ids gives each of the page's integrations an id of its own, since a real Espo is shared.
 	ids            map[string]string
 	saved, waiting bool
-	compared       int
+	// typedIDs has each of the page's record ids, followed by the real one.
+	typedIDs []string
+	compared int
 }
 
 func (e *example) take(file, content, configuration, table string) {
 	switch {
+	case strings.HasPrefix(file, "out/"):
+		e.compareSent(content)
 	case file != "":
-		e.put(file, content)
+		e.put(file, e.withRealIDs(content))
 		e.waiting = true
 	case configuration != "":
 		e.configure(configuration)
 	case strings.HasPrefix(table, "| Added to "):
 		e.addFields(tableCells(table))
+	case strings.HasPrefix(table, "| Typed in Espo "):
+		e.typeWithIDs(tableCells(table))
 	case strings.HasPrefix(table, "| Typed in "):
 		e.typeIn(tableCells(table))
 	case strings.HasPrefix(table, "| Command "):
@@ -88,7 +99,7 @@ func (e *example) take(file, content, configuration, table string) {
 		}
 	default:
 		e.runAll()
-		e.compare(tableCells(table))
+		e.compare(tableCells(e.withRealIDs(table)))
 	}
 }
 
@@ -129,7 +140,7 @@ func (e *example) configure(text string) {
 	}
 	for i := range config.Integrations {
 		in := &config.Integrations[i]
-		in.ID, in.KeyOf = e.ids[in.ID], e.ids[in.KeyOf]
+		in.ID, in.KeyOf, in.NewFor = e.ids[in.ID], e.ids[in.KeyOf], e.ids[in.NewFor]
 		for n, id := range in.After {
 			in.After[n] = e.ids[id]
 		}
@@ -183,6 +194,9 @@ func (e *example) runAll() {
 		return
 	}
 	for _, in := range e.config.Integrations {
+		if in.Direction == rule.Outbound {
+			continue
+		}
 		result := e.keep(e.Run(e.ctx, in.ID, engine.RunOptions{}))
 		if result.Status != report.OK || result.Counts.Reject+result.Counts.CellReject > 0 {
 			e.t.Fatalf("%s: %s %+v: %v\n%s\n%s", in.ID, result.Status, result.Counts, result.Failure, notes(result), e.reasons(result))
@@ -245,4 +259,41 @@ func shownOnPage(record crm.Record, attribute string) string {
 		return record.Text(attribute)
 	}
 	return strings.Join(items, ", ")
+}
+
+func (e *example) withRealIDs(text string) string {
+	return strings.NewReplacer(e.typedIDs...).Replace(text)
+}
+
+// send runs the outbound integrations on all that the CRM holds, and sets their questions aside.
+func (e *example) send() {
+	e.runAll()
+	e.crm.Wait(6 * time.Second)
+	for _, in := range e.config.Integrations {
+		if in.Direction == rule.Outbound && e.keep(e.Run(e.ctx, in.ID, engine.RunOptions{})).Status == report.Suspect {
+			_, err := e.SetAside(e.ctx, in.ID, engine.RunOptions{})
+			e.must(err)
+		}
+	}
+}
+
+func (e *example) typeWithIDs(table [][]string) {
+	e.send()
+	for _, row := range table[1:] {
+		values := espotest.Values{}
+		for i, attribute := range table[0][1:] {
+			values[attribute] = row[i+1]
+		}
+		e.typedIDs = append(e.typedIDs, row[0], e.crm.Create("Account", values))
+	}
+}
+
+func (e *example) compareSent(want string) {
+	e.send()
+	equal(e.world, len(e.files()), 1)
+	path := filepath.Join(e.conn.Path, e.files()[0])
+	sent, err := os.ReadFile(path)
+	e.must(err)
+	e.must(os.Remove(path))
+	equal(e.world, strings.ReplaceAll(string(sent), "\r\n", "\n"), "\uFEFF"+e.withRealIDs(want)+"\n")
 }
