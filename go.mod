@@ -2,6 +2,9 @@ module nesso
 
 go 1.26.0
 
+// The certificate that SQL Server makes for itself often has a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	codeberg.org/go-pdf/fpdf v0.12.0
 	fyne.io/fyne/v2 v2.7.1

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"nesso/engine/internal/config"
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/prepare"
 	"nesso/engine/report"
@@ -33,7 +34,11 @@ type Preparation struct {
 
 // Prepare looks at an Espo as its administrator, and changes nothing.
 func (e *Engine) Prepare(ctx context.Context, options PrepareOptions) (*Preparation, error) {
-	admin, err := espo.New(espo.Config{URL: options.URL, User: options.Admin, Password: options.Password, Transport: e.data.Transport, Sleep: e.data.Sleep})
+	s, err := config.Load(ctx, e.data)
+	if err != nil {
+		return nil, err
+	}
+	admin, err := s.NewClient(espo.Config{URL: options.URL, User: options.Admin, Password: options.Password})
 	if err != nil {
 		return nil, err
 	}

@@ -139,7 +139,11 @@ func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []by
 	if err != nil {
 		return in.Mapping, err
 	}
-	return suggest.AskModel(ctx, nil, s.Settings.ModelURL, key, request, in.Mapping, fields)
+	transport, err := e.Transport(ctx)
+	if err != nil {
+		return in.Mapping, err
+	}
+	return suggest.AskModel(ctx, transport, s.Settings.ModelURL, key, request, in.Mapping, fields)
 }
 
 // CheckMapping fits an integration, saved or not, to Espo's fields and the API user's rights. The error is

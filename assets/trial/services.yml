@@ -44,8 +44,8 @@ services:
       - espo-custom:/var/www/html/custom
       - espo-client:/var/www/html/client/custom
     healthcheck:
-      # app-check alone passes half-way through the installation; Apache starts only after it.
-      test: [CMD-SHELL, "curl -fsS --noproxy 127.0.0.1 -o /dev/null http://127.0.0.1/ && bin/command app-check"]
+      # Apache starts only after the installation. Espo's own app-check would also fail in maintenance mode, or with cron off.
+      test: [CMD-SHELL, "curl -fsS --noproxy 127.0.0.1 -o /dev/null http://127.0.0.1/"]
       interval: 5s
       timeout: 20s
       start_period: 10m

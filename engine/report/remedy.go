@@ -31,6 +31,7 @@ const (
 	RunCheck      RemedyKind = "run_check"    // integration
 	GiveUpFile    RemedyKind = "give_up_file" // integration
 	ConnectEspo   RemedyKind = "connect_espo" // address
+	SetCertificates RemedyKind = "set_certificates"
 	SetSetting    RemedyKind = "set_setting"  // setting
 	TakeOver      RemedyKind = "take_over"    // integration
 	CreateAgain   RemedyKind = "create_again" // integration

@@ -49,6 +49,8 @@ type Sample struct {
 	Sheets  []string   `json:"sheets,omitempty"`
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
+	// Notes tell of the source itself.
+	Notes []Message `json:"-"`
 	// Typed is what the source knew of some cells beyond their text, by row and column. Only the engine reads it.
 	Typed map[[2]int]TypedCell `json:"-"`
 }

@@ -5,7 +5,6 @@ package alert
 import (
 	"bytes"
 	"context"
-	"crypto/x509"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -44,8 +43,6 @@ type Network struct {
 	Posts http.RoundTripper
 	// Mail stands in for the mail server.
 	Mail func(subject, text string) error
-	// roots stand in for the certificates that the system trusts.
-	roots *x509.CertPool
 }
 
 // memory outlives a restart, so that nothing is told twice or lost.

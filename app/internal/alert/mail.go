@@ -37,8 +37,12 @@ func (n Network) mail(ctx context.Context, settings *engine.Engine, text string)
 	case n.Mail != nil:
 		return n.Mail(subject, text)
 	}
+	web, err := settings.Transport(ctx)
+	if err != nil {
+		return err
+	}
 	call := mailCall{MailAccount: account}
-	call.tls = &tls.Config{ServerName: account.Host, RootCAs: n.roots, MinVersion: tls.VersionTLS12}
+	call.tls = &tls.Config{ServerName: account.Host, RootCAs: web.TLSClientConfig.RootCAs, MinVersion: tls.VersionTLS12}
 	call.tls.VerifyConnection = func(tls.ConnectionState) error {
 		call.encrypted = true
 		return nil

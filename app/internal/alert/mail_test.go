@@ -2,7 +2,6 @@ package alert
 
 import (
 	"crypto/rand"
-	"crypto/x509"
 	"encoding/json"
 	"io"
 	"mime"
@@ -66,10 +65,6 @@ func TestMailThroughARealServer(t *testing.T) {
 	addresses, err := os.ReadFile(filepath.Join(folder, "addresses.json"))
 	must(t, err)
 	must(t, json.Unmarshal(addresses, &at))
-	certificate, err := os.ReadFile(filepath.Join(folder, "cert.pem"))
-	must(t, err)
-	trusting := Network{roots: x509.NewCertPool()}
-	trusting.roots.AppendCertsFromPEM(certificate)
 
 	const subject, text = "Città: 5 €", "Forlì è qui.\n.\nFine"
 	for name, c := range map[string]struct {
@@ -90,11 +85,11 @@ func TestMailThroughARealServer(t *testing.T) {
 		"one has left":          {server: at.StartTLS, settings: []string{"mail_to", "gone@example.com; TO;"}, want: errSomeRefused.Code},
 	} {
 		t.Run(name, func(t *testing.T) {
-			to, network := rand.Text()+"@example.com", trusting
-			if c.distrust {
-				network.roots = x509.NewCertPool()
-			}
+			to, network := rand.Text()+"@example.com", Network{}
 			e := withSettings(t, "mail_server", c.server, "mail_user", "nesso@example.com", "mail_password", "pàss word", "mail_to", to)
+			if !c.distrust {
+				must(t, e.Set(t.Context(), "ca_file", filepath.Join(folder, "cert.pem")))
+			}
 			for i := 0; i < len(c.settings); i += 2 {
 				must(t, e.Set(t.Context(), c.settings[i], strings.Replace(c.settings[i+1], "TO", to, 1)))
 			}

@@ -26,6 +26,11 @@ func (n Network) post(ctx context.Context, settings *engine.Engine, text string)
 	case address == "":
 		return errNoChannel
 	}
+	if n.Posts == nil {
+		if n.Posts, err = settings.Transport(ctx); err != nil {
+			return err
+		}
+	}
 	return postTo(ctx, n.Posts, address, forChat.Replace(text))
 }
 

@@ -51,15 +51,15 @@ func Connect(ctx context.Context, data *datadir.Dir, url, apiKey, hmacSecret str
 	if apiKey == "" {
 		return report.Espo{}, report.Say("config.no_api_key")
 	}
-	client, err := espo.New(espo.Config{URL: url, APIKey: apiKey, Secret: hmacSecret, Transport: data.Transport, Sleep: data.Sleep})
+	s, err := Load(ctx, data)
+	if err != nil {
+		return report.Espo{}, err
+	}
+	client, err := s.NewClient(espo.Config{URL: url, APIKey: apiKey, Secret: hmacSecret})
 	if err != nil {
 		return report.Espo{}, err
 	}
 	session, err := client.Session(ctx)
-	if err != nil {
-		return report.Espo{}, err
-	}
-	s, err := Load(ctx, data)
 	if err != nil {
 		return report.Espo{}, err
 	}
@@ -90,7 +90,16 @@ func (s *Setup) Client() (*espo.Client, error) {
 		return nil, report.Say("config.espo_secret").Because(err).Offer(report.ConnectEspo, s.Espo.URL)
 	}
 	key, hmacSecret, _ := strings.Cut(credentials, "\n")
-	return espo.New(espo.Config{URL: s.Espo.URL, APIKey: key, Secret: hmacSecret, Transport: s.data.Transport, Parallel: s.Settings.Parallel, Sleep: s.data.Sleep})
+	return s.NewClient(espo.Config{URL: s.Espo.URL, APIKey: key, Secret: hmacSecret})
+}
+
+// NewClient completes an address and its credentials with the settings.
+func (s *Setup) NewClient(c espo.Config) (_ *espo.Client, err error) {
+	if c.Roots, err = s.Roots(); err != nil {
+		return nil, err
+	}
+	c.Transport, c.Parallel, c.Sleep = s.data.Transport, s.Settings.Parallel, s.data.Sleep
+	return espo.New(c)
 }
 
 // RecentSchema gives what Espo said of itself a moment ago, or asks it again.

@@ -45,6 +45,7 @@ var settingRules = []settingRule{
 	{report.Setting{Name: "parallel", About: report.Say("setting.parallel").Num("most", maxParallel).Num("default", defaultParallel)}, upTo(maxParallel)},
 	{report.Setting{Name: keyringSetting, About: report.Say("setting.keyring")}, parseSwitch},
 	{report.Setting{Name: "listen", About: report.Say("setting.listen").With("default", defaultListen)}, parseHostPort},
+	{report.Setting{Name: caFile, About: report.Say("setting.ca_file")}, anyText},
 	{report.Setting{Name: "alert_desktop", About: report.Say("setting.alert_desktop")}, parseSwitchThatStartsOn},
 	{report.Setting{Name: AlertURL, About: report.Say("setting.alert_url"), Secret: true}, webAddress(true)},
 	{report.Setting{Name: mailServer, About: report.Say("setting.mail_server")}, parseServer},
@@ -128,6 +129,7 @@ func readSettings(stored map[string]string) report.Settings {
 		Parallel:          number("parallel", defaultParallel),
 		Keyring:           stored[keyringSetting] != "",
 		Listen:            cmp.Or(stored["listen"], defaultListen),
+		CAFile: stored[caFile],
 		AlertDesktop:      stored["alert_desktop"] != switchedOff,
 		AlertURL:          secret.PlaceOf(stored[AlertURL]),
 		MailServer:        stored[mailServer],
@@ -175,6 +177,9 @@ func Set(ctx context.Context, data *datadir.Dir, name, value string) error {
 		}
 	}
 	s, err := Load(ctx, data)
+	if err == nil && name == caFile && value != "" {
+		value, err = checkCAFile(value)
+	}
 	switch {
 	case err != nil:
 		return err

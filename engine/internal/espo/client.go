@@ -3,10 +3,8 @@ package espo
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
+	"crypto/tls"
+	"crypto/x509"
 	"net"
 	"net/http"
 	"net/url"
@@ -31,6 +29,8 @@ const (
 // Config says where an Espo is and who calls it: an API user (with Secret for HMAC), or a person.
 type Config struct {
 	URL, APIKey, Secret, User, Password string
+	// Roots are the authorities to trust; nil means the system's.
+	Roots *x509.CertPool
 	// Transport replaces the network, for tests.
 	Transport http.RoundTripper
 	// Parallel is the ceiling of requests in flight; 0 means 4.
@@ -45,6 +45,8 @@ type Client struct {
 	limiter  *limiter
 	refusal  atomic.Pointer[Error]
 	practice atomic.Bool
+	// ownHeader is the password or token to send in Espo's own header, or nil while Authorization gets through.
+	ownHeader atomic.Pointer[string]
 	// clock is in Unix seconds.
 	clock    atomic.Int64
 	pageSize atomic.Int64
@@ -70,7 +72,7 @@ func New(config Config) (*Client, error) {
 		config.Parallel = defaultParallel
 	}
 	if config.Transport == nil {
-		config.Transport = NewTransport(config.Parallel)
+		config.Transport = NewTransport(config.Parallel, config.Roots)
 	}
 	c := &Client{config: config, limiter: newLimiter(config.Parallel)}
 	c.pageSize.Store(defaultPageSize)
@@ -79,11 +81,12 @@ func New(config Config) (*Client, error) {
 }
 
 // NewTransport keeps that many connections alive, asks for gzip and follows the system's proxy.
-func NewTransport(connections int) *http.Transport {
+func NewTransport(connections int, roots *x509.CertPool) *http.Transport {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
+		TLSClientConfig: &tls.Config{RootCAs: roots},
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: connections,
 		IdleConnTimeout:     idleTimeout,
@@ -129,20 +132,6 @@ func (c *Client) Clock() time.Time {
 		return time.Unix(seconds, 0).UTC()
 	}
 	return time.Now().UTC().Truncate(time.Second)
-}
-
-func (c *Client) authenticate(req *http.Request, path string) {
-	switch {
-	case c.config.APIKey == "":
-		req.SetBasicAuth(c.config.User, c.config.Password)
-	case c.config.Secret == "":
-		req.Header.Set("X-Api-Key", c.config.APIKey)
-	default:
-		mac := hmac.New(sha256.New, []byte(c.config.Secret))
-		mac.Write([]byte(req.Method + " /" + path))
-		signed := c.config.APIKey + ":" + hex.EncodeToString(mac.Sum(nil))
-		req.Header.Set("X-Hmac-Authorization", base64.StdEncoding.EncodeToString([]byte(signed)))
-	}
 }
 
 type gateKey struct{}

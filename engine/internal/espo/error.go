@@ -78,7 +78,7 @@ func (c *Client) networkError(err error) *Error {
 	case op != nil && (op.Op == "dial" || op.Op == "proxyconnect"):
 		e.Message = report.Say("espo.unreachable")
 	case badCertificate:
-		e.Message = report.Say("espo.certificate")
+		e.Message = report.Say("espo.certificate").Offer(report.SetCertificates)
 	case plainHTTP:
 		e.Message = report.Say("espo.no_https")
 	case errors.Is(err, errTooLarge):
@@ -101,10 +101,8 @@ func (c *Client) statusError(req request, got answer) *Error {
 	said := c.readComplaint(got)
 	e := &Error{Kind: Unavailable, Status: got.status}
 	switch status := got.status; {
-	case status == http.StatusUnauthorized && c.config.APIKey == "":
-		e.Kind, e.Message = Unauthorized, report.Say("espo.wrong_password").With("user", c.config.User)
 	case status == http.StatusUnauthorized:
-		e.Kind, e.Message = Unauthorized, report.Say("espo.wrong_key")
+		e.Kind, e.Message = Unauthorized, c.whyUnauthorized(got, said)
 	case status/100 == 3:
 		e.Message = report.Say("espo.redirect").With("url", c.URL()).With("target", c.redirectTarget(got.header))
 		e.Unsure = true

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"nesso/engine/report"
 	"nesso/engine/retry"
 )
 
@@ -34,6 +35,8 @@ type request struct {
 	header      http.Header
 	body        []byte
 	slow        bool
+	// anonymous is true for a request that goes without credentials.
+	anonymous bool
 	// record is true for a create or an update, where a refusal can be the row's fault.
 	record bool
 	// beforeRepeat finds out whether a write that was answered "busy" has landed all the same. An error ends it.
@@ -125,7 +128,7 @@ func (c *Client) attempt(ctx context.Context, req request, attempts *retry.Attem
 		}
 	}
 	start := time.Now()
-	got, err := c.exchange(ctx, req)
+	got, err := c.exchangeLoggedIn(ctx, req)
 	if err != nil && ctx.Err() != nil {
 		return false, ctx.Err()
 	}
@@ -138,6 +141,9 @@ func (c *Client) attempt(ctx context.Context, req request, attempts *retry.Attem
 	failure.TimedOut = failure.TimedOut || failure.Unsure && took > shortestProxyTimeout
 	switch {
 	case failure.Kind == Unauthorized:
+		if errors.Is(failure, errWrongPassword) && c.takesNoPassword(ctx) {
+			failure.Message = report.Say("espo.single_sign_on")
+		}
 		c.refusal.Store(failure)
 	case got.status == http.StatusTooManyRequests, got.status == http.StatusServiceUnavailable:
 		c.limiter.overloaded(round)
@@ -173,7 +179,9 @@ func (c *Client) exchange(ctx context.Context, req request) (answer, error) {
 	out.Header.Set("Accept", "application/json")
 	out.Header.Set("User-Agent", "Nesso")
 	maps.Copy(out.Header, req.header)
-	c.authenticate(out, req.path)
+	if !req.anonymous {
+		c.authenticate(out, req.path)
+	}
 
 	resp, err := c.config.Transport.RoundTrip(out)
 	if err != nil {

@@ -35,7 +35,8 @@ func openSource(s *config.Setup, c rule.Connection, secret func() (string, error
 		return sftp.New(c, password), err
 	case rule.Database:
 		password, err := secret()
-		return database.New(c, password), err
+		roots, rootsErr := s.Roots()
+		return database.New(c, password, roots), cmp.Or(err, rootsErr)
 	default:
 		return nil, report.Say("config.not_a_source").With("id", c.ID)
 	}

@@ -82,8 +82,15 @@ func (h *Hasher) Cells(cells []source.Cell) Hash {
 func (h *Hasher) Earlier(cells []source.Cell) Hash {
 	earlier := slices.Clone(cells)
 	for i, cell := range cells {
-		if earlier[i].Text = cmp.Or(cell.Earlier, cell.Text); cell.Earlier == source.EarlierBlank {
+		switch earlier[i].Text = cmp.Or(cell.Earlier, cell.Text); {
+		case cell.Earlier == "":
+		case cell.Earlier == source.EarlierBlank:
 			earlier[i] = source.Cell{}
+		case cell.Kind == source.Instant: // it was taken for a wall time
+			earlier[i].Kind = source.WallTime
+			earlier[i].Exact, _, _ = strings.Cut(cell.Earlier, ".")
+		case cell.Kind == source.Number && cell.Text == cell.Exact: // it was rounded
+			earlier[i].Exact = cell.Earlier
 		}
 	}
 	return h.Cells(earlier)

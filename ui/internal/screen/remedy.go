@@ -32,6 +32,7 @@ func remedyButtons() map[report.RemedyKind]remedyButton {
 		report.RunCheck:      {"kind.check", func(e *Env, args []string) { e.Go.Check(args[0], "") }},
 		report.GiveUpFile:    {"ui.remedy.give_up", func(e *Env, args []string) { e.giveUpFile(args[0]) }},
 		report.ConnectEspo:   {"form.connect", func(e *Env, _ []string) { e.Go.ConnectEspo() }},
+		report.SetCertificates: {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
 		report.SetSetting:    {"ui.nav.settings", func(e *Env, _ []string) { e.Go.Settings() }},
 		report.TakeOver:      {"drift.take_over", func(e *Env, args []string) { e.takeOver(args[0]) }},
 		report.CreateAgain:   {"drift.create_again", func(e *Env, args []string) { e.CreateAgain(args[0]) }},

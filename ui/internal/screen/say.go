@@ -11,7 +11,7 @@ import (
 var settingLabels = map[string]string{
 	"match_by": "form.match.title", "key_of": "form.rare.key_of", "write_fields": "form.back.fields",
 	"after": "form.rare.after", "close": "form.close.label", "table": "form.conn.table",
-	"alert_url": "form.set.alert_url", "listen": "form.set.listen",
+	"alert_url": "form.set.alert_url", "listen": "form.set.listen", "ca_file": "setting.ca_label",
 	"mail_server": "form.mail.server", "mail_security": "form.mail.security", "mail_user": "form.mail.user",
 	"mail_password": "form.mail.password", "mail_from": "form.mail.from", "mail_to": "form.mail.to",
 	"model_key": "form.set.model_key", "accept_page": "form.conn.accept_page",

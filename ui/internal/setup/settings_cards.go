@@ -66,7 +66,8 @@ func (s *settings) runsCard() fyne.CanvasObject {
 		s.choice("scheduler_language", "form.set.scheduler", "form.set.scheduler_hint", string(s.SchedulerLanguage),
 			append(form.Coded(env, "", "form.set.as_window"), languages...), nil),
 		s.entry("parallel", "form.set.parallel", "form.set.parallel_hint", strconv.Itoa(s.Parallel), ""),
-		s.entry("listen", "form.set.listen", "form.set.listen_hint", s.Listen, ""))
+		s.entry("listen", "form.set.listen", "form.set.listen_hint", s.Listen, ""),
+		s.entry("ca_file", "setting.ca_label", "setting.ca_file", s.CAFile, ""))
 }
 
 // serviceField hands over a command, since only the computer's administrator can install a service.

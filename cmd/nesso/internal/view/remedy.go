@@ -22,6 +22,7 @@ var remedyCommands = map[report.RemedyKind]struct{ why, command string }{
 	report.RunCheck:      {"total.next.check", "run --check"},
 	report.GiveUpFile:    {"cli.next.give_up", "set-aside"},
 	report.ConnectEspo:   {"cli.next.espo_key", "espo connect --url"},
+	report.SetCertificates: {"setting.ca_next", "set ca_file FILE"},
 	report.SetSetting:    {"cli.next.set_secret", "set"},
 	report.TakeOver:      {"drift.next.take_over", "take-over"},
 	report.CreateAgain:   {"drift.next.create_again", "create-again"},

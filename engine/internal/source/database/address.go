@@ -1,7 +1,9 @@
 package database
 
 import (
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"nesso/engine/report"
@@ -17,6 +19,7 @@ const (
 type login struct {
 	address, user, password string
 	purpose                 access
+	encryption *encryption
 }
 
 // address is host[:port]/database?options, taken apart.
@@ -49,9 +52,14 @@ func validHost(host string) bool {
 		!strings.HasSuffix(server, ":") && !strings.ContainsAny(host, ",;=")
 }
 
+// has ignores letter case, as SQL Server's driver does.
+func (a address) has(option string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(a.options)), func(name string) bool { return strings.EqualFold(name, option) })
+}
+
 // prefer sets an option unless the user has.
 func (a address) prefer(option, value string) {
-	if !a.options.Has(option) {
+	if !a.has(option) {
 		a.options.Set(option, value)
 	}
 }

@@ -88,14 +88,21 @@ func wholeCell(digits string) source.Cell {
 	return source.Cell{Text: digits, Exact: digits, Kind: source.Number}
 }
 
-var numberForm = regexp.MustCompile(`^-?\d*\.?\d+([eE][-+]?\d{1,4})?$`)
+var (
+numberForm = regexp.MustCompile(`^-?\d*\.?\d+([eE][-+]?\d{1,4})?$`)
+zeroFilled = regexp.MustCompile(`^0\d+$`)
+)
 
-// numberCell keeps the column's decimals in Text. NaN and the like stay text, and so fail as that row's problem.
+// numberCell keeps the column's decimals, and a whole number's leading zeros, in Text.
+// NaN and the like stay text, and so fail as that row's problem.
 func numberCell(text string) source.Cell {
 	if !numberForm.MatchString(text) {
 		return source.Cell{Text: text}
 	}
 	value := decimal.RequireFromString(text)
+	if zeroFilled.MatchString(text) {
+		return source.Cell{Text: text, Exact: value.String(), Kind: source.Number, Earlier: value.String()}
+	}
 	return source.Cell{Text: value.StringFixed(max(0, -value.Exponent())), Exact: value.String(), Kind: source.Number}
 }
 

@@ -55,6 +55,11 @@ var valuesByDriver = map[string][]storedValue{
 	"mysql": {
 		{"DECIMAL(30,2)", "12345678901234567890.50", typed(source.Number, "12345678901234567890.50", "12345678901234567890.5")},
 		{"BIGINT UNSIGNED", "18446744073709551615", same(source.Number, "18446744073709551615")},
+		{"INT(5) ZEROFILL", "184", source.Cell{Text: "00184", Exact: "184", Kind: source.Number, Earlier: "184"}},
+		{"DECIMAL(5) ZEROFILL", "184", source.Cell{Text: "00184", Exact: "184", Kind: source.Number, Earlier: "184"}},
+		{"INT(5) ZEROFILL", "NULL", source.Cell{}},
+		{"INT UNSIGNED", "184", same(source.Number, "184")},
+		{"TIMESTAMP NULL", "'0000-00-00 00:00:00'", source.Cell{}},
 		{"BIT(1)", "1", same(source.Number, "1")},
 		{"BINARY(3)", "x'00ff10'", text("00FF10")},
 		{"DATE", "'0000-00-00'", source.Cell{}},

@@ -27,18 +27,21 @@ const (
 	clock    class = "clock"
 	wall     class = "wall"
 	instant  class = "instant"
+	sessionTime class = "session-time" // MySQL's TIMESTAMP: an instant, shown on the session's clock
 	timeText class = "time-text" // SQLite's time, stored as whoever wrote it spelt it
 )
 
-func (c class) isTime() bool { return c == day || c == wall || c == instant }
+func (c class) isTime() bool { return c == day || c == wall || c == instant || c == sessionTime }
 
 func (c class) isNumber() bool { return c == number || c == single || c == money || c == bits }
 
 type column struct {
-	name  string
+	name, typeName string
 	class class
 	// notNull is false where the driver cannot tell.
 	notNull bool
+	// exactAt is the place of a column that was added to bring this one whole, or zero.
+	exactAt int
 }
 
 func columnsOf(rows *sql.Rows, d *dialect) ([]column, error) {
@@ -49,7 +52,8 @@ func columnsOf(rows *sql.Rows, d *dialect) ([]column, error) {
 	columns := make([]column, len(types))
 	for i, t := range types {
 		nullable, known := t.Nullable()
-		columns[i] = column{t.Name(), d.classOf(strings.ToUpper(t.DatabaseTypeName())), known && !nullable}
+		typeName := strings.ToUpper(t.DatabaseTypeName())
+		columns[i] = column{name: t.Name(), typeName: typeName, class: d.classOf(typeName), notNull: known && !nullable}
 	}
 	return columns, nil
 }

@@ -6,6 +6,7 @@ package database
 
 import (
 	"context"
+	"crypto/x509"
 	"database/sql"
 	"slices"
 	"time"
@@ -23,15 +24,17 @@ type Source struct {
 	conn     rule.Connection
 	password string
 	dialect  *dialect
+	encryption encryption
 
 	// reader and query are set by the first read.
 	reader *sql.DB
 	query  statement
 }
 
-// New contacts nothing: a wrong setting is an error of Fetch and Sample.
-func New(conn rule.Connection, password string) *Source {
-	return &Source{conn: conn, password: password, dialect: dialects[conn.Driver]}
+// New contacts nothing: a wrong setting is an error of Fetch and Sample. roots are the authorities to trust,
+// or nil for the system's.
+func New(conn rule.Connection, password string, roots *x509.CertPool) *Source {
+	return &Source{conn: conn, password: password, dialect: dialects[conn.Driver], encryption: encryption{roots: roots}}
 }
 
 // Fetch logs in and gives one part, whose Rows runs the SELECT. The part is a source.BackWriter.
@@ -39,7 +42,7 @@ func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery
 	if err := s.open(ctx); err != nil {
 		return source.Delivery{}, err
 	}
-	p := &part{from: s, request: req, info: source.Info{Name: s.conn.ID}}
+	p := &part{from: s, request: req, info: source.Info{Name: s.conn.ID, Notes: s.notes()}}
 	if s.conn.Cursor != "" {
 		now := time.Now
 		if req.Now != nil {
@@ -57,7 +60,7 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 		return report.Sample{}, err
 	}
 	p := &part{from: s, sampled: true}
-	sample := report.Sample{Rows: [][]string{}}
+	sample := report.Sample{Rows: [][]string{}, Notes: s.notes()}
 	for row, err := range p.Rows(ctx) {
 		if err != nil {
 			return report.Sample{}, err
@@ -73,6 +76,13 @@ func (s *Source) Sample(ctx context.Context, rows int) (report.Sample, error) {
 	}
 	sample.Columns = p.info.Header
 	return sample, nil
+}
+
+func (s *Source) notes() []report.Message {
+	if !s.encryption.lacking() {
+		return nil
+	}
+	return []report.Message{report.Say("database.clear_text").With("option", s.dialect.clearText)}
 }
 
 // Close lets go of the server or the file.
@@ -99,7 +109,7 @@ func (s *Source) open(ctx context.Context) (err error) {
 }
 
 func (s *Source) connect(ctx context.Context, purpose access) (*sql.DB, error) {
-	db, err := s.dialect.open(login{s.conn.Address, s.conn.User, s.password, purpose})
+	db, err := s.dialect.open(login{s.conn.Address, s.conn.User, s.password, purpose, &s.encryption})
 	if err != nil {
 		return nil, s.explainSettings(err)
 	}

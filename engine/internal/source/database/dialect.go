@@ -19,6 +19,9 @@ type dialect struct {
 	// summary picks out of an error the part worth showing. Nil shows it all.
 	summary func(error) error
 
+	// clearText is the option that turns TLS off. It is empty where the driver uses none.
+	clearText string
+
 	// tokens splits a statement; see tokenPattern.
 	tokens *regexp.Regexp
 	// forbidden are the words, besides INTO, that a SELECT may not hold.
@@ -39,6 +42,8 @@ type dialect struct {
 	nest func(statement) (before, inside string)
 	// reread gives the query to run instead, once the columns are known, or nothing.
 	reread func(query string, columns []column) string
+	// widen gives the query to run and its own columns, with more at its end for the wanted ones that lose something.
+	widen func(ctx context.Context, tx *sql.Tx, d *dialect, query statement, args []any, wanted func(column) bool) (string, []column, error)
 
 	// readOnly says that the driver can begin a read-only transaction.
 	readOnly bool

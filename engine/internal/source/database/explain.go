@@ -41,6 +41,9 @@ func (s *Source) explainLogin(ctx context.Context, err error) error {
 		if errors.Is(err, context.DeadlineExceeded) {
 			return report.Say("database.silent").With("host", host)
 		}
+		if why, ok := s.dialect.explainHandshake(err); ok {
+			return why.With("host", host).With("cause", s.withoutPassword(err))
+		}
 		return report.Say("database.unreachable").With("host", host).With("cause", s.withoutPassword(err))
 	}
 }

@@ -18,12 +18,15 @@ var mysqlDialect = &dialect{
 		bits:   "BIT",
 		binary: "BINARY",
 		day:    "DATE",
-		wall:   "DATETIME,TIMESTAMP",
+		wall:   "DATETIME",
+		sessionTime: "TIMESTAMP",
 	}),
 	causeOf:       blameMySQL,
 	tokens:        tokenPattern(`#[^\n]*`, `'(?:[^'\\]|\\.)*'`, `"(?:[^"\\]|\\.)*"`, backQuoted),
 	quotes:        "``",
-	noCursorValue: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'"},
+	noCursorValue: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'", sessionTime: "%s < '1000-01-01'"},
+	widen: widenMySQL,
+	clearText: "tls=false",
 	readOnly:      true,
 	exact:         func(name string, _ class) string { return "SHA2(CAST(" + name + " AS BINARY), 256)" },
 	// A server that is not strict would cut a long value short without a word.
@@ -48,12 +51,20 @@ func openMySQL(as login) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	at.prefer("tls", "preferred")
+	oldest, err := at.takeOldestTLS()
+	if err != nil {
+		return nil, err
+	}
+	at.prefer("tls", "preferred") // this goes without TLS only where the server offers none
 	config, err := mysql.ParseDSN("/?" + at.options.Encode())
 	if err != nil {
 		return nil, err
 	}
 	config.Addr, config.DBName, config.User, config.Passwd = at.host, at.database, as.user, as.password
+	if config.TLS != nil {
+		config.TLS.ServerName = "" // the driver fills it in again, from the address that it has now
+	}
+	as.encryption.adjust(config.TLS, oldest)
 	config.MultiStatements, config.AllowAllFiles = false, false
 	config.ParseTime = false      // parsed, a zero date would be a day of the year 1
 	config.ClientFoundRows = true // count a row that already holds the value

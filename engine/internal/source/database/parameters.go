@@ -17,6 +17,9 @@ type parameters struct {
 
 // stored adds a value for a column to hold, and gives the SQL that stands for it.
 func (p *parameters) stored(cell source.Cell, in column) string {
+	if t, form, _ := parseTime(cell.Exact); form == instant && in.class == sessionTime {
+		return p.add(t.Unix(), "FROM_UNIXTIME(%s)")
+	}
 	return p.add(p.dialect.valueOf(cell, in), p.dialect.stored[in.class])
 }
 

@@ -1,10 +1,14 @@
 package database
 
 import (
+	"context"
+	"crypto/tls"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -31,6 +35,7 @@ var postgresDialect = &dialect{
 	numbered: "$",
 	// As text, an amount would be read with the server's separators.
 	stored:   map[class]string{money: "CAST(CAST(%s AS numeric) AS money)"},
+	clearText: "sslmode=disable",
 	readOnly: true,
 	exact:    func(name string, _ class) string { return "CAST(" + name + ` AS text) COLLATE "C"` },
 }
@@ -40,13 +45,37 @@ func openPostgres(as login) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	oldest, err := at.takeOldestTLS()
+	if err != nil {
+		return nil, err
+	}
 	at.prefer("application_name", "Nesso")
 	at.prefer("client_encoding", "UTF8")
 	config, err := pgx.ParseConfig(at.url("postgres", as).String())
 	if err != nil {
 		return nil, err
 	}
+	as.encryption.adjust(config.TLSConfig, oldest)
+	for _, other := range config.Fallbacks {
+		as.encryption.adjust(other.TLSConfig, oldest)
+	}
+	config.AfterNetConnect = noClearTextAfterTLS()
 	return stdlib.OpenDB(*config), nil
+}
+
+// noClearTextAfterTLS keeps the driver from trying clear text once a server has offered TLS and the handshake has failed.
+func noClearTextAfterTLS() func(context.Context, *pgconn.Config, net.Conn) (net.Conn, error) {
+	var failed atomic.Pointer[error]
+	return func(ctx context.Context, _ *pgconn.Config, conn net.Conn) (net.Conn, error) {
+		if secure, ok := conn.(*tls.Conn); ok {
+			err := secure.HandshakeContext(ctx)
+			failed.Store(&err)
+		}
+		if err := failed.Load(); err != nil && *err != nil {
+			return conn, fmt.Errorf("TLS Handshake failed: %w", *err)
+		}
+		return conn, nil
+	}
 }
 
 // summaryOfPostgres drops the driver's account of each attempt, with and without TLS.

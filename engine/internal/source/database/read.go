@@ -106,8 +106,8 @@ func (p *part) tryNarrowing(ctx context.Context, tx *sql.Tx) error {
 }
 
 // describe gives the columns of a query that has no rows.
-func describe(ctx context.Context, tx *sql.Tx, query string, d *dialect) ([]column, error) {
-	rows, err := tx.QueryContext(ctx, query)
+func describe(ctx context.Context, tx *sql.Tx, query string, d *dialect, args ...any) ([]column, error) {
+	rows, err := tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -118,11 +118,19 @@ func describe(ctx context.Context, tx *sql.Tx, query string, d *dialect) ([]colu
 
 func (p *part) query(ctx context.Context, tx *sql.Tx) (*sql.Rows, []column, error) {
 	d := p.from.dialect
-	query, args := p.from.query.text, parameters{dialect: d}
+	query, args := p.from.query, parameters{dialect: d}
 	if p.cursor.narrows() {
-		query = p.from.query.where(p.cursor.condition(&args), d)
+		query = statement{text: query.where(p.cursor.condition(&args), d)}
 	}
-	rows, err := tx.QueryContext(ctx, query, args.values...)
+	if d.widen != nil {
+		wider, columns, err := d.widen(ctx, tx, d, query, args.values, p.wants)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, err := tx.QueryContext(ctx, wider, args.values...)
+		return rows, columns, err
+	}
+	rows, err := tx.QueryContext(ctx, query.text, args.values...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,13 +140,15 @@ func (p *part) query(ctx context.Context, tx *sql.Tx) (*sql.Rows, []column, erro
 		return nil, nil, err
 	}
 	if d.reread != nil {
-		if query = d.reread(query, columns); query != "" {
+		if again := d.reread(query.text, columns); again != "" {
 			rows.Close()
-			rows, err = tx.QueryContext(ctx, query, args.values...)
+			rows, err = tx.QueryContext(ctx, again, args.values...)
 		}
 	}
 	return rows, columns, err
 }
+
+func (p *part) wants(c column) bool { return p.sampled || source.FindColumn(p.request.Columns, c.name) >= 0 }
 
 func (p *part) stream(ctx context.Context, tx *sql.Tx, yield func(source.Row) bool) error {
 	rows, columns, err := p.query(ctx, tx)

@@ -30,10 +30,13 @@ func (p *part) newRowReader(columns []column) (*rowReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := len(columns)
+	n, scanned := len(columns), len(columns)
+	for _, c := range columns {
+		scanned = max(scanned, c.exactAt+1)
+	}
 	r := &rowReader{
 		columns: columns, wanted: wanted, cursor: p.cursor,
-		values: make([]any, n), targets: make([]any, n), cells: make([]source.Cell, n),
+		values: make([]any, scanned), targets: make([]any, scanned), cells: make([]source.Cell, n),
 		row: source.Row{Cells: make([]source.Cell, len(wanted)), All: make([]string, n)},
 	}
 	if p.sampled {
@@ -65,6 +68,12 @@ func (r *rowReader) scan(rows *sql.Rows) error {
 				Message: report.Say("database.not_text").Num("line", r.row.Line).With("column", c.name),
 			}
 		}
+		if r.cursor != nil && i == r.cursorAt {
+			r.cursor.see(cell, c) // as the server compares it
+		}
+		if c.exactAt > 0 {
+			cell = exactCell(cell, r.values[c.exactAt], c.class)
+		}
 		r.cells[i], r.row.All[i] = cell, cell.Text
 		if !ok {
 			r.row.All[i] = notText
@@ -72,9 +81,6 @@ func (r *rowReader) scan(rows *sql.Rows) error {
 	}
 	for i, place := range r.wanted {
 		r.row.Cells[i] = r.cells[place]
-	}
-	if r.cursor != nil {
-		r.cursor.see(r.cells[r.cursorAt], r.columns[r.cursorAt])
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func newServer(t *testing.T, driver string) *server {
 		s.must(os.WriteFile(s.conn.Address, nil, 0o600))
 	}
 	var err error
-	s.admin, err = dialects[driver].open(login{s.conn.Address, s.conn.User, s.password, forWriting})
+	s.admin, err = dialects[driver].open(login{s.conn.Address, s.conn.User, s.password, forWriting, new(encryption)})
 	s.must(err)
 	t.Cleanup(func() {
 		_, _ = s.admin.Exec("DROP TABLE " + table)
@@ -114,7 +114,7 @@ func (s *server) insert(rows ...string) {
 }
 
 func (s *server) source() *Source {
-	src := New(s.conn, s.password)
+	src := New(s.conn, s.password, nil)
 	s.Cleanup(func() { src.Close() })
 	return src
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	mssql "github.com/microsoft/go-mssqldb"
+	"github.com/microsoft/go-mssqldb/msdsn"
 )
 
 var sqlServerDialect = &dialect{
@@ -25,6 +26,7 @@ var sqlServerDialect = &dialect{
 		instant: "DATETIMEOFFSET",
 	}),
 	causeOf: blameSQLServer,
+	clearText: "encrypt=disable",
 	tokens:  tokenPattern(bracketed),
 	// SQL Server starts a second statement without a semicolon. These words are reserved, so no column is named so.
 	forbidden: strings.Fields(`ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE
@@ -57,15 +59,25 @@ func openSQLServer(as login) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	oldest, err := at.takeOldestTLS()
+	if err != nil {
+		return nil, err
+	}
+	// Left to itself, the driver encrypts the login and sends the rows in clear text.
+	if !at.has("encrypt") {
+		at.prefer("TrustServerCertificate", "true")
+		at.prefer("encrypt", "true")
+	}
 	at.options.Set("database", at.database)
 	at.prefer("app name", "Nesso")
 	// The driver wants the named instance where the others have the database.
 	at.host, at.database, _ = strings.Cut(at.host, `\`)
-	connector, err := mssql.NewConnector(strings.Replace(at.url("sqlserver", as).String(), "/?", "?", 1))
+	config, err := msdsn.Parse(strings.Replace(at.url("sqlserver", as).String(), "/?", "?", 1))
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(connector), nil
+	as.encryption.adjust(config.TLSConfig, oldest)
+	return sql.OpenDB(mssql.NewConnectorConfig(config)), nil
 }
 
 // nestSQLServer works around a subquery that may hold neither WITH nor a bare ORDER BY.

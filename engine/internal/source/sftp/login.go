@@ -1,6 +1,7 @@
 package sftp
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -25,12 +26,18 @@ const (
 var (
 	errKeySeen = errors.New("the host key was all that was wanted")
 
+	// keyKinds are in the order of OpenSSH, so that the fingerprint shown is the one that ssh shows.
+	keyKinds = [][]string{
+		{ssh.KeyAlgoED25519}, {ssh.KeyAlgoECDSA256}, {ssh.KeyAlgoECDSA384}, {ssh.KeyAlgoECDSA521},
+		{ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256, ssh.KeyAlgoRSA}, {ssh.InsecureKeyAlgoDSA},
+	}
+
 	privateKey = regexp.MustCompile(`(?s)(-----BEGIN .*?-----END [^\n]*?-----)(.*)`)
 )
 
 // HostKey gives the fingerprint of the server's key, as ssh-keygen -l prints it. It sends no user or secret.
 func HostKey(ctx context.Context, conn rule.Connection) (fingerprint string, err error) {
-	_, err = connect(ctx, conn, &ssh.ClientConfig{HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
+	_, err = connect(ctx, conn, &ssh.ClientConfig{HostKeyAlgorithms: slices.Concat(keyKinds...), HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
 		fingerprint = ssh.FingerprintSHA256(key)
 		return errKeySeen
 	}})
@@ -40,22 +47,37 @@ func HostKey(ctx context.Context, conn rule.Connection) (fingerprint string, err
 	return "", explain(ctx, conn, err)
 }
 
+// logIn asks for one kind of key after another, since a server has several and any of them may be the accepted one.
 func logIn(ctx context.Context, conn rule.Connection, secret string) (*session, error) {
 	methods, secretErr := authMethods(conn, secret)
-	s, err := connect(ctx, conn, &ssh.ClientConfig{
-		User: conn.User,
-		Auth: methods,
-		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
-			if err := checkHostKey(conn, ssh.FingerprintSHA256(key)); err != nil {
-				return err
-			}
-			return secretErr // told only now, so that a new connection asks about the host key first
-		},
-	})
-	if err != nil {
-		return nil, explain(ctx, conn, err)
+	var firstRefusal error
+	for kinds := keyKinds; len(kinds) > 0; {
+		var refusal error
+		var refused string
+		s, err := connect(ctx, conn, &ssh.ClientConfig{
+			User: conn.User, Auth: methods, HostKeyAlgorithms: slices.Concat(kinds...),
+			HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
+				if err := checkHostKey(conn, ssh.FingerprintSHA256(key)); err != nil {
+					refusal, refused = err, key.Type()
+					return err
+				}
+				return secretErr // told only now, so that a new connection asks about the host key first
+			},
+		})
+		_, noOtherKind := errors.AsType[*ssh.AlgorithmNegotiationError](err)
+		switch {
+		case err == nil:
+			return s, nil
+		case refusal != nil && conn.HostKey != "":
+			firstRefusal = cmp.Or(firstRefusal, refusal)
+			kinds = kinds[1+max(0, slices.IndexFunc(kinds, func(kind []string) bool { return slices.Contains(kind, refused) })):]
+		case noOtherKind && firstRefusal != nil:
+			return nil, firstRefusal
+		default:
+			return nil, explain(ctx, conn, err)
+		}
 	}
-	return s, nil
+	return nil, firstRefusal
 }
 
 func checkHostKey(conn rule.Connection, fingerprint string) error {

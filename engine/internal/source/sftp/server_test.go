@@ -44,7 +44,7 @@ type server struct {
 	sockets []net.Conn
 }
 
-func startServer(t *testing.T) *server {
+func startServer(t *testing.T, otherHostKeys ...ssh.Signer) *server {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	_, hostKey := newKey(t)
@@ -61,7 +61,9 @@ func startServer(t *testing.T) *server {
 			return s.admit(bytes.Equal(key.Marshal(), user.PublicKey().Marshal()))
 		},
 	}
-	config.AddHostKey(hostKey)
+	for _, key := range append(otherHostKeys, hostKey) {
+		config.AddHostKey(key)
+	}
 	home := t.TempDir()
 	t.Cleanup(func() {
 		_ = listener.Close()
