@@ -22,7 +22,7 @@ func TestAnEspoUnderAPrivateAuthorityIsReachedOnceItsCertificateIsSet(t *testing
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	e, err := engine.Open(t.Context(), engine.Options{Dir: t.TempDir()})
+	e, err := engine.Open(t.Context(), t.TempDir(), engine.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,30 +20,30 @@ type RemedyKind string
 
 // The kinds of remedy, with their arguments. Each has a line in the command line's table and in the window's.
 const (
-	PrepareEspo   RemedyKind = "prepare_espo"
-	PrepareEntity RemedyKind = "prepare_entity" // entity
-	AllowBulk     RemedyKind = "allow_bulk"
-	ListCloses    RemedyKind = "list_closes"  // integration
-	SetSecret     RemedyKind = "set_secret"   // connection
-	TrustServer   RemedyKind = "trust_server" // connection
-	RunFile       RemedyKind = "run_file"     // file, integration
-	RunFirst      RemedyKind = "run_first"    // integration
-	RunCheck      RemedyKind = "run_check"    // integration
-	GiveUpFile    RemedyKind = "give_up_file" // integration
-	ConnectEspo   RemedyKind = "connect_espo" // address
+	PrepareEspo     RemedyKind = "prepare_espo"
+	PrepareEntity   RemedyKind = "prepare_entity" // entity
+	AllowBulk       RemedyKind = "allow_bulk"
+	ListCloses      RemedyKind = "list_closes"  // integration
+	SetSecret       RemedyKind = "set_secret"   // connection
+	TrustServer     RemedyKind = "trust_server" // connection
+	RunFile         RemedyKind = "run_file"     // file, integration
+	RunFirst        RemedyKind = "run_first"    // integration
+	RunCheck        RemedyKind = "run_check"    // integration
+	GiveUpFile      RemedyKind = "give_up_file" // integration
+	ConnectEspo     RemedyKind = "connect_espo" // address
 	SetCertificates RemedyKind = "set_certificates"
-	SetSetting    RemedyKind = "set_setting"  // setting
-	TakeOver      RemedyKind = "take_over"    // integration
-	CreateAgain   RemedyKind = "create_again" // integration
-	MoveKeys      RemedyKind = "move_keys"    // integration
-	MakeAlias     RemedyKind = "make_alias"   // integration, code, the code that it stands for
-	AskAlias      RemedyKind = "ask_alias"    // integration, code
-	UsePractice   RemedyKind = "use_practice"
-	ResetPractice RemedyKind = "reset_practice"
-	StartTrial    RemedyKind = "start_trial"
-	ResetTrial    RemedyKind = "reset_trial"
-	SeparateTrial RemedyKind = "separate_trial"
-	CheckSource   RemedyKind = "check_source" // connection
+	SetSetting      RemedyKind = "set_setting"  // setting
+	TakeOver        RemedyKind = "take_over"    // integration
+	CreateAgain     RemedyKind = "create_again" // integration
+	MoveKeys        RemedyKind = "move_keys"    // integration
+	MakeAlias       RemedyKind = "make_alias"   // integration, code, the code that it stands for
+	AskAlias        RemedyKind = "ask_alias"    // integration, code
+	UsePractice     RemedyKind = "use_practice"
+	ResetPractice   RemedyKind = "reset_practice"
+	StartTrial      RemedyKind = "start_trial"
+	ResetTrial      RemedyKind = "reset_trial"
+	SeparateTrial   RemedyKind = "separate_trial"
+	CheckSource     RemedyKind = "check_source" // connection
 )
 
 // The mends are the remedies that change the configuration of the remedy's Integration, or of its connection.

@@ -179,7 +179,7 @@ type Settings struct {
 	Parallel          int      `json:"parallel"`
 	Keyring           bool     `json:"keyring"`
 	Listen            string   `json:"listen"`
-	CAFile string `json:"ca_file"`
+	CAFile            string   `json:"ca_file"`
 	AlertDesktop      bool     `json:"alert_desktop"`
 	// AlertURL, MailPassword and ModelKey are secrets, so only their place is told.
 	AlertURL   SecretPlace `json:"alert_url"`

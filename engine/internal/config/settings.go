@@ -129,7 +129,7 @@ func readSettings(stored map[string]string) report.Settings {
 		Parallel:          number("parallel", defaultParallel),
 		Keyring:           stored[keyringSetting] != "",
 		Listen:            cmp.Or(stored["listen"], defaultListen),
-		CAFile: stored[caFile],
+		CAFile:            stored[caFile],
 		AlertDesktop:      stored["alert_desktop"] != switchedOff,
 		AlertURL:          secret.PlaceOf(stored[AlertURL]),
 		MailServer:        stored[mailServer],

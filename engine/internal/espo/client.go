@@ -86,7 +86,7 @@ func NewTransport(connections int, roots *x509.CertPool) *http.Transport {
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
-		TLSClientConfig: &tls.Config{RootCAs: roots},
+		TLSClientConfig:     &tls.Config{RootCAs: roots},
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: connections,
 		IdleConnTimeout:     idleTimeout,

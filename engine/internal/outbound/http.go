@@ -56,7 +56,7 @@ func openHTTP(transfer Transfer) (target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &httpTarget{transfer, address, header, espo.NewTransport(1)}, nil
+	return &httpTarget{transfer, address, header, espo.NewTransport(1, transfer.Roots)}, nil
 }
 
 func (s *httpTarget) batchSize() int { return 1 }

@@ -4,6 +4,7 @@ package outbound
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"time"
 
 	"nesso/engine/internal/crm"
@@ -21,6 +22,8 @@ type Transfer struct {
 	Integration rule.Integration
 	Connection  rule.Connection
 	Secret      string
+	// Roots are the authorities to trust; nil means the system's.
+	Roots *x509.CertPool
 	// URL, unless empty, is the address that the connection's own stands for.
 	URL string
 	// Started is the run's time, and Entry its number in the journal. Together they name its file.

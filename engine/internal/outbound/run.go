@@ -64,7 +64,8 @@ func (r *run) open(ctx context.Context) (err error) {
 		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, Connection: r.conn.Connection,
 		Started: j.Started, Sleep: j.Sleep, Seen: r.countItem, Pretend: !j.Setup.MayChange(r.conn.Connection),
 	}
-	return nil
+	r.transfer.Roots, err = j.Setup.Roots()
+	return err
 }
 
 // sample is a dry run, which shows the oldest records whether or not they have left.

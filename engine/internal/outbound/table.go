@@ -24,7 +24,7 @@ type tablePlace struct {
 }
 
 func openTable(t Transfer) place {
-	return &tablePlace{outbox: database.NewOutbox(t.Connection, t.Secret), table: t.Connection.Table, columns: columnsOf(t.Integration)}
+	return &tablePlace{outbox: database.NewOutbox(t.Connection, t.Secret, t.Roots), table: t.Connection.Table, columns: columnsOf(t.Integration)}
 }
 
 func (*tablePlace) batchSize() int { return rowsInTransaction }
@@ -40,8 +40,11 @@ func (p *tablePlace) try(ctx context.Context) (report.Message, error) {
 	if len(p.columns) > 0 {
 		said = report.Say("outbound.table_works")
 	}
-	return said.With("table", p.table).With("columns", strings.Join(all, ", ")).
-		And(report.Say("outbound.receipts").With("table", database.ReceiptTable)), err
+	said = said.With("table", p.table).With("columns", strings.Join(all, ", "))
+	for _, note := range p.outbox.Notes() {
+		said = said.And(note)
+	}
+	return said.And(report.Say("outbound.receipts").With("table", database.ReceiptTable)), err
 }
 
 func (p *tablePlace) stage(ctx context.Context, d *store.Delivery, batch []Item) error {

@@ -33,6 +33,9 @@ func Try(ctx context.Context, data *datadir.Dir, c rule.Connection, secret strin
 		}
 	}
 	t := Transfer{Connection: c, Secret: secret, Pretend: !s.MayChange(c)}
+	if t.Roots, err = s.Roots(); err != nil {
+		return report.Message{}, err
+	}
 	for _, in := range s.Integrations {
 		if in.Connection != c.ID || in.Direction != rule.Outbound || in.Draft || t.Pretend {
 			continue

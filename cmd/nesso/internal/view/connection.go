@@ -34,9 +34,10 @@ func (p *Printer) Connections(connections []Connection) error {
 func (p *Printer) Sample(connection string, sample report.Sample) error {
 	rows := sample.Rows[:min(len(sample.Rows), sampleRowsShown)]
 	works := report.Say("cli.connection.works").With("name", cmp.Or(sample.File, connection)).Count(len(sample.Columns))
-	if err := p.Done(works, Object{"file": sample.File, "columns": List(sample.Columns), "rows": List(rows)}); err != nil {
+	if err := p.Done(works, Object{"file": sample.File, "columns": List(sample.Columns), "rows": List(rows), "notes": List(p.Texts(sample.Notes...))}); err != nil {
 		return err
 	}
+	p.Say(sample.Notes...)
 	// One line for each column, since an export often has more of them than a terminal is wide.
 	table := p.Screen.Table()
 	for i, column := range sample.Columns {

@@ -19,7 +19,7 @@ const (
 type login struct {
 	address, user, password string
 	purpose                 access
-	encryption *encryption
+	encryption              *encryption
 }
 
 // address is host[:port]/database?options, taken apart.

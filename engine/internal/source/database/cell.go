@@ -89,8 +89,8 @@ func wholeCell(digits string) source.Cell {
 }
 
 var (
-numberForm = regexp.MustCompile(`^-?\d*\.?\d+([eE][-+]?\d{1,4})?$`)
-zeroFilled = regexp.MustCompile(`^0\d+$`)
+	numberForm = regexp.MustCompile(`^-?\d*\.?\d+([eE][-+]?\d{1,4})?$`)
+	zeroFilled = regexp.MustCompile(`^0\d+$`)
 )
 
 // numberCell keeps the column's decimals, and a whole number's leading zeros, in Text.

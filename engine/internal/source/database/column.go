@@ -13,22 +13,22 @@ import (
 type class string
 
 const (
-	plain    class = ""
-	padded   class = "padded"  // CHAR(n)
-	untyped  class = "untyped" // SQLite's column without a type
-	number   class = "number"
-	single   class = "single" // a 32-bit float
-	money    class = "money"  // an amount with the server's symbol and separators
-	bits     class = "bits"   // a whole number as bytes
-	boolean  class = "boolean"
-	binary   class = "binary" // a short code, shown in hexadecimal
-	guid     class = "guid"   // SQL Server's, with its own order of bytes
-	day      class = "day"
-	clock    class = "clock"
-	wall     class = "wall"
-	instant  class = "instant"
+	plain       class = ""
+	padded      class = "padded"  // CHAR(n)
+	untyped     class = "untyped" // SQLite's column without a type
+	number      class = "number"
+	single      class = "single" // a 32-bit float
+	money       class = "money"  // an amount with the server's symbol and separators
+	bits        class = "bits"   // a whole number as bytes
+	boolean     class = "boolean"
+	binary      class = "binary" // a short code, shown in hexadecimal
+	guid        class = "guid"   // SQL Server's, with its own order of bytes
+	day         class = "day"
+	clock       class = "clock"
+	wall        class = "wall"
+	instant     class = "instant"
 	sessionTime class = "session-time" // MySQL's TIMESTAMP: an instant, shown on the session's clock
-	timeText class = "time-text" // SQLite's time, stored as whoever wrote it spelt it
+	timeText    class = "time-text"    // SQLite's time, stored as whoever wrote it spelt it
 )
 
 func (c class) isTime() bool { return c == day || c == wall || c == instant || c == sessionTime }
@@ -37,7 +37,7 @@ func (c class) isNumber() bool { return c == number || c == single || c == money
 
 type column struct {
 	name, typeName string
-	class class
+	class          class
 	// notNull is false where the driver cannot tell.
 	notNull bool
 	// exactAt is the place of a column that was added to bring this one whole, or zero.

@@ -19,7 +19,7 @@ func TestBehavesLikeEverySource(t *testing.T) {
 			Unreachable: func(*testing.T) source.Source {
 				conn := s.conn
 				conn.Address += "_absent"
-				return New(conn, s.password)
+				return New(conn, s.password, nil)
 			},
 			Secret:     s.password,
 			WritesBack: true,

@@ -21,9 +21,9 @@ const connectTimeout = 30 * time.Second
 
 // Source is a database connection. It serves one goroutine at a time.
 type Source struct {
-	conn     rule.Connection
-	password string
-	dialect  *dialect
+	conn       rule.Connection
+	password   string
+	dialect    *dialect
 	encryption encryption
 
 	// reader and query are set by the first read.

@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"crypto/x509"
 	"database/sql"
 	"slices"
 	"strings"
@@ -21,9 +22,12 @@ type Outbox struct {
 }
 
 // NewOutbox contacts nothing.
-func NewOutbox(conn rule.Connection, password string) *Outbox {
-	return &Outbox{from: New(conn, password)}
+func NewOutbox(conn rule.Connection, password string, roots *x509.CertPool) *Outbox {
+	return &Outbox{from: New(conn, password, roots)}
 }
+
+// Notes tell of the connection, once it has been used.
+func (o *Outbox) Notes() []report.Message { return o.from.notes() }
 
 // Refusal is a row that the table would not take.
 type Refusal struct {

@@ -34,10 +34,10 @@ var postgresDialect = &dialect{
 	fold:     strings.ToLower,
 	numbered: "$",
 	// As text, an amount would be read with the server's separators.
-	stored:   map[class]string{money: "CAST(CAST(%s AS numeric) AS money)"},
+	stored:    map[class]string{money: "CAST(CAST(%s AS numeric) AS money)"},
 	clearText: "sslmode=disable",
-	readOnly: true,
-	exact:    func(name string, _ class) string { return "CAST(" + name + ` AS text) COLLATE "C"` },
+	readOnly:  true,
+	exact:     func(name string, _ class) string { return "CAST(" + name + ` AS text) COLLATE "C"` },
 }
 
 func openPostgres(as login) (*sql.DB, error) {

@@ -148,7 +148,9 @@ func (p *part) query(ctx context.Context, tx *sql.Tx) (*sql.Rows, []column, erro
 	return rows, columns, err
 }
 
-func (p *part) wants(c column) bool { return p.sampled || source.FindColumn(p.request.Columns, c.name) >= 0 }
+func (p *part) wants(c column) bool {
+	return p.sampled || source.FindColumn(p.request.Columns, c.name) >= 0
+}
 
 func (p *part) stream(ctx context.Context, tx *sql.Tx, yield func(source.Row) bool) error {
 	rows, columns, err := p.query(ctx, tx)

@@ -25,9 +25,9 @@ var sqlServerDialect = &dialect{
 		wall:    "DATETIME,DATETIME2,SMALLDATETIME",
 		instant: "DATETIMEOFFSET",
 	}),
-	causeOf: blameSQLServer,
+	causeOf:   blameSQLServer,
 	clearText: "encrypt=disable",
-	tokens:  tokenPattern(bracketed),
+	tokens:    tokenPattern(bracketed),
 	// SQL Server starts a second statement without a semicolon. These words are reserved, so no column is named so.
 	forbidden: strings.Fields(`ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE
 		GRANT INSERT KILL RECONFIGURE RESTORE REVOKE ROLLBACK SET SHUTDOWN TRUNCATE UPDATE UPDATETEXT WRITETEXT`),

@@ -88,7 +88,7 @@ func TestUnknownDriverIsNamed(t *testing.T) {
 }
 
 func TestDriverTextNeverShowsThePassword(t *testing.T) {
-	got := New(rule.Connection{Driver: "oracle"}, "p@ss w").withoutPassword(errors.New("parse me:p%40ss%20w@erp:\n\tbad p@ss w."))
+	got := New(rule.Connection{Driver: "oracle"}, "p@ss w", nil).withoutPassword(errors.New("parse me:p%40ss%20w@erp:\n\tbad p@ss w."))
 	if want := "parse me:***@erp: bad ***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -150,7 +151,7 @@ func (s *Sampler) Show(sample report.Sample, err error) {
 		if sample.File != "" {
 			status = sample.File + " · " + status
 		}
-		s.status.SetText(status)
+		s.status.SetText(strings.TrimSpace(status + "\n" + s.env.Sentences(sample.Notes)))
 		kit.Set(s.cells, kit.Tall(gridHeight, kit.Grid(sample.Columns, sample.Rows)))
 	}
 	s.Content.Refresh()
