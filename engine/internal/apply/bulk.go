@@ -140,18 +140,22 @@ func (w *Writer) readBack(ctx context.Context, imported []*attempt) (left []*att
 	for _, a := range imported {
 		d, saved := a.decision, all[a.write.RecordID]
 		rec, create := saved.Record, d.Action == report.Create
+		// No person writes a key, so one that changes tells for certain whether the import took the row.
+		keyMoves, keyed := changesKey(w.Entity, d), rec.Text(keyField) == d.Patch.Text(keyField)
 		switch saved.Imported = true; {
 		case rec == nil && !create:
 			*a.outcome = Stale
-		case create && rec.Text(keyField) != d.Patch.Text(keyField), !create && rec.Version() == a.version:
+		case create && !keyed, !create && rec.Version() == a.version:
 			*a.outcome, a.imported, left = Unsent, false, append(left, a)
-		case a.passedOver && d.Differs(rec) && (saved.Edited || !d.Shows(saved)):
+		case keyMoves && !keyed && (a.passedOver || saved.Edited):
+			*a.outcome = Stale
+		case !keyMoves && a.passedOver && d.Differs(rec) && (saved.Edited || !d.Shows(saved)):
 			// Someone has saved the record, before the import or after it.
 			d.KeepShown(saved)
 			_ = d.Learn(saved) // the row is decided again, which tells of a value that was not kept
 			a.amend()
 			*a.outcome, a.partly = Stale, len(d.Changes) > 0
-		case d.Loses(saved):
+		case keyMoves && !keyed, d.Loses(saved):
 			a.partly, a.version, left = create || d.Shows(saved), rec.Version(), append(left, a)
 		default:
 			*a.outcome = Landed

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"nesso/engine/internal/convert"
 	"nesso/engine/internal/crm"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
@@ -17,18 +16,21 @@ import (
 // importable knows which writes Espo's Import stores just as a POST or a PUT would. In doubt it says no.
 type importable struct {
 	entity *crm.Entity
-	// guarded are the fields that people write too. They get the check for a simultaneous save that Espo
-	// documents, and an e-mail or phone cell would replace all the record's others.
-	guarded map[string]bool
+	// espoOwned are fields that people write too, as they do the shared ones. Both get the check for a
+	// simultaneous save that Espo documents.
+	espoOwned map[string]bool
 	// amounts are the currency fields that may be empty. An import that updates a record gives each a currency.
 	amounts        []string
 	defaultedBools []string
 }
 
-func newImportable(mapping *convert.Mapping) importable {
-	c := importable{entity: mapping.Entity, guarded: map[string]bool{}}
-	for _, target := range mapping.Targets {
-		c.guarded[target.Name()] = target.Owner == rule.OwnerEspo || target.Sharing() != convert.NotShared
+// newImportable takes the mapping as it is written, since only a run compiles it.
+func newImportable(entity *crm.Entity, mapping []rule.MappingRow) importable {
+	c := importable{entity: entity, espoOwned: map[string]bool{}}
+	for _, row := range mapping {
+		if row.Owner == rule.OwnerEspo {
+			c.espoOwned[row.Field] = true
+		}
 	}
 	for name, def := range c.entity.Fields {
 		switch {
@@ -44,11 +46,15 @@ func newImportable(mapping *convert.Mapping) importable {
 func (c importable) accepts(d *plan.Decision) bool {
 	create := d.Action == report.Create
 	if !create {
-		guarded := func(change plan.Change) bool { return c.guarded[change.Field] }
+		espoOwned := func(change plan.Change) bool { return c.espoOwned[change.Field] }
 		unwritten := func(amount string) bool { return !d.Patch.Has(amount) }
 		// Espo asks for the right to create even of an import that only updates. Without a version number,
 		// an import would write over a save that came after the read.
-		if !c.entity.CanCreate || d.Version <= 0 || slices.ContainsFunc(d.Changes, guarded) || slices.ContainsFunc(c.amounts, unwritten) {
+		if !c.entity.CanCreate || d.Version <= 0 || d.WritesShared() || slices.ContainsFunc(d.Changes, espoOwned) || slices.ContainsFunc(c.amounts, unwritten) {
+			return false
+		}
+		// Nothing but its key shows afterwards whether an import carried out a link.
+		if d.Action == report.Link && !changesKey(c.entity, d) {
 			return false
 		}
 	}
@@ -60,6 +66,12 @@ func (c importable) accepts(d *plan.Decision) bool {
 		}
 	}
 	return true
+}
+
+// changesKey says whether a write gives its record a key, another key, or none.
+func changesKey(entity *crm.Entity, d *plan.Decision) bool {
+	key := entity.KeyField()
+	return d.Patch.Has(key) && d.Patch.Text(key) != d.Read.Text(key)
 }
 
 func (c importable) fieldOf(attribute string) *crm.Field {

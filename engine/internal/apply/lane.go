@@ -9,6 +9,7 @@ import (
 	"nesso/engine/internal/espo"
 	"nesso/engine/internal/plan"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 // Sizes tune the bulk lane.
@@ -46,10 +47,10 @@ type Load struct {
 	size int
 }
 
-// NewLane gives the lane for a planner's decisions. spareIDs are the ids, by identity, that earlier imports
+// NewLane gives the lane for an integration's decisions. spareIDs are the ids, by identity, that earlier imports
 // were given and did not use.
-func NewLane(schema *crm.Schema, planner *plan.Planner, sizes Sizes, spareIDs map[string]string) *Lane {
-	return &Lane{sizes: sizes, importable: newImportable(planner.Mapping), ids: newIDMaker(schema.UserID, spareIDs)}
+func NewLane(schema *crm.Schema, in rule.Integration, sizes Sizes, spareIDs map[string]string) *Lane {
+	return &Lane{sizes: sizes, importable: newImportable(schema.EntityOf(in), in.Mapping), ids: newIDMaker(schema.UserID, spareIDs)}
 }
 
 // Taken is how many writes the lane has picked so far.

@@ -90,6 +90,8 @@ func confirm(ctx context.Context, l *work.Locked, closes []store.Close, listed L
 	if err := l.StartWriting(ctx, l.NightFor(night)); err != nil {
 		return err
 	}
+	j.OpenLane()
+	defer j.NoteLane(report.Say("bulk.imported"))
 	return closeKeys(ctx, j, l, identities)
 }
 

@@ -79,7 +79,7 @@ func (counting) prepare(ctx context.Context, r *run) error {
 }
 
 func (counting) decided(r *run, decisions []plan.Decision) error {
-	r.job.Lane.Loads(decisions)
+	r.job.Route(decisions)
 	return r.countRows(decisions)
 }
 

@@ -89,6 +89,11 @@ func (d *Decision) Watched() (attributes []string) {
 	return attributes
 }
 
+// WritesShared says whether the decision writes a field that holds people's values beside Nesso's.
+func (d *Decision) WritesShared() bool {
+	return slices.ContainsFunc(d.watched, func(w watched) bool { return w.written && w.field.Sharing() != convert.NotShared })
+}
+
 // Differs says whether a saved record is not as the decision meant it to be.
 func (d *Decision) Differs(rec crm.Record) bool {
 	return slices.ContainsFunc(d.watched, func(w watched) bool {

@@ -76,9 +76,23 @@ func Link(ctx context.Context, l *work.Locked, pairs []report.Pair, dropped Drop
 		if err := l.StartWriting(ctx, 0); err != nil {
 			return err
 		}
+		j.OpenLane()
+		defer j.NoteLane(report.Say("bulk.imported"))
+		// replaced are the codes whose record a link takes over.
+		replaced := map[string]bool{}
 		batches := work.Batches[report.Pair]{Job: j, Effects: l, Step: report.Say("step.linking")}
 		batches.Decide = func(ctx context.Context, some []report.Pair) ([]plan.Decision, error) {
-			return decideLinks(ctx, j, some, waiting)
+			// Imports overlap, and a code is free for another record only once its own has been remembered to have left it.
+			if slices.ContainsFunc(some, func(pair report.Pair) bool { return replaced[pair.Key] }) {
+				if err := batches.Drain(ctx); err != nil {
+					return nil, err
+				}
+			}
+			decisions, err := decideLinks(ctx, j, some, waiting)
+			for i := range decisions {
+				replaced[decisions[i].Replaces] = true
+			}
+			return decisions, err
 		}
 		batches.Finished = func(decisions []plan.Decision) error {
 			for _, d := range decisions {

@@ -32,6 +32,8 @@ func MoveKeys(ctx context.Context, l *work.Locked) (moved int, err error) {
 		if err := l.StartWriting(ctx, 0); err != nil {
 			return err
 		}
+		j.OpenLane()
+		defer j.NoteLane(report.Say("bulk.imported"))
 		batches := work.Batches[strayKey]{Job: j, Effects: l, Step: report.Say("keys.step_moving")}
 		batches.Decide = func(ctx context.Context, some []strayKey) ([]plan.Decision, error) { return decideMoves(ctx, j, some) }
 		batches.Finished = func(decisions []plan.Decision) error {

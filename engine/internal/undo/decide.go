@@ -22,10 +22,9 @@ type reading struct {
 
 func (u *undoing) decide(ctx context.Context, given []target) ([]plan.Decision, error) {
 	tasks := make([]*task, len(given))
-	u.batch = map[store.Written]*task{}
 	for i, t := range given {
 		tasks[i] = &task{target: t}
-		u.batch[t.Written] = tasks[i]
+		u.underWay[t.Written] = tasks[i]
 	}
 	read, err := u.read(ctx, tasks)
 	if err != nil {
@@ -54,16 +53,16 @@ func (u *undoing) decide(ctx context.Context, given []target) ([]plan.Decision, 
 // read gives each task its writes, and reads the records.
 func (u *undoing) read(ctx context.Context, tasks []*task) (read reading, err error) {
 	j := u.job
-	identities := make([]string, len(tasks))
+	identities, batch := make([]string, len(tasks)), map[store.Written]*task{}
 	for i, t := range tasks {
-		identities[i] = t.Identity
+		identities[i], batch[t.Written] = t.Identity, t
 	}
 	writes, err := j.Store.WritesAround(ctx, j.Scope.ID, u.span, identities)
 	if err != nil {
 		return read, err
 	}
 	for _, w := range slices.Concat(writes, j.Unrecovered) {
-		if t := u.batch[store.Written{Identity: w.Identity, RecordID: w.RecordID}]; t != nil && (u.span.Has(&w) || w.Run < u.span.From) {
+		if t := batch[store.Written{Identity: w.Identity, RecordID: w.RecordID}]; t != nil && (u.span.Has(&w) || w.Run < u.span.From) {
 			t.writes = append(t.writes, &w)
 		}
 	}

@@ -30,8 +30,8 @@ type undoing struct {
 	freed  map[string]bool
 	tagged bool
 
-	// batch holds the records that are being decided and written.
-	batch map[store.Written]*task
+	// underWay holds the records that are being decided and written. Their batches overlap in the bulk lane.
+	underWay map[store.Written]*task
 	// byField holds, by field, the records whose write Espo refused as a whole. One old value that it no longer
 	// takes, such as a deleted company, must not hold back the others.
 	byField map[string][]target
@@ -63,7 +63,7 @@ type task struct {
 func newUndoing(j *work.Job, span store.Span) *undoing {
 	return &undoing{
 		job: j, effects: work.NoEffects{}, span: span, unique: newUniqueValues(j),
-		freed: map[string]bool{}, byField: map[string][]target{}, told: map[string]map[string]bool{},
+		underWay: map[store.Written]*task{}, freed: map[string]bool{}, byField: map[string][]target{}, told: map[string]map[string]bool{},
 	}
 }
 
@@ -74,6 +74,7 @@ func (u *undoing) takeBack(ctx context.Context) error {
 			counts.Notes = append([]report.Message{u.howToFind()}, counts.Notes...)
 		}
 	}()
+	u.job.OpenLane()
 	rounds, err := u.rounds(ctx)
 	for _, targets := range rounds {
 		if err == nil {
@@ -134,7 +135,8 @@ func (u *undoing) run(ctx context.Context, targets []target) error {
 func (u *undoing) finish(ctx context.Context, decisions []plan.Decision) error {
 	var flipped []*store.Write
 	for _, d := range decisions {
-		t := u.batch[store.Written{Identity: d.Row.Identity, RecordID: d.RecordID}]
+		t := u.underWay[store.Written{Identity: d.Row.Identity, RecordID: d.RecordID}]
+		delete(u.underWay, t.Written)
 		left := t.waiting
 		if d.Reject != nil {
 			u.refused(t, d.Reject.Message)

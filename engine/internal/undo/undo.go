@@ -74,6 +74,7 @@ func (u *undoing) write(ctx context.Context, l *work.Locked) error {
 		return err
 	}
 	u.effects, u.entry = l, l.Entry.ID
+	defer j.NoteLane(report.Say("bulk.imported"))
 	if err := u.takeBack(ctx); err != nil || l.Writer.ServerError != nil {
 		return err
 	}
@@ -115,7 +116,10 @@ func foresee(ctx context.Context, j *work.Job) error {
 }
 
 func (u *undoing) preview(ctx context.Context) (*work.Result, error) {
-	result, err := u.job.Preview(func() error { return u.takeBack(ctx) })
+	result, err := u.job.Preview(func() error {
+		defer u.job.NoteLane(report.Say("bulk.will_import"))
+		return u.takeBack(ctx)
+	})
 	if err == nil && result.Failure != nil {
 		return nil, errors.Join(cmp.Or(ctx.Err(), error(*result.Failure)), result.Close())
 	}

@@ -123,7 +123,7 @@ func (b *Batches[T]) send(ctx context.Context, items []T, try int) error {
 	}
 	var loads []*apply.Load
 	if try == 1 {
-		loads = b.Job.Lane.Loads(decisions)
+		loads = b.Job.Route(decisions)
 	}
 	sent := b.Effects.apply(ctx, decisions, loads)
 	b.pending = append(b.pending, pendingBatch[T]{items, decisions, try, sent})
@@ -165,28 +165,4 @@ func (b *Batches[T]) finishOldest(ctx context.Context, goOn bool) error {
 		return err
 	}
 	return b.send(ctx, stale, oldest.try+1)
-}
-
-// OpenLane lets the job use Espo's Import, if both Espo and the integration allow it.
-func (j *Job) OpenLane() {
-	if j.Schema.CanImport && !j.Integration.NoBulk {
-		j.Lane = apply.NewLane(j.Schema, j.Planner, j.data.LaneSizes, j.spareIDs)
-	}
-}
-
-// NoteLane says which lane the writes take, when they are enough for it to matter. imported is the sentence
-// for those that take the bulk lane.
-func (j *Job) NoteLane(imported report.Message) {
-	counts, taken := j.Result.Counts, j.Lane.Taken()
-	switch j.Result.Bulk = taken > 0; {
-	case taken > 0:
-		j.Note(imported.Count(taken))
-	case counts.Create+counts.Update+counts.Reopen+counts.Close <= j.data.LaneSizes.Few:
-	case j.Integration.NoBulk:
-		j.Note(report.Say("bulk.refused"))
-	case j.Lane == nil:
-		j.Note(report.Say("bulk.no_right").Offer(report.AllowBulk))
-	default:
-		j.Note(report.Say("bulk.unfit"))
-	}
 }

@@ -93,6 +93,8 @@ type Job struct {
 	spareIDs map[string]string
 	notes    []report.Message
 	meter    meter
+	// writes counts those that have been routed, to either lane.
+	writes int
 }
 
 // Open starts a job on a saved integration, even a draft.
