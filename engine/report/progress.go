@@ -25,22 +25,10 @@ func (p Progress) In(lang Language) string {
 		line += ": " + lang.Number(p.Done)
 	}
 	if p.Left > 0 {
-		line += ", " + timeLeft(p.Left).In(lang)
+		line += ", " + rounded(p.Left, Say("step.seconds_left"), Say("step.minutes_left"), Say("step.hours_left")).In(lang)
 	}
 	if written := p.Written.In(lang); written != "" {
 		line += " · " + written
 	}
 	return line
-}
-
-// timeLeft is no more exact than an estimate deserves.
-func timeLeft(left time.Duration) Message {
-	const fewSeconds = 5 * time.Second
-	switch {
-	case left <= time.Minute-fewSeconds:
-		return Say("step.seconds_left").Num("seconds", int((left + fewSeconds - 1).Truncate(fewSeconds).Seconds()))
-	case left < 2*time.Hour:
-		return Say("step.minutes_left").Count(int(left.Round(time.Minute).Minutes()))
-	}
-	return Say("step.hours_left").Num("hours", int(left.Round(time.Hour).Hours()))
 }

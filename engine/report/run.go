@@ -115,6 +115,8 @@ type Summary struct {
 	Shown string
 	// Bulk is true when the writes go through Espo's Import API.
 	Bulk bool
+	// Estimate is set by a preview of long work.
+	Estimate *Estimate
 	// Warnings counts the rows that carry one.
 	Warnings int
 	// MayExist counts the rejected rows that a link could settle.

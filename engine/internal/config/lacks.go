@@ -16,12 +16,15 @@ import (
 // lacksSetting holds what Espo lacked when it was last seen, since the overview makes no call.
 const lacksSetting = "espo_lacks"
 
+// Noted gives what earlier work has stored about Espo under a name, or "".
+func (s *Setup) Noted(name string) string { return s.stored[name] }
+
 // Lacks says what Espo has to be prepared again for. Nobody prepares the practice CRM.
 func (s *Setup) Lacks() (lacks []report.Message) {
 	if s.data.Practice {
 		return nil
 	}
-	if json.Unmarshal([]byte(s.stored[lacksSetting]), &lacks) != nil && strings.HasPrefix(s.Espo.Version, "10.") {
+	if json.Unmarshal([]byte(s.Noted(lacksSetting)), &lacks) != nil && strings.HasPrefix(s.Espo.Version, "10.") {
 		// The first release prepared this Espo, and it has not been seen since.
 		return []report.Message{lack(cannotUnlock, "Account")}
 	}

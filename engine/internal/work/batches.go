@@ -89,7 +89,7 @@ func (b *Batches[T]) Run(ctx context.Context, items []T) error {
 
 // RunEach takes the batches that each sends. It stops at the first error, and returns only when nothing is on its way.
 func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func([]T) error) error) error {
-	begun := false
+	begun, ended := false, b.Job.timeStep()
 	err := each(func(items []T) error {
 		if !begun {
 			begun, b.finished = true, 0
@@ -99,6 +99,9 @@ func (b *Batches[T]) RunEach(ctx context.Context, total int, each func(send func
 	})
 	for len(b.pending) > 0 {
 		err = cmp.Or(err, b.finishOldest(ctx, err == nil))
+	}
+	if err == nil {
+		ended(total)
 	}
 	return err
 }

@@ -95,6 +95,9 @@ type Job struct {
 	meter    meter
 	// writes counts those that have been routed, to either lane.
 	writes int
+	// barredLane picks what the bulk lane would, where that is not allowed.
+	barredLane *apply.Lane
+	timed      paces
 }
 
 // Open starts a job on a saved integration, even a draft.

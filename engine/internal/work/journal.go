@@ -18,7 +18,11 @@ func (j *Job) Preview(count func() error) (*Result, error) {
 		return nil, err
 	}
 	j.Options.Fingerprint = "" // a preview shows the input as it is now
-	j.conclude(count())
+	err := count()
+	if err == nil {
+		j.estimate()
+	}
+	j.conclude(err)
 	return j.Result, nil
 }
 
@@ -129,6 +133,9 @@ func (l *Locked) end(ctx context.Context, status report.Status, failure error) e
 		tx.EndRun(*entry)
 		if j.Schema != nil {
 			config.NoteLacks(tx, j.Schema)
+		}
+		if l.Writer != nil {
+			j.notePaces(tx)
 		}
 		tx.SaveState(j.Scope.ID, j.Scope.State)
 	})

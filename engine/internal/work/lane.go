@@ -8,9 +8,14 @@ import (
 
 // OpenLane lets the job use Espo's Import, if both Espo and the integration allow it.
 func (j *Job) OpenLane() {
-	if j.Schema.CanImport && !j.Integration.NoBulk {
-		j.Lane = apply.NewLane(j.Schema, j.Integration.Integration, j.data.LaneSizes, j.spareIDs)
+	in, sizes := j.Integration.Integration, j.data.LaneSizes
+	if j.Schema.CanImport && !in.NoBulk {
+		j.Lane = apply.NewLane(j.Schema, in, sizes, j.spareIDs)
+		return
 	}
+	// This job's batches are smaller than the lane's, so the first must not be passed over as too few.
+	sizes.Few = 0
+	j.barredLane = apply.NewLane(j.Schema, in, sizes, nil)
 }
 
 // Route counts the writes among some decisions, and gives those that take the bulk lane.
@@ -20,6 +25,7 @@ func (j *Job) Route(decisions []plan.Decision) []*apply.Load {
 			j.writes++
 		}
 	}
+	j.barredLane.Loads(decisions)
 	return j.Lane.Loads(decisions)
 }
 

@@ -178,3 +178,14 @@ func TestThePreviewLeadsToTheLookAlikes(t *testing.T) {
 	b.Tap("Compare and link…")
 	b.WentTo("LookAlikes(accounts, , C1)")
 }
+
+func TestALongPreviewSaysHowLongTheRunWillTake(t *testing.T) {
+	b := secondNight(t)
+	var rows []string
+	for n := range 2500 {
+		rows = append(rows, fmt.Sprintf("N%d;Customer %d;;;", n, n))
+	}
+	b.Arrive(rows...)
+	show(b, preview.Request{})
+	b.Sees("one record at a time · about", "in bulk)")
+}

@@ -68,6 +68,9 @@ func (v *view) subtitle() string {
 	} else if v.subject.Direction != rule.Outbound {
 		parts = append(parts, env.T("ui.preview.lane_single"))
 	}
+	if v.Estimate != nil {
+		parts = append(parts, v.Estimate.Brief(env.Lang))
+	}
 	if !v.ran {
 		parts = append(parts, env.T("ui.preview.not_yet"))
 	}

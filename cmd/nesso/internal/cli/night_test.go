@@ -138,3 +138,14 @@ func TestAPreviewListsItsFirstRowsUnlessAskedForAll(t *testing.T) {
 	o.equal(len(rows), strings.Count(o.nesso("preview", o.id, "--changes", "--export", "all.csv").stdout, "New"))
 	o.equal(len(rows), strings.Count(o.read("all.csv"), "New"))
 }
+
+func TestALongPreviewSaysHowLongTheRunWillTake(t *testing.T) {
+	o := readyOffice(t)
+	var rows []string
+	for n := range 2500 {
+		rows = append(rows, fmt.Sprintf("C%d;Customer %d;;;", n, n))
+	}
+	o.drop(rows...)
+	o.nesso("preview", o.id).exits(exitDone).says("This may take about")
+	o.nesso("preview", o.id, "--json").exits(exitDone).says(`"estimate":{"seconds":`, `"bulk_seconds":`, `"measured":false`)
+}

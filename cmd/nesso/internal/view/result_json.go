@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"nesso/engine"
 	"nesso/engine/report"
@@ -21,7 +22,21 @@ type SummaryJSON struct {
 	Files      []string        `json:"files"`
 	Notes      []string        `json:"notes"`
 	Lane       string          `json:"lane"`
+	Estimate   *estimateJSON   `json:"estimate,omitempty"`
 	Suspicions []suspicionJSON `json:"suspicions,omitempty"`
+}
+
+type estimateJSON struct {
+	Seconds     int  `json:"seconds"`
+	BulkSeconds int  `json:"bulk_seconds,omitempty"`
+	Measured    bool `json:"measured"`
+}
+
+func estimateOf(e *report.Estimate) *estimateJSON {
+	if e == nil {
+		return nil
+	}
+	return &estimateJSON{int(math.Ceil(e.Takes.Seconds())), int(math.Ceil(e.InBulk.Seconds())), e.Measured}
 }
 
 // rejectJSON is a reject whose message is a sentence.
@@ -55,7 +70,7 @@ func orNull(text string) *string {
 func (p *Printer) Summary(summary report.Summary) SummaryJSON {
 	head := SummaryJSON{Status: summary.Status, Counts: summary.Counts, Files: List(summary.Files), Notes: p.Texts(summary.Notes...), Lane: "records"}
 	head.Cleared, head.Suspicions = summary.Cleared, p.suspicionsJSON(summary.Suspicions)
-	if summary.Bulk {
+	if head.Estimate = estimateOf(summary.Estimate); summary.Bulk {
 		head.Lane = "bulk"
 	}
 	if summary.Failure != nil {

@@ -25,7 +25,11 @@ func (p *Printer) UndoKeys(kind report.RunKind, u report.Undo) Object {
 // UndoPreview prints all that an undo or a rewind would do.
 func (p *Printer) UndoPreview(title report.Message, kind report.RunKind, result *engine.Result) error {
 	if p.json {
-		return p.stream(p.UndoKeys(kind, result.Undo), part{"changes", changesOf(result)})
+		keys := p.UndoKeys(kind, result.Undo)
+		if result.Estimate != nil {
+			keys["estimate"] = estimateOf(result.Estimate)
+		}
+		return p.stream(keys, part{"changes", changesOf(result)})
 	}
 	p.Screen.Heading(p.Text(title))
 	return p.Forecast(kind, result, true)
