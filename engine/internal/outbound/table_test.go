@@ -38,6 +38,17 @@ func TestATableGetsEachValueInItsColumnsType(t *testing.T) {
 	})
 }
 
+func TestAnEmptyValueIsAnEmptyTextWhereTheColumnTakesNoNull(t *testing.T) {
+	onEveryTable(t, func(o *office) {
+		o.exec(o.T, "DROP TABLE $t", "CREATE TABLE $t (company VARCHAR(9), town VARCHAR(9) NOT NULL, note VARCHAR(9))")
+		o.in.Mapping = append(o.in.Mapping, rule.MappingRow{Column: "town", Field: "billingAddressCity"}, rule.MappingRow{Column: "note", Field: "description"})
+		o.save()
+		o.add("A")
+		o.run(report.OK, 1)
+		same(o.T, "row", o.query(o.T, "SELECT company FROM $t WHERE town = '' AND note IS NULL"), []string{"A"})
+	})
+}
+
 func TestARowThatTheTableRefusesStopsTheRunThere(t *testing.T) {
 	onEveryTable(t, func(o *office) {
 		o.exec(o.T, "DROP TABLE $t", "CREATE TABLE $t (company VARCHAR(5) CHECK (LENGTH(company) <= 5))")

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"strings"
 
@@ -56,6 +57,30 @@ func columnsOf(rows *sql.Rows, d *dialect) ([]column, error) {
 		columns[i] = column{name: t.Name(), typeName: typeName, class: d.classOf(typeName), notNull: known && !nullable}
 	}
 	return columns, nil
+}
+
+// describeTable gives the columns of a table that is to be written.
+func describeTable(ctx context.Context, tx *sql.Tx, table string, d *dialect) ([]column, error) {
+	columns, err := describe(ctx, tx, "SELECT * FROM "+d.quoteTable(table)+" WHERE 1 = 0", d)
+	if err != nil || d.notNull == nil {
+		return columns, err
+	}
+	query, argument := d.notNull(d, table)
+	rows, err := tx.QueryContext(ctx, query, argument)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		for i := range columns {
+			columns[i].notNull = columns[i].notNull || columns[i].name == name
+		}
+	}
+	return columns, rows.Err()
 }
 
 func namesOf(columns []column) []string {

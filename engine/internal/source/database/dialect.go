@@ -54,6 +54,8 @@ type dialect struct {
 	exact func(name string, c class) string
 	// cannotRollBack says whether a table, named by its parts, keeps the rows of a transaction that fails. Nil says no.
 	cannotRollBack func(ctx context.Context, tx *sql.Tx, table []string) (bool, error)
+	// notNull gives the query, and its argument, for the names of a table's columns that take no NULL. Nil trusts the driver.
+	notNull func(d *dialect, table string) (query, argument string)
 	// tableOptions end a CREATE TABLE.
 	tableOptions string
 	// countChanged runs an UPDATE and counts its rows. Nil trusts the driver's count.

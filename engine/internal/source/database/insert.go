@@ -92,7 +92,7 @@ func (o *Outbox) Check(ctx context.Context, names []string) (all []string, err e
 // find gives the table's own column for each name. It refuses a table that would keep half a batch.
 func (o *Outbox) find(ctx context.Context, tx *sql.Tx, names []string) (filled []column, all []string, err error) {
 	d, table := o.from.dialect, o.from.conn.Table
-	columns, err := describe(ctx, tx, "SELECT * FROM "+o.table()+" WHERE 1 = 0", d)
+	columns, err := describeTable(ctx, tx, table, d)
 	if err != nil {
 		return nil, nil, err
 	}

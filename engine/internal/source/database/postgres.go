@@ -38,6 +38,10 @@ var postgresDialect = &dialect{
 	clearText: "sslmode=disable",
 	readOnly:  true,
 	exact:     func(name string, _ class) string { return "CAST(" + name + ` AS text) COLLATE "C"` },
+	notNull: func(d *dialect, table string) (string, string) {
+		return `SELECT attname FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
+			WHERE attrelid = to_regclass($1) AND (attnotnull OR typnotnull)`, d.quoteTable(table)
+	},
 }
 
 func openPostgres(as login) (*sql.DB, error) {

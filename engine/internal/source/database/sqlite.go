@@ -24,6 +24,10 @@ var sqliteDialect = &dialect{
 	reread:        keepTimesAsText,
 	readOnly:      true,
 	exact:         func(name string, _ class) string { return "quote(" + name + ")" },
+	notNull: func(d *dialect, table string) (string, string) {
+		parts := d.nameParts(table)
+		return `SELECT name FROM pragma_table_info(?) WHERE "notnull"`, parts[len(parts)-1]
+	},
 }
 
 func openSQLite(as login) (*sql.DB, error) {

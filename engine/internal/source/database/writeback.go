@@ -162,7 +162,7 @@ func (w *writer) write(ctx context.Context) error {
 }
 
 func (w *writer) findColumns(ctx context.Context, tx *sql.Tx) error {
-	all, err := describe(ctx, tx, "SELECT * FROM "+w.dialect.quoteTable(w.table)+" WHERE 1 = 0", w.dialect)
+	all, err := describeTable(ctx, tx, w.table, w.dialect)
 	if err != nil {
 		return err
 	}
