@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"nesso/engine"
 	"nesso/engine/report"
 )
@@ -54,6 +56,20 @@ func TestASheetsAnswersAreFollowedOnceInAnyOrder(t *testing.T) {
 		w.must(w.CheckSheetIsDone(w.ctx, w.in.ID, sheet, engine.RunOptions{}))
 		w.run(report.Counts{Update: 1, Create: 1, Reject: 1})
 		w.holds("007", "id", id)
+	})
+}
+
+func TestASheetIsReadAsExcelSavesAPlainCSV(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.threeLookAlikes()
+		header, lines := w.sheet()
+		_, err := w.importSheet(strings.Replace(header, "nesso_pair", "pair", 1), "x"+lines[0])
+		w.fails(err, report.Say("link.sheet.no_columns"))
+		saved, err := charmap.Windows1252.NewEncoder().String(strings.TrimPrefix(header, "\ufeff") + "\r\nSì" + lines[0])
+		w.must(err)
+		imported, err := w.importSheet(saved)
+		w.must(err)
+		equal(w, imported.Linked, 1)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -100,14 +101,24 @@ func ReadSheet(ctx context.Context, j *work.Job, content []byte) ([]Tick, error)
 		}
 		first = cmp.Or(first, err)
 	}
-	if fault, ok := errors.AsType[source.Fault](first); ok {
-		return nil, report.Say("link.sheet.unreadable").With("column", tickColumn.In(j.Options.Language)).With("other", pairColumn).Because(fault.Message)
+	fault, isFault := errors.AsType[source.Fault](first)
+	switch {
+	case !isFault:
+		return nil, first
+	case errors.Is(fault.Message, report.Say("source.missing_column")):
+		return nil, report.Say("link.sheet.no_columns").With("column", tickColumn.In(j.Options.Language)).With("other", pairColumn)
 	}
-	return nil, first
+	return nil, report.Say("link.sheet.unreadable").Because(fault.Message)
 }
 
 func sheetRows(ctx context.Context, content []byte, ticks string) (rows []source.Row, err error) {
-	reader := table.NewReader(bytes.NewReader(content), int64(len(content)), rule.Connection{}, []string{pairColumn, ticks})
+	// Excel's plain "CSV" is windows-1252, and a sheet has no connection on which to say so. Nothing can be
+	// garbled by it: a code that is misread matches no row, and no cell is written.
+	var saved rule.Connection
+	if !utf8.Valid(content) {
+		saved.Encoding = "windows-1252"
+	}
+	reader := table.NewReader(bytes.NewReader(content), int64(len(content)), saved, []string{pairColumn, ticks})
 	for row, err := range reader.Rows(ctx) {
 		if err != nil {
 			return nil, err
