@@ -174,3 +174,13 @@ func TestADeliveryIsLookedForWhereItWentAfterTheConnectionHasMoved(t *testing.T)
 	o.add("B")
 	o.recovers(false, "B")
 }
+
+func TestARunDoesNotSayThatNothingIsNewJustAfterASave(t *testing.T) {
+	o := newOffice(t, folderERP(t))
+	o.crm.Create("Account", values{"name": "A"})
+	notes := o.run(report.OK, 0).Notes
+	same(t, "notes", len(notes), 1)
+	mentions(t, notes[0], "last five seconds")
+	o.crm.Wait(oldEnough)
+	o.recovers(false, "A")
+}

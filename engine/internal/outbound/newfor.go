@@ -97,7 +97,7 @@ func (r *run) chooseNew(ctx context.Context, arrived *store.Delivery) (walk, err
 	if err := each(ctx, r.countItem); err != nil {
 		return nil, err
 	}
-	r.noteQuestioned()
+	r.noteWaiting()
 	if err := r.checkPlace(ctx); err != nil {
 		return nil, err
 	}
@@ -194,7 +194,11 @@ func (r *run) leaveOutOld(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) noteQuestioned() {
+// noteWaiting tells of the records that may leave later.
+func (r *run) noteWaiting() {
+	if r.tooYoung {
+		r.job.Note(report.Say("outbound.too_young"))
+	}
 	if r.questioned > 0 {
 		r.job.Note(report.Say("outbound.questioned").Count(r.questioned).With("other", r.job.Integration.NewFor))
 	}

@@ -40,6 +40,8 @@ type Transfer struct {
 	Memory Memory
 	// Seen, unless nil, is called for each record that has left, would leave, or is skipped.
 	Seen func(Item) error
+	// TooYoung, unless nil, is called when the walk ends at a record that is not old enough to leave.
+	TooYoung func()
 	// Pretend sends nothing, and goes on as if each record had arrived.
 	Pretend bool
 	// Limit, unless 0, stops after that many items.

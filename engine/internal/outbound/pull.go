@@ -63,7 +63,12 @@ func changedRecords(ctx context.Context, transfer Transfer, shape *shape) iter.S
 					err = report.Say("outbound.out_of_order").With("link", shape.link(transfer.Espo, record))
 					break
 				}
-				if at = next; at.modifiedAt > latest || !yield(record, nil) {
+				at = next
+				young := at.modifiedAt > latest
+				if young && transfer.TooYoung != nil {
+					transfer.TooYoung()
+				}
+				if young || !yield(record, nil) {
 					return
 				}
 			}

@@ -24,6 +24,8 @@ type run struct {
 	told []report.Message
 	// questioned counts the records that wait for a look-alike to be settled.
 	questioned int
+	// tooYoung is true when some record was saved a moment ago, and is left to the next run.
+	tooYoung bool
 }
 
 // PreviewOf counts what would leave: all that is past the cursor or, with a limit, that many of the oldest records.
@@ -63,6 +65,7 @@ func (r *run) open(ctx context.Context) (err error) {
 	r.transfer = Transfer{
 		Espo: j.Reader.Espo, Schema: j.Schema, Integration: j.Integration.Integration, Connection: r.conn.Connection,
 		Started: j.Started, Sleep: j.Sleep, Seen: r.countItem, Pretend: !j.Setup.MayChange(r.conn.Connection),
+		TooYoung: func() { r.tooYoung = true },
 	}
 	r.transfer.Roots, err = j.Setup.Roots()
 	return err
@@ -96,7 +99,7 @@ func (r *run) count(ctx context.Context) error {
 		return err
 	}
 	err = each(ctx, r.countItem)
-	r.noteQuestioned()
+	r.noteWaiting()
 	if err != nil || j.Result.Counts.Send == 0 {
 		return err
 	}
@@ -154,11 +157,11 @@ func (r *run) send(ctx context.Context) error {
 	}
 	err = r.transfer.send(ctx, each)
 	counts := j.Result.Counts
-	if r.noteQuestioned(); r.transfer.Pretend && counts.Send > 0 {
+	if r.noteWaiting(); r.transfer.Pretend && counts.Send > 0 {
 		j.Note(report.Say("practice.not_sent").Count(counts.Send))
 	}
 	switch j.Idle = err == nil && counts.Send == 0 && len(r.told) == 0; {
-	case !j.Idle || counts.Skip > 0:
+	case !j.Idle || counts.Skip > 0 || r.tooYoung:
 	case j.Integration.NewFor != "":
 		j.Note(report.Say("outbound.nothing_new"))
 	default:
