@@ -26,8 +26,12 @@ func (u Undo) Any() bool {
 
 // Sentences says in words what was done, and gives the notes.
 func (u Undo) Sentences(kind RunKind) []Message {
-	said := u.sentences(kind, Say("undo.restored"), Say("undo.kept"), Say("rewind.withdrawn"))
-	return append(said, Say("undo.compared_afresh"))
+	return append(u.Outcome(kind), Say("undo.compared_afresh"))
+}
+
+// Outcome is Sentences without what the next run will do, which does not hold for a record that loses its key.
+func (u Undo) Outcome(kind RunKind) []Message {
+	return u.sentences(kind, Say("undo.restored"), Say("undo.kept"), Say("rewind.withdrawn"))
 }
 
 // Forecast is Sentences for a preview.

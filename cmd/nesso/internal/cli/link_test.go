@@ -24,6 +24,8 @@ func TestThePreviewLeadsThroughLinkingToARunWithNoTwin(t *testing.T) {
 	o.equal([]string{sure, alike}, []string{o.account("C1").ID, o.account("C2").ID})
 
 	o.typing("no\n", "unlink", o.id, "C2").exits(exitFailed).says("Nothing was changed")
-	o.nesso("unlink", o.id, "C2", "--yes").exits(exitDone).says("no longer linked")
+	unlinked := o.nesso("unlink", o.id, "C2", "--yes").exits(exitDone)
+	unlinked.says("put back", "no longer linked")
+	o.equal(false, strings.Contains(unlinked.stdout, "writes them again"))
 	o.equal(0, len(o.accountsOf("C2")))
 }

@@ -39,7 +39,7 @@ func (p *program) unlink(ctx context.Context, id, key string, yes bool) error {
 		return p.tookBack(id, report.RewindRun, done, err)
 	}
 	if done.Any() {
-		p.out.Say(done.Sentences(report.RewindRun)...)
+		p.out.Say(done.Outcome(report.RewindRun)...)
 	}
 	defer p.suggestPreview(ctx, id, runFlags{})
 	return p.out.Done(report.Say("link.cli.unlinked").With("key", key), p.out.UndoKeys(report.RewindRun, done))
