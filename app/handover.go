@@ -34,6 +34,9 @@ func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) 
 	if h.settings, err = a.Engine.Settings(ctx); err != nil {
 		return Page{}, err
 	}
+	if h.aliases, err = a.aliasesByOwner(ctx, h.state); err != nil {
+		return Page{}, err
+	}
 	a.readSchema(ctx, &h)
 	// What the system does not tell is left out.
 	h.computer, _ = os.Hostname()
@@ -48,6 +51,18 @@ func (a *App) Handover(ctx context.Context, lang report.Language) (Page, error) 
 		Language: lang, Title: h.text(report.Say("handover.page.title")), Sections: sections,
 		Subtitle: h.text(report.Say("handover.page.subtitle").With("when", h.when(h.now)).With("version", Version())),
 	}, ctx.Err()
+}
+
+func (a *App) aliasesByOwner(ctx context.Context, state State) (aliases map[string][]report.Alias, err error) {
+	aliases = map[string][]report.Alias{}
+	for _, in := range state.Integrations {
+		if givesKeys(in) && state.Overview.Espo.URL != "" {
+			if aliases[in.ID], err = a.Engine.Aliases(ctx, in.ID); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return aliases, nil
 }
 
 // entityField names a field of an entity.
@@ -81,6 +96,7 @@ type handoverWriter struct {
 	labels                  map[entityField]string
 	// columns are those that each integration's source must have.
 	columns map[string][]string
+	aliases map[string][]report.Alias
 }
 
 func (h handoverWriter) text(message report.Message) string { return message.In(h.lang) }

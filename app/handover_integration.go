@@ -6,25 +6,40 @@ import (
 	"slices"
 	"strings"
 
+	"nesso/engine"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
 
 func (h handoverWriter) integrationSection(in rule.Integration) Section {
 	connection := h.connectionOf(in)
-	about, fields := report.Say("handover.job.inbound"), h.inboundFields(in)
+	title := h.text(report.Say("handover.job.title").With("name", in.Title()))
 	if in.Direction == rule.Outbound {
-		about, fields = report.Say("handover.job.outbound"), h.outboundFields(in)
+		return Section{Title: title, Blocks: []Block{h.outboundFacts(in, connection), h.outboundFields(in)}}
 	}
-	facts := Block{Text: h.text(about.With("entity", in.Entity).Because(connection.Describe()))}
+	facts := Block{Text: h.text(report.Say("handover.job.inbound").With("entity", in.Entity).Because(connection.Describe()))}
 	h.connectionFacts(&facts, connection)
-	if in.Direction == rule.Outbound {
-		h.outboundFacts(&facts, in)
-	} else {
-		h.inboundFacts(&facts, in, connection)
+	h.inboundFacts(&facts, in, connection)
+	return Section{Title: title, Blocks: []Block{facts, h.inboundFields(in)}}
+}
+
+// only words a filter with one of two sentences: that for a column, or that for an expression.
+func (h handoverWriter) only(filter *rule.Only, column, expression report.Message) string {
+	switch {
+	case filter == nil:
+		return ""
+	case filter.Expression != "":
+		return h.text(expression.With("expression", string(filter.Expression)))
 	}
-	title := report.Say("handover.job.title").With("name", in.Title())
-	return Section{Title: h.text(title), Blocks: []Block{facts, fields}}
+	return h.text(column.With("column", filter.Column).With("value", filter.Equals))
+}
+
+// localeFact is left out for a locale that no run would take either.
+func (h handoverWriter) localeFact(block *Block, in rule.Integration) {
+	if example, err := engine.SpellingOf(in, h.now); err == nil {
+		said := report.Say("handover.shape.locale").With("locale", cmp.Or(in.Locale, rule.DefaultLocale))
+		h.fact(block, report.Say("handover.label.locale"), h.text(said.With("number", example.Number).With("date", example.Date)))
+	}
 }
 
 // connectionOf gives an integration's connection as the page may tell of it.
@@ -86,22 +101,18 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 		h.fact(block, report.Say("handover.label.shape"), h.fileShape(in, c))
 	}
 	h.fact(block, report.Say("handover.label.columns"), strings.Join(h.columns[in.ID], ", "))
-	h.fact(block, report.Say("handover.label.locale"), h.text(report.Say("handover.shape.locale").With("locale", cmp.Or(in.Locale, rule.DefaultLocale))))
+	h.localeFact(block, in)
 	identity := strings.Join(in.Identity, " + ")
 	if in.KeyOf != "" {
 		identity = h.text(report.Say("handover.job.borrowed").With("columns", identity).With("other", in.KeyOf))
 	}
 	h.fact(block, report.Say("handover.label.identity"), identity)
 	h.fact(block, report.Say("handover.label.key_field"), in.KeyField)
-	h.fact(block, report.Say("id.label"), in.EspoID)
 	if others := h.state.SharersOf(in); len(others) > 0 {
 		h.fact(block, report.Say("shared.label"), h.text(report.Say("shared.handover").With("others", strings.Join(others, ", "))))
 	}
-	if in.Only != nil && in.Only.Expression != "" {
-		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only_where").With("expression", string(in.Only.Expression))))
-	} else if in.Only != nil {
-		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.only").With("column", in.Only.Column).With("value", in.Only.Equals)))
-	}
+	h.fact(block, report.Say("handover.label.only"), h.only(in.Only, report.Say("handover.job.only"), report.Say("handover.job.only_where")))
+	h.keyFacts(block, in)
 	var leaving []report.Message
 	if wholeList := !in.ChangesOnly && !c.Kind.Can(rule.ReadsEvents) && c.Cursor == ""; in.Close != nil && wholeList {
 		leaving = append(leaving, report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open))
@@ -113,15 +124,6 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 	h.fact(block, report.Say("handover.label.closing"), leaves)
 	if in.WriteBack {
 		h.fact(block, report.Say("handover.switch.write_back"), strings.Join(in.WriteFields, ", "))
-	}
-}
-
-func (h handoverWriter) outboundFacts(block *Block, in rule.Integration) {
-	if in.KeyOf != "" {
-		h.fact(block, report.Say("handover.label.only"), h.text(report.Say("handover.job.records_of").With("other", in.KeyOf)))
-	}
-	if in.Portal != nil && in.Portal.Enabled {
-		h.fact(block, report.Say("handover.switch.portal"), strings.Trim(in.Portal.Entity+", "+in.Portal.Team, ", "))
 	}
 }
 
@@ -155,7 +157,7 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if row.Value != "" {
 			column = h.text(report.Say("handover.fields.computed").With("expression", string(row.Value)))
 		}
-		notes := slices.Concat([]string{row.Type, required}, sentences(h.lang, row.Notes()...), []string{string(row.Transform)})
+		notes := slices.Concat([]string{row.Type, required}, sentences(h.lang, row.Notes()...), []string{string(row.Transform)}, h.yields(in, row.Field))
 		add(column, h.fieldName(in, row.Field), row.Owner, notes...)
 	}
 	if v := in.Visibility; v != nil {
@@ -165,15 +167,6 @@ func (h handoverWriter) inboundFields(in rule.Integration) Block {
 		if v.UserColumn != "" {
 			add(v.UserColumn, h.text(report.Say("handover.fields.assignee")), v.Owner)
 		}
-	}
-	return block
-}
-
-func (h handoverWriter) outboundFields(in rule.Integration) Block {
-	block := Block{Heading: h.text(report.Say("handover.fields.sent"))}
-	block.Header = sentences(h.lang, report.Say("handover.label.field"), report.Say("handover.label.sent_as"), report.Say("handover.label.notes"))
-	for _, row := range mappedRows(in) {
-		block.Rows = append(block.Rows, []string{h.fieldName(in, row.Field), row.Column, string(row.Transform)})
 	}
 	return block
 }

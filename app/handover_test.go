@@ -99,6 +99,48 @@ func TestHandoverTellsOfTotalsAndOfASharedFile(t *testing.T) {
 	}
 }
 
+func TestHandoverTellsWhatKeepsOneCompanyOnOneRecord(t *testing.T) {
+	a := openHandedOver(t, true)
+	if html := handoverHTML(t, a, report.English); strings.Contains(html, "wait to be sent") || strings.Contains(html, "a delivery arrived") {
+		t.Error("the page tells of questions that no integration here can ask")
+	}
+	config, err := rule.Parse([]byte(`
+version: 1
+connections:
+  - {id: orders, kind: inbox}
+  - {id: to-erp, kind: folder, path: erp-in}
+  - {id: table, kind: database, driver: sqlite, address: erp.db, query: SELECT * FROM t, table: born}
+integrations:
+  - {id: store, connection: orders, entity: Account, identity: user, key_field: cShopKey, look_alikes: false, locale: en-US, espo_id: crm,
+     wins: [billingAddressCity], mapping: [{column: firm, field: name}, {column: town, field: billingAddressCity}]}
+  - {id: file, direction: outbound, connection: to-erp, entity: Account, new_for: accounts, only: {column: type, equals: Customer}, mapping: [{field: name}]}
+  - {id: rows, direction: outbound, connection: table, entity: Account, new_for: store, mapping: [{field: id}]}
+`))
+	if err := errors.Join(err, os.WriteFile("erp-out/clienti.csv", []byte("code;<script>;=1+1;note\nC1;Alfa;Udine;\n"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	result, err := a.Engine.Run(t.Context(), "accounts", engine.RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = a.Engine.AddAlias(t.Context(), "accounts", "C2", "C1", engine.RunOptions{})
+	if err := errors.Join(err, result.Close(), a.Engine.Save(t.Context(), config, false)); err != nil {
+		t.Fatal(err)
+	}
+	html := handoverHTML(t, a, report.English)
+	for _, want := range []string{
+		"As in 1234,5 and 31/12/", "As in 1234.5 and 12/31/", "look_alikes is off", "is not created, and waits for you", "C2 stands for C1",
+		"written by store alone: ", "City (billingAddressCity).", "<td>Name</td><td>Source</td><td>written by accounts on the records that both know",
+		"born in the CRM and have no code from accounts", "The records in which “type” is “Customer”", "“;” separates the cells", "hidden sub-folder",
+		"Its row in accounts then “may already exist”", "the column “crm” of the rows for store", "the table born of", "nesso_receipts",
+		"Leave them out…\nnesso set-aside ID", "They did not arrive…\nnesso run ID --accept",
+	} {
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
 func TestHandoverKeepsColumnsAsTextAndLeavesOutCallAddresses(t *testing.T) {
 	a := openHandedOver(t, true)
 	called, err := a.CallAddress(t.Context(), rule.Connection{ID: "hook", Kind: rule.Webhook})

@@ -48,7 +48,7 @@ func (h handoverWriter) todayBlock(in rule.Integration) Block {
 func (h handoverWriter) placeFacts(block *Block, in rule.Integration, c rule.Connection, state report.IntegrationState) {
 	switch {
 	case in.Direction == rule.Outbound:
-		h.fact(block, report.Say("handover.label.target"), h.text(c.Describe()))
+		h.fact(block, report.Say("handover.label.target"), h.text(c.DescribeTarget()))
 	case c.Has(rule.FilePattern):
 		place := h.text(c.Describe())
 		if c.Kind.Can(rule.HasLocalFolder) {

@@ -28,12 +28,12 @@ func texts(t *testing.T, patterns ...string) map[string]string {
 	return found
 }
 
-var quotedCommand = regexp.MustCompile("(?m)(?:[`“«]|^|^bin/|^sudo |[|…] )nesso ([a-z][^`”»#|\n]*)")
+var quotedCommand = regexp.MustCompile("(?m)(?:[`“«\"]|^|^bin/|^sudo |[|…] |\\\\n)nesso ([a-z][^`”»\"#|\n]*)")
 
 func TestEveryCommandThatIsQuotedExists(t *testing.T) {
 	root, quoted := englishRoot(), 0
 	root.InitDefaultHelpCmd()
-	for path, text := range texts(t, "assets/messages/*.toml", "docs/*.md", "README.md") {
+	for path, text := range texts(t, "assets/messages/*.toml", "docs/*.md", "README.md", "app/handover_advice.go") {
 		for _, match := range quotedCommand.FindAllStringSubmatch(text, -1) {
 			quoted++
 			c, rest, _ := root.Find(strings.Fields(match[1]))
