@@ -24,10 +24,13 @@ const (
 	passwordHash = "passwordHash"
 )
 
+// errNoCredentials is the one refusal that has a browser ask for a password.
+var errNoCredentials = refuse.Bare(http.StatusUnauthorized)
+
 func (k *call) authenticate() error {
 	user, tried := k.identify()
 	if !tried {
-		return refuse.Bare(http.StatusUnauthorized)
+		return errNoCredentials
 	}
 	address, _, _ := net.SplitHostPort(k.RemoteAddr)
 	failures := slices.DeleteFunc(k.failedLogins[address], func(at time.Time) bool { return k.at.Sub(at) >= lockOutPeriod })

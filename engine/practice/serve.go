@@ -96,7 +96,7 @@ func writeRefusal(w http.ResponseWriter, err error) {
 	if refusal.Reason != "" {
 		w.Header().Set("X-Status-Reason", refusal.Reason)
 	}
-	if refusal.Status == http.StatusUnauthorized {
+	if refusal == errNoCredentials {
 		w.Header().Set("WWW-Authenticate", `Basic realm=""`)
 	}
 	// Espo types its errors as pages even when they are JSON.

@@ -28,7 +28,9 @@ func (r *run) noteOtherCodes() {
 		}
 	}
 	for _, sentence := range sentences {
-		if !slices.ContainsFunc(j.Notes(), func(note report.Message) bool { return note.Is(sentence) && note.Args["other"] == sentence.Args["other"] }) {
+		if !slices.ContainsFunc(j.Notes(), func(note report.Message) bool {
+			return note.Is(sentence) && note.Args["other"] == sentence.Args["other"]
+		}) {
 			j.Note(sentence)
 		}
 	}

@@ -40,7 +40,7 @@ func (c *codeLines) add(row source.Row) (isSubtotal bool) {
 	return false
 }
 
-// startsWithSubtotal says whether the row at a line stands above all the others, and sums them up.
+// startsWithSubtotal says whether the first row sums up all the others.
 func (c *codeLines) startsWithSubtotal() bool {
 	if c.count < 2 {
 		return false

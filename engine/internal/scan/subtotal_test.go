@@ -34,7 +34,7 @@ func TestASubtotalIsToldFromALine(t *testing.T) {
 		for i, row := range all {
 			got = lines.add(source.Row{Line: i + 1, All: strings.Split(row, ";")}) || got
 		}
-		if got = got || lines.startsWithSubtotal(1); got != want {
+		if got = got || lines.startsWithSubtotal(); got != want {
 			t.Errorf("subtotal is %v in\n%s", got, rows)
 		}
 	}

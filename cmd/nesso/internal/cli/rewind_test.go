@@ -33,7 +33,7 @@ func TestRewindShowsWhatItWillDoAndAsks(t *testing.T) {
 	o.nesso("status").says("Rewound", "has since been undone: see journal entry 4")
 	o.nesso("status", "--json").says(`"last_undone":{"undone":true,"undone_by":4,"rewound":true}`)
 	o.nesso("handover", "--out", "page.html").exits(exitDone)
-	o.equal(true, strings.Contains(o.read("page.html"), "Rewound by entry 4"))
+	o.equal(true, strings.Contains(o.read("page.html"), "has since been undone: see journal entry 4"))
 }
 
 func TestRewindAnswersAScriptAsUndoDoes(t *testing.T) {
