@@ -75,7 +75,7 @@ func TestAnAliasNeedsACodeWithoutARecordAndOneWithIt(t *testing.T) {
 		w.contains(w.tryAlias("B", "A").Error(), "Merge the two records")
 		w.contains(w.tryAlias("A", "A").Error(), "itself")
 		w.merge("A", "B")
-		w.contains(w.tryAlias("B", "Z").Error(), "No record has the code")
+		w.contains(w.tryAlias("B", "Z").Error(), "No record has “Z”")
 		w.contains(w.tryAlias("B", w.crm.Create("Account", espotest.Values{"name": w.crm.Unique("Typed ")})).Error(), "Link B to it")
 		equal(w, w.aliases(), nil)
 
