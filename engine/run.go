@@ -129,6 +129,16 @@ func (e *Engine) Waiting(ctx context.Context, id string) (report.Waiting, error)
 	return inbound.Waiting(ctx, j)
 }
 
+// InUse names those of an integration's waiting files that another program has open, so that a run would leave them.
+// Asking shuts that program out for an instant, so it is only for files that have stopped growing.
+func (e *Engine) InUse(ctx context.Context, id string, names []string) []string {
+	j, err := e.job(ctx, id)
+	if err != nil {
+		return nil // the run says why
+	}
+	return inbound.InUse(j, names)
+}
+
 // Call is what another program sent to a webhook or an inbox.
 type Call = receive.Call
 

@@ -40,6 +40,8 @@ func (r Recent) Told() Run {
 type Folder struct {
 	// Untaken are the new files that no connection takes, and Arrived those that no run has seen yet.
 	Untaken, Arrived []string
+	// LeftOpen are those of Arrived that have long stopped growing, and are still open in another program.
+	LeftOpen []string
 	// Trouble is why it cannot be listed.
 	Trouble *Message
 }
@@ -84,6 +86,7 @@ const (
 	IsToReview    Condition = "to_review"
 	IsUntaken     Condition = "untaken"
 	IsArrived     Condition = "arrived"
+	IsLeftOpen    Condition = "file_left_open"
 	IsStopped     Condition = "writes_stopped"
 	IsPaused      Condition = "paused"
 	IsReadMode    Condition = "read_mode"
@@ -328,5 +331,9 @@ func (s IntegrationState) tellFolder(t *Standing) {
 	if len(folder.Arrived) > 0 && !t.Is(IsRunning, IsInterrupted, IsFailed, IsTakenOver, IsSuspect) {
 		t.mark(IsArrived, Noted, Say("standing.is.arrived"))
 		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.arrived"), Files: folder.Arrived})
+	}
+	if len(folder.LeftOpen) > 0 && !t.Is(IsRunning) {
+		t.mark(IsLeftOpen, Waits, Say("standing.is.left_open"))
+		t.Why = append(t.Why, Say("source.in_use").With("file", folder.LeftOpen[0]))
 	}
 }

@@ -30,7 +30,7 @@ func (w *worker) runSource(ctx context.Context, v view) {
 		w.markInterrupted(false)
 	}
 	w.outage.journaled = w.outage.failures > 0
-	w.lastRun, w.seen = sighting{w.seen.signature, w.Now()}, sighting{}
+	w.lastRun, w.seen = sighting{signature: w.seen.signature, at: w.Now()}, sighting{}
 	w.wake()
 }
 

@@ -10,6 +10,13 @@ import (
 	"nesso/engine/rule"
 )
 
+const (
+	// askIfClosed is how often a file that another program has open is looked at.
+	askIfClosed = 5 * time.Second
+	// openFileWait is how long the other files wait for it.
+	openFileWait = 10 * time.Minute
+)
+
 // worker times one integration.
 type worker struct {
 	Options
@@ -34,6 +41,7 @@ type worker struct {
 type sighting struct {
 	signature string
 	at        time.Time
+	inUse     bool
 }
 
 // outage is a stretch in which the source cannot be listed.
@@ -127,7 +135,7 @@ func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
 		w.outage = outage{journaled: w.outage.journaled}
 	}
 	if w.seen.at.IsZero() || w.seen.signature != waiting.Signature {
-		w.seen = sighting{waiting.Signature, w.Now()}
+		w.seen = sighting{signature: waiting.Signature, at: w.Now()}
 	}
 	// A file that two integrations read waits for the first even when that has rejected it, or only counted it.
 	if waiting.Behind != "" {
@@ -137,7 +145,22 @@ func (w *worker) sourceIsReady(ctx context.Context, v view, timed bool) bool {
 	// A run that could record nothing, as on a full disk, leaves the same input waiting. Pause before trying it again.
 	repeats := !w.lastRun.at.IsZero() && w.lastRun.signature == waiting.Signature
 	return (timed || w.outage.journaled || w.inputWantsRun(v, waiting)) &&
-		w.reached(w.seen.at.Add(v.steadyTime())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery)))
+		w.reached(w.seen.at.Add(v.steadyTime())) && (!repeats || w.reached(w.lastRun.at.Add(LookEvery))) &&
+		w.filesAreClosed(ctx, waiting, repeats)
+}
+
+// filesAreClosed is false while another program has a file open. One that was forgotten in Excel holds up the
+// others only for a while.
+func (w *worker) filesAreClosed(ctx context.Context, waiting report.Waiting, repeats bool) bool {
+	open := len(w.Engine.InUse(ctx, w.id, waiting.Names))
+	if open > 0 && !w.seen.inUse {
+		w.Log.Info("run waits for a file that is open in another program")
+	}
+	if w.seen.inUse = open > 0; open == 0 {
+		return true
+	}
+	w.reached(w.Now().Add(askIfClosed)) // closing a file sends no event
+	return open < waiting.Files && !repeats && w.reached(w.seen.at.Add(openFileWait))
 }
 
 func sameSource(a, b rule.Connection) bool {

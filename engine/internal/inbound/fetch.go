@@ -2,6 +2,7 @@ package inbound
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -75,11 +76,12 @@ func (r *run) fetch(ctx context.Context) (err error) {
 			}
 		}
 	}
-	if err := j.CheckFingerprint(f.conn.Connection, digests); err != nil {
-		return err
-	}
 	for _, name := range f.delivery.StillChanging {
 		j.Note(report.Say("run.unsettled").With("file", name))
+		f.noLongerWaits(name) // closing a file does not change it, and the scheduler must still take it for new
+	}
+	if err := j.CheckFingerprint(f.conn.Connection, digests); err != nil {
+		return errors.Join(r.fileInUse(), err) // a preview reads a file that is open in Excel, and a run does not
 	}
 	j.Idle = len(r.parts) == 0
 	j.Fresh = !j.Idle && (!f.outOfDate || f.chosen != nil && !r.wasRun(f.chosen))
@@ -87,6 +89,16 @@ func (r *run) fetch(ctx context.Context) (err error) {
 		j.Note(report.Say("run.no_calls"))
 	} else {
 		r.noteUntaken()
+	}
+	return nil
+}
+
+// fileInUse tells of a file that was left out of the delivery because another program has it open.
+func (r *run) fileInUse() error {
+	if place, ok := r.fetched.source.(source.Folder); ok {
+		if open := place.InUse(r.fetched.delivery.StillChanging); len(open) > 0 {
+			return source.ErrInUse.With("file", open[0])
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package inbound
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"nesso/engine/internal/plan"
@@ -34,18 +35,28 @@ func (w *writing) finish(ctx context.Context, r *run) error {
 			continue
 		}
 		state.SplitList = state.SplitList || (several && !part.Info().Partial)
-		if err := w.writeBack(ctx, r, part, w.backs[i]); err != nil {
-			return err
-		}
-		if err := r.job.Brake(); err != nil {
-			return err
-		}
-		if err := w.moveOn(ctx, r, part); err != nil {
+		if err := w.finishPart(ctx, r, part, w.backs[i]); errors.Is(err, source.ErrInUse) {
+			// Its rows are written. It stays with those after it, and the scheduler takes them all for new.
+			r.job.Note(report.Say("run.file_opened").With("file", part.Info().Name))
+			r.fetched.noLongerWaits(part.Info().Name)
+			r.parts = nil
+			return w.endSuspect(ctx, r)
+		} else if err != nil {
 			return err
 		}
 	}
 	state.SplitList = state.SplitList && !w.wholeList
 	return w.endSuspect(ctx, r)
+}
+
+func (w *writing) finishPart(ctx context.Context, r *run, part scan.Part, backs []backWrite) error {
+	if err := w.writeBack(ctx, r, part, backs); err != nil {
+		return err
+	}
+	if err := r.job.Brake(); err != nil {
+		return err
+	}
+	return w.moveOn(ctx, r, part)
 }
 
 func isAppliedList(part scan.Part) bool {

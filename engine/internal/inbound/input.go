@@ -124,7 +124,8 @@ func (r *run) addNamedFile(ctx context.Context) error {
 	inFolder, _ := os.Stat(filepath.Join(conn.Path, name))
 	// A name alone is the only way to point at a file on a server.
 	if isLocal && os.SameFile(named, inFolder) || name == path && (missing != nil || !isLocal) {
-		if slices.ContainsFunc(delivery.Parts, func(part source.Part) bool { return part.Info().Name == name }) || r.chooseSuperseded(name) {
+		taken := slices.ContainsFunc(delivery.Parts, func(part source.Part) bool { return part.Info().Name == name })
+		if taken || slices.Contains(delivery.StillChanging, name) || r.chooseSuperseded(name) {
 			return nil
 		}
 	}

@@ -2,6 +2,7 @@ package inbound
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -124,7 +125,7 @@ func (w *writing) tidy(ctx context.Context, r *run) error {
 		if r.job.Options.Check || r.job.Options.File != "" || len(f.sharing.neededBy(file)) > 0 {
 			continue
 		}
-		if _, err := r.leave(ctx, w.locked, part, false); err != nil {
+		if _, err := r.leave(ctx, w.locked, part, false); err != nil && !errors.Is(err, source.ErrInUse) {
 			return err
 		}
 	}

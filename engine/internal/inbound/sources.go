@@ -97,6 +97,15 @@ func Waiting(ctx context.Context, j *work.Job) (report.Waiting, error) {
 	return waiting, nil
 }
 
+// InUse names those of an integration's waiting files that another program has open.
+func InUse(j *work.Job, names []string) []string {
+	conn, err := j.Connection()
+	if err != nil || !conn.Has(rule.FolderPath) {
+		return nil
+	}
+	return folder.New(conn.Connection).InUse(names)
+}
+
 func waitingIn(ctx context.Context, from source.Source) ([]source.File, error) {
 	if watchable, ok := from.(source.Watchable); ok {
 		return watchable.Waiting(ctx)

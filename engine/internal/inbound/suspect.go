@@ -270,6 +270,9 @@ func (r *run) setAsideBlamed(ctx context.Context, l *work.Locked) (err error) {
 	if f.delivery, err = f.source.Fetch(ctx, source.Request{Scratch: f.copies.Path, Now: j.Now}); err != nil {
 		return err
 	}
+	if err := r.fileInUse(); err != nil && r.shownIsChanging() {
+		return err
+	}
 	for _, part := range r.shown.Parts {
 		if part.Blamed {
 			forgetUnfinished(j, part.Digest)

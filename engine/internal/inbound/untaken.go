@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/folder"
@@ -15,8 +16,12 @@ import (
 	"nesso/engine/rule"
 )
 
-// mostUntaken is how many new files are remembered by name.
-const mostUntaken = 50
+const (
+	// mostUntaken is how many new files are remembered by name.
+	mostUntaken = 50
+	// leftOpenAfter is how long a file may be open and unchanged before a person is asked to close it.
+	leftOpenAfter = 10 * time.Minute
+)
 
 // LookInFolder lists an integration's folder between runs. For a folder on a server it goes by the last run.
 func LookInFolder(ctx context.Context, j *work.Job) (report.Folder, error) {
@@ -40,6 +45,9 @@ func LookInFolder(ctx context.Context, j *work.Job) (report.Folder, error) {
 		old := slices.Contains(state.Superseded, store.DatedName{Name: file.Name, ModTime: file.ModTime.UnixNano()})
 		if !old && !waiting.Counted && slices.Contains(waiting.Names, file.Name) {
 			found.Arrived = append(found.Arrived, file.Name)
+			if j.Now().Sub(file.ModTime) > max(leftOpenAfter, conn.SteadyTime()) {
+				found.LeftOpen = append(found.LeftOpen, place.InUse([]string{file.Name})...)
+			}
 		}
 	}
 	return found, err

@@ -28,7 +28,13 @@ type Watchable interface {
 type Folder interface {
 	// Untaken names the others, newest first, except for lock files and the like.
 	Untaken(ctx context.Context) ([]string, error)
+	// InUse names those of the files that another program has open, where the system tells. Asking shuts that
+	// program out for an instant, so it is only for files that have stopped growing.
+	InUse(names []string) []string
 }
+
+// ErrInUse means that a file cannot be read, moved or written back until another program closes it.
+var ErrInUse = report.Say("source.in_use")
 
 // Archive is a source that keeps the files that it has finished.
 type Archive interface {
@@ -65,7 +71,7 @@ type Request struct {
 type Delivery struct {
 	// Parts come oldest first. None means that nothing is waiting.
 	Parts []Part
-	// StillChanging names the files that were left because they are still growing.
+	// StillChanging names the files that were left because they are still growing, or open in another program.
 	StillChanging []string
 }
 

@@ -71,10 +71,10 @@ func (w scratchWriter) Write(p []byte) (int, error) {
 	return n, explain(err, noCopy(w.name))
 }
 
-// readWhole copies a file and gives its digest, or errChanged if it is no longer as listed.
+// readWhole copies a file and gives its digest, or errChanged if it is no longer as listed, or is locked.
 func readWhole(ctx context.Context, files FS, file source.File, to io.Writer) (string, error) {
 	content, err := files.Open(ctx, file.Name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || isInUse(err) {
 		return "", errChanged
 	} else if err != nil {
 		return "", err
@@ -83,7 +83,9 @@ func readWhole(ctx context.Context, files FS, file source.File, to io.Writer) (s
 	sum := sha256.New()
 	limited := io.LimitReader(cancellable{ctx, content}, file.Size+1)
 	size, err := io.CopyBuffer(io.MultiWriter(to, sum), limited, make([]byte, min(copyBufferSize, file.Size+1)))
-	if err != nil {
+	if isInUse(err) {
+		return "", errChanged
+	} else if err != nil {
 		return "", err
 	}
 	after, err := files.Stat(ctx, file.Name)

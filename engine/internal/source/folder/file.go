@@ -34,7 +34,8 @@ func (g givenFile) list(ctx context.Context) ([]source.File, error) {
 }
 
 func (g givenFile) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, changing, err := waitUntilSteady(ctx, req, g.folder.conn.SteadyTime(), g.list)
+	// It is never moved, so it may stay open in Excel.
+	files, changing, err := waitUntilSteady(ctx, req, g.folder.conn.SteadyTime(), g.list, func([]string) []string { return nil })
 	if err != nil {
 		return source.Delivery{}, err
 	}

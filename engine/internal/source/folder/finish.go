@@ -53,7 +53,7 @@ func (w *waitingFile) Unchanged(ctx context.Context) (bool, error) {
 }
 
 func (w *waitingFile) Finish(ctx context.Context) (bool, error) {
-	if same, err := w.Unchanged(ctx); !same {
+	if same, err := w.free(ctx); !same {
 		return false, err
 	}
 	err := w.move(ctx, w.file.Name, Done)
@@ -62,7 +62,7 @@ func (w *waitingFile) Finish(ctx context.Context) (bool, error) {
 
 // SetAside implements source.Removable.
 func (w *waitingFile) SetAside(ctx context.Context) (report.Message, error) {
-	if same, err := w.Unchanged(ctx); !same {
+	if same, err := w.free(ctx); !same {
 		return report.Say("run.file_changed").With("file", w.file.Name), err
 	}
 	err := w.move(ctx, w.file.Name, SetAside)
@@ -161,7 +161,7 @@ func (w *waitingFile) replace(ctx context.Context, editedPath string) (err error
 	if err := w.fs.WriteFile(ctx, beside, content, original.Mode().Perm(), original.ModTime()); err != nil {
 		return err
 	}
-	if same, err := w.Unchanged(ctx); err != nil {
+	if same, err := w.free(ctx); err != nil {
 		return err
 	} else if !same {
 		return changed

@@ -94,7 +94,7 @@ func (s *Source) list(ctx context.Context, dir string, matches func(string) bool
 
 // Fetch implements source.Source. Its parts are source.Finishers and source.BackWriters.
 func (s *Source) Fetch(ctx context.Context, req source.Request) (source.Delivery, error) {
-	files, changing, err := waitUntilSteady(ctx, req, s.conn.SteadyTime(), s.Waiting)
+	files, changing, err := waitUntilSteady(ctx, req, s.conn.SteadyTime(), s.Waiting, s.InUse)
 	if err != nil {
 		return source.Delivery{}, err
 	}
@@ -176,6 +176,9 @@ func unreadable(name string, err error) error {
 func explain(err error, message report.Message) error {
 	if _, explained := errors.AsType[report.Message](err); explained || err == nil || errors.Is(err, context.Canceled) {
 		return err
+	}
+	if file := message.Args["file"]; file != "" && isInUse(err) {
+		return source.ErrInUse.With("file", file)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return message.Because(report.Say("source.no_permission"))

@@ -60,7 +60,9 @@ func (l local) Stat(_ context.Context, name string) (fs.FileInfo, error) {
 	return os.Stat(l.path(name))
 }
 
-func (l local) Open(_ context.Context, name string) (Content, error) { return os.Open(l.path(name)) }
+func (l local) Open(_ context.Context, name string) (Content, error) {
+	return openShared(l.path(name))
+}
 
 func (l local) WriteFile(_ context.Context, name string, content io.Reader, mode fs.FileMode, modTime time.Time) error {
 	file, err := os.OpenFile(l.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

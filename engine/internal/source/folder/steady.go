@@ -7,8 +7,12 @@ import (
 	"nesso/engine/internal/source"
 )
 
-// longestWait is how long a run waits for growing files before it leaves them for the next.
-const longestWait = time.Minute
+const (
+	// longestWait is how long a run waits for growing files before it leaves them for the next.
+	longestWait = time.Minute
+	// askAgain is the pause for a file that another program has open.
+	askAgain = 2 * time.Second
+)
 
 // sighting is a file as it was last seen, and how much longer it must stay so.
 type sighting struct {
@@ -16,12 +20,12 @@ type sighting struct {
 	left time.Duration
 }
 
-// waitUntilSteady lists the files until all have stayed the same for quiet, and names those that never did.
+// waitUntilSteady lists the files until all have stayed the same for quiet and none is in use, and names the rest.
 // It counts its own sleeps rather than the clock, so that a file dated in the future becomes steady too.
 func waitUntilSteady(ctx context.Context, req source.Request, quiet time.Duration,
-	list func(context.Context) ([]source.File, error),
+	list func(context.Context) ([]source.File, error), inUse func(names []string) []string,
 ) (files []source.File, changing map[string]bool, err error) {
-	if files, err = list(ctx); err != nil || req.Sleep == nil || quiet <= 0 {
+	if files, err = list(ctx); err != nil || req.Sleep == nil {
 		return files, nil, err
 	}
 	now := time.Now
@@ -34,11 +38,17 @@ func waitUntilSteady(ctx context.Context, req source.Request, quiet time.Duratio
 	}
 	for waited := time.Duration(0); ; {
 		var pause time.Duration
+		var still []string
 		changing = map[string]bool{}
 		for name, s := range seen {
 			if s.left > 0 {
 				changing[name], pause = true, max(pause, s.left)
+			} else {
+				still = append(still, name)
 			}
+		}
+		for _, name := range inUse(still) {
+			changing[name], pause = true, max(pause, askAgain)
 		}
 		if pause == 0 || waited >= max(longestWait, 2*quiet) {
 			return files, changing, nil
