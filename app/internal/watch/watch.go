@@ -62,6 +62,7 @@ func (w *Watcher) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case folders = <-w.wanted:
+			folders = oneSpelling(folders)
 			w.follow(system, folders)
 		case err := <-system.Errors:
 			w.log.Debug("file events were lost: the timed look makes up for them", "overflow", errors.Is(err, fsnotify.ErrEventOverflow))
@@ -75,7 +76,7 @@ func (w *Watcher) Run(ctx context.Context) {
 			}
 		case <-gathered:
 			for _, folder := range folders {
-				if changed[filepath.Clean(folder.Path)] {
+				if changed[folder.Path] {
 					folder.Hint()
 				}
 			}
@@ -85,11 +86,25 @@ func (w *Watcher) Run(ctx context.Context) {
 	}
 }
 
+// oneSpelling gives all the paths that lead to one folder the same text, since the system reports its events under only one.
+func oneSpelling(folders []Folder) []Folder {
+	folders = slices.Clone(folders)
+	infos := make([]os.FileInfo, len(folders))
+	for i := range folders {
+		folders[i].Path = filepath.Clean(folders[i].Path)
+		infos[i], _ = os.Stat(folders[i].Path) // a missing folder is the same as none
+		if first := slices.IndexFunc(infos, func(info os.FileInfo) bool { return os.SameFile(info, infos[i]) }); first >= 0 {
+			folders[i].Path = folders[first].Path
+		}
+	}
+	return folders
+}
+
 func (w *Watcher) follow(system *fsnotify.Watcher, folders []Folder) {
 	live := system.WatchList()
 	for path, was := range w.watched {
 		now, err := os.Stat(path)
-		wanted := slices.ContainsFunc(folders, func(f Folder) bool { return filepath.Clean(f.Path) == path })
+		wanted := slices.ContainsFunc(folders, func(f Folder) bool { return f.Path == path })
 		if !wanted || err != nil || !os.SameFile(was, now) || !slices.Contains(live, path) {
 			_ = system.Remove(path) // the system may have ended the watch already
 			delete(w.watched, path)
@@ -97,9 +112,10 @@ func (w *Watcher) follow(system *fsnotify.Watcher, folders []Folder) {
 	}
 	added := map[string]bool{}
 	for _, folder := range folders {
-		path := filepath.Clean(folder.Path)
+		path := folder.Path
 		if w.watched[path] == nil {
-			if info, err := os.Stat(path); err == nil && system.Add(path) == nil {
+			// Windows tells which folder this is only at the first comparison, when another may have taken its path.
+			if info, err := os.Stat(path); err == nil && os.SameFile(info, info) && system.Add(path) == nil {
 				w.watched[path], added[path] = info, true
 			}
 		}

@@ -74,7 +74,7 @@ func (e *editor) startFrom(file string) {
 }
 
 func (e *editor) takesSameFiles(other rule.Connection) bool {
-	return other.Has(rule.FolderPath) && !other.Draft && other.Path == e.edited.conn.Path && strings.EqualFold(other.Pattern, e.edited.conn.Pattern)
+	return other.Has(rule.FolderPath) && !other.Draft && strings.EqualFold(other.Pattern, e.edited.conn.Pattern) && other.SameFolder(e.edited.conn)
 }
 
 // rival is the integration that already takes the files that this one would.

@@ -100,7 +100,7 @@ func (s *sourceStep) fileCard() fyne.CanvasObject {
 	env := s.env
 	moves := kit.NewNotice(look.Info, "", s.editor.folderButton(s.editor.draw))
 	sentences := []report.Message{filesTaken(s.edited.conn, s.editor.file)}
-	if s.edited.conn.Path != filepath.Dir(s.editor.file) {
+	if !s.edited.conn.SameFolder(rule.Connection{Kind: rule.Folder, Path: filepath.Dir(s.editor.file)}) {
 		sentences = append(sentences, report.Say("form.source.stays"))
 	}
 	moves.Set(look.Info, env.Sentences(sentences))
