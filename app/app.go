@@ -3,14 +3,13 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"nesso/app/internal/home"
 	"nesso/app/internal/service"
 	"nesso/app/sandbox"
 	"nesso/engine"
@@ -46,11 +45,14 @@ type App struct {
 
 // Open opens a data folder, creating it if need be. Only one program at a time can open its practice data.
 func Open(ctx context.Context, options Options) (*App, error) {
-	home, err := homeFolder(options.Home)
+	dir, err := home.Find(options.Home)
+	if err == nil {
+		err = home.Check(dir)
+	}
 	if err != nil {
 		return nil, err
 	}
-	a := &App{home: home, now: options.Now, sleep: options.Sleep}
+	a := &App{home: dir, now: options.Now, sleep: options.Sleep}
 	if a.now == nil {
 		a.now = time.Now
 	}
@@ -60,12 +62,12 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	surroundings := engine.Options{SecretKey: key, Now: a.now, Sleep: a.sleep}
 	if !options.Practice {
-		if a.Engine.unchecked, err = engine.Open(ctx, home, surroundings); err != nil {
+		if a.Engine.unchecked, err = engine.Open(ctx, dir, surroundings); err != nil {
 			return nil, err
 		}
 		return a, nil
 	}
-	if a.Engine.practice, err = sandbox.OpenPractice(home, a.now); err != nil {
+	if a.Engine.practice, err = sandbox.OpenPractice(dir, a.now); err != nil {
 		return nil, err
 	}
 	surroundings.EspoTransport, surroundings.Practice = a.Engine.practice, true
@@ -74,7 +76,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	lang := func() report.Language {
 		if options.Language == "" {
-			return SavedLanguage(ctx, home)
+			return SavedLanguage(ctx, dir)
 		}
 		return options.Language
 	}
@@ -86,14 +88,6 @@ func Open(ctx context.Context, options Options) (*App, error) {
 
 // Close closes the data folder. Serve must have returned.
 func (a *App) Close() error { return a.Engine.Close() }
-
-func homeFolder(given string) (string, error) {
-	if home := cmp.Or(given, os.Getenv("NESSO_HOME")); home != "" {
-		return filepath.Abs(home)
-	}
-	config, err := os.UserConfigDir()
-	return filepath.Join(config, "nesso"), err
-}
 
 // Home is the data folder, in practice mode too. Engine.Dir is where the open data is: inside Home when practising.
 func (a *App) Home() string { return a.home }

@@ -3,23 +3,21 @@ package app
 import (
 	"context"
 	"os"
-	"path/filepath"
 
 	"github.com/jeandeaual/go-locale"
 
+	"nesso/app/internal/home"
+	"nesso/app/internal/service"
 	"nesso/engine/report"
 )
 
 // SavedLanguage is the language of a data folder that has not been opened. It does not create the folder.
-func SavedLanguage(ctx context.Context, home string) report.Language {
-	home, err := homeFolder(home)
-	if err == nil {
-		_, err = os.Stat(filepath.Join(home, "nesso.db"))
-	}
-	if err != nil {
+func SavedLanguage(ctx context.Context, dir string) report.Language {
+	dir, err := home.Find(dir)
+	if err != nil || !home.HasData(dir) {
 		return SystemLanguage()
 	}
-	a, err := Open(ctx, Options{Home: home})
+	a, err := Open(ctx, Options{Home: dir})
 	if err != nil {
 		return SystemLanguage()
 	}
@@ -37,6 +35,10 @@ func (a *App) Language(ctx context.Context) report.Language {
 
 // SystemLanguage is Italian where the system speaks it, and otherwise English.
 func SystemLanguage() report.Language {
+	// A service is told its language so, and Windows and macOS would not look there.
+	if told := report.Language(os.Getenv(service.LanguageVariable)); told == report.Italian || told == report.English {
+		return told
+	}
 	if language, _ := locale.GetLanguage(); language == string(report.Italian) {
 		return report.Italian
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"nesso/app/internal/home"
 	"nesso/app/sandbox"
 	"nesso/engine"
 	"nesso/engine/report"
@@ -26,12 +27,12 @@ func (a *App) FolderFor(file string) string {
 func (a *App) Practice() *sandbox.Practice { return a.Engine.practice }
 
 // ResetPractice removes the practice data of a data folder. Practice mode must be closed.
-func ResetPractice(home string) error {
-	home, err := homeFolder(home)
+func ResetPractice(dir string) error {
+	dir, err := home.Find(dir)
 	if err != nil {
 		return err
 	}
-	return sandbox.ResetPractice(home)
+	return sandbox.ResetPractice(dir)
 }
 
 // Trial gives the data folder's trial. It always connects the real data, which practice mode opens for it.

@@ -6,22 +6,23 @@ import (
 	"os"
 	"slices"
 
+	"nesso/app/internal/home"
 	"nesso/app/internal/service"
 	"nesso/engine/report"
 )
 
 // InstallService has the system run this program, which must be the command line, as `nesso serve` from boot on.
 // It needs an administrator's rights, and refuses a data folder that the service could not work with.
-func InstallService(ctx context.Context, home string) error {
-	wanted, err := serviceFor(ctx, home)
+func InstallService(ctx context.Context, dir string) error {
+	wanted, err := serviceFor(ctx, dir)
 	if err != nil {
 		return err
 	}
 	return wanted.Install()
 }
 
-func serviceFor(ctx context.Context, home string) (wanted service.Service, err error) {
-	if wanted.Home, err = homeFolder(home); err != nil {
+func serviceFor(ctx context.Context, dir string) (wanted service.Service, err error) {
+	if wanted.Home, err = home.Find(dir); err != nil {
 		return wanted, err
 	}
 	if wanted.SecretKey, err = secretKey(); err != nil {
@@ -37,7 +38,7 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 		return wanted, err
 	}
 	defer a.Close()
-	wanted.Language = a.Language(ctx)
+	wanted.Language, wanted.Proxy = a.Language(ctx), service.ProxyVariables()
 	overview, err := a.Engine.Overview(ctx)
 	if err != nil {
 		return wanted, err
@@ -58,20 +59,20 @@ func serviceFor(ctx context.Context, home string) (wanted service.Service, err e
 }
 
 // UninstallService stops and removes a data folder's service. The data stays.
-func UninstallService(_ context.Context, home string) error {
-	home, err := homeFolder(home)
+func UninstallService(_ context.Context, dir string) error {
+	dir, err := home.Find(dir)
 	if err != nil {
 		return err
 	}
-	return service.Uninstall(home)
+	return service.Uninstall(dir)
 }
 
 // RunService calls serve, in a terminal or under the system's service manager. As a Windows service, which gets
 // no signal, it ends serve's context at a stop, and calls it again after an error.
-func RunService(ctx context.Context, home string, serve func(context.Context) error) error {
-	home, err := homeFolder(home)
+func RunService(ctx context.Context, dir string, serve func(context.Context) error) error {
+	dir, err := home.Find(dir)
 	if err != nil {
 		return err
 	}
-	return service.Run(ctx, home, serve)
+	return service.Run(ctx, dir, serve)
 }

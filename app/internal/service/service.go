@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	system "github.com/kardianos/service"
+	"golang.org/x/net/http/httpproxy"
 
 	"nesso/engine/report"
 )
@@ -17,6 +20,20 @@ import (
 // KeyFileVariable names a file that holds the seal's key. A service's definition can be read by every user,
 // so it carries this and never the key.
 const KeyFileVariable = "NESSO_SECRET_KEY_FILE"
+
+// LanguageVariable tells a service its language.
+const LanguageVariable = "LANGUAGE"
+
+// ProxyVariables are those of this process, or none if they hold a password, which every user could then read.
+func ProxyVariables() map[string]string {
+	proxy := httpproxy.FromEnvironment()
+	if strings.Contains(proxy.HTTPProxy+proxy.HTTPSProxy, "@") {
+		return nil
+	}
+	variables := map[string]string{"HTTP_PROXY": proxy.HTTPProxy, "HTTPS_PROXY": proxy.HTTPSProxy, "NO_PROXY": proxy.NoProxy}
+	maps.DeleteFunc(variables, func(_, value string) bool { return value == "" })
+	return variables
+}
 
 // Service is Nesso serving one data folder.
 type Service struct {
@@ -26,6 +43,8 @@ type Service struct {
 	SecretKey string
 	// Language stands in for the system's, which a service does not inherit.
 	Language report.Language
+	// Proxy holds the variables that name a proxy, which it does not inherit either.
+	Proxy map[string]string
 }
 
 // Name differs between data folders, so that each can have its service.
@@ -40,8 +59,9 @@ func (s Service) config(program, user string) *system.Config {
 		Name: Name(s.Home), DisplayName: "Nesso (" + Name(s.Home) + ")",
 		Description: report.Say("service.description").With("home", s.Home).In(s.Language),
 		Executable:  program, Arguments: []string{"serve", "--home", s.Home}, UserName: user,
-		EnvVars: map[string]string{"LANGUAGE": string(s.Language)},
+		EnvVars: map[string]string{LanguageVariable: string(s.Language)},
 	}
+	maps.Copy(config.EnvVars, s.Proxy)
 	if s.SecretKey != "" {
 		config.EnvVars[KeyFileVariable] = keyFile(s.Home)
 	}

@@ -67,3 +67,20 @@ func TestStartAtLoginFollowsTheProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestTheServiceGetsTheInstallersProxyButNeverItsPassword(t *testing.T) {
+	for _, name := range []string{"HTTP_PROXY", "http_proxy", "https_proxy", "no_proxy"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("NO_PROXY", "crm")
+	for proxy, want := range map[string]string{
+		"http://proxy:3128":             `Environment="HTTPS_PROXY=http://proxy:3128" "LANGUAGE=en" "NO_PROXY=crm"`,
+		"http://anna:s3cr3t@proxy:3128": `Environment="LANGUAGE=en"`,
+	} {
+		t.Setenv("HTTPS_PROXY", proxy)
+		config := Service{Language: report.English, Proxy: ProxyVariables()}.config("nesso", "erp")
+		if unit := systemdUnit(config); !strings.Contains(unit, want+"\n") {
+			t.Errorf("the unit lacks %s:\n%s", want, unit)
+		}
+	}
+}
