@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"nesso/engine/internal/crm"
+	"nesso/engine/internal/proxy"
 	"nesso/engine/report"
 )
 
@@ -83,13 +84,14 @@ func New(config Config) (*Client, error) {
 // NewTransport keeps that many connections alive, asks for gzip and follows the system's proxy.
 func NewTransport(connections int, roots *x509.CertPool) *http.Transport {
 	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		TLSClientConfig:     &tls.Config{RootCAs: roots},
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: connections,
-		IdleConnTimeout:     idleTimeout,
+		Proxy:                  proxy.For,
+		OnProxyConnectResponse: proxy.CheckTunnel,
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		TLSClientConfig:        &tls.Config{RootCAs: roots},
+		ForceAttemptHTTP2:      true,
+		MaxIdleConnsPerHost:    connections,
+		IdleConnTimeout:        idleTimeout,
 	}
 }
 

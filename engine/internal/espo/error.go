@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"nesso/engine/internal/proxy"
 	"nesso/engine/report"
 )
 
@@ -72,10 +73,13 @@ func (c *Client) networkError(err error) *Error {
 	_, unknownHost := errors.AsType[*net.DNSError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, plainHTTP := errors.AsType[tls.RecordHeaderError](err)
+	proxyFailure, byProxy := proxy.Failure(err)
 	switch {
+	case byProxy:
+		e.Message = proxyFailure
 	case unknownHost:
 		e.Message = report.Say("espo.unknown_host")
-	case op != nil && (op.Op == "dial" || op.Op == "proxyconnect"):
+	case op != nil && op.Op == "dial":
 		e.Message = report.Say("espo.unreachable")
 	case badCertificate:
 		e.Message = report.Say("espo.certificate").Offer(report.SetCertificates)
@@ -103,6 +107,8 @@ func (c *Client) statusError(req request, got answer) *Error {
 	switch status := got.status; {
 	case status == http.StatusUnauthorized:
 		e.Kind, e.Message = Unauthorized, c.whyUnauthorized(got, said)
+	case status == http.StatusProxyAuthRequired:
+		e.Message = proxy.ErrLogin
 	case status/100 == 3:
 		e.Message = report.Say("espo.redirect").With("url", c.URL()).With("target", c.redirectTarget(got.header))
 		e.Unsure = true

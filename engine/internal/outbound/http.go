@@ -21,6 +21,7 @@ import (
 	"unicode"
 
 	"nesso/engine/internal/espo"
+	"nesso/engine/internal/proxy"
 	"nesso/engine/internal/store"
 	"nesso/engine/report"
 	"nesso/engine/retry"
@@ -156,7 +157,12 @@ func isPage(contentType string, answer []byte) bool {
 func failure(status int, err error) report.Message {
 	op, _ := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	proxyFailure, byProxy := proxy.Failure(err)
 	switch {
+	case byProxy:
+		return proxyFailure
+	case status == http.StatusProxyAuthRequired:
+		return proxy.ErrLogin
 	case errors.Is(err, errWebPage):
 		return errWebPage
 	case op != nil && op.Op == "dial":
