@@ -35,6 +35,11 @@ func Run(options app.Options, lang report.Language) error {
 	if instance == nil {
 		return data.Close()
 	}
+	if err := desktop.CheckGraphics(); err != nil {
+		lang = cmp.Or(lang, data.Language(context.Background()))
+		_ = errors.Join(instance.Close(), data.Close()) // the box may stay open for days
+		return sayWithoutWindow(lang, report.Explain(err))
+	}
 	defer instance.Close()
 
 	application, window := newWindow()
@@ -60,8 +65,17 @@ func newWindow() (fyne.App, fyne.Window) {
 }
 
 func refuse(lang report.Language, why error) error {
+	lang = cmp.Or(lang, app.SystemLanguage())
+	if err := desktop.CheckGraphics(); err != nil {
+		return sayWithoutWindow(lang, report.Explain(why).And(report.Explain(err)))
+	}
 	_, window := newWindow()
-	desktop.Refuse(window, cmp.Or(lang, app.SystemLanguage()), why)
+	desktop.Refuse(window, lang, why)
 	window.ShowAndRun()
+	return why
+}
+
+func sayWithoutWindow(lang report.Language, why report.Message) error {
+	desktop.ShowBox(why.In(lang))
 	return why
 }
