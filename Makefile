@@ -11,8 +11,10 @@ ON_ESPO ?= ./engine/... ./cmd/nesso/...
 RACE     = CGO_ENABLED=1 $(GO) test -race -tags ci '-gcflags=modernc.org/sqlite/lib=-race=false -dwarf=false' $(TESTFLAGS)
 CONCURRENT = $(addprefix ./app/internal/,unattended watch service) ./cmd/nesso/internal/terminal ./engine/practice \
 	$(addprefix ./engine/internal/,espo outbound secret source/sftp)
+# The packages that have code for Windows, or that lean on its files and locks.
+ON_WINE ?= ./app/... ./cmd/nesso/... $(addprefix ./engine/internal/,proxy secret source/folder source/webhook store)
 
-.PHONY: build cli desktop run test test-race test-espo lint bench screenshots clean help
+.PHONY: build cli desktop run test test-race test-espo test-windows lint bench screenshots clean help
 .PHONY: install install-cli uninstall package package-windows package-macos package-cli
 .NOTPARALLEL:
 
@@ -39,6 +41,10 @@ test-race: ## run the race detector; needs a C compiler
 # One package at a time: a test that adds a field has Espo clear its cache, which fails the requests under way.
 test-espo: cli ## start a separate trial and run the scenario tests on its EspoCRM; needs Docker
 	CGO_ENABLED=0 .ci/test-espo $(GO) test -tags ci -count=1 -p 1 -timeout 2h $(TESTFLAGS) $(ON_ESPO)
+
+test-windows: ## run the tests of the Windows code and a watched-folder night under Wine, on Linux
+	CGO_ENABLED=0 GOOS=windows $(GO) vet -tags ci ./cmd/nesso/... ./app/... ./engine/...
+	LANG=en_US.UTF-8 CGO_ENABLED=0 .ci/with-go .ci/test-windows -vet=off $(TESTFLAGS) $(ON_WINE)
 
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...
