@@ -49,8 +49,8 @@ test-windows: ## run the tests of the Windows code and a watched-folder night un
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...
 
-bench: ## measure speed and memory
-	CGO_ENABLED=0 $(GO) run ./engine/internal/bench
+bench: ## time Nesso beside Espo's own Import; BENCH=-h lists the cases and sizes
+	CGO_ENABLED=0 $(GO) run ./engine/internal/bench $(BENCH)
 
 screenshots: ## draw the manual's pictures of the window
 	LANG=en_US.UTF-8 CGO_ENABLED=0 $(GO) run -tags ci ./ui/internal/screenshots

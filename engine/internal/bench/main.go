@@ -1,5 +1,5 @@
-// Command bench times Nesso beside a row-by-row script and Espo's own Import, on one EspoCRM in one run.
-// It leaves its accounts there, so give it an Espo that will be thrown away.
+// Command bench times Nesso beside a row-by-row script, Espo's own Import and the most that the Import API can do,
+// on one EspoCRM in one run. It leaves its accounts there, so give it an Espo that will be thrown away.
 package main
 
 import (
@@ -7,64 +7,86 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
-	"time"
+	"slices"
+	"strings"
 )
 
-// sizes are in rows.
-type sizes struct{ script, single, load, night, sample int }
+// options pick the cases. The sizes are in rows.
+type options struct {
+	cases                                      []string
+	shapes                                     []shape
+	script, single, first, load, night, sample int
+}
 
 func main() {
-	var s sizes
-	flag.IntVar(&s.script, "script", 400, "rows for the row-by-row script")
-	flag.IntVar(&s.single, "single", 2000, "rows for Nesso without the bulk lane")
-	flag.IntVar(&s.load, "load", 20_000, "rows of the first load")
-	flag.IntVar(&s.night, "night", 100_000, "rows of the night, 1% of them changed")
-	flag.IntVar(&s.sample, "sample", 10_000, "rows of the night that Espo's Import gets; its time is scaled up")
-	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, s)
-	if stop(); err != nil {
+	err := run(ctx, os.Args[1:], os.Stdout)
+	if stop(); err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, s sizes) (err error) {
-	if min(s.script, s.single, s.sample) < 1 || s.sample > s.load || s.load > s.night {
-		return errors.New("sizes must be positive, with -sample at most -load and -load at most -night")
+func parse(args []string) (o options, err error) {
+	var names []string
+	for _, c := range cases {
+		names = append(names, c.name)
 	}
-	t, err := prepareTrack(ctx)
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	picked := flags.String("cases", strings.Join(names, ","), "the cases to run")
+	shapes := flags.String("ceiling", "2x4000,4x500,4x2000", "what the ceiling tries, each as imports at a time x rows in one")
+	flags.IntVar(&o.script, "script", 400, "single: rows for the row-by-row script")
+	flags.IntVar(&o.single, "single", 2000, "single: rows for Nesso without the bulk lane")
+	flags.IntVar(&o.first, "first", 8000, "first and undo: rows")
+	flags.IntVar(&o.load, "load", 20_000, "load: rows")
+	flags.IntVar(&o.night, "night", 100_000, "night: rows, 1% of them changed")
+	flags.IntVar(&o.sample, "sample", 10_000, "night: rows that Espo's Import gets; its time is scaled up")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+	o.cases = strings.Split(*picked, ",")
+	for _, name := range o.cases {
+		if !slices.Contains(names, name) {
+			return o, fmt.Errorf("there is no case %q, only %s", name, strings.Join(names, ", "))
+		}
+	}
+	for text := range strings.SplitSeq(*shapes, ",") {
+		var s shape
+		if _, err := fmt.Sscanf(text, "%dx%d", &s.parallel, &s.rows); err != nil || min(s.parallel, s.rows) < 1 || s.parallel > mostAtOnce {
+			return o, fmt.Errorf("-ceiling takes shapes such as 4x500, with at most %d imports at a time, and not %q", mostAtOnce, text)
+		}
+		o.shapes = append(o.shapes, s)
+	}
+	if min(o.script, o.single, o.first, o.load, o.night, o.sample) < 1 {
+		return o, errors.New("sizes must be positive")
+	}
+	if slices.Contains(o.cases, "load") && slices.Contains(o.cases, "night") && o.load > o.night {
+		return o, errors.New("-load must be at most -night, since the night builds on it")
+	}
+	return o, nil
+}
+
+func run(ctx context.Context, args []string, out io.Writer) (err error) {
+	o, err := parse(args)
+	if err != nil {
+		return err
+	}
+	t, err := prepareTrack(ctx, out)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.close()) }()
-
-	var script, single, theirLoad, ourLoad, theirNight, ourNight float64
-	for _, lap := range []struct {
-		name string
-		rows int
-		rate *float64
-		do   func(context.Context, int) (time.Duration, error)
-	}{
-		{"Row-by-row script", s.script, &script, t.script},
-		{"Nesso, one by one", s.single, &single, t.nesso(oneByOne, asFirstSent)},
-		{"First load, Espo's Import", s.load, &theirLoad, t.espoImport(asFirstSent)},
-		{"First load, Nesso", s.load, &ourLoad, t.nesso(inBulk, asFirstSent)},
-		{"Nesso adds the night's other rows", s.night, new(0.0), t.nesso(inBulk, asFirstSent)},
-		{"Night, Espo's Import", s.sample, &theirNight, t.espoImport(changed)},
-		{"Night, Nesso", s.night, &ourNight, t.nesso(inBulk, changed)},
-	} {
-		took, err := lap.do(ctx, lap.rows)
-		if err != nil {
-			return fmt.Errorf("%s: %w", lap.name, err)
+	r := &race{track: t, options: o, ctx: ctx, out: out}
+	for _, c := range cases {
+		if slices.Contains(o.cases, c.name) {
+			c.run(r)
 		}
-		*lap.rate = float64(lap.rows) / took.Seconds()
-		fmt.Printf("%-34s %8d rows %8.2f s %8.0f rows/s\n", lap.name, lap.rows, took.Seconds(), *lap.rate)
 	}
-	fmt.Printf("\nFirst load: %.2f times Espo's Import (target 2.2)\n", ourLoad/theirLoad)
-	fmt.Printf("Night:      %.0f times Espo's Import (target 100)\n", ourNight/theirNight)
-	fmt.Printf("One by one: %.2f times the script (target 3.5)\n", single/script)
-	return nil
+	if r.err == nil {
+		_, r.err = fmt.Fprintf(out, "\n%s\n", strings.Join(r.ratios, "\n"))
+	}
+	return r.err
 }
