@@ -45,7 +45,9 @@ func TestNoneOfNessosOwnFilesIsReplaced(t *testing.T) {
 			t.Errorf("saving over %s gave %v", name, err)
 		}
 	}
-	if link := filepath.Join(t.TempDir(), "link"); os.Symlink(filepath.Join(home, "nesso.db"), link) == nil {
+	link := filepath.Join(t.TempDir(), "link")
+	_ = os.Symlink(filepath.Join(home, "nesso.db"), link) // not every account on Windows can make one
+	if _, err := os.Lstat(link); err == nil {
 		if err := write(link); !errors.Is(err, ErrOwnFile) {
 			t.Errorf("saving through a link gave %v", err)
 		}

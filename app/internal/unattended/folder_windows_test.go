@@ -126,7 +126,7 @@ func TestAFileOpenInExcelIsPreviewedButNotRunByHand(t *testing.T) {
 			if err != nil {
 				said = append(said, report.Explain(err))
 			} else {
-				said = result.Messages
+				said = result.Notes
 				if result.Failure != nil {
 					said = append(said, *result.Failure)
 				}
