@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"nesso/engine/rule"
 	"nesso/ui/internal/linking"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
@@ -65,6 +66,15 @@ func TestRowsAreAnsweredOnTheKeyboardAndWrittenOnlyWhenSaved(t *testing.T) {
 	}
 	b.Night(rows...)
 	wantKeys(t, b, map[string]string{"PERIN SNC": "C2", "Perin s.n.c.": ""})
+}
+
+func TestATypedEmailAddressIsSaidToStayBesideTheSources(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Mapping[3] = rule.MappingRow{Column: "note", Field: "emailAddress"} })
+	b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": "Perin s.n.c.", "emailAddress": "anna@perin.example"}))
+	b.Arrive("C2;PERIN SNC;;;info@perin.example")
+	show(b, "")
+	b.Sees("info@perin.example | anna@perin.example | both stay")
 }
 
 func TestASlipIsTakenBack(t *testing.T) {

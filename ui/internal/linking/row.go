@@ -134,6 +134,9 @@ func fateOf(c report.Candidate, side report.Side) (look.Tone, report.Message) {
 		return look.Quiet, report.Say("alike.fate.kept")
 	case c.Changes[i].Clears():
 		return look.Bad, report.Say("alike.fate.cleared")
+	case c.Changes[i].Old == "" && side.Record != "":
+		// A typed address or phone stays beside the source's.
+		return look.Quiet, report.Say("alike.fate.added")
 	case c.Changes[i].Old == "":
 		return look.Quiet, report.Say("alike.fate.filled")
 	}
