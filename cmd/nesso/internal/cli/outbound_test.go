@@ -31,4 +31,5 @@ func TestTheFirstRunForNewRecordsNamesItsTwoAnswers(t *testing.T) {
 	files, _ := filepath.Glob("out/*")
 	o.equal(1, len(files))
 	o.equal("\uFEFFespo_id\r\n"+id+"\r\n", o.read(files[0]))
+	o.nesso("undo", "born").exits(exitDone).says("cannot be taken back")
 }

@@ -9,6 +9,7 @@ import (
 
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 )
 
 func (p *program) undoCommand() *cobra.Command {
@@ -21,7 +22,11 @@ func (p *program) undoCommand() *cobra.Command {
 		if err := undo(ctx, args[0]); !errors.Is(err, engine.ErrNothingToUndo) {
 			return err
 		}
-		p.out.Say(engine.ErrNothingToUndo)
+		nothing := engine.ErrNothingToUndo
+		if in, err := p.integration(ctx, args[0]); err == nil && in.Direction == rule.Outbound {
+			nothing = report.Say("outbound.no_undo")
+		}
+		p.out.Say(nothing)
 		return p.out.Answer(p.out.UndoKeys(report.UndoRun, report.Undo{}))
 	})
 	c.Flags().BoolVar(&preview, "preview", false, p.out.Text(report.Say("cli.flag.undo_preview")))
