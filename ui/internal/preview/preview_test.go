@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/uitest"
@@ -172,7 +174,8 @@ func TestThePreviewLeadsToTheLookAlikes(t *testing.T) {
 	b.Must(b.App.Practice().Edit(t.Context(), "Account", "", map[string]string{"name": "Alba srl"}))
 	b.Arrive("C1;ALBA;Udine;;")
 	show(b, preview.Request{})
-	b.Tap("Review the look-alikes…")
+	b.Sees("Review the look-alikes…")
+	b.PressWith(fyne.KeyModifierShortcutDefault, fyne.KeyReturn)
 	b.WentTo("LookAlikes(accounts, , )")
 	b.Tap("C1")
 	b.Tap("Compare and link…")

@@ -171,9 +171,19 @@ func (v *view) notices() fyne.CanvasObject {
 	}
 	if v.linkable {
 		link := kit.Button(env.T("alike.open_all"), nil, func() { v.compare("") })
+		if v.linksFirst() {
+			link.Importance = widget.HighImportance
+		}
 		all.Add(kit.NewNotice(look.Warn, env.T("ui.preview.linkable"), link))
 	}
 	return all
+}
+
+func (v *view) mostlyRejected() bool { return 2*v.Counts.Reject > v.Counts.Rows() }
+
+// linksFirst is true for the first look at a CRM in use, where the mapping is right and most rows have a record.
+func (v *view) linksFirst() bool {
+	return v.linkable && v.mendable == nil && !v.ran && v.Status != report.FileRejected && v.mostlyRejected()
 }
 
 func (v *view) mendMenu() fyne.CanvasObject {
@@ -231,8 +241,8 @@ func (v *view) foot() fyne.CanvasObject {
 	}}
 	edit, run := v.editButton(), kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
 	switch {
-	case len(v.Suspicions) > 0, v.Status == report.FileRejected: // the notice has the answers, and Enter must not be a yes
-	case 2*v.Counts.Reject > v.Counts.Rows():
+	case len(v.Suspicions) > 0, v.Status == report.FileRejected, v.linksFirst(): // the notice has the answers, and Enter must not be a yes
+	case v.mostlyRejected():
 		edit.Importance = widget.HighImportance
 	default:
 		run.Importance = widget.HighImportance
