@@ -11,6 +11,7 @@ import (
 
 	"nesso/engine"
 	"nesso/engine/report"
+	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
 	"nesso/ui/internal/look"
 	"nesso/ui/internal/screen"
@@ -45,10 +46,14 @@ type Table struct {
 // NewTable makes an empty table.
 func NewTable(s *Subject, tense Tense) *Table {
 	env := s.env
+	field := env.T("ui.col.field")
 	old, incoming := tense.headings(env)
+	if s.Direction == rule.Outbound { // its values take one wide cell, and nothing comes in
+		field, old, incoming = env.T("outbound.ui.values"), "", ""
+	}
 	return &Table{subject: s, tense: tense, Table: screen.NewTable(env,
 		kit.Col{Title: env.T("ui.col.code"), Weight: 11}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
-		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: env.T("ui.col.field"), Weight: 19},
+		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: field, Weight: 19},
 		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 18},
 	)}
 }

@@ -29,6 +29,7 @@ func TestOnlyItsOwnButtonSendsTheFirstRecords(t *testing.T) {
 
 	b.Show(func(env *screen.Env) screen.Screen { return preview.Screen(env, preview.Request{ID: "out"}) })
 	b.Sees("Nuova would be sent", "Leave them out…")
+	b.DoesNotSee("Incoming")
 	b.Tap("Run now")
 	sent(0)
 	b.Tap("Send them…")

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/kit"
@@ -109,9 +111,27 @@ func (s *recordStep) setWhich(choice string) {
 	in.KeyOf, in.NewFor = choice, ""
 	if other, born := strings.CutPrefix(choice, bornWithout); born {
 		in.KeyOf, in.NewFor = "", other
+		inbound, _ := app.FindIntegration(s.editor.config, other) // the choices come from that configuration
+		if len(mapped(in.Mapping)) == 0 {
+			in.Mapping = columnsBack(inbound)
+		}
 		if !slices.ContainsFunc(in.Mapping, func(row rule.MappingRow) bool { return row.Field == "id" }) {
-			in.Mapping = append(in.Mapping, rule.MappingRow{Column: "espo_id", Field: "id"})
+			in.Mapping = slices.Insert(in.Mapping, 0, rule.MappingRow{Column: cmp.Or(inbound.EspoID, "espo_id"), Field: "id"})
 		}
 	}
 	s.editor.draw()
+}
+
+// columnsBack proposes the ERP's own columns. Each record leaves only once, so a bare id could not be made up for.
+func columnsBack(inbound rule.Integration) (rows []rule.MappingRow) {
+	for _, row := range mapped(inbound.Mapping) {
+		taken := func(other rule.MappingRow) bool {
+			return other.Field == row.Field || strings.EqualFold(other.Column, row.Column)
+		}
+		// A link leaves as a name, where the ERP's column holds a code.
+		if row.Column != "" && row.KeyOf == "" && row.Total == "" && !slices.ContainsFunc(rows, taken) {
+			rows = append(rows, rule.MappingRow{Column: row.Column, Field: row.Field})
+		}
+	}
+	return rows
 }

@@ -28,17 +28,21 @@ func TestTheWayBackToTheERPIsSetUpWithItsFolder(t *testing.T) {
 	d.Tap("Next")
 	d.Choose("Records that leave", "Account")
 	d.Choose("Which ones", "Those born in the CRM, with no code from “Customers”")
+	d.DoesNotSee("Prefix")
 	d.Tap("Next")
 	d.Sees("Espo's id")
 	d.Tap("Add a field…")
 	d.Type("Type to find a field", "created at")
 	uitest.Find[*widget.Entry](d.Person)[0].TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
-	uitest.Find[*widget.Entry](d.Person)[3].SetText(`date("yyyymmdd")`)
+	uitest.Find[*widget.Entry](d.Person)[11].SetText(`date("yyyymmdd")`)
 	d.finish()
 
 	in := d.saved()
 	equal(t, in.NewFor, "accounts")
-	equal(t, in.Mapping, []rule.MappingRow{{Column: "espo_id", Field: "id"}, {Field: "createdAt", Transform: `date("yyyymmdd")`}})
+	equal(t, in.Mapping, []rule.MappingRow{
+		{Column: "espo_id", Field: "id"}, {Column: "name", Field: "name"}, {Column: "city", Field: "billingAddressCity"},
+		{Column: "vat", Field: "cVatNumber"}, {Column: "note", Field: "description"}, {Field: "createdAt", Transform: `date("yyyymmdd")`},
+	})
 	equal(t, d.config().Connection(in.Connection).NoBOM, true)
 }
 

@@ -78,9 +78,12 @@ func (s *recordStep) idFold() fyne.CanvasObject {
 			}
 		}
 	}
-	id := s.form.Field("id", "form.record.id", s.form.Entry(s.edited.in.ID, s.editor.current().ID, setID),
-		"form.record.id_hint")
-	return form.Fold(s.env.T("form.record.id_title"), s.env.T("form.record.id_summary"), s.edited.in.ID != "", id)
+	title, label, hint := "form.record.id_title", "form.record.id", "form.record.id_hint"
+	if s.editor.outbound() { // it gives no keys
+		title, label, hint = "outbound.form.id", "outbound.form.id", "outbound.form.id_hint"
+	}
+	id := s.form.Field("id", label, s.form.Entry(s.edited.in.ID, s.editor.current().ID, setID), hint)
+	return form.Fold(s.env.T(title), s.env.T("form.record.id_summary"), s.edited.in.ID != "", id)
 }
 
 // setEntity keeps a mapping that a person has changed, whose rows then say which fields the new entity lacks.
