@@ -21,12 +21,15 @@ if (env\userAttribute('type') != 'api' && env\userAttribute('type') != 'system')
 // nesso:end`
 	// optOutBlock keeps the opt-out of an address or number that no record holds any more, which an API user cannot
 	// see, and would clear by giving it to a record. An import sets only the list, and Espo heeds the flag only
-	// beside the value. It takes the field, the key's field, where to look and the block's name.
+	// beside the value. It takes the field, the key's field, where to look and the block's name. The first test
+	// spares every other save the rest: each term costs Espo time, and reading a list that is not set costs queries.
 	optOutBlock = `// nesso:opt-out %[4]s
-if (env\userAttribute('type') == 'api' && %[2]s && (entity\isNew() || entity\isAttributeChanged('%[1]s'))) {
-    $nesso = %[1]s;
-    if (!$nesso && entity\isNew() && %[1]sData) { $nesso = object\get(array\at(%[1]sData, 0), '%[1]s'); }
-    if ($nesso && record\exists(%[3]s, 'optOut', true)) { %[1]s = $nesso; %[1]sIsOptedOut = true; }
+if (entity\isAttributeChanged('%[1]s') || entity\isAttributeChanged('%[1]sData')) {
+    if (env\userAttribute('type') == 'api' && %[2]s && (entity\isNew() || entity\isAttributeChanged('%[1]s'))) {
+        $nesso = %[1]s;
+        if (!$nesso && entity\isNew() && %[1]sData) { $nesso = object\get(array\at(%[1]sData, 0), '%[1]s'); }
+        if ($nesso && record\exists(%[3]s, 'optOut', true)) { %[1]s = $nesso; %[1]sIsOptedOut = true; }
+    }
 }
 // nesso:end`
 )
