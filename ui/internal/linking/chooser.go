@@ -48,7 +48,10 @@ func (c *chooser) ask(title, about, yes string, chosen func()) {
 	// Two records may share a name, and only their pages tell them apart.
 	c.open = kit.Button(c.subject.OpenLabel(), nil, func() { c.subject.Open(c.chosen.ID, c.chosen.Name) })
 	env.AskWide(title, kit.Column(kit.Muted(about), kit.Spread(c.search, c.open), c.fault, kit.Tall(230, c.table)), c.link)
-	if len(c.suggested) == 1 {
+	switch len(c.suggested) {
+	case 0:
+		env.Window.Canvas().Focus(c.search)
+	case 1:
 		c.chosen = c.suggested[0]
 	}
 	c.find()

@@ -190,7 +190,8 @@ func TestARowIsLinkedToARecordFoundByName(t *testing.T) {
 	show(b, "C2")
 	b.Tap("More")
 	b.Tap("Link to another record…")
-	b.Type("Search Espo by the start of the name", "Vecchia")
+	b.Write("Vecchia")
+	b.DoesNotSee("Ditta Furlan")
 	if b.CanTap("Link") {
 		t.Error("a record can be linked before one is chosen")
 	}
