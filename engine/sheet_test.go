@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"nesso/engine"
+	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 )
 
@@ -70,6 +71,32 @@ func TestASheetIsReadAsExcelSavesAPlainCSV(t *testing.T) {
 		imported, err := w.importSheet(saved)
 		w.must(err)
 		equal(w, imported.Linked, 1)
+	})
+}
+
+func TestASheetWhoseImportWasCutShortIsImportedAgain(t *testing.T) {
+	scenario(t, func(w *world) {
+		id := w.threeLookAlikes()
+		header, lines := w.sheet()
+		cut := false
+		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
+			if cut {
+				return espotest.CutBefore
+			}
+			if cut = r.Writes(); cut {
+				return espotest.CutAfter
+			}
+			return nil
+		})
+		if _, err := w.importSheet(header, "x"+lines[0]); err == nil {
+			w.t.Fatal("the import was not cut short")
+		}
+		w.traffic.Inject(nil)
+		imported, err := w.importSheet(header, "x"+lines[0], "x"+lines[3])
+		w.must(err)
+		equal(w, []int{imported.Linked, len(imported.Left)}, []int{1, 0})
+		w.run(report.Counts{Update: 1, Unchanged: 1, Reject: 1})
+		w.holds("007", "id", id)
 	})
 }
 

@@ -181,6 +181,8 @@ func (k RunKind) Killed() Message {
 		return Say("undo.killed")
 	case RewindRun:
 		return Say("rewind.killed")
+	case LinkRun:
+		return Say("link.killed")
 	default:
 		return Say("run.killed")
 	}

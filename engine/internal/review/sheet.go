@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nesso/engine/internal/convert"
+	"nesso/engine/internal/plan"
 	"nesso/engine/internal/source"
 	"nesso/engine/internal/source/table"
 	"nesso/engine/internal/work"
@@ -215,7 +216,7 @@ func Answers(ctx context.Context, j *work.Job, ticks []Tick, alikes []report.Loo
 		keys, said[tick.Pair] = append(keys, tick.Key), true
 		settled[tick.Key] = settled[tick.Key] || tick.Same
 	}
-	memories, err := j.Store.Memories(ctx, j.Scope.ID, keys)
+	recordOf, err := recordsOf(ctx, j, keys)
 	if err != nil {
 		return answers, nil, err
 	}
@@ -232,13 +233,13 @@ func Answers(ctx context.Context, j *work.Job, ticks []Tick, alikes []report.Loo
 		switch _, offered := alike.Candidate(tick.RecordID); {
 		case tick.Same && offered:
 			answers.Same = append(answers.Same, tick.Pair)
-		case tick.Same && memories[tick.Key].RecordID == tick.RecordID:
-		case tick.Same && memories[tick.Key].RecordID != "":
+		case tick.Same && recordOf[tick.Key] == tick.RecordID:
+		case tick.Same && recordOf[tick.Key] != "":
 			leave(report.Say("link.sheet.has_record"))
 		case tick.Same:
 			leave(report.Say("link.sheet.stale"))
 		case settled[tick.Key]:
-		case memories[tick.Key].RecordID == tick.RecordID:
+		case recordOf[tick.Key] == tick.RecordID:
 			leave(report.Say("link.sheet.linked_already"))
 		case !waits:
 		case slices.ContainsFunc(alike.Candidates, unanswered):
@@ -251,4 +252,40 @@ func Answers(ctx context.Context, j *work.Job, ticks []Tick, alikes []report.Loo
 		settled[tick.Key] = true
 	}
 	return answers, left, nil
+}
+
+// recordsOf gives the id of each key's record. Espo is asked about the links that were cut short, since the memory
+// learns of those only with the next write.
+func recordsOf(ctx context.Context, j *work.Job, keys []string) (map[string]string, error) {
+	memories, err := j.Store.Memories(ctx, j.Scope.ID, keys)
+	if err != nil {
+		return nil, err
+	}
+	ids := make(map[string]string, len(memories))
+	for key, memory := range memories {
+		ids[key] = memory.RecordID
+	}
+	intents, err := j.Store.Intents(ctx, j.Scope.ID)
+	if err != nil {
+		return nil, err
+	}
+	var cutShort []string
+	for _, intent := range intents {
+		if intent.Action == report.Link {
+			cutShort = append(cutShort, intent.Identity)
+		}
+	}
+	if len(cutShort) == 0 {
+		return ids, nil
+	}
+	if err := j.Connect(ctx); err != nil {
+		return nil, err
+	}
+	holders, err := j.Reader.ByKey(ctx, cutShort, plan.Attributes(j.Reader.Entity))
+	for key, records := range holders {
+		if len(records) == 1 {
+			ids[key] = records[0].ID()
+		}
+	}
+	return ids, err
 }
