@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"nesso/engine"
+	"nesso/engine/internal/espotest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
 )
@@ -213,13 +214,13 @@ func TestARowGoesThroughOnceItsCheckIsLoosened(t *testing.T) {
 
 func TestDayNumbersAreReadAsTheRemedySays(t *testing.T) {
 	scenario(t, func(w *world) {
-		deals := w.another("Opportunity", rule.MappingRow{Column: "name", Field: "name"}, rule.MappingRow{Column: "amount", Field: "amount"},
-			rule.MappingRow{Column: "day", Field: "closeDate"})
-		deals.save()
-		deals.put("deals.csv", "code;name;amount;day", "D1;Boiler;100;1260306")
-		deals.run(report.Counts{Reject: 1})
-		w.must(w.Mend(w.ctx, deals.offered(report.ReadDatesAs)))
-		deals.runMended(report.Counts{Create: 1})
-		deals.holds("D1", "closeDate", "2026-03-06")
+		day := w.crm.AddField("Account", "tDate", espotest.Values{"type": "date"})
+		dated := w.another("Account", rule.MappingRow{Column: "name", Field: "name"}, rule.MappingRow{Column: "day", Field: day})
+		dated.save()
+		dated.put("dated.csv", "code;name;day", "D1;Alba;1260306")
+		dated.run(report.Counts{Reject: 1})
+		w.must(w.Mend(w.ctx, dated.offered(report.ReadDatesAs)))
+		dated.runMended(report.Counts{Create: 1})
+		dated.holds("D1", day, "2026-03-06")
 	})
 }

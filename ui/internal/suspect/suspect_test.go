@@ -135,10 +135,13 @@ func TestWhatWasLearnedIsShownAndCanBeForgotten(t *testing.T) {
 		in.Entity, in.Close = "Contact", nil
 		in.Mapping = []rule.MappingRow{{Column: "name", Field: "lastName"}, {Column: "city", Field: "doNotCall"}}
 	})
-	for _, flag := range []string{"sì", "no", "sì", "no"} {
+	for night, flag := range []string{"sì", "no", "sì", "no"} {
 		b.Arrive(dozen("C#;Rossi #;" + flag + ";;")...)
 		showPreview(b, preview.Request{})
 		b.Tap("Run now")
+		if night == 0 {
+			b.Tap("Not now")
+		}
 	}
 	suspect.ShowLearned(b.Env, "accounts")
 	b.Sees("often changes in most records")

@@ -34,7 +34,7 @@ func (p *program) aliasChanged(told report.Message, err error) error {
 }
 
 func (p *program) moveKeysCommand() *cobra.Command {
-	return p.command("move-keys ID", report.Say("keys.about_move"), func(ctx context.Context, args []string) error {
+	return p.command("move-keys ID", report.Say("cli.about.move_keys"), func(ctx context.Context, args []string) error {
 		moved, err := p.app.Engine.MoveKeys(ctx, args[0], p.runOptions())
 		if err == nil {
 			defer p.suggestPreview(ctx, args[0], runFlags{})

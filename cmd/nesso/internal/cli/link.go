@@ -20,7 +20,7 @@ func (p *program) linkCommand() *cobra.Command {
 	var flags runFlags
 	var sheet string
 	var handed []string
-	c := p.command("link ID [KEY] [RECORD]", report.Say("link.cli.about"), func(ctx context.Context, args []string) error {
+	c := p.command("link ID [KEY] [RECORD]", report.Say("cli.about.link"), func(ctx context.Context, args []string) error {
 		ways := []bool{len(args) == 3, all, flags.export != "", sheet != "", len(handed) > 0}
 		if len(args) == 2 || len(slices.DeleteFunc(ways, func(chosen bool) bool { return !chosen })) != 1 {
 			return misuse(report.Say("link.cli.usage"))
@@ -40,10 +40,10 @@ func (p *program) linkCommand() *cobra.Command {
 		// The id is the end of the record's address, which is easier to copy.
 		return p.linkOne(ctx, id, report.Pair{Key: args[1], RecordID: path.Base(args[2])}, flags)
 	})
-	c.Flags().BoolVar(&all, "all", false, p.out.Text(report.Say("link.cli.flag_all")))
-	c.Flags().StringVar(&flags.export, "export", "", p.out.Text(report.Say("link.cli.flag_export")))
-	c.Flags().StringVar(&sheet, "import", "", p.out.Text(report.Say("link.cli.flag_import")))
-	c.Flags().StringArrayVar(&handed, "hand-to-espo", nil, p.out.Text(report.Say("link.cli.flag_hand")))
+	c.Flags().BoolVar(&all, "all", false, p.out.Text(report.Say("cli.flag.link_all")))
+	c.Flags().StringVar(&flags.export, "export", "", p.out.Text(report.Say("cli.flag.link_export")))
+	c.Flags().StringVar(&sheet, "import", "", p.out.Text(report.Say("cli.flag.link_import")))
+	c.Flags().StringArrayVar(&handed, "hand-to-espo", nil, p.out.Text(report.Say("cli.flag.hand_to_espo")))
 	c.Flags().BoolVar(&flags.changes, "changes", false, p.out.Text(report.Say("cli.flag.changes")))
 	c.Flags().StringVar(&flags.file, "file", "", p.out.Text(report.Say("cli.flag.file")))
 	p.yesFlag(c, &yes)

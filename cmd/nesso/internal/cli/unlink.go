@@ -12,7 +12,7 @@ import (
 
 func (p *program) unlinkCommand() *cobra.Command {
 	var yes bool
-	c := p.command("unlink ID KEY", report.Say("link.cli.about_unlink"), func(ctx context.Context, args []string) error {
+	c := p.command("unlink ID KEY", report.Say("cli.about.unlink"), func(ctx context.Context, args []string) error {
 		return p.unlink(ctx, args[0], args[1], yes)
 	})
 	p.yesFlag(c, &yes)
