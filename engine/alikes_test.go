@@ -223,6 +223,7 @@ func TestAWrongLinkIsTakenBackWithWhatRunsWroteSince(t *testing.T) {
 		w.answer(same("A", id))
 		rows[1] = "B;" + other + ";Roma;;"
 		w.night(report.Counts{Update: 2}, rows...)
+		w.answer(same("A", id)) // a repeated link hides nothing that was written before it
 		_, err := w.unlink("B")
 		w.fails(err, report.Say("link.not_linked"))
 

@@ -22,7 +22,10 @@ func LastLink(ctx context.Context, j *work.Job, key string) (store.Write, error)
 	if err != nil {
 		return store.Write{}, err
 	}
-	at := slices.IndexFunc(writes, func(w store.Write) bool { return w.Action == report.Link })
+	// A link that was only repeated gave nothing, and the runs before it must be taken back too.
+	at := slices.IndexFunc(writes, func(w store.Write) bool {
+		return w.Action == report.Link && len(w.Changes) > 0 && w.Changes[0].Old != w.Changes[0].New
+	})
 	if at < 0 || writes[at].RecordID != memories[key].RecordID {
 		return store.Write{}, report.Say("link.not_linked").With("key", key)
 	}
