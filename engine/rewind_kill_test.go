@@ -33,3 +33,21 @@ func TestARewindThatIsKilledAgainAndAgainIsFinishedByTheNext(t *testing.T) {
 	w.contains(w.lastSaid(), "To list the withdrawn records")
 	w.night(report.Counts{Unchanged: 3}, "A;Alfa;One;;", "B;Beta;One;;", "C;Gamma;One;;")
 }
+
+func TestARewindInBulkThatIsKilledAgainAndAgainIsFinishedByTheNext(t *testing.T) {
+	w := newWorld(t, espotest.Start(t, espotest.PracticeOnly()))
+	w.allowBulk()
+	w.ShrinkLane()
+	w.night(report.Counts{Create: 8}, numberedRows(8, "Udine")...)
+	second := w.night(report.Counts{Update: 8, Create: 8}, numberedRows(16, "Roma")...).RunID
+
+	m := mishap{Dir: w.Dir(), Integration: w.in.ID, Deed: rewinding, Kind: kill, Tick: 6}
+	for m.suffer(t) {
+		m.Tick += 4
+	}
+	equal(w, []any{w.tally(city), w.takenBack(second).Undone}, []any{map[string]int{"Udine": 8}, true})
+	imports, err := w.crm.Client.Imports(w.ctx)
+	w.must(err)
+	equal(w, imports, nil)
+	w.night(report.Counts{Unchanged: 8}, numberedRows(8, "Udine")...)
+}
