@@ -22,8 +22,8 @@ type Sizes struct {
 	Load int
 }
 
-// UsualSizes makes a batch three pages of a list, which a small server imports in a few seconds.
-var UsualSizes = Sizes{Few: 200, Batch: 600, Load: 5}
+// UsualSizes makes a batch four pages of a list, which a small server imports in a few seconds.
+var UsualSizes = Sizes{Few: 200, Batch: 800, Load: 5}
 
 // largestLoad keeps a CSV, in base 64, under the megabyte that nginx accepts unless told otherwise.
 const largestLoad = 500_000
