@@ -34,6 +34,8 @@ type question struct {
 	claims  map[plan.Claim]struct{}
 	// spellings is filled when not all holders are read.
 	spellings []string
+	// own are the values that their rows' records may hold already.
+	own []ownValue
 }
 
 // Survey finds, before the first write, the records that the rows link to, and those that hold their unique values.
@@ -80,6 +82,9 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 		}
 	}
 	for _, q := range questions {
+		if err := r.askOwn(ctx, survey, q); err != nil {
+			return nil, err
+		}
 		if err := r.findHolders(ctx, survey, q); err != nil {
 			return nil, err
 		}
@@ -120,7 +125,11 @@ func (q *question) note(row plan.Row, value func(int) convert.Value) (claim plan
 	}
 	claim = plan.ClaimOf(q.probe.Attribute, text)
 	q.claims[claim] = struct{}{}
-	if !q.readAll {
+	switch {
+	case q.readAll:
+	case row.Known:
+		q.own = append(q.own, ownValue{row.Identity, text})
+	default:
 		q.spellings = append(q.spellings, convert.Spellings(text)...)
 	}
 	return claim, true
@@ -140,7 +149,7 @@ func (r Reader) findHolders(ctx context.Context, survey *plan.Survey, q *questio
 
 // answer hands over the records that hold one of a question's values. One may come twice.
 func (r Reader) answer(ctx context.Context, q *question, attributes []string, found func([]crm.Record) error) error {
-	if len(q.claims) == 0 {
+	if len(q.claims) == 0 || !q.readAll && len(q.spellings) == 0 {
 		return nil
 	}
 	attribute := q.probe.Attribute

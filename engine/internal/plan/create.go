@@ -88,6 +88,10 @@ func (p *Planner) refuseTaken(d *Decision, target convert.Target, v, current con
 				}
 			}
 		}
+	case p.Survey.Unsearched[claim]:
+		// The record has lost the value since the survey, and the next try finds out who else has it.
+		d.Refuse("", report.Say("row.keeps_changing"))
+		return true
 	case lines[1] != 0:
 		other := lines[0]
 		if int(other) == d.Row.Line {

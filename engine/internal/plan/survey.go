@@ -21,6 +21,8 @@ type Survey struct {
 	Respelt map[string][]report.Record
 	// Holders are the records that hold a value of a unique field.
 	Holders map[Claim][]report.Record
+	// Unsearched are the values that only one row has, and its record held already. Nobody looked for other holders.
+	Unsearched map[Claim]bool
 	// Alikes gives, for a new identity, the records that it may be and that could take its key, the likeliest first.
 	Alikes map[string][]Alike
 	// Claimants are the first two lines that carry a value of a unique field.
@@ -31,7 +33,7 @@ type Survey struct {
 func NewSurvey() *Survey {
 	return &Survey{
 		Links: map[string]Linked{}, Claimants: map[Claim][2]int32{},
-		Holders: map[Claim][]report.Record{}, Alikes: map[string][]Alike{},
+		Holders: map[Claim][]report.Record{}, Unsearched: map[Claim]bool{}, Alikes: map[string][]Alike{},
 	}
 }
 
