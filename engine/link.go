@@ -95,7 +95,7 @@ func (e *Engine) Unlink(ctx context.Context, id, key string, options RunOptions)
 }
 
 func since(link store.Write) Rewinding {
-	return Rewinding{Entry: link.Run, Keys: []string{link.Identity}}
+	return Rewinding{Entry: link.Run, Keys: []string{link.Identity}, Unlinking: true}
 }
 
 // ExportLookAlikes writes a CSV in which a person ticks the rows and records that are the same, and says how many

@@ -21,6 +21,8 @@ type undoing struct {
 	span    store.Span
 	// entry is its own journal entry. A preview has none.
 	entry int64
+	// unlinking is as in Request.
+	unlinking bool
 
 	// rewinder is nil for an undo. With withdraw, tag is in the badge of the records that it withdraws.
 	rewinder *plan.Rewinder

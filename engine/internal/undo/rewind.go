@@ -33,6 +33,8 @@ type Request struct {
 	OneValue bool
 	// Withdraw takes the records that were created since out of play.
 	Withdraw bool
+	// Unlinking says that the record is about to lose its key, so that no run will write these values again.
+	Unlinking bool
 }
 
 // Rewind takes back every write from a journal entry on.
@@ -60,6 +62,7 @@ func Rewind(ctx context.Context, l *work.Locked, request Request) (report.Undo, 
 		j.Note(point(j, from, u.span)...)
 		// What is left of an interrupted night is no part of the next one.
 		j.Scope.State.OpenNight = 0
+		u.unlinking = request.Unlinking
 		if err := l.Update(ctx, func(tx *store.Tx) { tx.BeginRewind(j.Scope.ID, l.Entry.ID, u.span) }); err != nil {
 			return err
 		}

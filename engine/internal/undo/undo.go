@@ -60,7 +60,11 @@ func mayHaveWritten(ctx context.Context, j *work.Job) error {
 // write takes the span back. It fails when Espo refuses any of it, which then is still there to take back.
 func (u *undoing) write(ctx context.Context, l *work.Locked) error {
 	j := u.job
-	defer func() { j.Note(j.Result.Undo.Sentences(l.Entry.Kind)...) }()
+	tell := report.Undo.Sentences
+	if u.unlinking {
+		tell = report.Undo.Outcome
+	}
+	defer func() { j.Note(tell(j.Result.Undo, l.Entry.Kind)...) }()
 	// The rows that the cursor has passed must be read again for the next run to compare them.
 	j.Scope.State.Cursor = ""
 	// Nobody can take Nesso's own copy of an interrupted file out of the way, and the next run would write it again.
