@@ -133,6 +133,18 @@ func TestARejectedFileGoesThroughAfterItsRemedy(t *testing.T) {
 	}
 }
 
+func TestAMisreadHeaderIsMendedByItsEncodingAndNotFollowed(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.UseColumn, Integration: "accounts", Args: []string{"city", "Città"}}))
+		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.ReadAs, Integration: "accounts", Args: []string{"windows-1252"}}))
+		w.put("clienti.csv", "code;name;Città;vat;note", "C1;Caffè;Forlì;;")
+		equal(w, w.tryRun().Status, report.FileRejected)
+		w.must(w.Mend(w.ctx, w.offered(report.ReadAs)))
+		w.run(report.Counts{Create: 1})
+		w.holds("C1", "billingAddressCity", "Forlì")
+	})
+}
+
 func TestNoRemedyWouldGarbleAFileOrDropACustomer(t *testing.T) {
 	scenario(t, func(w *world) {
 		for _, rows := range [][]string{

@@ -77,7 +77,7 @@ func (f *fieldTotals) add(part int, change plan.Change, example report.Example) 
 		return
 	case change.New == "":
 		f.cleared.add(part, example)
-	case garbles(string(change.Old), string(change.New)):
+	case Garbles(string(change.Old), string(change.New)):
 		f.garbled.add(part, example)
 	default:
 		f.rewritten.add(part, example)

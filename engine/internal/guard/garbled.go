@@ -15,8 +15,8 @@ var codePages = []*charmap.Charmap{
 	charmap.Macintosh, charmap.Windows1250, charmap.ISO8859_2, charmap.Windows1251,
 }
 
-// garbles says whether after is what the bytes of before look like in another encoding. A repair is not.
-func garbles(before, after string) bool {
+// Garbles says whether after is what the bytes of before look like in another encoding. A repair is not.
+func Garbles(before, after string) bool {
 	if isASCII(before) {
 		return false
 	}

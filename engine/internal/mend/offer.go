@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"nesso/engine/internal/crm"
+	"nesso/engine/internal/guard"
 	"nesso/engine/internal/suggest"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -72,7 +74,7 @@ func (a Adviser) offer(m report.Message) report.Message {
 	case "bulk.barred":
 		return m.Offer(report.WriteOneByOne)
 	case "suspect.garbled":
-		if a.Connection.Encoding != "" && !strings.HasPrefix(strings.ToLower(a.Connection.Encoding), "utf") {
+		if a.readsCodePage() {
 			return m.Offer(report.ReadAs, "utf-8")
 		}
 	}
@@ -84,6 +86,10 @@ func (a Adviser) offer(m report.Message) report.Message {
 		return offerForRow(m, row, a.Entity.Fields[row.Field])
 	}
 	return m
+}
+
+func (a Adviser) readsCodePage() bool {
+	return a.Connection.Encoding != "" && !strings.HasPrefix(strings.ToLower(a.Connection.Encoding), "utf")
 }
 
 // offerForRow offers no change that would read the column's good cells otherwise, or cut a text short.
@@ -123,6 +129,13 @@ func (a Adviser) complete(r report.Remedy) report.Remedy {
 		// It is the whole number, so that pressing an old button again drops no further row.
 		r.Args = []string{strconv.Itoa(a.Connection.DropLast + 1)}
 	case report.UseColumn:
+		// Following a misread name would let every other accent of the file through, misread too.
+		misread := func(name string) bool {
+			return len(name) > utf8.RuneCountInString(name) && guard.Garbles(r.Args[0], name)
+		}
+		if a.readsCodePage() && slices.ContainsFunc(r.Among, misread) {
+			return report.Remedy{Kind: report.ReadAs, Integration: r.Integration, Args: []string{"utf-8"}}
+		}
 		if renamed := suggest.Renamed(r.Args[0], r.Among); renamed != "" {
 			r = r.Choosing(renamed)
 		}
