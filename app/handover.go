@@ -73,11 +73,11 @@ type entityField struct{ entity, field string }
 func (a *App) readSchema(ctx context.Context, h *handoverWriter) {
 	ctx, cancel := context.WithTimeout(ctx, schemaWait)
 	defer cancel()
-	h.labels, h.columns = map[entityField]string{}, map[string][]string{}
+	h.labels, h.columns = map[entityField]report.Field{}, map[string][]string{}
 	for _, in := range h.state.Integrations {
 		fields, _ := a.Engine.Fields(ctx, in.Entity, h.lang)
-		for _, field := range fields {
-			h.labels[entityField{in.Entity, field.Name}] = field.Label
+		for _, field := range append(report.OwnFields(h.lang), fields...) {
+			h.labels[entityField{in.Entity, field.Name}] = field
 		}
 		if !in.Draft && in.Direction != rule.Outbound {
 			h.columns[in.ID], _ = a.Engine.NeededColumns(ctx, in)
@@ -93,7 +93,7 @@ type handoverWriter struct {
 	served, atLogin         bool
 	state                   State
 	settings                report.Settings
-	labels                  map[entityField]string
+	labels                  map[entityField]report.Field
 	// columns are those that each integration's source must have.
 	columns map[string][]string
 	aliases map[string][]report.Alias

@@ -115,7 +115,9 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 	h.keyFacts(block, in)
 	var leaving []report.Message
 	if wholeList := !in.ChangesOnly && !c.Kind.Can(rule.ReadsEvents) && c.Cursor == ""; in.Close != nil && wholeList {
-		leaving = append(leaving, report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).With("closed", in.Close.Closed).With("open", in.Close.Open))
+		status := h.labels[entityField{in.Entity, in.Close.Field}]
+		leaving = append(leaving, report.Say("handover.job.closing").With("field", h.fieldName(in, in.Close.Field)).
+			With("closed", status.OptionLabel(in.Close.Closed)).With("open", status.OptionLabel(in.Close.Open)))
 	}
 	if vacates(in) {
 		leaving = append(leaving, report.Say("handover.job.vacating"))
@@ -128,7 +130,7 @@ func (h handoverWriter) inboundFacts(block *Block, in rule.Integration, c rule.C
 }
 
 func (h handoverWriter) fieldName(in rule.Integration, field string) string {
-	label := cmp.Or(h.labels[entityField{in.Entity, field}], field)
+	label := cmp.Or(h.labels[entityField{in.Entity, field}].Label, field)
 	if strings.EqualFold(label, field) {
 		return label
 	}

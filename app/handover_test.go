@@ -84,6 +84,19 @@ func TestHandoverSaysWhatRunsWhenAndWhoOwnsEachField(t *testing.T) {
 	}
 }
 
+func TestHandoverWordsTheStatusInItsOwnLanguage(t *testing.T) {
+	for _, connected := range []bool{true, false} {
+		a := openHandedOver(t, connected)
+		config, err := rule.Parse([]byte(strings.Replace(handedOver, "identity: code", "identity: code\n    close: {}", 1)))
+		if err := errors.Join(err, a.Engine.Save(t.Context(), config, false)); err != nil {
+			t.Fatal(err)
+		}
+		if want := "Stato (cStatus) diventa “Chiuso”, e torna “Attivo”"; !strings.Contains(handoverHTML(t, a, report.Italian), want) {
+			t.Errorf("connected: %t, and the page lacks %q", connected, want)
+		}
+	}
+}
+
 func TestHandoverTellsOfTotalsAndOfASharedFile(t *testing.T) {
 	a := openHandedOver(t, false)
 	due := rule.MappingRow{Column: "amount", Field: "cDue", Total: rule.Sum, Only: &rule.Only{Expression: "true"}, WhenAbsent: new("0")}
