@@ -22,7 +22,7 @@ func ExportChanges(w io.Writer, result *engine.Result, filter report.Filter, lan
 		report.Say("handover.export.key"), report.Say("handover.export.name"), report.Say("handover.export.line"),
 		report.Say("handover.export.action"), report.Say("handover.export.field"), report.Say("handover.export.old"),
 		report.Say("handover.export.new"), report.Say("handover.export.note"))...)
-	labels, wording := map[report.Action]string{}, report.Wording{Language: lang, Field: fields.Of}
+	labels, wording := map[report.Action]string{}, report.Wording{Language: lang, Field: fields.Of, Option: fields.Value}
 	for row, err := range result.All(filter) {
 		if err != nil {
 			return err

@@ -13,6 +13,8 @@ type Wording struct {
 	Language Language
 	// Field gives Espo's label for {{.field}}. Without it, fields go by their names.
 	Field func(name string) string
+	// Option gives Espo's label for one of that field's options, and any other value as it is.
+	Option func(field, value string) string
 	// Setting gives a form's label for a key of the configuration. The window sets it, and then sentences
 	// hold neither keys nor record ids, which only someone at a terminal can use.
 	Setting func(key string, lang Language) string
@@ -65,6 +67,16 @@ func (w Wording) say(m Message) (text string, known bool) {
 	}
 	if field := m.Args["field"]; field != "" && w.Field != nil {
 		data["field"] = w.Field(field)
+	}
+	if field := m.Args["field"]; field != "" && w.Option != nil {
+		data["value"] = w.Option(field, m.Args["value"])
+		// Options that share a label are told apart only by their values.
+		if options := strings.Split(m.Args["options"], ", "); m.Code == "convert.option" {
+			for i := range options {
+				options[i] = w.Option(field, options[i])
+			}
+			data["options"] = strings.Join(options, ", ")
+		}
 	}
 	if fields := strings.Split(m.Args[fieldsArg], ", "); fields[0] != "" && w.Field != nil {
 		for i := range fields {

@@ -9,10 +9,10 @@ import (
 	"nesso/ui/internal/kit"
 )
 
-// Confirm shows what something would change and asks for a yes. Either answer closes the result's rows.
+// Confirm shows what an undo or a rewind would change and asks for a yes. Either answer closes the result's rows.
 func Confirm(s *Subject, result *engine.Result, title, text, yes string, confirmed func()) {
 	env := s.env
-	table := NewTable(s, Future)
+	table := NewTable(s, back)
 	table.SetEmpty(kit.Centred(400, kit.Muted(env.T("ui.row.no_fields")).Centre()))
 	table.ShowResult(result, report.Filter{})
 	var dialog *widget.PopUp

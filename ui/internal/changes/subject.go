@@ -45,7 +45,34 @@ func Read(ctx context.Context, env *screen.Env, id string, wait time.Duration) (
 		return s, nil // the journal outlives an integration
 	}
 	s.Integration, s.TakesFiles, s.Kind = in, TakesFiles(saved.Config, in), saved.Connection(in.Connection).Kind
+	s.shortenParts()
 	return s, nil
+}
+
+// shortenParts has "City" stand for "City (Billing Address)", which no column has room for, where the
+// integration writes one address and nothing else of that name.
+func (s *Subject) shortenParts() {
+	var fields []string
+	for _, row := range s.Mapping {
+		fields = append(fields, row.Field)
+	}
+	if s.Close != nil {
+		fields = append(fields, s.Close.Field)
+	}
+	written := app.Labels{}
+	for _, name := range fields {
+		written[name] = s.labels[name]
+	}
+	for name, field := range written {
+		alone := field.Whole != ""
+		for _, other := range written {
+			alone = alone && other.Label != field.Part && (other.Whole == "" || other.Whole == field.Whole)
+		}
+		if alone {
+			field.Label, field.Whole = field.Part, ""
+			s.labels[name] = field
+		}
+	}
 }
 
 // TakesFiles says whether it is worth offering an integration a file.
@@ -65,8 +92,15 @@ func (s *Subject) worded(change report.Change) report.Change {
 	return change
 }
 
-// Say gives a message with the label of the field that it names.
-func (s *Subject) Say(m report.Message) string { return s.env.Wording(s.Label).Say(m) }
+// Wording words messages with Espo's labels for the fields and options that they name.
+func (s *Subject) Wording() report.Wording {
+	wording := s.env.Wording(s.Label)
+	wording.Option = s.Text
+	return wording
+}
+
+// Say gives a message in that wording.
+func (s *Subject) Say(m report.Message) string { return s.Wording().Say(m) }
 
 // Open shows a record: in the browser or, for the practice CRM, which has no pages, in a form.
 func (s *Subject) Open(recordID, name string) {

@@ -24,11 +24,16 @@ type Tense int
 const (
 	Future Tense = iota
 	Past
+	// back is the future of an undo.
+	back
 )
 
 func (t Tense) headings(env *screen.Env) (old, incoming string) {
 	if t == Past {
 		return env.T("ui.col.before"), env.T("ui.col.after")
+	}
+	if t == back {
+		return env.T("ui.col.today"), env.T("find.back.then")
 	}
 	return env.T("ui.col.today"), env.T("ui.col.incoming")
 }
@@ -137,11 +142,11 @@ func (t *Table) incoming(change report.Change) kit.Cell {
 		return kit.Cell{Text: env.T("ui.row.kept"), Tone: look.Quiet}
 	case change.Action == report.Drift:
 		return kit.Cell{Text: env.Say(report.Say("drift.stays").With("value", Value(env, change.New).Text)), Tone: look.Quiet}
-	case change.Action == report.Queue && t.tense == Future:
+	case change.Action == report.Queue && t.tense != Past:
 		return kit.Cell{Text: change.New, Tone: look.Warn}
 	case t.tense == Past && (change.Action == report.Queue || change.Action == report.ClosePending):
 		return kit.Cell{Text: env.Say(report.Say("ui.row.queued").With("value", change.New)), Tone: look.Warn}
-	case change.Clears() && t.tense == Future:
+	case change.Clears() && t.tense != Past:
 		return kit.Cell{Text: env.T("ui.row.will_be_cleared"), Tone: look.Bad}
 	case change.Clears():
 		return kit.Cell{Text: env.T("ui.row.cleared"), Tone: look.Bad}

@@ -59,7 +59,7 @@ func (v view) show() {
 		if hold.List == report.PreviewList {
 			buttons = []fyne.CanvasObject{kit.Button(env.T("ui.preview"), nil, func() { env.Go.Preview(v.Integration, "") })}
 		} else if hold.List != "" {
-			buttons = []fyne.CanvasObject{kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewList(v.Integration, hold.List) })}
+			buttons = []fyne.CanvasObject{kit.Button(env.T("ui.home.review"), nil, func() { env.Go.ReviewList(v.Integration, hold.List, v.Key) })}
 		}
 		body.Add(kit.NewNotice(screen.GradeTone(hold.Grade), v.subject.Say(hold.Why), buttons...))
 	}

@@ -45,7 +45,7 @@ func TestARejectedRowWithNoRecordSaysWhyAndLeadsToItsList(t *testing.T) {
 	b.Show(func(env *screen.Env) screen.Screen { return customer.SearchScreen(env, "c3") })
 	b.Sees("The row at line 5 of customers.csv is rejected", "Espo has no record of it")
 	b.Tap("Review them")
-	b.WentTo("ReviewList(accounts, rejects)")
+	b.WentTo("ReviewList(accounts, rejects, C3)")
 	b.Tap("Back")
 	b.Type(field, "sfasata")
 	b.Sees("Sfasata | C4 · Customers | The row at line 4 of customers.csv is rejected")

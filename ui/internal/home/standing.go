@@ -62,7 +62,7 @@ func (c card) open(env *screen.Env, part report.Part) {
 	case report.PreviewList:
 		env.Go.Preview(c.State.ID, "")
 	default:
-		env.Go.ReviewList(c.State.ID, part.List)
+		env.Go.ReviewList(c.State.ID, part.List, "")
 	}
 }
 

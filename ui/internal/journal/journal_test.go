@@ -3,6 +3,7 @@ package journal_test
 import (
 	"testing"
 
+	"nesso/engine/rule"
 	"nesso/ui/internal/journal"
 	"nesso/ui/internal/uitest"
 )
@@ -29,7 +30,7 @@ func TestARunShowsItsSentencesAndChanges(t *testing.T) {
 	b := twoNights(t)
 	b.Sees("today 02:02 | Customers | Done | 1 new, 2 changed")
 	b.Tap("1 new, 2 changed")
-	b.Sees("is now in elaborati", "C1 | Alba | Change | City (Billing Address) | Udine | Roma", "Undo this run…")
+	b.Sees("is now in elaborati", "C1 | Alba | Change | City | Udine | Roma", "Undo this run…")
 	b.Tap("Back")
 	b.Tap("2 new")
 	b.DoesNotSee("Undo this run…")
@@ -130,10 +131,23 @@ func TestRewindCanEmptyAFieldThatTheFirstLoadFilled(t *testing.T) {
 	b := twoNights(t)
 	b.Tap("2 new")
 	b.Tap("Rewind to before this…")
-	b.Tap("City (Billing Address)")
+	b.Tap("City")
 	b.Tap("Show what it will do")
 	b.Tap("Rewind")
 	if city := b.Account("Alba").Values["billingAddressCity"]; city != "" {
 		t.Errorf("the city is %q", city)
 	}
+}
+
+func TestARunWithRejectsIsNotGreenAndLeavesTheirRemediesToTheList(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts(func(in *rule.Integration) { in.Mapping[3] = rule.MappingRow{Column: "note", Field: "type"} })
+	b.Night("C1;Alba;Udine;;", "C2;Bora;Udine;;GROSS")
+	b.Show(journal.Screen)
+	b.DoesNotSee("Done")
+	b.Tap("With rejects")
+	b.Sees("line 3, C2")
+	b.DoesNotSee("Translate")
+	b.Tap("To review")
+	b.WentTo("ReviewList(accounts, rejects)")
 }

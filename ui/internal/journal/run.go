@@ -66,18 +66,26 @@ func (s *page) showRun(run report.Run) {
 func (s *page) sentences(subject *changes.Subject, run report.Run) fyne.CanvasObject {
 	env := s.env
 	var lines []string
-	for i, line := range env.Wording(subject.Label).Lines(run) {
-		if !run.Messages[i].Is(report.CountsLine) { // the counts stand above
-			lines = append(lines, line)
+	var ofRun []report.Message
+	shown, buttons := kit.Stack(2), kit.Flow()
+	for i, line := range subject.Wording().Lines(run) {
+		m, text := run.Messages[i], kit.Body(line)
+		if m.Is(report.CountsLine) { // the counts stand above
+			continue
+		}
+		// A row may have been mended since, so its remedies are left to the list of rejects.
+		if m.Args["key"] != "" && m.Args["file"] != "" {
+			text = text.OneLine()
+		} else {
+			ofRun = append(ofRun, m)
+		}
+		if lines = append(lines, line); len(lines) <= linesShown {
+			shown.Add(text)
 		}
 	}
-	shown := kit.Stack(2)
-	for _, line := range lines[:min(len(lines), linesShown)] {
-		shown.Add(kit.Body(line))
-	}
-	if len(lines) > linesShown {
+	if len(lines) > min(linesShown, len(ofRun)) {
 		label := env.Say(report.Say("ui.journal.all_lines").Count(len(lines)))
-		shown.Add(kit.Row(kit.Subtle(label, theme.ListIcon(), func() {
+		buttons.Add(kit.Subtle(label, theme.ListIcon(), func() {
 			table := screen.NewTable(env, kit.Col{Title: label, Weight: 1})
 			table.SetList(len(lines), func(i int) kit.TableRow {
 				return kit.TableRow{Cells: kit.Cells(lines[i]), Tapped: func() { env.Inform(env.T("ui.nav.journal"), lines[i]) }}
@@ -85,10 +93,13 @@ func (s *page) sentences(subject *changes.Subject, run report.Run) fyne.CanvasOb
 			env.Offer(env.T("ui.nav.journal"), kit.Tall(420, table), kit.Button(env.T("ui.copy"), theme.ContentCopyIcon(), func() {
 				env.Copy(strings.Join(lines, "\n"))
 			}))
-		})))
+		}))
 	}
-	if remedies := env.Remedies(run.Messages...); len(remedies) > 0 {
-		shown.Add(kit.Inset(0, look.GapTiny, kit.Row(remedies...)))
+	if buttons.Objects = append(buttons.Objects, env.Remedies(ofRun...)...); len(ofRun) < len(lines) {
+		buttons.Add(kit.Button(env.T("ui.nav.review"), nil, func() { env.Go.ReviewList(run.Integration, report.RejectList, "") }))
+	}
+	if len(buttons.Objects) > 0 {
+		shown.Add(kit.Inset(0, look.GapTiny, buttons))
 	}
 	return shown
 }

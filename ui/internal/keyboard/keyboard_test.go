@@ -30,7 +30,7 @@ func morningAfter(t *testing.T) *uitest.Bench {
 }
 
 func list(which report.List) func(*screen.Env) screen.Screen {
-	return func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", which) }
+	return func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", which, "") }
 }
 
 func TestTabReachesAndRingsAllOfTheMorningsScreens(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -39,6 +40,8 @@ type page struct {
 	content *fyne.Container
 	subject *changes.Subject
 	view    *view
+	// previewed is when the last preview began.
+	previewed time.Time
 }
 
 // outcome is a preview or a run, as it comes back from the background.
@@ -54,6 +57,8 @@ type outcome struct {
 	mendable *report.Message
 	// byHand says whether to offer to do such a run every night.
 	byHand app.ByHand
+	// overtaken is the entry of an automatic run that came between the preview and its Run now, or 0.
+	overtaken int64
 }
 
 // Screen previews or runs an integration.
@@ -65,6 +70,7 @@ func Screen(env *screen.Env, request Request) screen.Screen {
 	}, func(subject *changes.Subject, err error) {
 		if s.subject = subject; err == nil {
 			env.FieldLabel = func(name string) string { return s.subject.Label(name) }
+			env.OptionLabel = func(name, value string) string { return s.subject.Text(name, value) }
 		}
 		switch {
 		case err != nil:
@@ -115,6 +121,7 @@ func (s *page) options(progress func(report.Progress)) engine.RunOptions {
 
 func (s *page) preview() {
 	env := s.env
+	s.previewed = env.App.Now()
 	s.say(false, theme.VisibilityIcon(), env.T("ui.preview.working"), env.T("ui.preview.working_hint"))
 	screen.Job(env, s.title(false), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -133,7 +140,7 @@ func (s *page) preview() {
 
 // run goes on when the screen is left, and then tells its end in a toast.
 func (s *page) run(fingerprint string, yes Yes) {
-	env := s.env
+	env, previewed := s.env, s.previewed
 	s.say(true, theme.MediaPlayIcon(), env.T("ui.preview.running"), env.T("ui.preview.running_hint"))
 	screen.Job(env, s.subject.Title(), func(ctx context.Context, progress func(report.Progress)) (outcome, error) {
 		options := s.options(progress)
@@ -143,6 +150,8 @@ func (s *page) run(fingerprint string, yes Yes) {
 		o := s.examine(ctx, result)
 		if err == nil {
 			o.byHand = env.App.ByHand(ctx, s.request.ID, result.Summary)
+		} else if errors.Is(err, engine.ErrChanged) {
+			o.overtaken = s.automaticSince(ctx, previewed)
 		}
 		return o, err
 	}, func(o outcome, err error) {
@@ -159,6 +168,18 @@ func (s *page) run(fingerprint string, yes Yes) {
 			env.Discard(o.Result)
 		}
 	})
+}
+
+// automaticSince gives 0 when the journal cannot be read too, since the error on show is true without it.
+func (s *page) automaticSince(ctx context.Context, since time.Time) int64 {
+	const latest = 10
+	runs, _ := s.env.App.Engine.Journal(ctx, engine.JournalFilter{Integration: s.request.ID, SkipIdle: true, Limit: latest})
+	for _, run := range runs {
+		if run.Automatic && run.Finished.After(since) {
+			return run.ID
+		}
+	}
+	return 0
 }
 
 func (s *page) examine(ctx context.Context, result *engine.Result) outcome {
@@ -198,6 +219,10 @@ func (s *page) show(o outcome, err error) {
 	switch {
 	case screen.Cancelled(err) || o.cancelled && !o.ran:
 		s.say(o.ran, theme.CancelIcon(), env.T("ui.preview.cancelled"), env.T("ui.preview.nothing_written"), again)
+	case o.overtaken != 0:
+		again.Importance = widget.MediumImportance
+		s.say(o.ran, theme.HistoryIcon(), env.T("ui.preview.overtaken"), env.T("ui.preview.overtaken_hint"), again,
+			kit.Primary(env.T("ui.preview.see_entry"), theme.HistoryIcon(), func() { env.Go.Entry(o.overtaken) }))
 	case errors.Is(err, engine.ErrChanged):
 		s.say(o.ran, look.Warn.Icon(), env.T("ui.preview.changed"), env.Explain(err), again)
 	case err != nil:
@@ -249,6 +274,8 @@ func verdict(env *screen.Env, o outcome) (look.Tone, string) {
 		return look.Warn, env.T("ui.preview.run_held")
 	case o.Counts.Reject+o.Counts.Conflict+o.Counts.ClosePending+o.NewDrift+o.NewCellRejects > 0:
 		return look.Warn, env.T("ui.preview.run_to_review")
+	case o.Warnings > 0:
+		return look.Warn, env.T("ui.preview.run_warned")
 	}
 	return look.Good, env.T("ui.preview.run_done")
 }

@@ -34,7 +34,7 @@ func TestThePreviewCountsAndListsTheRunAndWritesNothing(t *testing.T) {
 	show(b, preview.Request{})
 	b.Sees("Customers › Preview", "customers.csv · 4 rows · one record at a time",
 		"1 | New | 1 | Changed | 1 | Unchanged | 1 | Rejected | 1 | Conflicts | 1 | To close",
-		"C1 | Alba | Change | City (Billing Address) | Udine | (will be cleared)",
+		"C1 | Alba | Change | City | Udine | (will be cleared)",
 		"Conflict | Description | Call Monday | Pays late", "1 close waits for a yes")
 	if city := b.Account("Alba").Values["billingAddressCity"]; city != "Udine" {
 		t.Errorf("after a preview the city is %q", city)

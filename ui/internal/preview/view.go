@@ -167,7 +167,11 @@ func (v *view) notices() fyne.CanvasObject {
 	}
 	all.Add(kit.NewNotice(tone, env.Sentences(notes), actions...))
 	if v.mendable != nil && !v.ran && v.Status == report.OK {
-		all.Add(kit.NewNotice(look.Warn, v.subject.Say(*v.mendable), env.Remedies(*v.mendable)...))
+		remedies := env.Remedies(*v.mendable)
+		if v.mendsFirst() {
+			remedies[0].(*widget.Button).Importance = widget.HighImportance
+		}
+		all.Add(kit.NewNotice(look.Warn, v.subject.Say(*v.mendable), remedies...))
 	}
 	if v.linkable {
 		link := kit.Button(env.T("alike.open_all"), nil, func() { v.compare("") })
@@ -184,6 +188,10 @@ func (v *view) mostlyRejected() bool { return 2*v.Counts.Reject > v.Counts.Rows(
 // linksFirst is true for the first look at a CRM in use, where the mapping is right and most rows have a record.
 func (v *view) linksFirst() bool {
 	return v.linkable && v.mendable == nil && !v.ran && v.Status != report.FileRejected && v.mostlyRejected()
+}
+
+func (v *view) mendsFirst() bool {
+	return v.mendable != nil && v.Status == report.OK && v.mostlyRejected() && !v.linksFirst()
 }
 
 func (v *view) mendMenu() fyne.CanvasObject {
@@ -214,7 +222,7 @@ func (v *view) rowActions(row report.Row) []*widget.Button {
 func (v *view) compare(key string) {
 	to, id, file := v.env.Go, v.request.ID, v.request.File
 	if v.wrote() { // the rows are now rejects, and their file may have been moved
-		to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList) })
+		to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList, "") })
 		return
 	}
 	to.LookAlikes(id, file, key, func() { to.Preview(id, file) })
@@ -241,7 +249,7 @@ func (v *view) foot() fyne.CanvasObject {
 	}}
 	edit, run := v.editButton(), kit.Button(env.T("ui.run_now"), theme.MediaPlayIcon(), env.Deliberate(v.runAsShown))
 	switch {
-	case len(v.Suspicions) > 0, v.Status == report.FileRejected, v.linksFirst(): // the notice has the answers, and Enter must not be a yes
+	case len(v.Suspicions) > 0, v.Status == report.FileRejected, v.linksFirst(), v.mendsFirst(): // the notice has the answers, and Enter must not be a yes
 	case v.mostlyRejected():
 		edit.Importance = widget.HighImportance
 	default:

@@ -35,6 +35,7 @@ func newCause(r *rejects, of report.Cause) *cause {
 	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.col.name"), Weight: 5},
 		kit.Col{Title: env.T("cause.col_value"), Weight: 4})
 	c.cases = newSelection(table, func(k report.Case) string { return cmp.Or(k.Key, k.File+"\n"+strconv.Itoa(k.Line)) + "\n" + k.Field }, c.cells, c.show)
+	c.cases.first = r.isWanted
 	if c.content = kit.Scroll(kit.Inset(1, 1, c.card)); len(of.Cases) > 1 {
 		c.content = kit.Frame(look.GapSmall+2, table, table, c.card)
 	}
@@ -110,6 +111,14 @@ func brighten(card *fyne.Container, first []fyne.CanvasObject) {
 		first[0].(*widget.Button).Importance = widget.HighImportance
 	} else if len(kit.All[*widget.Entry](card)) > 0 {
 		all[0].Importance = widget.HighImportance
+	}
+}
+
+// focusCell puts the keyboard in the cell to correct, where Correct is the main button and so what Enter does there.
+func (c *cause) focusCell() {
+	if cells := kit.All[*widget.Entry](c.card); len(cells) > 0 && kit.All[*widget.Button](c.card)[0].Importance == widget.HighImportance {
+		cells[0].CursorColumn = len([]rune(cells[0].Text))
+		c.pane.env.Window.Canvas().Focus(cells[0])
 	}
 }
 

@@ -27,13 +27,14 @@ type conflicts struct {
 	outcome *kit.Notice
 }
 
-func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
+func conflictsPane(env *screen.Env, subject *changes.Subject, wanted string) *pane {
 	c := &conflicts{env: env, subject: subject, sides: kit.Stack(look.GapSmall), outcome: kit.NewNotice(look.Good, "")}
 	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2.5}, kit.Col{Title: env.T("ui.col.name"), Weight: 4.5},
 		kit.Col{Title: env.T("ui.col.field"), Weight: 3.5}, kit.Col{Title: env.T("ui.col.today"), Weight: 7.5},
 		kit.Col{Title: env.T("ui.conflicts.source"), Weight: 7.5})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("ui.conflicts.none"), env.T("ui.conflicts.none_hint")))
 	list := newSelection(table, func(k report.Conflict) string { return strconv.FormatInt(k.ID, 10) }, c.cells, c.showSides)
+	list.first = func(k report.Conflict) bool { return k.Key == wanted }
 	about, fault := kit.Muted(env.T("ui.conflicts.about")), kit.NewNotice(look.Bad, "")
 	settled := kit.Row()
 	refresh := func() {
@@ -56,7 +57,7 @@ func conflictsPane(env *screen.Env, subject *changes.Subject) *pane {
 			env.After(0, env.Go.Refresh)
 		}
 	})
-	return &pane{kit.Frame(look.GapSmall+2, table, kit.Spread(about, settled), fault, c.outcome, table, c.sides), refresh}
+	return &pane{kit.Frame(look.GapSmall+2, table, kit.Spread(kit.Stack(0, about), settled), fault, c.outcome, table, c.sides), refresh}
 }
 
 func (c *conflicts) cells(k report.Conflict) []kit.Cell {

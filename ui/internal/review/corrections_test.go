@@ -99,7 +99,7 @@ func TestARejectedFileIsMendedAndPreviewed(t *testing.T) {
 	b := uitest.New(t)
 	b.AddAccounts()
 	b.Night("C1;Caff\xe8;Udine;;")
-	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList) })
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList, "") })
 	b.Tap("Read as Windows (ANSI)")
 	b.WentTo("Preview(accounts, )")
 	b.Night("C1;Caff\xe8;Udine;;")
@@ -115,4 +115,37 @@ func TestLooseningACheckIsInAMenuAndAsksFirst(t *testing.T) {
 	b.Tap("Always load without it")
 	b.Sees("3 rows went through to Espo. 3 cells are still left out.")
 	wantField(t, b, "Carso", "billingAddressCity", "Pisa")
+}
+
+func TestComingFromACustomerChoosesThatCustomersRejectOrConflict(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;;a", "C2;Bora;Udine;;b")
+	b.Edit("Alba", "description", "Call Monday")
+	b.Edit("Bora", "description", "Closed in August")
+	b.Night("C1;Alba;Udine;;aa", "C2;Bora;Udine;;bb", "C3;;Udine;;", "C4;;Udine;;", "C5;;Udine;;", "C6;A<B;Udine;;", "C7;C<D;Udine;;")
+	b.Show(func(env *screen.Env) screen.Screen {
+		return review.ListScreen(env, "accounts", report.ConflictList, "C2")
+	})
+	b.Sees("C2 · Bora › Description")
+	b.Show(func(env *screen.Env) screen.Screen {
+		return review.ListScreen(env, "accounts", report.RejectList, "C7")
+	})
+	b.Type("name", "Cima")
+	b.Tap("Correct")
+	if key := b.Account("Cima").Values["cExternalKey"]; key != "accounts:C7" {
+		t.Errorf("the correction went to %s", key)
+	}
+}
+
+func TestRejectsAreCorrectedOneAfterAnotherByTypingAndEnter(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;;", "C2;;Udine;;", "C3;;Udine;;")
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList, "") })
+	for _, name := range []string{"Bora", "Carso"} {
+		b.Write(name)
+		b.Press(fyne.KeyReturn)
+		b.Account(name)
+	}
 }

@@ -27,7 +27,7 @@ func TestDriftIsListedAndGoneRecordsAreCreatedAgainTogether(t *testing.T) {
 	b.Show(func(env *screen.Env) screen.Screen { return home.Screen(env, false) })
 	b.Tap(report.Say("drift.count").Count(1).Error() + ".")
 	b.WentTo("ReviewList(accounts, drift)")
-	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", "drift") })
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", "drift", "") })
 	b.Sees("C1 | Alba", "Grado | Udine")
 	b.Tap("Check against Espo")
 	b.WentTo("Check(accounts, )")

@@ -34,10 +34,12 @@ type rejects struct {
 	causes []report.Cause
 	// open is the cause on the right, or nil.
 	open *cause
+	// wanted is the key that the person has come for, if any.
+	wanted string
 }
 
-func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
-	r := &rejects{env: env, subject: subject, outcome: kit.NewNotice(look.Info, ""), list: kit.Stack(look.GapTiny + 2), detail: kit.Slot()}
+func rejectsPane(env *screen.Env, subject *changes.Subject, wanted string) *pane {
+	r := &rejects{env: env, wanted: wanted, subject: subject, outcome: kit.NewNotice(look.Info, ""), list: kit.Stack(look.GapTiny + 2), detail: kit.Slot()}
 	env.OnMend = r.mend
 	matching := kit.Button(env.T("alike.open_all"), nil, func() { r.compare("") })
 	again := kit.Button(env.T("drift.create_again"), nil, func() { env.CreateAgain(subject.ID) })
@@ -54,8 +56,10 @@ func rejectsPane(env *screen.Env, subject *changes.Subject) *pane {
 				kit.ShowIf(anyReject(found, (*report.Reject).MayExist), matching)
 				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Message.Is(report.RecordGone) }), again)
 				kit.ShowIf(anyReject(found, func(k *report.Reject) bool { return k.Level != report.FileLevel }), export)
-				if r.set(found); len(found) > 0 {
-					kit.Set(body, both)
+				if changed := r.set(found); len(found) > 0 {
+					if kit.Set(body, both); changed && !r.isBusy() {
+						r.open.focusCell()
+					}
 				} else if err == nil {
 					kit.Set(body, none)
 				}
@@ -72,9 +76,9 @@ func anyReject(causes []report.Cause, is func(*report.Reject) bool) bool {
 }
 
 // set stays on the open cause for as long as there is such a cause.
-func (r *rejects) set(causes []report.Cause) {
+func (r *rejects) set(causes []report.Cause) (changed bool) {
 	if reflect.DeepEqual(causes, r.causes) {
-		return
+		return false
 	}
 	r.causes = causes
 	tiles := make([]fyne.CanvasObject, len(causes))
@@ -82,12 +86,26 @@ func (r *rejects) set(causes []report.Cause) {
 		tiles[i] = kit.NewTile(r.summary(cause), func() {
 			r.show(i)
 			r.outcome.Set(look.Info, "")
+			r.open.focusCell()
 		})
 	}
 	if kit.Set(r.list, tiles...); len(causes) > 0 {
-		r.show(max(0, slices.IndexFunc(causes, func(c report.Cause) bool { return r.open != nil && c.ID == r.open.ID })))
+		at := slices.IndexFunc(causes, func(c report.Cause) bool { return r.open != nil && c.ID == r.open.ID })
+		if at < 0 {
+			at = slices.IndexFunc(causes, func(c report.Cause) bool { return slices.ContainsFunc(c.Cases, r.isWanted) })
+		}
+		r.show(max(0, at))
 	}
+	return true
 }
+
+// isBusy is true while the person is in a dialog or has the keyboard on something, which new rejects must not take.
+func (r *rejects) isBusy() bool {
+	canvas := r.env.Window.Canvas()
+	return r.env.InDialog() || slices.Contains(kit.All[fyne.Focusable](canvas.Content()), canvas.Focused())
+}
+
+func (r *rejects) isWanted(k report.Case) bool { return r.wanted != "" && k.Key == r.wanted }
 
 func (r *rejects) show(chosen int) {
 	for i, tile := range r.list.Objects {
@@ -162,7 +180,7 @@ func (r *rejects) decide(change func(context.Context, string, []string) error, k
 
 func (r *rejects) compare(key string) {
 	to, id := r.env.Go, r.subject.ID
-	to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList) })
+	to.LookAlikes(id, "", key, func() { to.ReviewList(id, report.RejectList, "") })
 }
 
 func (r *rejects) linked() { r.env.Toast(r.env.T("ui.rejects.linked")) }

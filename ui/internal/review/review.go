@@ -40,24 +40,26 @@ type page struct {
 
 	id  string
 	tab tab
+	// key is that of the customer whose page has led here.
+	key string
 	// pane is nil while it is being read.
 	pane     *pane
 	requests screen.Latest
 }
 
 // Screen opens on an integration or, with the empty id, on the first that has something to review.
-func Screen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, noTab) }
+func Screen(env *screen.Env, id string) screen.Screen { return screenAt(env, id, noTab, "") }
 
-// ListScreen opens on one of an integration's lists, whatever else waits.
-func ListScreen(env *screen.Env, id string, list report.List) screen.Screen {
+// ListScreen opens on one of an integration's lists, whatever else waits, and chooses a key's item if it has one.
+func ListScreen(env *screen.Env, id string, list report.List, key string) screen.Screen {
 	return screenAt(env, id, map[report.List]tab{
 		report.ConflictList: conflictsTab, report.CloseList: closesTab, report.RejectList: rejectsTab,
 		report.LookAlikeList: rejectsTab, report.DriftList: driftTab, report.RetryList: retriesTab,
-	}[list])
+	}[list], key)
 }
 
-func screenAt(env *screen.Env, id string, first tab) screen.Screen {
-	s := &page{env: env, id: id, tab: first, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
+func screenAt(env *screen.Env, id string, first tab, key string) screen.Screen {
+	s := &page{env: env, id: id, tab: first, key: key, picker: kit.Row(), tabs: kit.Tight(), body: kit.Slot()}
 	s.refresh()
 	return screen.Screen{Content: kit.Page(env.T("ui.nav.review"), "", kit.Frame(look.GapSmall+2, s.body, s.tabs, s.body), s.picker), Refresh: s.refresh}
 }
@@ -129,13 +131,24 @@ func (s *page) open(id string, chosen tab) {
 				s.say(kit.Column(s.env.ErrorNotice(err)))
 				return
 			}
-			build := map[tab]func(*screen.Env, *changes.Subject) *pane{
-				conflictsTab: conflictsPane, closesTab: closesPane, rejectsTab: rejectsPane, driftTab: driftPane, retriesTab: retriesPane,
-			}[s.tab]
-			s.pane = build(s.env, subject)
+			s.pane = s.build(subject)
 			kit.Set(s.body, s.pane.content)
 			s.pane.refresh()
 		})
+}
+
+func (s *page) build(subject *changes.Subject) *pane {
+	switch s.tab {
+	case closesTab:
+		return closesPane(s.env, subject)
+	case rejectsTab:
+		return rejectsPane(s.env, subject, s.key)
+	case driftTab:
+		return driftPane(s.env, subject)
+	case retriesTab:
+		return retriesPane(s.env, subject)
+	}
+	return conflictsPane(s.env, subject, s.key)
 }
 
 func (s *page) showHead() {

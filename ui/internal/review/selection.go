@@ -14,6 +14,8 @@ type selection[T any] struct {
 	cells func(T) []kit.Cell
 	// changed is told what is chosen, whenever that or the items change.
 	changed func([]T)
+	// first, if set, tells the item to choose in place of the top one.
+	first func(T) bool
 
 	items  []T
 	ticked map[string]bool
@@ -33,7 +35,11 @@ func newSelection[T any](table *screen.Table, key func(T) string, cells func(T) 
 // set replaces the items, keeping what was ticked. When none of that is left, it chooses the first.
 func (s *selection[T]) set(items []T) {
 	if s.items = items; len(items) > 0 && len(s.chosen()) == 0 {
-		s.ticked = map[string]bool{s.key(items[0]): true}
+		at := 0
+		if s.first != nil {
+			at = max(0, slices.IndexFunc(items, s.first))
+		}
+		s.ticked = map[string]bool{s.key(items[at]): true}
 	}
 	s.show()
 }

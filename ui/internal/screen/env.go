@@ -54,8 +54,8 @@ type Navigator interface {
 	Accept(id, shown string, expectAgain bool)
 	// ReviewOf opens what an integration has to review.
 	ReviewOf(id string)
-	// ReviewList opens that screen on one of its lists.
-	ReviewList(id string, list report.List)
+	// ReviewList opens that screen on one of its lists, at key unless that is empty.
+	ReviewList(id string, list report.List, key string)
 	// LookAlikes compares new rows with the records that they may be, starting from key unless it is empty.
 	// file is as for Preview, and back leads to the screen that asks.
 	LookAlikes(id, file, key string, back func())
@@ -100,6 +100,8 @@ type Env struct {
 	Go     Navigator
 	// FieldLabel, when set, gives Espo's label for the field that a sentence names.
 	FieldLabel func(name string) string
+	// OptionLabel does the same for that field's options.
+	OptionLabel func(field, value string) string
 	// OwnRemedies are those that the screen's own controls carry out, so they get no button.
 	OwnRemedies []report.RemedyKind
 	// OnMend, when set, carries out a mend in place of saving it and opening the preview.

@@ -117,6 +117,7 @@ func (e *Env) askPath(title, hint, path, verb string) *pathDialog {
 	p.browse = kit.Button(e.T("ui.file.browse"), theme.FolderOpenIcon(), nil)
 	p.entry.SetText(path)
 	p.entry.OnSubmitted = func(string) { p.submit() }
+	p.entry.OnChanged = func(string) { p.fault.Set(look.Bad, "") }
 	p.dialog = e.Dialog(title, kit.Column(kit.Muted(hint), kit.Spread(p.entry, p.browse), p.fault, p.recent),
 		kit.Button(e.T("ui.cancel"), nil, func() { p.dialog.Hide() }), kit.Primary(verb, nil, p.submit))
 	e.Window.Canvas().Focus(p.entry)

@@ -21,7 +21,7 @@ var settingLabels = map[string]string{
 
 // Wording is how the window words a message. field gives Espo's labels, and may be nil.
 func (e *Env) Wording(field func(name string) string) report.Wording {
-	return report.Wording{Language: e.Lang, Field: field, Setting: func(key string, lang report.Language) string {
+	return report.Wording{Language: e.Lang, Field: field, Option: e.OptionLabel, Setting: func(key string, lang report.Language) string {
 		return cmp.Or(report.Say(settingLabels[key]).In(lang), key)
 	}}
 }

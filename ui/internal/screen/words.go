@@ -38,6 +38,9 @@ func (e *Env) RunStatus(run report.Run) (look.Tone, fyne.Resource, string) {
 	if run.Cancelled {
 		return look.Warn, theme.MediaStopIcon(), e.T("ui.journal.cancelled")
 	}
+	if run.Status == report.OK && run.Counts.Reject > 0 {
+		return look.Warn, look.Warn.Icon(), e.T("ui.journal.with_rejects")
+	}
 	tone, icon := statusLook(run.Status)
 	return tone, icon, e.Say(run.Outcome())
 }

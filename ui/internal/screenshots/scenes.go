@@ -58,11 +58,14 @@ func (s *studio) play() {
 	s.picture("rejects", func() { to.Review(); s.press("ui.tile.reject") })
 	s.picture("link", func() { to.LookAlikes(customers, "", "", to.Home) })
 	s.picture("record", func() { to.Review(); s.press("ui.row.open_practice") })
-	s.picture("run", func() { to.Journal(); s.press("status.ok") })
-	s.picture("history", func() { to.Journal(); s.press("status.ok", "action.update", "ui.history.of_this") })
+	s.picture("run", func() { to.Journal(); s.press("ui.journal.with_rejects") })
+	s.picture("history", func() { to.Journal(); s.press("ui.journal.with_rejects", "action.update", "ui.history.of_this") })
 	s.picture("undo", func() { to.Journal(); s.press("ui.undo.button") })
-	s.picture("rewind", func() { to.Journal(); s.press("status.ok", "ui.rewind.button") })
-	s.picture("rewind-preview", func() { to.Journal(); s.press("status.ok", "ui.rewind.button", "ui.rewind.withdraw", "ui.rewind.show") })
+	s.picture("rewind", func() { to.Journal(); s.press("ui.journal.with_rejects", "ui.rewind.button") })
+	s.picture("rewind-preview", func() {
+		to.Journal()
+		s.press("ui.journal.with_rejects", "ui.rewind.button", "ui.rewind.withdraw", "ui.rewind.show")
+	})
 
 	s.playUntil(demo, badNightHeld)
 	s.picture("suspect", to.Home)

@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"nesso/app"
 	"nesso/engine/report"
@@ -59,10 +60,11 @@ func askContacts(env *screen.Env, saved func()) {
 		save := func(ctx context.Context) error {
 			return errors.Join(env.App.Engine.Set(ctx, "handover_contacts", s.HandoverContacts), env.App.Engine.Set(ctx, "handover_notes", s.HandoverNotes))
 		}
-		env.Ask(env.T("handover.people.title"), kit.Column(
+		dialog := env.AskWide(env.T("handover.people.title"), kit.Column(
 			lines("handover.people.contacts", "handover.people.contacts_hint", &s.HandoverContacts),
 			lines("handover.label.notes", "handover.people.notes_hint", &s.HandoverNotes),
 		), kit.Primary(env.T("ui.save"), nil, func() { env.Do(save, saved) }))
+		env.Window.Canvas().Focus(kit.All[*widget.Entry](dialog.Content)[0])
 	})
 }
 

@@ -78,13 +78,18 @@ func integrationCard(env *screen.Env, s app.State, in rule.Integration) fyne.Can
 
 func standingChips(env *screen.Env, in rule.Integration, standing report.IntegrationState) fyne.CanvasObject {
 	chips := kit.Row()
-	switch {
-	case in.Draft:
+	if in.Draft {
 		return kit.Row(kit.Chip(look.Quiet, theme.DocumentCreateIcon(), env.T("standing.is.draft")))
-	case standing.Paused:
+	}
+	// Nothing here is green, since only Home also looks in the folder.
+	worst := standing.Standing().Worst()
+	if worst.Grade.WorseThan(report.Noted) && worst.Condition != report.IsPaused {
+		chips.Add(kit.Chip(screen.GradeTone(worst.Grade), nil, env.Say(worst.Word)))
+	} else if !standing.Paused {
+		chips.Add(kit.Chip(look.Info, theme.MediaPlayIcon(), env.T("form.list.active")))
+	}
+	if standing.Paused {
 		chips.Add(kit.Chip(look.Warn, theme.MediaPauseIcon(), env.T("standing.is.paused")))
-	default:
-		chips.Add(kit.Chip(look.Good, nil, env.T("form.list.active")))
 	}
 	if !standing.ReadMode {
 		return chips

@@ -107,12 +107,23 @@ func TestTheHandoverPageIsShownAndSaved(t *testing.T) {
 	}
 }
 
+func TestTheListDoesNotSayActiveOverARejectedFile(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Show(Integrations)
+	b.Sees("Active")
+	b.Night("C1;Caff\xe8;Udine;;")
+	b.Show(Integrations)
+	b.Sees("File rejected")
+	b.DoesNotSee("Active")
+}
+
 func TestContactsTypedInTheWindowShowOnTheHandoverPage(t *testing.T) {
 	b := uitest.New(t)
 	b.Show(Handover)
 	b.Sees("Nobody has been named")
 	b.Tap("Contacts and notes…")
-	b.Type("Contacts", "Warehouse: ext. 12")
+	b.Write("Warehouse: ext. 12")
 	b.Tap("Save")
 	b.Sees("Warehouse: ext. 12")
 	b.DoesNotSee("Nobody has been named")

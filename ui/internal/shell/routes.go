@@ -124,8 +124,8 @@ func (s *Shell) ReviewOf(id string) {
 	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.Screen(env, id) })
 }
 
-func (s *Shell) ReviewList(id string, list report.List) {
-	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.ListScreen(env, id, list) })
+func (s *Shell) ReviewList(id string, list report.List, key string) {
+	s.goTo("ui.nav.review", func(env *screen.Env) screen.Screen { return review.ListScreen(env, id, list, key) })
 }
 
 func (s *Shell) LookAlikes(id, file, key string, back func()) {

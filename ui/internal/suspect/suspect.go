@@ -69,12 +69,28 @@ func (q Question) Card(consequence string, answers ...fyne.CanvasObject) fyne.Ca
 	if len(q.Reasons) > 1 || len(q.Notes) > 0 {
 		more.Add(kit.Subtle(label, nil, func() { env.Show(label, kit.Column(list(q.Reasons), kit.Muted(env.Sentences(q.Notes)))) }))
 	}
-	for _, suspicion := range q.Suspicions {
-		more.Objects = append(more.Objects, env.Remedies(suspicion.Message)...)
-	}
-	body := kit.Stack(look.GapSmall, list(q.Reasons[:1]), kit.Muted(consequence), kit.Spread(more, answers...))
+	foot := kit.Spread(more, answers...)
+	body := kit.Stack(look.GapSmall, list(q.Reasons[:1]), kit.Spread(kit.Muted(consequence), q.remedies(foot)...), foot)
 	icon := kit.Stack(0, kit.Icon(look.Warn, look.Warn.Icon(), 20))
 	return kit.Rounded(look.Warn.Tint(), "", look.Radius-2, kit.Inset(12, 10, kit.Split(10, 20, icon, body)))
+}
+
+// remedies mend the cause, so the first takes the brightness from the answers.
+func (q Question) remedies(answers fyne.CanvasObject) []fyne.CanvasObject {
+	messages := make([]report.Message, len(q.Suspicions))
+	for i, suspicion := range q.Suspicions {
+		messages[i] = suspicion.Message
+	}
+	buttons := q.Env.Remedies(messages...)
+	if len(buttons) > 0 {
+		for _, answer := range kit.All[*widget.Button](answers) {
+			if answer.Importance == widget.HighImportance {
+				answer.Importance = widget.MediumImportance
+			}
+		}
+		buttons[0].(*widget.Button).Importance = widget.HighImportance
+	}
+	return buttons
 }
 
 // IsRecoded says whether moving the keys is an answer.

@@ -5,10 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"nesso/engine/report"
 	"nesso/engine/rule"
 	"nesso/ui/internal/home"
 	"nesso/ui/internal/journal"
+	"nesso/ui/internal/keyboard"
 	"nesso/ui/internal/preview"
 	"nesso/ui/internal/screen"
 	"nesso/ui/internal/suspect"
@@ -149,4 +152,21 @@ func TestWhatWasLearnedIsShownAndCanBeForgotten(t *testing.T) {
 	b.Tap("Close")
 	suspect.ShowLearned(b.Env, "accounts")
 	b.Sees("has not learned any field")
+}
+
+func TestAFileThatHasTurnedToUTF8HasOneBrightRemedyWithinTheWindow(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Must(b.App.Engine.Mend(t.Context(), report.Remedy{Kind: report.ReadAs, Integration: "accounts", Args: []string{"windows-1252"}}))
+	b.Night(dozen("C#;Caff\xe8 # Srl;Forl\xec;;")...)
+	b.Night(dozen("C#;Caffè # Srl;Forlì;;")...)
+	b.Env.Lang = report.Italian
+	b.Show(showHome)
+	if faults, remedies := b.Faults(), strings.Count(b.Reads(), "Leggi come UTF-8"); len(faults) > 0 || remedies != 1 {
+		t.Errorf("the remedy is there %d times, and the faults are %q", remedies, faults)
+	}
+	b.PressWith(keyboard.Command, fyne.KeyReturn)
+	b.WentTo("Preview(accounts, )")
+	showPreview(b, preview.Request{})
+	b.Sees("12 | Invariati")
 }

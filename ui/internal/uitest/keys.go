@@ -100,6 +100,9 @@ func (p *Person) Faults() (faults []string) {
 		} else if reached[o] && !slices.Contains(known, o) {
 			faults = append(faults, "the widget around "+name(o)+" is no kit.Holder")
 		}
+		if right := fyne.CurrentApp().Driver().AbsolutePositionForObject(o).X + o.Size().Width; reached[o] && right > p.window.Canvas().Size().Width {
+			faults = append(faults, "the window's edge cuts "+name(o))
+		}
 		switch o := o.(type) {
 		case *kit.List, *widget.Table: // the arrows reach their rows
 			return

@@ -265,8 +265,8 @@ func (r recorder) Records()                          { r.note("Records") }
 func (r recorder) UsePractice(on bool)               { r.note(fmt.Sprintf("UsePractice(%t)", on)) }
 func (r recorder) Rebuild()                          { r.note("Rebuild") }
 
-func (r recorder) ReviewList(id string, list report.List) {
-	r.note(fmt.Sprintf("ReviewList(%s, %s)", id, list))
+func (r recorder) ReviewList(id string, list report.List, key string) {
+	r.note("ReviewList(" + strings.TrimSuffix(id+", "+string(list)+", "+key, ", ") + ")")
 }
 
 func (r recorder) Accept(id, shown string, expectAgain bool) {

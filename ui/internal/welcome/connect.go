@@ -155,10 +155,12 @@ func (c *connect) connected(espo report.Espo, err error) {
 	if c.env.ShowErrorIn(c.fault, err); err != nil {
 		return
 	}
-	if c.first {
+	said := []report.Message{report.Say("ui.connect.done").With("address", espo.URL)}
+	if c.first { // there is nothing yet to remember
 		c.env.Go.FirstFile()
 	} else {
 		c.env.Go.Home()
+		said = append(said, espo.Memory.Sentence())
 	}
-	c.env.Toast(c.env.Sentences([]report.Message{report.Say("ui.connect.done").With("address", espo.URL), espo.Memory.Sentence()}))
+	c.env.Toast(c.env.Sentences(said))
 }

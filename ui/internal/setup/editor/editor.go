@@ -98,6 +98,7 @@ func New(env *screen.Env, id, file string) screen.Screen {
 		steps: kit.Stack(0), body: kit.Slot(), footer: kit.Stack(0),
 	}
 	env.FieldLabel = func(name string) string { return e.espo.field(name).Label }
+	env.OptionLabel = func(name, value string) string { return e.espo.field(name).OptionLabel(value) }
 	env.OnMend, env.EditedField = e.mend, func(name string) report.Field { return e.espo.field(name) }
 	e.sampler = connection.NewSampler(env, &e.edited.conn, e.sampled)
 	head := kit.Inset(look.Margin, 0, kit.Stack(look.GapSmall, kit.Tall(look.Gap-4, kit.Stack(0)), kit.Tall(36, kit.Spread(e.title)), e.steps))

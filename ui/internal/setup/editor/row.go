@@ -166,7 +166,7 @@ func (s *mappingStep) rowChecker(i int, edited *rule.MappingRow, result *kit.Not
 				said = report.Say("fit.checking_all")
 			}
 			var remedies []fyne.CanvasObject
-			if v.Failed > 0 && len(valuemap.Options(env, field)) > 0 {
+			if len(valuemap.Options(env, field)) > 0 {
 				remedies = append(remedies, kit.Button(env.T("values.open_table"), nil, table))
 			}
 			result.Set(tone, strings.TrimSpace(s.firstResults(row, t.value.first)+"\n"+env.Say(said)), remedies...)
