@@ -135,8 +135,8 @@ func TestARejectedFileGoesThroughAfterItsRemedy(t *testing.T) {
 
 func TestAMisreadHeaderIsMendedByItsEncodingAndNotFollowed(t *testing.T) {
 	scenario(t, func(w *world) {
-		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.UseColumn, Integration: "accounts", Args: []string{"city", "Città"}}))
-		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.ReadAs, Integration: "accounts", Args: []string{"windows-1252"}}))
+		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.UseColumn, Integration: w.in.ID, Args: []string{"city", "Città"}}))
+		w.must(w.Mend(w.ctx, report.Remedy{Kind: report.ReadAs, Integration: w.in.ID, Args: []string{"windows-1252"}}))
 		w.put("clienti.csv", "code;name;Città;vat;note", "C1;Caffè;Forlì;;")
 		equal(w, w.tryRun().Status, report.FileRejected)
 		w.must(w.Mend(w.ctx, w.offered(report.ReadAs)))

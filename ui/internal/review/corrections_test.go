@@ -143,6 +143,7 @@ func TestRejectsAreCorrectedOneAfterAnotherByTypingAndEnter(t *testing.T) {
 	b.AddAccounts()
 	b.Night("C1;Alba;Udine;;", "C2;;Udine;;", "C3;;Udine;;")
 	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList, "") })
+	b.Tap("2 rows rejected")
 	for _, name := range []string{"Bora", "Carso"} {
 		b.Write(name)
 		b.Press(fyne.KeyReturn)
