@@ -8,6 +8,9 @@ import (
 
 var IsPage = isPage
 
+// Run delivers the records changed since the cursor, with no data folder behind it.
+func Run(ctx context.Context, transfer Transfer) error { return transfer.send(ctx, transfer.pull) }
+
 // watched is a place that tells of each moment before and after it changes anything.
 type watched struct {
 	place

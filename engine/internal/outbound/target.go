@@ -49,11 +49,6 @@ func (n nowhere) deliver(_ context.Context, d store.Delivery, _ []Item) (bool, e
 
 func (nowhere) close() {}
 
-// Run delivers the records changed since the cursor, and stops at the first failure.
-func Run(ctx context.Context, transfer Transfer) error {
-	return transfer.send(ctx, transfer.pull)
-}
-
 // walk hands items to take, in the order in which they leave.
 type walk func(ctx context.Context, take func(Item) error) error
 
