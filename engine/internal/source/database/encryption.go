@@ -69,7 +69,7 @@ func (d *dialect) explainHandshake(err error) (why report.Message, isHandshake b
 	switch {
 	case d.clearText == "":
 		return why, false
-	case has("x509: "):
+	case has("x509: ", "failed to verify certificate"): // Windows has its own words for some faults
 		why = report.Say("database.certificate").Offer(report.SetCertificates)
 	case has("protocol version"):
 		why = report.Say("database.old_tls")
