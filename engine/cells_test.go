@@ -35,7 +35,7 @@ func (w *world) corrections() (told []string) {
 func (w *world) exportRejects() string {
 	w.t.Helper()
 	var export bytes.Buffer
-	_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+	_, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.English}, &export)
 	w.must(err)
 	return export.String()
 }

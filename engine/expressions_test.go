@@ -89,7 +89,7 @@ func TestARowThatTheFilterCannotJudgeIsRejectedAndNotAbsent(t *testing.T) {
 	equal(w, len(w.rejects()), 1)
 
 	var export strings.Builder
-	_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+	_, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.English}, &export)
 	w.must(err)
 	w.put("rejects.csv", strings.Replace(export.String(), ";mah;", ";N;", 1))
 	w.run(report.Counts{})

@@ -68,7 +68,7 @@ func TestOneUnusableMappingRowDoesNotKeepTheOthersFromBeingTried(t *testing.T) {
 			{Column: "name", Field: "name"}, {Column: "city", Field: "nonesuch"}, {Column: "gone", Field: "sicCode"},
 			{Column: "twice", Field: "description"}, {Column: "city", Field: "type"},
 		}
-		rows := []string{"code;name;city;twice;Twice", "A;Alfa;Udine;;", "B;Beta;Udine;;;;too many"}
+		rows := []string{"code;name;city;twice;Twice", "A;Alfa;Udine;;", "B;Beta;Udine;;;;too many", ";No code;Udine;;"}
 		for i := range 5000 { // more than one block of the private copy
 			rows = append(rows, fmt.Sprintf("C%d;Name %d;;;", i, i))
 		}
@@ -79,7 +79,7 @@ func TestOneUnusableMappingRowDoesNotKeepTheOthersFromBeingTried(t *testing.T) {
 			codes = append(codes, report.Explain(field.Err).Code)
 		}
 		equal(w, codes, []string{"convert.field_unknown", "source.missing_column", "fit.column_twice"})
-		equal(w, []int{fit.Rows, fit.Untried, fit.Fields[0].Failed, fit.Fields[0].Line, fit.Fields[4].Failed}, []int{5002, 1, 1, 5004, 1})
+		equal(w, []int{fit.Rows, fit.Untried, fit.Fields[0].Failed, fit.Fields[0].Line, fit.Fields[4].Failed}, []int{5002, 2, 1, 5005, 1})
 	}, espotest.PracticeOnly())
 }
 

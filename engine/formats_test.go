@@ -198,7 +198,7 @@ func TestAKeyOfSeveralColumnsIsFoundUnderItsEarlierReadingWithNoMemory(t *testin
 		w.putFile("clienti.xlsx", sheet("a<b"))
 		w.run(report.Counts{Unchanged: 3, Reject: 1})
 		var export bytes.Buffer
-		_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+		_, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.English}, &export)
 		w.must(err)
 		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Delta", 1))
 		w.run(report.Counts{Update: 1})

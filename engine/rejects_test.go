@@ -145,7 +145,7 @@ func TestExportedRejectsCanBeCorrectedAndDroppedInAgain(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.night(report.Counts{Create: 1, Reject: 2}, "A;Alfa;;;", "B;a<b;;;=1+1", "C;;;;")
 		var export bytes.Buffer
-		n, err := w.ExportRejects(w.ctx, w.in.ID, report.Italian, &export)
+		n, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.Italian}, &export)
 		w.must(err)
 		equal(w, n, 2)
 		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Beta", 1))
@@ -388,7 +388,7 @@ func TestARejectedWorkbookRowIsExportedAsItsLocaleWouldReadIt(t *testing.T) {
 		w.must(book.SaveAs(filepath.Join(w.conn.Path, "clienti.xlsx")))
 		w.run(report.Counts{Reject: 1})
 		var export bytes.Buffer
-		_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+		_, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.English}, &export)
 		w.must(err)
 		w.put("scarti.csv", strings.Replace(export.String(), "a<b", "Alfa", 1))
 		w.run(report.Counts{Create: 1})

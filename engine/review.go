@@ -96,12 +96,12 @@ func (e *Engine) Rejects(ctx context.Context, id string) ([]report.Reject, error
 }
 
 // ExportRejects writes the rejected rows as a CSV to correct and drop in again, and says how many.
-func (e *Engine) ExportRejects(ctx context.Context, id string, lang report.Language, w io.Writer) (int, error) {
+func (e *Engine) ExportRejects(ctx context.Context, id string, wording report.Wording, w io.Writer) (int, error) {
 	j, err := e.job(ctx, id)
 	if err != nil {
 		return 0, err
 	}
-	return review.ExportRejects(ctx, j, lang, w)
+	return review.ExportRejects(ctx, j, wording, w)
 }
 
 // Correct remembers, for cells of rejected rows, a value to take in their place or that the row is to go without

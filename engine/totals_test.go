@@ -105,7 +105,7 @@ func TestOneBadRowRejectsItsIdentityAndNeverBecomesItsTotal(t *testing.T) {
 	w.wait(time.Hour)
 	equal(w, w.keep(w.Retry(w.ctx, w.in.ID, engine.RunOptions{})).Counts, report.Counts{})
 	var export bytes.Buffer
-	_, err := w.ExportRejects(w.ctx, w.in.ID, report.English, &export)
+	_, err := w.ExportRejects(w.ctx, w.in.ID, report.Wording{Language: report.English}, &export)
 	w.must(err)
 	w.put("scarti.csv", strings.TrimSpace(strings.Replace(export.String(), ";forse;", ";N;", 1)))
 	w.tryRun()

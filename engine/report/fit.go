@@ -8,7 +8,7 @@ type Fit struct {
 	// Rows are those that the filter keeps or, when ByCode, their identities. Failed have a field that fails.
 	Rows, Failed int
 	ByCode       bool
-	// Untried rows have too many or too few cells, or are beyond the filter's judgement.
+	// Untried rows have too many or too few cells or no code, or are beyond the filter's judgement.
 	Untried int
 	// Fields follow the mapping's rows.
 	Fields []FieldFit

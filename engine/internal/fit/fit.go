@@ -57,7 +57,7 @@ func Count(mapping *convert.Mapping, identityColumns int, targets Targets, rows 
 			return c.Fit, err
 		}
 		switch keeps, err := mapping.Only.Keeps(row.Cells); {
-		case err != nil:
+		case err != nil, keeps && c.lacksCode(row):
 			c.Untried++
 		case keeps && c.ByCode:
 			c.gather(row)
@@ -72,6 +72,10 @@ func Count(mapping *convert.Mapping, identityColumns int, targets Targets, rows 
 		}
 	}
 	return c.Fit, nil
+}
+
+func (c *counter) lacksCode(row source.Row) bool {
+	return c.targets == EveryTarget && c.identityColumns > 0 && plan.Identity(row.Cells[:c.identityColumns]) == ""
 }
 
 func (c *counter) gather(row source.Row) {

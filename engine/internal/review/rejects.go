@@ -86,7 +86,7 @@ func (f *cellFinder) text(reject report.Reject, column string) string {
 }
 
 // ExportRejects writes a row once, however many of its cells are rejected.
-func ExportRejects(ctx context.Context, j *work.Job, lang report.Language, w io.Writer) (int, error) {
+func ExportRejects(ctx context.Context, j *work.Job, wording report.Wording, w io.Writer) (int, error) {
 	rejects, cells, err := openRejects(ctx, j)
 	if err != nil {
 		return 0, err
@@ -101,13 +101,13 @@ func ExportRejects(ctx context.Context, j *work.Job, lang report.Language, w io.
 	var rows []table.Reject
 	for _, r := range rejects {
 		if r.Level != report.FileLevel && len(r.Cells) > 0 {
-			rows = append(rows, exported(r, lang))
+			rows = append(rows, exported(r, wording))
 		}
 	}
 	return len(rows), table.WriteRejects(w, rows)
 }
 
-func exported(r store.Reject, lang report.Language) table.Reject {
+func exported(r store.Reject, wording report.Wording) table.Reject {
 	fields := []string{r.Field}
 	for _, fault := range r.Faults {
 		fields = append(fields, fault.Field)
@@ -119,7 +119,7 @@ func exported(r store.Reject, lang report.Language) table.Reject {
 	}
 	return table.Reject{
 		Header: r.Header, Cells: r.Cells, File: r.File, Line: r.Line,
-		Field: strings.Join(fields, table.FieldSeparator), Reason: r.Message.In(lang), Stamp: string(stamp),
+		Field: strings.Join(fields, table.FieldSeparator), Reason: wording.Say(r.Message), Stamp: string(stamp),
 	}
 }
 

@@ -14,7 +14,7 @@ const (
 
 // MissingColumns says which columns an input lacks, and which it has.
 func MissingColumns(missing, found []string) report.Message {
-	return report.Say("source.missing_column").Count(len(missing)).With("column", List(missing)).With("found", List(found))
+	return report.MissingColumn.Count(len(missing)).With("column", List(missing)).With("found", List(found))
 }
 
 // List spells the names of columns or sheets for a message.

@@ -160,7 +160,7 @@ func (k *Keyboard) Follow() {
 	k.ringAround(focused)
 }
 
-// focusFirstInput starts a dialog in its first entry, or else on its main button.
+// focusFirstInput starts a dialog in its first entry, or else on its main button, or the drop-down that enables it.
 func (k *Keyboard) focusFirstInput() {
 	for _, stop := range stops(k.front()) {
 		if _, ok := stop.(*widget.Entry); ok {
@@ -170,6 +170,8 @@ func (k *Keyboard) focusFirstInput() {
 	}
 	if main := k.mainButton(); main != nil {
 		k.focus(main)
+	} else if menus := kit.All[*kit.Select](k.front()); len(menus) > 0 {
+		k.focus(menus[0])
 	}
 }
 

@@ -48,6 +48,8 @@ func TestAnUnknownOptionIsToldInEsposLabelsAndEnterTranslatesIt(t *testing.T) {
 	b.Sees("«ATT» non è tra le opzioni di Espo (Attivo, Chiuso)")
 	b.Press(fyne.KeyReturn)
 	b.Sees("A quale valore di Espo corrisponde «ATT»?")
+	b.Press(fyne.KeySpace)
+	b.Sees("Attivo | Chiuso")
 }
 
 func TestRunNowAfterAnAutomaticRunLeadsToThatRun(t *testing.T) {
@@ -82,4 +84,14 @@ func TestARunWithADoubtfulVATNumberSaysSoAsHomeWill(t *testing.T) {
 	b.Arrive("C1;Alba;Udine;01234567890;")
 	show(b, preview.Request{Run: true})
 	b.Sees("Look at its warnings")
+}
+
+func TestAnotherKindOfFileStartsAnIntegrationAndRenamesNoColumn(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	file := uitest.WriteLines(t, t.TempDir(), "people.csv", "id;surname;city", "P1;Prova;Udine")
+	show(b, preview.Request{File: file})
+	b.DoesNotSee("Choose the column", "1 row")
+	b.Press(fyne.KeyReturn)
+	b.WentTo("NewIntegration(" + file + ")")
 }

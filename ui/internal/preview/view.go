@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -62,7 +63,9 @@ func (v *view) subtitle() string {
 	if len(v.Files) > 0 {
 		parts = append(parts, strings.Join(v.Files, ", "))
 	}
-	parts = append(parts, env.Say(report.Say("ui.preview.rows").Count(v.Counts.Rows())))
+	if v.Status != report.FileRejected && v.Status != report.Failed { // or the count would not be the file's
+		parts = append(parts, env.Say(report.Say("ui.preview.rows").Count(v.Counts.Rows())))
+	}
 	if v.Bulk {
 		parts = append(parts, env.T("ui.preview.lane_bulk"))
 	} else if v.subject.Direction != rule.Outbound {
@@ -153,7 +156,9 @@ func (v *view) notices() fyne.CanvasObject {
 	actions := env.Remedies(notes...)
 	if v.Status == report.FileRejected {
 		// Beside a remedy, the foot's button for the editor is enough.
-		if tone = look.Bad; len(actions) == 0 || v.request.File != "" {
+		if tone = look.Bad; len(actions) == 0 && v.isOtherFile() {
+			actions = append(actions, kit.Button(env.T("ui.home.new"), theme.ContentAddIcon(), v.startNew))
+		} else if len(actions) == 0 || v.request.File != "" {
 			actions = append(actions, v.mendMenu())
 		}
 		if first, ok := actions[0].(*widget.Button); ok && !v.ran {
@@ -201,7 +206,16 @@ func (v *view) mendMenu() fyne.CanvasObject {
 	}
 	return env.Menu(env.T("ui.preview.mend"),
 		fyne.NewMenuItem(env.T("ui.home.edit"), v.edit),
-		fyne.NewMenuItem(env.T("ui.preview.as_new"), func() { env.Go.NewIntegration(v.request.File) }))
+		fyne.NewMenuItem(env.T("ui.preview.as_new"), v.startNew))
+}
+
+func (v *view) startNew() { v.env.Go.NewIntegration(v.request.File) }
+
+// isOtherFile is true when a file that was picked lacks so many columns that no remedy is offered for them.
+func (v *view) isOtherFile() bool {
+	return v.request.File != "" && slices.ContainsFunc(v.Notes, func(m report.Message) bool {
+		return m.Cause != nil && m.Cause.Is(report.MissingColumn)
+	})
 }
 
 func (v *view) rowActions(row report.Row) []*widget.Button {

@@ -1,6 +1,9 @@
 package review_test
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -148,5 +151,19 @@ func TestRejectsAreCorrectedOneAfterAnotherByTypingAndEnter(t *testing.T) {
 		b.Write(name)
 		b.Press(fyne.KeyReturn)
 		b.Account(name)
+	}
+}
+
+func TestExportedRejectsNameTheirFieldsAsTheWindowDoes(t *testing.T) {
+	b := uitest.New(t)
+	b.AddAccounts()
+	b.Night("C1;Alba;Udine;1,23457E+10;")
+	b.Env.Lang = report.Italian
+	b.Show(func(env *screen.Env) screen.Screen { return review.ListScreen(env, "accounts", report.RejectList, "") })
+	path := filepath.Join(t.TempDir(), "scarti.csv")
+	b.Tap("Esporta…")
+	b.GivePath(path)
+	if saved, err := os.ReadFile(path); err != nil || !strings.Contains(string(saved), "Partita IVA: ") {
+		t.Errorf("the export is %q, with the error %v", saved, err)
 	}
 }

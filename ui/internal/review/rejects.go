@@ -198,7 +198,7 @@ func (r *rejects) export() {
 	env := r.env
 	name := env.Say(report.Say("ui.rejects.file_name").With("id", r.subject.ID))
 	env.Export(env.T("ui.rejects.export_title"), name, func(ctx context.Context, w io.Writer) error {
-		_, err := env.App.Engine.ExportRejects(ctx, r.subject.ID, env.Lang, w)
+		_, err := env.App.Engine.ExportRejects(ctx, r.subject.ID, r.subject.Wording(), w)
 		return err
 	})
 }

@@ -48,7 +48,7 @@ func (p *program) listCauses(ctx context.Context, id string) error {
 func (p *program) exportRejects(ctx context.Context, id, file string) error {
 	var exported int
 	err := p.app.WriteFile(file, func(w io.Writer) (err error) {
-		exported, err = p.app.Engine.ExportRejects(ctx, id, p.out.Lang, w)
+		exported, err = p.app.Engine.ExportRejects(ctx, id, report.Wording{Language: p.out.Lang, Field: p.app.FieldLabel(ctx, id, p.out.Lang)}, w)
 		return err
 	})
 	if err != nil {

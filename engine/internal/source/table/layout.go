@@ -120,8 +120,12 @@ func (l *layout) locate(columns []string) error {
 		l.positions = append(l.positions, at)
 	}
 	if len(missing) > 0 {
+		message := source.MissingColumns(missing, l.header)
 		unread := slices.DeleteFunc(slices.Clone(l.header), func(name string) bool { return name == "" || source.FindColumn(columns, name) >= 0 })
-		message := source.MissingColumns(missing, l.header).OfferAmong(unread, report.UseColumn, missing[0])
+		// With most columns missing it is another kind of file, and following it would spoil the mapping.
+		if len(missing) == 1 || 2*len(missing) <= len(columns) {
+			message = message.OfferAmong(unread, report.UseColumn, missing[0])
+		}
 		return source.Fault{Line: l.headerLine, Message: message}
 	}
 	return nil
