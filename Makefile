@@ -44,7 +44,7 @@ test-espo: cli ## start a separate trial and run the scenario tests on its EspoC
 
 test-windows: ## run the tests of the Windows code and a watched-folder night under Wine, on Linux
 	CGO_ENABLED=0 GOOS=windows $(GO) vet -tags ci ./cmd/nesso/... ./app/... ./engine/...
-	LANG=en_US.UTF-8 CGO_ENABLED=0 .ci/with-go .ci/test-windows -vet=off $(TESTFLAGS) $(ON_WINE)
+	CGO_ENABLED=0 .ci/with-go .ci/test-windows -vet=off $(TESTFLAGS) $(ON_WINE)
 
 lint: ## check the code's style and layers
 	CGO_ENABLED=0 .ci/with-go .ci/linter run ./...
