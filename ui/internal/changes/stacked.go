@@ -10,7 +10,7 @@ import (
 )
 
 // The room for a value in a window of 1024, in lower-case letters: in its own column, and on a line of its own.
-const columnLetters, lineLetters = 17, 72
+const columnLetters, lineLetters = 19, 72
 
 // mostLines keeps one long note from filling the table. The row's dialog has all of it.
 const mostLines = 3

@@ -33,7 +33,7 @@ func (t Tense) headings(env *screen.Env) (old, incoming string) {
 		return env.T("ui.col.before"), env.T("ui.col.after")
 	}
 	if t == back {
-		return env.T("ui.col.today"), env.T("find.back.then")
+		return env.T("ui.col.today"), env.T("ui.col.becomes")
 	}
 	return env.T("ui.col.today"), env.T("ui.col.incoming")
 }
@@ -58,8 +58,8 @@ func NewTable(s *Subject, tense Tense) *Table {
 	}
 	return &Table{subject: s, tense: tense, Table: screen.NewTable(env,
 		kit.Col{Title: env.T("ui.col.code"), Weight: 11}, kit.Col{Title: env.T("ui.col.name"), Weight: 18},
-		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: field, Weight: 19},
-		kit.Col{Title: old, Weight: 18}, kit.Col{Title: incoming, Weight: 18},
+		kit.Col{Title: env.T("ui.col.action"), Weight: 15.5}, kit.Col{Title: field, Weight: 14.5},
+		kit.Col{Title: old, Weight: 20.5}, kit.Col{Title: incoming, Weight: 20.5},
 	)}
 }
 

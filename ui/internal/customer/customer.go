@@ -84,7 +84,7 @@ func (v view) showHistory() {
 }
 
 func (v view) fields() fyne.CanvasObject {
-	env, weights := v.env, []float32{17, 29, 36, 18}
+	env, weights := v.env, []float32{13.5, 29, 40.5, 17}
 	line := func(cells ...fyne.CanvasObject) fyne.CanvasObject {
 		return kit.Inset(look.Gap, look.GapTiny+2, kit.Shares(weights, cells...))
 	}

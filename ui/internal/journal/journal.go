@@ -62,8 +62,8 @@ func newPage(env *screen.Env) *page {
 	s.history = kit.Button(env.T("ui.history.button"), theme.SearchIcon(), func() { s.showHistory(s.chosen(), "", s.back) })
 	kit.EnableIf(false, s.undo, s.history)
 	s.table = screen.NewTable(env, kit.Col{Title: env.T("ui.journal.number"), Weight: 6.5},
-		kit.Col{Title: env.T("ui.journal.when"), Weight: 18}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 15},
-		kit.Col{Title: env.T("ui.col.state"), Weight: 21.5}, kit.Col{Title: env.T("ui.journal.what"), Weight: 33},
+		kit.Col{Title: env.T("ui.journal.when"), Weight: 18}, kit.Col{Title: env.T("ui.journal.integration"), Weight: 18},
+		kit.Col{Title: env.T("ui.col.state"), Weight: 21.5}, kit.Col{Title: env.T("ui.journal.what"), Weight: 30},
 		kit.Col{Title: env.T("ui.journal.duration"), Weight: 8.5})
 	s.table.SetEmpty(kit.Empty(theme.HistoryIcon(), env.T("ui.journal.none"), env.T("ui.journal.none_hint"),
 		kit.Button(env.T("ui.preview.to_home"), nil, env.Go.Home)))

@@ -13,9 +13,9 @@ import (
 )
 
 func driftPane(env *screen.Env, subject *changes.Subject) *pane {
-	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2}, kit.Col{Title: env.T("ui.col.name"), Weight: 5},
-		kit.Col{Title: env.T("ui.col.field"), Weight: 5}, kit.Col{Title: env.T("ui.col.today"), Weight: 5},
-		kit.Col{Title: env.T("drift.source"), Weight: 5}, kit.Col{Title: env.T("drift.since"), Weight: 4})
+	table := screen.NewTable(env, kit.Col{Title: env.T("ui.col.code"), Weight: 2.2}, kit.Col{Title: env.T("ui.col.name"), Weight: 4.5},
+		kit.Col{Title: env.T("ui.col.field"), Weight: 4}, kit.Col{Title: env.T("ui.col.today"), Weight: 5.5},
+		kit.Col{Title: env.T("drift.source"), Weight: 5.5}, kit.Col{Title: env.T("drift.since"), Weight: 4.5})
 	table.SetEmpty(kit.Empty(theme.ConfirmIcon(), env.T("drift.none_title"), env.T("drift.none_hint")))
 	tools := kit.Spread(kit.Muted(env.T("drift.explain")), kit.Button(env.T("kind.check"), nil, func() { env.Go.Check(subject.ID, "") }))
 	fault := kit.NewNotice(look.Bad, "")

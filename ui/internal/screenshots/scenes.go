@@ -118,7 +118,7 @@ func (s *studio) newIntegration() {
 }
 
 func (s *studio) valueMap() {
-	lines := []string{"Codice;Ragione sociale;Tipo"}
+	lines := []string{"Codice;Ragione sociale;Tipo cliente"}
 	for _, kind := range []struct {
 		value string
 		rows  int
@@ -132,7 +132,7 @@ func (s *studio) valueMap() {
 	s.picture("value-map", func() {
 		s.shell.NewIntegration(file)
 		s.press("form.step.mapping")
-		s.Tap("Tipo")
+		s.TapNth("–", -1)
 		s.press("values.open_table")
 	})
 }
