@@ -37,10 +37,10 @@ func about(d time.Duration) Message {
 
 // rounded is no more exact than an estimate deserves.
 func rounded(d time.Duration, seconds, minutes, hours Message) Message {
-	const fewSeconds = 5 * time.Second
+	const step = 5 * time.Second
 	switch {
-	case d <= time.Minute-fewSeconds:
-		return seconds.Num("seconds", int((d + fewSeconds - 1).Truncate(fewSeconds).Seconds()))
+	case d <= time.Minute-step:
+		return seconds.Num("seconds", int((d + step - 1).Truncate(step).Seconds()))
 	case d < 2*time.Hour:
 		return minutes.Count(int(d.Round(time.Minute).Minutes()))
 	}

@@ -189,8 +189,10 @@ func (k RunKind) Killed() Message {
 }
 
 var (
-	// RowWarned is the journal's sentence for a row's warning, and MoreWarned counts the rows that got none.
-	RowWarned, MoreWarned = Say("run.row_warned"), Say("run.more_warned")
+	// RowWarned is the journal's sentence for a row's warning.
+	RowWarned = Say("run.row_warned")
+	// MoreWarned counts the rows whose warning got no sentence.
+	MoreWarned = Say("run.more_warned")
 	// MissingColumn is the fault of a header that lacks some of the mapping's columns.
 	MissingColumn = Say("source.missing_column")
 	// DoubtfulCode is the warning of a wrong check digit.

@@ -229,6 +229,22 @@ func (s IntegrationState) tellTrouble(t *Standing) {
 	}
 }
 
+// tellNoNight tells why there is no night to tell of.
+func (s IntegrationState) tellNoNight(t *Standing) {
+	switch tried := s.Recent.Attempt.Started; {
+	case tried.IsZero():
+		t.mark(IsNeverRun, Noted, Say("standing.is.never_run"))
+		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.never_run")})
+	case s.Recent.Outbound:
+		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.nothing_to_send"), At: tried})
+	default:
+		if s.LastSuccess.IsZero() {
+			t.mark(IsNeverRun, Noted, Say("standing.is.no_data"))
+		}
+		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.nothing_found"), At: tried})
+	}
+}
+
 // tellNight tells what the last night did, and what waits for a person. After some trouble, only recent news is told.
 func (s IntegrationState) tellNight(t *Standing, troubled bool) {
 	r, waiting := s.Recent, s.waiting()
@@ -265,17 +281,8 @@ func (s IntegrationState) tellNight(t *Standing, troubled bool) {
 	switch {
 	case told:
 		t.Sentences = append(t.Sentences, night)
-	case troubled:
-	case r.Attempt.Started.IsZero():
-		t.mark(IsNeverRun, Noted, Say("standing.is.never_run"))
-		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.never_run")})
-	case r.Outbound:
-		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.nothing_to_send"), At: r.Attempt.Started})
-	default:
-		if s.LastSuccess.IsZero() {
-			t.mark(IsNeverRun, Noted, Say("standing.is.no_data"))
-		}
-		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.nothing_found"), At: r.Attempt.Started})
+	case !troubled:
+		s.tellNoNight(t)
 	}
 	if later := r.Input; told && !troubled && later.ID > run.ID && later.Status == OK {
 		t.Sentences = append(t.Sentences, Sentence{Head: Say("standing.quiet_since"), At: later.Started, Files: later.Input.Files})

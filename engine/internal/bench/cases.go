@@ -51,7 +51,7 @@ func (r *race) ratio(format string, args ...any) {
 }
 
 func (r *race) oneByOne() {
-	theirs := r.rate("Row-by-row script", r.options.script, r.rowByRow)
+	theirs := r.rate("Row-by-row script", r.script, r.rowByRow)
 	ours := r.rate("Nesso, one by one", r.single, r.nesso(oneByOne, asFirstSent))
 	r.ratio("One by one: %.2f times the script", ours/theirs)
 }

@@ -64,11 +64,16 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again 
 	if !wholeList {
 		identities, a.OnlyAgain = nil, len(closed) > 0
 	}
-	leftOpen := 0
-	for batch := range slices.Chunk(append(identities, closed...), work.BatchSize) {
+	return a, a.readRecords(ctx, append(identities, closed...))
+}
+
+// readRecords tells the keys whose records are really open from the others.
+func (a *Absent) readRecords(ctx context.Context, identities []string) error {
+	j, leftOpen := a.job, 0
+	for batch := range slices.Chunk(identities, work.BatchSize) {
 		decisions, err := decide(ctx, j, batch)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, d := range decisions {
 			if d.Action == report.Close {
@@ -84,7 +89,7 @@ func Find(ctx context.Context, j *work.Job, index *scan.Index, wholeList, again 
 	if leftOpen > 0 {
 		j.Note(report.Say("keys.left_open").Count(leftOpen))
 	}
-	return a, nil
+	return nil
 }
 
 func mayBeOpenAgain(j *work.Job, flags plan.Flags) bool {

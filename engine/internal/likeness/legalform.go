@@ -20,7 +20,7 @@ var legalForms, legalFormStarts = func() (map[string]string, map[string]bool) {
 			asociounico consociounico sociounico aunicosocio conunicosocio unicosocio onlus inliquidazione inliq
 			diproduzioneelavoro societabenefit impresasociale cokg ecokg`,
 	} {
-		for _, form := range strings.Fields(list) {
+		for form := range strings.FieldsSeq(list) {
 			forms[form] = family
 			for i := range len(form) {
 				starts[form[:i+1]] = true
@@ -79,12 +79,12 @@ func withoutLegalForm(pieces []piece) (rest []piece, family string) {
 
 // legalFormAt finds the longest legal form that the pieces begin with, and says how many it takes.
 func legalFormAt(pieces []piece) (family string, length int) {
-	joined := ""
+	var joined strings.Builder
 	for i, p := range pieces {
-		if joined += p.text; !legalFormStarts[joined] {
+		if joined.WriteString(p.text); !legalFormStarts[joined.String()] {
 			break
 		}
-		if found := legalForms[joined]; found != "" {
+		if found := legalForms[joined.String()]; found != "" {
 			family, length = found, i+1
 		}
 	}

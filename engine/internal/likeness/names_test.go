@@ -79,7 +79,7 @@ func TestAWordThatManyRecordsHaveSaysLittle(t *testing.T) {
 	if len(NewIndex(records).Find(row)) != 1 {
 		t.Fatal("a word that one record has does not find it")
 	}
-	for _, name := range strings.Fields("Adler Krone Hirsch Traube Sonne Linde Rössl Stern Lamm Mond Brücke Mühle") {
+	for name := range strings.FieldsSeq("Adler Krone Hirsch Traube Sonne Linde Rössl Stern Lamm Mond Brücke Mühle") {
 		records = append(records, Profile{Name: "Gasthof " + name})
 	}
 	if matches := NewIndex(records).Find(row); len(matches) != 0 {

@@ -21,7 +21,7 @@ var kinds = func() map[string]wordKind {
 		linkWord: linkWords, fillerWord: fillerWords + titleWords, tradeWord: tradeWords,
 		placeWord: placeWords, firstName: firstNames, commonSurname: commonSurnames,
 	} {
-		for _, word := range strings.Fields(list) {
+		for word := range strings.FieldsSeq(list) {
 			if all[word] == rareWord {
 				all[word] = wordKind(kind)
 			}
@@ -34,7 +34,7 @@ var titles = setOf(titleWords)
 
 func setOf(list string) map[string]bool {
 	set := map[string]bool{}
-	for _, word := range strings.Fields(list) {
+	for word := range strings.FieldsSeq(list) {
 		set[word] = true
 	}
 	return set

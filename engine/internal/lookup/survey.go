@@ -61,24 +61,8 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 		if err != nil {
 			return nil, err
 		}
-		if row.Problem != nil {
-			continue
-		}
-		value := func(target int) convert.Value {
-			if row.AsBefore && !row.Looks(mapping, target) {
-				return ""
-			}
-			input, _ := mapping.ConvertOne(target, row.Cells) // the planner rejects what does not convert
-			return input.Value
-		}
-		links.note(mapping, row.Cells, value)
-		for _, q := range questions {
-			if claim, has := q.note(row, value); has {
-				if lines := survey.Claimants[claim]; lines[1] == 0 {
-					lines[slices.Index(lines[:], 0)] = int32(row.Line)
-					survey.Claimants[claim] = lines
-				}
-			}
+		if row.Problem == nil {
+			noteRow(survey, mapping, row, questions, links)
 		}
 	}
 	for _, q := range questions {
@@ -90,6 +74,26 @@ func (r Reader) Survey(ctx context.Context, mapping *convert.Mapping, rows iter.
 		}
 	}
 	return survey, r.findLinks(ctx, survey, mapping, links)
+}
+
+// noteRow adds what a row asks about to the questions and the links.
+func noteRow(survey *plan.Survey, mapping *convert.Mapping, row plan.Row, questions []*question, links linkTexts) {
+	value := func(target int) convert.Value {
+		if row.AsBefore && !row.Looks(mapping, target) {
+			return ""
+		}
+		input, _ := mapping.ConvertOne(target, row.Cells) // the planner rejects what does not convert
+		return input.Value
+	}
+	links.note(mapping, row.Cells, value)
+	for _, q := range questions {
+		if claim, has := q.note(row, value); has {
+			if lines := survey.Claimants[claim]; lines[1] == 0 {
+				lines[slices.Index(lines[:], 0)] = int32(row.Line)
+				survey.Claimants[claim] = lines
+			}
+		}
+	}
 }
 
 func (r Reader) newQuestion(probe plan.Probe, where espo.Filter, holders, rows int) *question {

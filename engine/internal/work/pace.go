@@ -92,9 +92,9 @@ func (j *Job) estimate() {
 	}
 	known, reading := j.knownPaces(), j.Now().Sub(j.Started)
 	// A lane that has not been timed is taken to stand to the other as it does on the bench.
-	const gain = usualSingle / usualBulk
-	single := cmp.Or(known.Single.each(), known.Bulk.each()*gain, usualSingle*2/time.Duration(min(known.Parallel, 2)))
-	bulk := cmp.Or(known.Bulk.each(), single/gain)
+	const gain = int64(usualSingle / usualBulk)
+	single := cmp.Or(known.Single.each(), known.Bulk.each()*time.Duration(gain), usualSingle*2/time.Duration(min(known.Parallel, 2)))
+	bulk := cmp.Or(known.Bulk.each(), single/time.Duration(gain))
 	with := func(imported int) time.Duration {
 		return reading + bulk*time.Duration(imported) + single*time.Duration(j.writes-imported)
 	}

@@ -138,7 +138,7 @@ func TestTheTopBarSaysWhetherEspoAnswersAndHoldsTheWriteSwitch(t *testing.T) {
 
 	crm.Close()
 	s.Rebuild()
-	p.Sees("Not reachable", "Try again", "Choose your file…")
+	p.Sees("Not connected", "Try again", "Choose your file…")
 }
 
 func TestPracticeHasItsBannerAndKeepsApartFromRealWork(t *testing.T) {

@@ -70,23 +70,8 @@ func (p *Person) TabTo(text string) {
 // Faults goes round with Tab, and tells what a person without a mouse could not reach or see, and whether
 // more than one button is the brightest.
 func (p *Person) Faults() (faults []string) {
-	name := func(o fyne.CanvasObject) string { return fmt.Sprintf("%T %q", o, wordsOf(o)) }
-	reached := map[fyne.CanvasObject]bool{}
-	var first fyne.CanvasObject
 	defer p.window.Canvas().Focus(p.window.Canvas().Focused())
-	for range mostStops {
-		p.Press(fyne.KeyTab)
-		stop, _ := p.window.Canvas().Focused().(fyne.CanvasObject)
-		if stop == nil || stop == first {
-			break
-		}
-		if first == nil {
-			first = stop
-		}
-		if reached[stop] = true; !p.ringed(stop) {
-			faults = append(faults, "the focus cannot be seen on "+name(stop))
-		}
-	}
+	reached, faults := p.tabRound()
 	var brightest []string
 	known := kit.All[fyne.CanvasObject](p.front())
 	var check func(o fyne.CanvasObject)
@@ -96,12 +81,12 @@ func (p *Person) Faults() (faults []string) {
 		}
 		_, isDialog := o.(*widget.PopUp)
 		if tappable, ok := o.(fyne.Tappable); ok && !isDialog && enabled(tappable) && !reached[o] {
-			faults = append(faults, "Tab does not reach "+name(o))
+			faults = append(faults, "Tab does not reach "+describe(o))
 		} else if reached[o] && !slices.Contains(known, o) {
-			faults = append(faults, "the widget around "+name(o)+" is no kit.Holder")
+			faults = append(faults, "the widget around "+describe(o)+" is no kit.Holder")
 		}
 		if right := fyne.CurrentApp().Driver().AbsolutePositionForObject(o).X + o.Size().Width; reached[o] && right > p.window.Canvas().Size().Width {
-			faults = append(faults, "the window's edge cuts "+name(o))
+			faults = append(faults, "the window's edge cuts "+describe(o))
 		}
 		switch o := o.(type) {
 		case *kit.List, *widget.Table: // the arrows reach their rows
@@ -122,6 +107,28 @@ func (p *Person) Faults() (faults []string) {
 	}
 	return faults
 }
+
+// tabRound presses Tab until the first stop comes again, and tells where the focus could not be seen.
+func (p *Person) tabRound() (reached map[fyne.CanvasObject]bool, faults []string) {
+	reached = map[fyne.CanvasObject]bool{}
+	var first fyne.CanvasObject
+	for range mostStops {
+		p.Press(fyne.KeyTab)
+		stop, _ := p.window.Canvas().Focused().(fyne.CanvasObject)
+		if stop == nil || stop == first {
+			break
+		}
+		if first == nil {
+			first = stop
+		}
+		if reached[stop] = true; !p.ringed(stop) {
+			faults = append(faults, "the focus cannot be seen on "+describe(stop))
+		}
+	}
+	return reached, faults
+}
+
+func describe(o fyne.CanvasObject) string { return fmt.Sprintf("%T %q", o, wordsOf(o)) }
 
 // ringed says whether the ring is drawn over a stop, inside the window.
 func (p *Person) ringed(stop fyne.CanvasObject) bool {

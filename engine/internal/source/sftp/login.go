@@ -29,7 +29,8 @@ var (
 	// keyKinds are in the order of OpenSSH, so that the fingerprint shown is the one that ssh shows.
 	keyKinds = [][]string{
 		{ssh.KeyAlgoED25519}, {ssh.KeyAlgoECDSA256}, {ssh.KeyAlgoECDSA384}, {ssh.KeyAlgoECDSA521},
-		{ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256, ssh.KeyAlgoRSA}, {ssh.InsecureKeyAlgoDSA},
+		{ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256, ssh.KeyAlgoRSA},
+		{ssh.InsecureKeyAlgoDSA}, //nolint:staticcheck // An old ERP's server may have no other key.
 	}
 
 	privateKey = regexp.MustCompile(`(?s)(-----BEGIN .*?-----END [^\n]*?-----)(.*)`)
