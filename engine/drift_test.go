@@ -142,6 +142,7 @@ func TestAFewCallsFindOneMissingRecordAmongManyThoughATwinEvensTheCount(t *testi
 		t.Errorf("two standing rejects took %d calls", n)
 	}
 	w.crm.Delete("Account", twin)
+	w.crm.Own("Account", w.record("C9").ID())
 	w.edit("C9", "cExternalKey", nil)
 	calls(report.Counts{Unchanged: 898, Reject: 2})
 	equal(w, w.rejects()[0].Key, "C9")
