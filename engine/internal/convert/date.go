@@ -66,7 +66,7 @@ func (f dateField) Format(v Value) source.Cell {
 	}
 	if t, err := time.Parse(time.DateTime, string(v)); err == nil {
 		t = t.In(f.locale.zone)
-		return source.Cell{Text: t.Format(layout + " " + time.TimeOnly), Exact: t.Format(time.DateTime), Kind: source.WallTime}
+		return source.Cell{Text: t.Format(layout + " " + time.TimeOnly), Exact: t.Format(time.RFC3339), Kind: source.Instant}
 	}
 	return source.Cell{Text: string(v)}
 }

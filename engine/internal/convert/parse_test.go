@@ -181,8 +181,7 @@ func FuzzNoCellBreaksAField(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, field := range fields {
 			v, _ := field.Parse(source.Cell{Text: text})
-			// The second of an hour that came twice reads back as the first.
-			if again, err := field.Parse(field.Format(v)); err != nil || !field.Same(again, v) && field.Name() != "cSeenAt" && field.Name() != "cDue" {
+			if again, err := field.Parse(field.Format(v)); err != nil || !field.Same(again, v) {
 				t.Errorf("%s: %q gives %q, which comes back as %q, %v", field.Name(), text, v, again, err)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"nesso/engine/internal/crm"
+	"nesso/engine/internal/source"
 	"nesso/engine/rule"
 )
 
@@ -139,5 +140,17 @@ func TestAContactMovesWithItsTitleAndKeepsItsOtherAccounts(t *testing.T) {
 	checkPut(t, f, stored, "a", "", `{"accountId":null,"accountsIds":["other"]}`)
 	if !f.NeedsWhole(record(t, `{"accountId":"a"}`), "", "b") {
 		t.Error("a move does not ask for the contact's accounts")
+	}
+}
+
+// A column of instants would otherwise take the clock time for one in the database session's zone.
+func TestATimeIsWrittenBackWithItsZone(t *testing.T) {
+	field, err := FieldOf(testSchema(), rule.Integration{Entity: "Account", TimeZone: "Europe/Rome"}, "cSeenAt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := source.Cell{Text: "01/07/2026 14:34:00", Exact: "2026-07-01T14:34:00+02:00", Kind: source.Instant}
+	if got := field.Format("2026-07-01 12:34:00"); got != want {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -45,6 +45,9 @@ func (p *Planner) writeBack(d *Decision, values Values, rec crm.Record) {
 		field.Before = 0
 		d.After.setField(name, field)
 	}
+	if convert.IsRecalled(values.Row.Cells) {
+		return // it has no cells, and is written back when the source next gives it
+	}
 	taken := slices.DeleteFunc(slices.Clone(d.After.Queued), func(name string) bool { return slices.Contains(d.Agreed, name) })
 	for _, change := range slices.Concat(d.Changes, d.Conflicts) {
 		taken = append(taken, change.Field)
@@ -104,7 +107,7 @@ func (p *Planner) readsBack(target, column int, cells []source.Cell, cell source
 		return false
 	}
 	cells = slices.Clone(cells)
-	cells[column] = cell
+	cells[column] = cell.WithoutZone() // most columns keep none
 	inputs, _, problems := p.Mapping.Convert(cells)
 	spoils := func(problem convert.Problem) bool { return !problem.Skipped || problem.Target == target }
 	return !slices.ContainsFunc(problems, spoils) && p.Mapping.Targets[target].Same(inputs[target].Value, want)

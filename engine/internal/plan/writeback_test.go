@@ -3,6 +3,8 @@ package plan
 import (
 	"testing"
 
+	"nesso/engine/internal/convert"
+	"nesso/engine/internal/crm"
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
 	"nesso/engine/rule"
@@ -102,4 +104,14 @@ func TestNothingGoesBackFromAQueuedFieldOrOnARecheck(t *testing.T) {
 	d := decide(p, "Udine", memory, edited)
 	check(t, d, updated(attributes{"city": "Udine"}, "city: Roma > Udine"))
 	same(t, "edits on a recheck", editsOf(d), nil)
+}
+
+func TestARowFromTheHistoryIsNotBlamedForCellsThatItLacks(t *testing.T) {
+	p := writingBack(t, columns("city"), false)
+	memory := decide(p, "Udine", Memory{}, account(attributes{"city": "Udine"})).After
+	values, _ := p.Convert(Row{Identity: "A", Doubts: Doubted, Cells: p.Mapping.Recalled("A", map[string]convert.Input{"city": {Value: "Udine"}})})
+	d := p.Decide(values, memory, []crm.Record{account(attributes{"city": "Roma"})})
+	if d.Back != nil || len(d.Warnings) > 0 {
+		t.Errorf("got %+v and %v", d.Back, d.Warnings)
+	}
 }

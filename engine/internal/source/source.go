@@ -201,6 +201,14 @@ type Cell struct {
 	Earlier string `json:",omitempty"`
 }
 
+// WithoutZone gives what is left of an instant where only the clock time that it is written with can be kept.
+func (c Cell) WithoutZone() Cell {
+	if t, err := time.Parse(time.RFC3339, c.Exact); err == nil && c.Kind == Instant {
+		c.Exact, c.Kind = t.Format(time.DateTime), WallTime
+	}
+	return c
+}
+
 // EarlierBlank is the Earlier of a cell that the first release read as empty.
 const EarlierBlank = " "
 

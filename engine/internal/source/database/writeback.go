@@ -218,6 +218,9 @@ func (w *writer) update(ctx context.Context, tx *sql.Tx, row editedRow) error {
 	var sets []string
 	for _, edit := range row.edits {
 		target := w.columns[edit.Column]
+		if !target.class.isTime() {
+			edit.Value = edit.Value.WithoutZone()
+		}
 		sets = append(sets, w.dialect.quote(target.name)+" = "+args.stored(edit.Value, target))
 	}
 	clauses := []string{"UPDATE " + w.dialect.quoteTable(w.table) + " SET " + strings.Join(sets, ", ") + w.where(row.edits[0], &args)}
