@@ -138,6 +138,15 @@ func timeCell(t time.Time, c class) source.Cell {
 	return source.Cell{Text: t.Format(time.DateTime + fraction), Exact: t.Format(time.DateTime), Kind: source.WallTime}
 }
 
+// movedByLocalClock gives the time that this computer's zone puts in the place of one that it skips, or nothing.
+func movedByLocalClock(t time.Time) string {
+	local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.Local)
+	if sameClockInUTC(local).Equal(sameClockInUTC(t)) {
+		return ""
+	}
+	return local.Format(time.DateTime + fraction)
+}
+
 // writtenTimeCell keeps the database's spelling as Text. A zero date is how MySQL says that there is none.
 func writtenTimeCell(text string) source.Cell {
 	if strings.HasPrefix(text, "0000-00-00") {

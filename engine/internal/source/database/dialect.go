@@ -39,12 +39,14 @@ type dialect struct {
 	// wallTime makes the parameter for a time without a zone. Nil sends it as text.
 	wallTime func(time.Time) any
 	// nest splits a query into what must precede an outer SELECT and what can go inside it. Nil puts it all inside.
-	nest func(statement) (before, inside string)
+	nest func(statement, *dialect) (before, inside string)
 	// reread gives the query to run instead, once the columns are known, or nothing.
 	reread func(query string, columns []column) string
 	// widen gives the query to run and its own columns, with more at its end for the wanted ones that lose something.
 	widen func(ctx context.Context, tx *sql.Tx, d *dialect, query statement, args []any, wanted func(column) bool) (string, []column, error)
 
+	// wasLocal says that the first release read a time without a zone in this computer's.
+	wasLocal bool
 	// readOnly says that the driver can begin a read-only transaction.
 	readOnly bool
 	// beforeRead and beforeWrite are the first statements of their transactions.

@@ -27,11 +27,16 @@ var firebirdDialect = &dialect{
 	quotes:   `""`,
 	fold:     strings.ToUpper,
 	readOnly: true,
+	wasLocal: true,
 	// The full stop keeps spaces at the end from being ignored.
 	exact: func(name string, _ class) string {
 		return "CAST(" + name + " || '.' AS BLOB SUB_TYPE BINARY)"
 	},
 }
+
+// noZone has the driver build times in UTC, where no hour is skipped in spring. The server reads it as an empty
+// name and keeps its own zone, whereas "UTC" would move the CURRENT_DATE of the user's query and triggers.
+const noZone = "\x00"
 
 func openFirebird(as login) (*sql.DB, error) {
 	at, err := parseAddress(as.address)
@@ -40,6 +45,7 @@ func openFirebird(as login) (*sql.DB, error) {
 	}
 	// Otherwise a server that has stopped answering outlasts the time-out.
 	at.prefer("cancel_hard_drop", "true")
+	at.prefer("timezone", noZone)
 	return sql.Open("firebirdsql", at.url("firebird", as).String())
 }
 

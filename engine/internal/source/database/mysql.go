@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"regexp"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -25,6 +26,7 @@ var mysqlDialect = &dialect{
 	tokens:        tokenPattern(`#[^\n]*`, `'(?:[^'\\]|\\.)*'`, `"(?:[^"\\]|\\.)*"`, backQuoted),
 	quotes:        "``",
 	noCursorValue: map[class]string{day: "%s < '1000-01-01'", wall: "%s < '1000-01-01'", sessionTime: "%s < '1000-01-01'"},
+	nest:          nestMySQL,
 	widen:         widenMySQL,
 	clearText:     "tls=false",
 	readOnly:      true,
@@ -44,6 +46,19 @@ func lacksTransactions(ctx context.Context, tx *sql.Tx, table []string) (lacks b
 	err = tx.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
 		WHERE t.TABLE_SCHEMA = COALESCE(?, DATABASE()) AND t.TABLE_NAME = ? AND e.TRANSACTIONS != 'YES'`, schema, table[len(table)-1]).Scan(&lacks)
 	return lacks, err
+}
+
+// outermostOnly matches the hints that a subquery may not have. None of them changes the rows.
+var outermostOnly = regexp.MustCompile(`(?i)^(/\*!\d*\s*)?(SQL_NO_CACHE|SQL_CACHE|SQL_BUFFER_RESULT|SQL_CALC_FOUND_ROWS|HIGH_PRIORITY)(\s*\*/)?$`)
+
+// nestMySQL leaves those hints out, also where one stands in a comment that the server runs.
+func nestMySQL(query statement, d *dialect) (before, inside string) {
+	return "", d.tokens.ReplaceAllStringFunc(query.text, func(token string) string {
+		if outermostOnly.MatchString(token) {
+			return " "
+		}
+		return token
+	})
 }
 
 func openMySQL(as login) (*sql.DB, error) {

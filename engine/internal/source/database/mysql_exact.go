@@ -59,7 +59,7 @@ func widenMySQL(ctx context.Context, tx *sql.Tx, d *dialect, query statement, ar
 
 // nameColumns gives the names by which an outer SELECT can tell a query's columns, and the way to complete it.
 func nameColumns(query statement, columns []column, d *dialect) (names []string, complete func(selected string) string) {
-	inside := query.text
+	_, inside := nestMySQL(query, d)
 	has := func(word string) bool { _, found := query.outer[word]; return found }
 	if has("ORDER") && !slices.ContainsFunc([]string{"LIMIT", "OFFSET", "FETCH", "LOCK"}, has) {
 		inside += " LIMIT " + mostRows // or MariaDB drops the order

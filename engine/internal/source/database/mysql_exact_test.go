@@ -60,3 +60,15 @@ func TestAnInstantIsWrittenBackToATimestampAsThatInstant(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAQueryWithHintsForTheServerCanBeWidenedAndNarrowed(t *testing.T) {
+	s := newServer(t, "mysql")
+	s.table("code INT(3) ZEROFILL, at DATETIME", "7, '2020-01-01'")
+	s.conn.Cursor = "at"
+	for _, hints := range []string{"sql_no_cache", "/*!40001 SQL_NO_CACHE */", "DISTINCT HIGH_PRIORITY SQL_BUFFER_RESULT SQL_CALC_FOUND_ROWS"} {
+		s.selects("SELECT " + hints + " code, at, 'SQL_CACHE' AS word FROM $t")
+		first := s.read("", "code", "word")
+		s.wantRows(first, "007|SQL_CACHE")
+		s.wantRows(s.read(first.part.Info().Cursor, "code", "word"), "007|SQL_CACHE")
+	}
+}

@@ -57,6 +57,8 @@ func openOracle(as login) (*sql.DB, error) {
 	if _, _, err := net.SplitHostPort(at.host); err != nil {
 		at.host += ":1521"
 	}
+	// The driver builds times without a zone in this one, and never tells the server. UTC skips no hour in spring.
+	at.prefer("SERVER LOCATION", "UTC")
 	return sql.OpenDB(goora.NewConnector(at.url("oracle", as).String())), nil
 }
 

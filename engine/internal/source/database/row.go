@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
+	"time"
 
 	"nesso/engine/internal/source"
 	"nesso/engine/report"
@@ -19,6 +20,7 @@ type rowReader struct {
 	wanted   []int
 	cursorAt int
 	cursor   *cursor
+	wasLocal bool
 
 	values, targets []any
 	cells           []source.Cell
@@ -35,7 +37,7 @@ func (p *part) newRowReader(columns []column) (*rowReader, error) {
 		scanned = max(scanned, c.exactAt+1)
 	}
 	r := &rowReader{
-		columns: columns, wanted: wanted, cursor: p.cursor,
+		columns: columns, wanted: wanted, cursor: p.cursor, wasLocal: p.from.dialect.wasLocal,
 		values: make([]any, scanned), targets: make([]any, scanned), cells: make([]source.Cell, n),
 		row: source.Row{Cells: make([]source.Cell, len(wanted)), All: make([]string, n)},
 	}
@@ -73,6 +75,9 @@ func (r *rowReader) scan(rows *sql.Rows) error {
 		}
 		if c.exactAt > 0 {
 			cell = exactCell(cell, r.values[c.exactAt], c.class)
+		}
+		if t, isTime := r.values[i].(time.Time); isTime && r.wasLocal && c.class == wall {
+			cell.Earlier = movedByLocalClock(t)
 		}
 		r.cells[i], r.row.All[i] = cell, cell.Text
 		if !ok {

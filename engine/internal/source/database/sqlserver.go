@@ -81,7 +81,7 @@ func openSQLServer(as login) (*sql.DB, error) {
 }
 
 // nestSQLServer works around a subquery that may hold neither WITH nor a bare ORDER BY.
-func nestSQLServer(query statement) (before, inside string) {
+func nestSQLServer(query statement, _ *dialect) (before, inside string) {
 	inside = query.text
 	if _, ok := query.outer["WITH"]; ok {
 		start := query.outer["SELECT"]

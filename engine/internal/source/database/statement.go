@@ -90,7 +90,7 @@ func parseStatement(query string, d *dialect) (statement, error) {
 func (s statement) where(condition string, d *dialect) string {
 	before, inside := "", s.text
 	if d.nest != nil {
-		before, inside = d.nest(s)
+		before, inside = d.nest(s, d)
 	}
 	return before + "SELECT * FROM (" + inside + ") nesso_rows WHERE " + condition
 }
