@@ -206,3 +206,25 @@ func TestNoFileIsWaitingSaysWhereItLookedAndWhatItLeft(t *testing.T) {
 		w.contains(notes(w.preview()), "3 files", "Clienti nuovi.xlsx, log_0102.txt, log_0101.txt.")
 	}, espotest.PracticeOnly())
 }
+
+func TestFilesOfChangesWaitBehindAnOlderOneThatIsNotSteady(t *testing.T) {
+	w := newWorld(t, espotest.Start(t))
+	w.in.ChangesOnly, w.conn.SettleSeconds = true, new(5)
+	w.save()
+	// Windows may leave the date of a file alone for as long as it is open.
+	dated, rows := w.now().Add(-time.Hour), []string{header, "A;Alfa;Udine;;", "B;Beta;;;"}
+	grow := func(time.Duration) {
+		rows = append(rows, "")
+		w.must(os.Chtimes(w.put("monday.csv", rows...), dated, dated))
+	}
+	grow(0)
+	w.put("tuesday.csv", header, "A;Alfa;Trieste;;")
+	w.onPause(grow)
+	w.contains(notes(w.ended(w.tryRun(), report.OK, report.Counts{})), "tuesday.csv waits for monday.csv")
+
+	w.onPause(func(time.Duration) {})
+	equal(w, w.tryRun().Status, report.OK)
+	w.holds("A", "billingAddressCity", "Trieste")
+	w.holds("B", "name", "Beta")
+	equal(w, w.files(), nil)
+}

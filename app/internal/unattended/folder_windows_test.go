@@ -1,6 +1,7 @@
 package unattended
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -106,6 +107,43 @@ func TestAFileForgottenInExcelIsToldOfAndHoldsUpTheNextOnlyForAWhile(t *testing.
 		folder, err := o.LookInFolder(o.ctx, "erp")
 		o.must(err)
 		o.same("left open", []string{"clienti.csv"}, folder.LeftOpen)
+	})
+}
+
+func TestASuspectFileOpenedAsALaterListReplacesItFailsNoRun(t *testing.T) {
+	inOffice(t, evening, func(_ *testing.T, o *office) {
+		list := func(name string) string {
+			rows := "code;name\n"
+			for i := range 12 {
+				rows += fmt.Sprintf("C%d;%s %[1]d\n", i, name)
+			}
+			return rows
+		}
+		run := func(want report.Status) {
+			o.pass(time.Minute)
+			result, err := o.Run(o.ctx, "erp", engine.RunOptions{})
+			o.must(err)
+			o.must(result.Close())
+			o.same("status", want, result.Status)
+		}
+		o.add("erp", rule.Folder, rule.Manual)
+		o.drop("erp", list("Alfa"))
+		run(report.OK)
+		o.drop("erp", list("Beta"))
+		run(report.Suspect)
+
+		later := filepath.Join(o.folders, "erp", "later.csv")
+		o.must(os.WriteFile(later, []byte(list("Alfa")+"C12;Gamma\n"), 0o600))
+		o.must(os.Chtimes(later, o.now(), o.now()))
+		open := sync.OnceValue(func() func() { return o.hold(o.file("erp"), excel) })
+		o.beforeRead.Store(new(func(r *http.Request) {
+			if strings.Contains(r.URL.RawQuery, "C12") { // the files have been copied by now
+				open()
+			}
+		}))
+		run(report.OK)
+		o.same("the new row is written", true, slices.Contains(o.accounts(), "Gamma"))
+		o.wantMoved("erp", false)
 	})
 }
 

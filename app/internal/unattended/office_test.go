@@ -58,8 +58,8 @@ type office struct {
 	realTime bool
 
 	espoDown, chatDown, portTaken atomic.Bool
-	// beforeWrite is called as a write reaches Espo.
-	beforeWrite atomic.Pointer[func(*http.Request)]
+	// beforeRead and beforeWrite are called as such a request reaches Espo.
+	beforeRead, beforeWrite atomic.Pointer[func(*http.Request)]
 
 	mutex               sync.Mutex
 	log                 bytes.Buffer
@@ -105,6 +105,9 @@ func newOffice(t *testing.T, start string) *office {
 func (o *office) unreliable(espo transport) transport {
 	return func(r *http.Request) (*http.Response, error) {
 		if hook := o.beforeWrite.Load(); hook != nil && r.Method != http.MethodGet {
+			(*hook)(r)
+		}
+		if hook := o.beforeRead.Load(); hook != nil && r.Method == http.MethodGet {
 			(*hook)(r)
 		}
 		if o.espoDown.Load() {

@@ -31,6 +31,8 @@ type fetched struct {
 	// superseded are the files that are held back as old, and chosen is the one of them that a person named.
 	superseded []source.Part
 	chosen     source.Part
+	// behind names the files that wait for an older one to become steady.
+	behind []string
 	// left are the files that the integration has finished with, and that stay for the others in sharing.
 	left    []source.Part
 	sharing sharing

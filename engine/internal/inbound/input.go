@@ -73,6 +73,9 @@ func (r *run) chooseFiles(ctx context.Context) (err error) {
 	if len(f.delivery.StillChanging) > 0 && j.Planner.Mapping.HasTotals() && j.Options.File == "" && r.shown == nil {
 		f.delivery.Parts = nil
 	}
+	if r.onlyChanges() && j.Options.File == "" {
+		r.waitBehindUnsettled()
+	}
 	if j.Options.File != "" {
 		if err := r.addNamedFile(ctx); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package inbound
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -27,6 +28,30 @@ func (r *run) holdBackOldFiles() {
 			f.superseded = append(f.superseded, part)
 		}
 		return old
+	})
+}
+
+// waitBehindUnsettled leaves the files that are newer than one which is open or growing. If they went ahead, that one
+// would be old, and no later file of changes makes up for it.
+func (r *run) waitBehindUnsettled() {
+	f := &r.fetched
+	first := slices.IndexFunc(f.waiting, func(file source.File) bool {
+		dated := store.DatedName{Name: file.Name, ModTime: file.ModTime.UnixNano()}
+		return slices.Contains(f.delivery.StillChanging, file.Name) && !isOld(r.job.Scope.State, dated, file.ModTime, r.job.Now())
+	})
+	if first < 0 {
+		return
+	}
+	unsettled := f.waiting[first]
+	f.delivery.Parts = slices.DeleteFunc(f.delivery.Parts, func(part source.Part) bool {
+		info := part.Info()
+		behind := cmp.Or(info.ModTime.Compare(unsettled.ModTime), cmp.Compare(info.Name, unsettled.Name)) > 0
+		if behind {
+			r.job.Note(report.Say("run.behind_unsettled").With("file", info.Name).With("other", unsettled.Name))
+			f.noLongerWaits(info.Name) // the scheduler must still take it for new
+			f.behind = append(f.behind, info.Name)
+		}
+		return behind
 	})
 }
 

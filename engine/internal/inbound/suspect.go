@@ -149,13 +149,29 @@ func (w *writing) takeAnswer(ctx context.Context, r *run) error {
 			return err
 		}
 		r.job.Note(report.Say("suspect.replaced"))
-		if err := r.setAside(ctx, w.locked, r.replaced); err != nil {
-			return err
-		}
-		r.shown, r.replaced = nil, nil
-		return w.locked.DropSuspect(ctx)
+		return w.setAsideReplaced(ctx, r)
 	}
 	return nil
+}
+
+// setAsideReplaced treats a file that has just been opened elsewhere like one that was open from the start.
+func (w *writing) setAsideReplaced(ctx context.Context, r *run) error {
+	f, opened := &r.fetched, false
+	for _, part := range r.replaced {
+		if err := r.setAside(ctx, w.locked, []source.Part{part}); errors.Is(err, source.ErrInUse) {
+			name := part.Info().Name
+			r.job.Note(report.Say("run.unsettled").With("file", name))
+			f.delivery.StillChanging, opened = append(f.delivery.StillChanging, name), true
+			f.noLongerWaits(name)
+		} else if err != nil {
+			return err
+		}
+	}
+	if r.replaced = nil; opened {
+		return nil
+	}
+	r.shown = nil
+	return w.locked.DropSuspect(ctx)
 }
 
 func (w *writing) expectAgain(ctx context.Context, r *run) error {
@@ -191,7 +207,7 @@ func (w *writing) endSuspect(ctx context.Context, r *run) error {
 
 func (r *run) shownIsChanging() bool {
 	return slices.ContainsFunc(r.shown.Parts, func(part store.SuspectPart) bool {
-		return slices.Contains(r.fetched.delivery.StillChanging, part.Name)
+		return slices.Contains(r.fetched.delivery.StillChanging, part.Name) || slices.Contains(r.fetched.behind, part.Name)
 	})
 }
 
