@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -265,6 +267,23 @@ func TestWithdrawingTakesCreatedRecordsOutOfPlayUnlessAPersonEditedThem(t *testi
 		w.rewind(engine.Rewinding{Entry: w.journal()[1].ID, Keys: []string{"T"}}, report.Undo{Created: 1})
 		w.contains(w.lastSaid(), "T stays withdrawn")
 		equal(w, len(w.records("T")), 1)
+	})
+}
+
+func TestARecordThatGetsItsKeyBackMeanwhileIsNotItsOwnRival(t *testing.T) {
+	scenario(t, func(w *world) {
+		first := w.night(report.Counts{Create: 1}, "A;Alfa;;;").RunID
+		id, key := w.record("A").ID(), w.record("A").Text(w.keyField())
+		w.crm.Own("Account", id)
+		by := w.rewind(engine.Rewinding{Entry: first, Withdraw: true}, report.Undo{Withdrawn: 1})
+		asksForKey := func(r espotest.Request) bool { return strings.Contains(r.Query.Encode(), url.QueryEscape(key)) }
+		w.traffic.FailOnce(asksForKey, 0, func(send func() (*http.Response, error)) (*http.Response, error) {
+			w.crm.Edit("Account", id, espotest.Values{w.keyField(): key})
+			return send()
+		})
+		foreseen := w.keep(w.PreviewRewind(w.ctx, w.in.ID, engine.Rewinding{Entry: by}, engine.RunOptions{}))
+		equal(w, w.record("A").ID(), id)
+		equal(w, foreseen.Undo.Notes, nil)
 	})
 }
 

@@ -172,7 +172,9 @@ func (u *undoing) keepTakenKeys(ctx context.Context, tasks []*task) error {
 	entity := u.job.Reader.Entity
 	holders, err := u.job.Reader.ByKey(ctx, identities, plan.Attributes(entity))
 	for _, t := range returning {
-		if others := holders[t.Identity]; len(others) > 0 {
+		// The import of a rewind that was killed may have given the key back since the record was read.
+		others := slices.DeleteFunc(slices.Clone(holders[t.Identity]), func(rec crm.Record) bool { return rec.ID() == t.RecordID })
+		if len(others) > 0 {
 			t.decision.KeepAll()
 			t.decision.Kept, t.stays = nil, true
 			u.note(t.Identity, report.Say("rewind.key_taken").Naming(plan.Pointers(others, entity.KeyField())))
