@@ -360,7 +360,8 @@ func TestInALargeEspoAFewRowsAskOnlyForTheirOwnValues(t *testing.T) {
 		w.save()
 		isCount := func(r espotest.Request) bool { return strings.Contains(r.Query.Get("searchParams"), `"maxSize":0`) }
 		w.traffic.Inject(func(r espotest.Request) espotest.Fault {
-			if isCount(r) {
+			// The counts of its own keys stay true.
+			if isCount(r) && !strings.Contains(r.Query.Get("searchParams"), `"startsWith"`) {
 				return espotest.Answer(http.StatusOK, `{"total":1000000,"list":[]}`)
 			}
 			return nil
