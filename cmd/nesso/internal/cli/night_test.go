@@ -140,6 +140,7 @@ func TestAPreviewListsItsFirstRowsUnlessAskedForAll(t *testing.T) {
 }
 
 func TestALongPreviewSaysHowLongTheRunWillTake(t *testing.T) {
+	t.Setenv("NESSO_TEST_ESPO_URL", "") // on a shared Espo, another test may have granted the bulk lane
 	o := readyOffice(t)
 	var rows []string
 	for n := range 2500 {
