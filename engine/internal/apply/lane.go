@@ -16,14 +16,22 @@ import (
 type Sizes struct {
 	// Few is the number of writes that a run may have and still send them all one by one.
 	Few int
-	// Batch is how many rows are decided and imported together.
-	Batch int
+	// SmallBatch and LargeBatch bound how many rows are decided and imported together.
+	SmallBatch, LargeBatch int
 	// Load is the fewest rows that are worth an import, which takes five calls.
 	Load int
 }
 
-// UsualSizes makes a batch four pages of a list, which a small server imports in a few seconds.
-var UsualSizes = Sizes{Few: 200, Batch: 800, Load: 5}
+// UsualSizes makes a batch at most five pages of a list, which a small server imports in a few seconds.
+var UsualSizes = Sizes{Few: 200, SmallBatch: 400, LargeBatch: 1000, Load: 5}
+
+// Batch shares some rows evenly among the imports that go at once, so that the last do not leave Espo half idle.
+func (s Sizes) Batch(rows, parallel int) int {
+	rounds := max(1, divideUp(rows, s.LargeBatch*parallel))
+	return max(s.SmallBatch, divideUp(rows, rounds*parallel))
+}
+
+func divideUp(n, by int) int { return (n + by - 1) / by }
 
 // largestLoad keeps a CSV, in base 64, under the megabyte that nginx accepts unless told otherwise.
 const largestLoad = 500_000

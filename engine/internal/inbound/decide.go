@@ -113,7 +113,7 @@ func (r *run) eachWave(afterWave func() error, do func([]plan.Row) error) error 
 			return err
 		}
 	}
-	for rows := range slices.Chunk(r.job.Planner.Survey.Family.LastWave(), r.job.RowsAtOnce()) {
+	for rows := range slices.Chunk(r.job.Planner.Survey.Family.LastWave(), r.job.RowsAtOnce(r.tally.ToPlan)) {
 		if err := do(rows); err != nil {
 			return err
 		}
@@ -123,11 +123,12 @@ func (r *run) eachWave(afterWave func() error, do func([]plan.Row) error) error 
 
 func (r *run) inBatches(rows iter.Seq2[plan.Row, error], do func([]plan.Row) error) error {
 	var batch []plan.Row
+	size := r.job.RowsAtOnce(r.tally.ToPlan)
 	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		if batch = append(batch, row); len(batch) == r.job.RowsAtOnce() {
+		if batch = append(batch, row); len(batch) == size {
 			if err := do(batch); err != nil {
 				return err
 			}

@@ -67,10 +67,10 @@ type pendingBatch[T any] struct {
 	sent      *apply.Batch
 }
 
-// RowsAtOnce is the size of the job's batches.
-func (j *Job) RowsAtOnce() int {
+// RowsAtOnce is the size of the batches in which the job takes so many rows.
+func (j *Job) RowsAtOnce(rows int) int {
 	if j.Lane != nil {
-		return j.data.LaneSizes.Batch
+		return j.data.LaneSizes.Batch(rows, j.Reader.Espo.Parallel())
 	}
 	return BatchSize
 }
@@ -78,7 +78,7 @@ func (j *Job) RowsAtOnce() int {
 // Run takes all the items of a slice.
 func (b *Batches[T]) Run(ctx context.Context, items []T) error {
 	return b.RunEach(ctx, len(items), func(send func([]T) error) error {
-		for batch := range slices.Chunk(items, b.Job.RowsAtOnce()) {
+		for batch := range slices.Chunk(items, b.Job.RowsAtOnce(len(items))) {
 			if err := send(batch); err != nil {
 				return err
 			}
