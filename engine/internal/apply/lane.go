@@ -23,7 +23,7 @@ type Sizes struct {
 }
 
 // UsualSizes makes a batch at most five pages of a list, which a small server imports in a few seconds.
-var UsualSizes = Sizes{Few: 200, SmallBatch: 400, LargeBatch: 1000, Load: 5}
+var UsualSizes = Sizes{Few: 200, SmallBatch: 500, LargeBatch: 1000, Load: 5}
 
 // Batch shares some rows evenly among the imports that go at once, so that the last do not leave Espo half idle.
 func (s Sizes) Batch(rows, parallel int) int {
