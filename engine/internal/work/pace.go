@@ -20,7 +20,7 @@ const (
 	nearlyAllPercent = 95
 	// pastWrites is the most that the past weighs, so that the pace follows a server that changes.
 	pastWrites = 5000
-	// These are the bench's times for one write, with both cores of its server busy.
+	// These guesses at the time of one write are about half as long again as the bench's, whose server does nothing else.
 	usualSingle, usualBulk = 15 * time.Millisecond, 1600 * time.Microsecond
 )
 
