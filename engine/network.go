@@ -14,6 +14,10 @@ func (e *Engine) Transport(ctx context.Context) (*http.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
+	return transportOf(s)
+}
+
+func transportOf(s *config.Setup) (*http.Transport, error) {
 	roots, err := s.Roots()
 	return espo.NewTransport(1, roots), err
 }

@@ -139,7 +139,7 @@ func (e *Engine) AskModel(ctx context.Context, in rule.Integration, request []by
 	if err != nil {
 		return in.Mapping, err
 	}
-	transport, err := e.Transport(ctx)
+	transport, err := transportOf(s)
 	if err != nil {
 		return in.Mapping, err
 	}

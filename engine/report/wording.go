@@ -70,8 +70,9 @@ func (w Wording) say(m Message) (text string, known bool) {
 	}
 	if field := m.Args["field"]; field != "" && w.Option != nil {
 		data["value"] = w.Option(field, m.Args["value"])
-		// Options that share a label are told apart only by their values.
-		if options := strings.Split(m.Args["options"], ", "); m.Code == "convert.option" {
+		// Only here: the other sentences list options that share a label, which only their values tell apart.
+		if m.Code == "convert.option" {
+			options := strings.Split(m.Args["options"], ", ")
 			for i := range options {
 				options[i] = w.Option(field, options[i])
 			}

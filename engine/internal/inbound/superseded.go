@@ -1,7 +1,6 @@
 package inbound
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -45,7 +44,7 @@ func (r *run) waitBehindUnsettled() {
 	unsettled := f.waiting[first]
 	f.delivery.Parts = slices.DeleteFunc(f.delivery.Parts, func(part source.Part) bool {
 		info := part.Info()
-		behind := cmp.Or(info.ModTime.Compare(unsettled.ModTime), cmp.Compare(info.Name, unsettled.Name)) > 0
+		behind := source.File{Name: info.Name, ModTime: info.ModTime}.Compare(unsettled) > 0
 		if behind {
 			r.job.Note(report.Say("run.behind_unsettled").With("file", info.Name).With("other", unsettled.Name))
 			f.noLongerWaits(info.Name) // the scheduler must still take it for new

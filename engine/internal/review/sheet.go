@@ -106,7 +106,7 @@ func ReadSheet(ctx context.Context, j *work.Job, content []byte) ([]Tick, error)
 	switch {
 	case !isFault:
 		return nil, first
-	case errors.Is(fault.Message, report.Say("source.missing_column")):
+	case errors.Is(fault.Message, report.MissingColumn):
 		return nil, report.Say("link.sheet.no_columns").With("column", tickColumn.In(j.Options.Language)).With("other", pairColumn)
 	}
 	return nil, report.Say("link.sheet.unreadable").Because(fault.Message)

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -49,6 +50,11 @@ type File struct {
 	Name    string
 	Size    int64
 	ModTime time.Time
+}
+
+// Compare gives the order in which files are run: oldest first, and then by name.
+func (f File) Compare(other File) int {
+	return cmp.Or(f.ModTime.Compare(other.ModTime), cmp.Compare(f.Name, other.Name))
 }
 
 // Request says how to fetch.

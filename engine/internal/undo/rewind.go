@@ -62,7 +62,6 @@ func Rewind(ctx context.Context, l *work.Locked, request Request) (report.Undo, 
 		j.Note(point(j, from, u.span)...)
 		// What is left of an interrupted night is no part of the next one.
 		j.Scope.State.OpenNight = 0
-		u.unlinking = request.Unlinking
 		if err := l.Update(ctx, func(tx *store.Tx) { tx.BeginRewind(j.Scope.ID, l.Entry.ID, u.span) }); err != nil {
 			return err
 		}
@@ -175,7 +174,7 @@ func newRewinding(j *work.Job, from int64, request Request) (*undoing, error) {
 		span.Fields = append(span.Fields, name)
 	}
 	u := newUndoing(j, span)
-	u.withdraw, u.tag = request.Withdraw, crm.WithdrawnTag(in.ID, from)
+	u.unlinking, u.withdraw, u.tag = request.Unlinking, request.Withdraw, crm.WithdrawnTag(in.ID, from)
 	if in.Close == nil && u.withdraw {
 		in.Close = &rule.Close{Field: entity.Own(crm.StatusField), Closed: "Closed", Open: "Active"} // as prepare makes it
 	}

@@ -9,6 +9,7 @@ import (
 	"nesso/app"
 	"nesso/engine/report"
 	"nesso/engine/rule"
+	"nesso/ui/internal/kit"
 	"nesso/ui/internal/records"
 	"nesso/ui/internal/screen"
 )
@@ -91,6 +92,9 @@ func (s *Subject) worded(change report.Change) report.Change {
 	change.Old, change.New = s.Text(change.Field, change.Old), s.Text(change.Field, change.New)
 	return change
 }
+
+// Value shows a field's value by Espo's label for it, or that it has none.
+func (s *Subject) Value(field, value string) kit.Cell { return Value(s.env, s.Text(field, value)) }
 
 // Wording words messages with Espo's labels for the fields and options that they name.
 func (s *Subject) Wording() report.Wording {

@@ -112,7 +112,7 @@ func (v view) worded(field report.FieldValue, value string) string {
 	if letters := []rune(value); len(letters) > longestValue {
 		return string(letters[:longestValue]) + "…"
 	}
-	return changes.Value(v.env, v.subject.Text(field.Field, value)).Text
+	return v.subject.Value(field.Field, value).Text
 }
 
 func (v view) askPutBack(field report.FieldValue) {

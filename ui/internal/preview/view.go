@@ -196,7 +196,7 @@ func (v *view) linksFirst() bool {
 }
 
 func (v *view) mendsFirst() bool {
-	return v.mendable != nil && v.Status == report.OK && v.mostlyRejected() && !v.linksFirst()
+	return v.mendable != nil && v.Status == report.OK && v.mostlyRejected()
 }
 
 func (v *view) mendMenu() fyne.CanvasObject {

@@ -21,8 +21,8 @@ func driftPane(env *screen.Env, subject *changes.Subject) *pane {
 	fault := kit.NewNotice(look.Bad, "")
 	lines := func(f report.DriftedField) []kit.TableRow {
 		lines := changes.Stacked([]kit.Cell{{Text: f.Key, Bold: true}, {Text: f.Name}, {Text: subject.Label(f.Field)}},
-			changes.Side{Heading: env.T("ui.col.today"), Cell: changes.Value(env, subject.Text(f.Field, f.Espo))},
-			changes.Side{Heading: env.T("drift.source"), Cell: changes.Value(env, subject.Text(f.Field, f.Source))}, func() { subject.Open(f.RecordID, f.Name) })
+			changes.Side{Heading: env.T("ui.col.today"), Cell: subject.Value(f.Field, f.Espo)},
+			changes.Side{Heading: env.T("drift.source"), Cell: subject.Value(f.Field, f.Source)}, func() { subject.Open(f.RecordID, f.Name) })
 		lines[0].Cells = append(lines[0].Cells, make([]kit.Cell, 5-len(lines[0].Cells))...)
 		lines[0].Cells = append(lines[0].Cells, kit.Cell{Text: env.When(f.Since), Tone: look.Quiet})
 		return lines

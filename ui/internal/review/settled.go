@@ -54,15 +54,11 @@ func (c *conflicts) listSettled(all []report.Settled) {
 		chosen = ticked
 		kit.EnableIf(len(chosen) > 0, back)
 		if kit.Set(values); len(chosen) == 1 {
-			kit.Set(values, kit.Fact(env.T("settle.was"), c.worded(chosen[0].Field, chosen[0].Espo)),
-				kit.Fact(env.T("ui.conflicts.source"), c.worded(chosen[0].Field, chosen[0].Source)))
+			kit.Set(values, kit.Fact(env.T("settle.was"), c.subject.Value(chosen[0].Field, chosen[0].Espo).Text),
+				kit.Fact(env.T("ui.conflicts.source"), c.subject.Value(chosen[0].Field, chosen[0].Source).Text))
 		}
 	}).set(all)
 	env.Offer(env.T("settle.title"), kit.Column(kit.Muted(env.T("settle.list_about")), kit.Tall(260, table), kit.Tall(90, kit.Scroll(values))), back)
-}
-
-func (c *conflicts) worded(field, value string) string {
-	return changes.Value(c.env, c.subject.Text(field, value)).Text
 }
 
 func (c *conflicts) takeBack(chosen []report.Settled) {

@@ -86,9 +86,7 @@ func (s *Source) list(ctx context.Context, dir string, matches func(string) bool
 			files = append(files, source.File{Name: name, Size: info.Size(), ModTime: info.ModTime()})
 		}
 	}
-	slices.SortFunc(files, func(a, b source.File) int {
-		return cmp.Or(a.ModTime.Compare(b.ModTime), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(files, source.File.Compare)
 	return files, nil
 }
 
